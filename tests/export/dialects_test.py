@@ -129,6 +129,7 @@ class DialectsTest(UpstreamTest):
 
     def test_reports_by_object_and_construct(self) -> None:
         self.db("CREATE TABLE t (id int, x float8, at timestamptz, name text)")
+        self.db("CREATE SOURCE moves (id int) FROM MANUAL")
         for dialect, query, is_left_out, construct in [
             ("flink", "SELECT x::int FROM t", True, "a cast from double precision to integer"),
             ("flink", "SELECT name LIKE name AS b FROM t", True, "text ~~ text"),
@@ -144,6 +145,16 @@ class DialectsTest(UpstreamTest):
             ("feldera", "SELECT id FROM t EXCEPT ALL SELECT 1", True, "EXCEPT ALL"),
             ("risingwave", "SELECT a.id FROM t a JOIN t b ON a.id < b.id", True, "a join with no equality"),
             ("materialize", "SELECT id FROM t GROUP BY CUBE (id)", True, "grouping sets"),
+            ("materialize", "SELECT id FROM t WHERE NOT mz_now() < id", True, "mz_now()"),
+            ("materialize", "SELECT id FROM t WHERE mz_now() < x", True, "mz_now() compared with double precision"),
+            ("materialize", "SELECT id FROM moves WHERE mz_now() < id", False, "off the system timeline"),
+            ("materialize", "SELECT id FROM t WHERE at - at > interval '1 day'", False, "interval > interval"),
+            ("risingwave", "SELECT rank() OVER (PARTITION BY id) FROM t", True, "rank with no ORDER BY"),
+            ("risingwave", "SELECT array_agg(DISTINCT id ORDER BY id) FROM t", True, "both DISTINCT and ORDER BY"),
+            ("risingwave", "SELECT id FROM t LIMIT 1 OFFSET 1", True, "OFFSET"),
+            ("risingwave", "SELECT at + interval '1 day' AS next FROM t", False, "timestamptz + interval"),
+            ("feldera", "SELECT id AS feldera_id FROM t", True, "the name feldera_id"),
+            ("feldera", "SELECT timestamp '2024-01-01 00:00:00.0001' AS at", True, "00:00:00.0001"),
             ("postgres", "SELECT version()", True, "version()"),
             ("postgres", "SELECT name FROM tideline.objects", True, "tideline.objects"),
             ("postgres", "SELECT at::date FROM t", False, "a cast from timestamptz to date"),
@@ -157,6 +168,14 @@ class DialectsTest(UpstreamTest):
                 reported = exported.left_out.items() if is_left_out else exported.cautions
                 self.assertIn(construct, str([what for name, what in reported if name == "v"]))
                 self.assertEqual(re.search("CREATE .*VIEW", exported.script) is None, is_left_out)
+
+    def test_respelled_functions_mean_what_they_did(self) -> None:
+        """What is written for RisingWave is PostgreSQL's SQL too."""
+        query = ("SELECT ascii(s), repeat(s, n), md5(s), btrim(s), ltrim(s), rtrim(s), substr(s, 2), mod(n, 2)"
+                 " FROM (VALUES ('', 2), (E' \\té ', 0), (NULL, -1), ('ab', NULL)) t (s, n)")
+        self.db(f"CREATE VIEW v AS {query}")
+        self.psql(export(self.db, "risingwave").script)
+        self.assertEqual(self.pg("TABLE v"), self.db("TABLE v"))
 
     def test_a_view_keeps_its_time_zone_or_is_reported(self) -> None:
         self.db("CREATE TABLE t (at timestamptz);"

@@ -13,7 +13,6 @@ constexpr int kSureDecimalPlaces = 6;
 
 std::vector<Rule> with_calcite_rules(std::vector<Rule> own) {
     constexpr std::string_view kSixPlaces = "The result may be rounded to 6 decimal places.";
-    constexpr std::string_view kFloatSum = "Tideline adds floats exactly, so the last digits may differ.";
     own.insert(own.end(), {
                               {"= <> < <= > >=", "ilnf ilnf"},
                               {"= <> < <= > >=", "bsdtzu bsdtzu"},

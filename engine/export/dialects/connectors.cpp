@@ -119,12 +119,21 @@ std::optional<PostgresUpstream> postgres_upstream(const Object& object) {
         }
         return otherwise;
     };
-    return PostgresUpstream{setting("host", placeholder(object, "host")),
+    return PostgresUpstream{setting("host", setting("hostaddr", placeholder(object, "host"))),
                             setting("port", "5432"),
                             setting("user", placeholder(object, "user")),
                             setting("dbname", placeholder(object, "dbname")),
-                            setting("sslmode", ""),
+                            setting("sslmode", "prefer"),
                             postgres->publication};
+}
+
+void check_reachable(Job& job, const Grammar& grammar, const PostgresUpstream& upstream) {
+    if (upstream.host.find(',') != std::string::npos || !std::ranges::all_of(upstream.port, ascii::is_digit))
+        throw grammar.lacks("a list of servers");
+    if (upstream.host.starts_with('/') || upstream.host.starts_with('@'))
+        job.caution("its host", "That is a Unix socket. Put the server's network address in its place.");
+    if (upstream.ssl_mode.starts_with("verify"))
+        job.caution("sslmode " + upstream.ssl_mode, "No certificate is written. Add the authority's.");
 }
 
 std::optional<ast::Name> upstream_table(const Object& object) {

@@ -2,7 +2,7 @@
 // that is not listed here is not.
 #pragma once
 
-#include "export/job.h"
+#include "export/query/grammar.h"
 
 namespace tideline::exporting {
 
@@ -35,12 +35,14 @@ void caution_about_messages(Job& job);
 
 struct PostgresUpstream {
     std::string host, port, user, database;  ///< Each is a placeholder, if it was left to a default.
-    std::string ssl_mode;
+    std::string ssl_mode;                    ///< As libpq names it.
     std::string publication;
 };
 
 /// For a PostgreSQL source, and each of its parts.
 std::optional<PostgresUpstream> postgres_upstream(const Object& object);
+/// Reports an address that only libpq, or only this computer, can use.
+void check_reachable(Job& job, const Grammar& grammar, const PostgresUpstream& upstream);
 /// The table that a relation of such a source follows.
 std::optional<ast::Name> upstream_table(const Object& object);
 

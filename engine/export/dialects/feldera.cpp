@@ -1,5 +1,6 @@
 // A Feldera pipeline's program.
 #include "core/spelling.h"
+#include "core/values/ascii.h"
 #include "core/values/json.h"
 #include "export/dialects/calcite.h"
 #include "export/dialects/common.h"
@@ -35,21 +36,39 @@ std::string kafka_input(const KafkaTopic& kafka) {
 class FelderaWriter final : public CalciteGrammar {
 public:
     explicit FelderaWriter(Job& job)
-        : CalciteGrammar(
-              "Feldera",
-              {Feature::ThetaJoins, Feature::EmptyTotals, Feature::GroupingSets, Feature::GlobalWindows},
-              {{"sum", "n", "SUM(CAST($1 AS DECIMAL(38, 6)))"},
-               {"bool_and every", "b", "BOOL_AND($1)"},
-               {"bool_or", "b", "BOOL_OR($1)"},
-               {"greatest", "ilnfsdt ...", "GREATEST_IGNORE_NULLS($*)"},
-               {"least", "ilnfsdt ...", "LEAST_IGNORE_NULLS($*)"},
-               {"||", "il s", "(CAST($1 AS VARCHAR) || $2)"},
-               {"||", "s il", "($1 || CAST($2 AS VARCHAR))"},
-               {"date_trunc", "'year|month|day|hour|minute t", "TIMESTAMP_TRUNC($2, @1)"},
-               {"cast", "n n", "", "Feldera may cut off the digits that Tideline rounds."}},
-              '"'),
+        : CalciteGrammar("Feldera", {Feature::ThetaJoins, Feature::EmptyTotals, Feature::GroupingSets},
+                         {{"sum", "n", "SUM(CAST($1 AS DECIMAL(38, 6)))"},
+                          {"bool_and every", "b", "BOOL_AND($1)"},
+                          {"bool_or", "b", "BOOL_OR($1)"},
+                          {"greatest", "ilnfsdt ...", "GREATEST_IGNORE_NULLS($*)"},
+                          {"least", "ilnfsdt ...", "LEAST_IGNORE_NULLS($*)"},
+                          {"md5", "s", "MD5($1)"},
+                          {"ascii", "s", "ASCII($1)"},
+                          {"reverse", "s", "REVERSE($1)"},
+                          {"repeat", "s i", "REPEAT($*)"},
+                          {"concat", "s ...", "CONCAT_WS('', $*)"},
+                          {"concat_ws", "s s ...", "CONCAT_WS($*)"},
+                          {"||", "il s", "(CAST($1 AS VARCHAR) || $2)"},
+                          {"||", "s il", "($1 || CAST($2 AS VARCHAR))"},
+                          {"date_trunc", "'year|month|day|hour|minute t", "TIMESTAMP_TRUNC($2, @1)"},
+                          {"cast", "n n", "", "Feldera may cut off the digits that Tideline rounds."}},
+                         '"'),
           job_(job) {}
 
+    std::string name(std::string_view name) const override {
+        if (ascii::lowered(name).starts_with("feldera")) throw reserved(name);
+        return CalciteGrammar::name(name);
+    }
+    std::string relation(const Object& object) const override {
+        const std::string own = ascii::lowered(object.name.to_string());
+        if (own == "now" || own == "user") throw reserved(own);
+        return CalciteGrammar::relation(object);
+    }
+    std::string constant(const Type& type, const std::string& value) const override {
+        if (type.is(TypeId::Timestamp) && value.size() > std::string_view("2000-01-01 00:00:00.000").size())
+            throw lacks("the timestamp " + value);
+        return CalciteGrammar::constant(type, value);
+    }
     std::string type(const Type& type) const override {
         if (type.is(TypeId::Real)) return "REAL";
         const bool is_timestamp = type.is(TypeId::Timestamp) || type.is(TypeId::TimestampTz);
@@ -78,6 +97,10 @@ public:
     }
 
 private:
+    static Inexpressible reserved(std::string_view name) {
+        return {fmt::format("the name {}", name), "Feldera keeps it for itself."};
+    }
+
     Job& job_;
 };
 

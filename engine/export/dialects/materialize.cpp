@@ -16,12 +16,19 @@ constexpr int kMaterializeDigits = 39;
 class MaterializeWriter final : public Grammar {
 public:
     explicit MaterializeWriter(Job& job)
-        : Grammar("Materialize",
-                  {Feature::Coercion, Feature::MzNow, Feature::TypedRecursion, Feature::AnySubquery,
-                   Feature::ThetaJoins, Feature::EmptyTotals, Feature::DistinctOn, Feature::Windows,
-                   Feature::GlobalWindows, Feature::PeerFrames, Feature::CountedSets, Feature::Offset,
-                   Feature::Arrays},
-                  with_streaming_postgres_rules({{"jsonb_agg to_jsonb", "bilnsj"}})),
+        : Grammar(
+              "Materialize",
+              {Feature::Coercion, Feature::MzNow, Feature::TypedRecursion, Feature::AnySubquery,
+               Feature::ThetaJoins, Feature::EmptyTotals, Feature::DistinctOn, Feature::Windows,
+               Feature::GlobalWindows, Feature::PeerFrames, Feature::CountedSets, Feature::Offset,
+               Feature::Arrays},
+              with_streaming_postgres_rules(
+                  {{"jsonb_agg to_jsonb", "bilnsj"},
+                   {"= <> < <= > >= nullif greatest least", "v v ...", "",
+                    "Materialize compares months, days and seconds apart, so 1 day is more than 25 hours."},
+                   {"md5", "s", "encode(digest($1, 'md5'), 'hex')"},
+                   {"sum avg stddev_pop stddev_samp var_pop var_samp", "rf", "",
+                    "Materialize first cuts each value to a multiple of 2^-24, about 0.00000006."}})),
           job_(job) {}
 
     std::string type(const Type& type) const override {
@@ -96,8 +103,8 @@ private:
             ascii::uppered(ast::SourceEnvelope::kPhrases.at(static_cast<std::size_t>(kafka.envelope))));
     }
 
-    /// Materialize gives a source the columns of its format, so a view makes them the ones that are declared
-    /// here.
+    /// Materialize gives a topic's table the columns of its format, so a view makes them the ones that are
+    /// declared here.
     std::string kafka_source(const Object& object, const KafkaTopic& kafka) const {
         column_definitions(job_, *this, object);
         if (kafka.encoding != KafkaTopic::Encoding::JsonWhole) caution_about_json_fields(job_);
@@ -112,40 +119,46 @@ private:
                 fmt::format("CAST({} AS {}) AS {}", value, type(column.type), name(column.name)));
         }
         return kafka_connections(object, kafka) +
-               fmt::format("CREATE SOURCE {0}\nFROM {1}\n{2};\nCREATE VIEW {3} AS\nSELECT\n{4}\nFROM {0};\n",
-                           helper(object, "records"), topic_clause(object, kafka),
-                           format_clauses(object, kafka), relation(object), indented(joined(columns, ",\n")));
+               fmt::format(
+                   "CREATE SOURCE {0} FROM {1};\nCREATE TABLE {2} FROM SOURCE {0}\n{3};\n"
+                   "CREATE VIEW {4} AS\nSELECT\n{5}\nFROM {2};\n",
+                   helper(object, "topic"), topic_clause(object, kafka), helper(object, "records"),
+                   format_clauses(object, kafka), relation(object), indented(joined(columns, ",\n")));
+    }
+
+    std::string ssl_mode(const PostgresUpstream& upstream) const {
+        if (upstream.ssl_mode == "prefer" || upstream.ssl_mode == "allow") {
+            job_.caution("sslmode " + upstream.ssl_mode,
+                         "Materialize has no such mode. Change require to disable if the server has no TLS.");
+            return "require";
+        }
+        std::string mode = upstream.ssl_mode;
+        std::ranges::replace(mode, '-', '_');
+        return mode;
     }
 
     std::string postgres_source(const Object& object, const PostgresUpstream& upstream) const {
-        if (!std::ranges::all_of(upstream.port, ascii::is_digit)) throw lacks("a list of ports");
-        std::vector options{"HOST " + text(upstream.host), "PORT " + upstream.port,
-                            "USER " + text(upstream.user), "PASSWORD SECRET " + helper(object, "password"),
-                            "DATABASE " + text(upstream.database)};
-        if (!upstream.ssl_mode.empty()) options.push_back("SSL MODE " + text(upstream.ssl_mode));
-        std::vector<std::string> tables;
-        for (const Object* part : job_.parts_of(object)) {
-            const std::optional<ast::Name> table = upstream_table(*part);
-            if (table)
-                tables.push_back(
-                    fmt::format("{}.{} AS {}", name(table->schema), name(table->name), relation(*part)));
-        }
-        if (tables.empty()) return {};
+        check_reachable(job_, *this, upstream);
+        const std::vector options{
+            "HOST " + text(upstream.host),         "PORT " + upstream.port,
+            "USER " + text(upstream.user),         "PASSWORD SECRET " + helper(object, "password"),
+            "DATABASE " + text(upstream.database), "SSL MODE = " + text(ssl_mode(upstream))};
         return secret(object, placeholder(object, "password")) +
                fmt::format(
-                   "CREATE CONNECTION {0} TO POSTGRES {1};\nCREATE SOURCE {2}\nFROM POSTGRES CONNECTION {0} "
-                   "(PUBLICATION {3})\nFOR TABLES ({4});\n",
-                   helper(object, "postgres"), listed(options), relation(object), text(upstream.publication),
-                   joined(tables));
+                   "CREATE CONNECTION {0} TO POSTGRES {1};\n"
+                   "CREATE SOURCE {2} FROM POSTGRES CONNECTION {0} (PUBLICATION {3});\n",
+                   helper(object, "postgres"), listed(options), relation(object), text(upstream.publication));
     }
 
     std::string input(const Object& object) const {
         if (const auto upstream = postgres_upstream(object); upstream && !is_input(object))
             return postgres_source(object, *upstream);
         if (!is_input(object)) return {};
-        if (object.owner && upstream_table(object)) {
+        if (const auto table = upstream_table(object); table && object.owner) {
             column_definitions(job_, *this, object);
-            return comment("Its source makes it.");
+            return fmt::format("CREATE TABLE {} FROM SOURCE {} (REFERENCE {}.{});\n", relation(object),
+                               relation(job_.catalog().get(*object.owner)), name(table->schema),
+                               name(table->name));
         }
         const std::optional<KafkaTopic> kafka = plain_kafka_source(object);
         const bool is_readable =
@@ -187,7 +200,7 @@ private:
 
 std::vector<File> write_materialize(Job& job) {
     const MaterializeWriter writer(job);
-    return {{"materialize.sql", comment("For Materialize, from Tideline. All runs in the current cluster. "
+    return {{"materialize.sql", comment("For Materialize 26, from Tideline. All runs in the current cluster. "
                                         "Fill in each value written as '<…>'.") +
                                     schema_statements(job, writer) +
                                     job.script([&](const Object& object) { return writer.write(object); })}};

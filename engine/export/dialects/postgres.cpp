@@ -7,8 +7,6 @@ namespace tideline::exporting {
 
 namespace {
 
-constexpr std::string_view kInOrderOfArrival = "Tideline adds floats exactly, so the last digits may differ.";
-
 std::string constraint_clause(const ast::Constraint& constraint, const Object& table, const Grammar& grammar,
                               QueryWriter& writer) {
     const std::string name =
@@ -46,16 +44,15 @@ std::string postgres_statement(Job& job, const Grammar& grammar, const Object& o
 }  // namespace
 
 PostgresGrammar::PostgresGrammar()
-    : Grammar(
-          "PostgreSQL",
-          {Feature::Everything, Feature::Coercion, Feature::Recursion, Feature::AnySubquery,
-           Feature::ThetaJoins, Feature::EmptyTotals, Feature::GroupingSets, Feature::DistinctOn,
-           Feature::Windows, Feature::GlobalWindows, Feature::PeerFrames, Feature::CountedSets,
-           Feature::Offset, Feature::Arrays},
-          {{"sum avg stddev stddev_pop stddev_samp variance var_pop var_samp", "rf", "", kInOrderOfArrival},
-           {"corr covar_pop covar_samp regr_slope regr_intercept regr_r2 regr_sxx regr_syy regr_sxy "
-            "regr_avgx regr_avgy",
-            "* *", "", kInOrderOfArrival}}) {}
+    : Grammar("PostgreSQL",
+              {Feature::Everything, Feature::Coercion, Feature::Recursion, Feature::AnySubquery,
+               Feature::ThetaJoins, Feature::EmptyTotals, Feature::GroupingSets, Feature::DistinctOn,
+               Feature::Windows, Feature::GlobalWindows, Feature::PeerFrames, Feature::CountedSets,
+               Feature::Offset, Feature::Arrays},
+              {{"sum avg stddev stddev_pop stddev_samp variance var_pop var_samp", "rf", "", kFloatSum},
+               {"corr covar_pop covar_samp regr_slope regr_intercept regr_r2 regr_sxx regr_syy regr_sxy "
+                "regr_avgx regr_avgy",
+                "* *", "", kFloatSum}}) {}
 
 std::string postgres_table(Job& job, const Grammar& grammar, const Object& input) {
     if (input.kind == Kind::Source) return stand_in_table(job, grammar, input) + ";\n";

@@ -9,6 +9,7 @@ namespace tideline::exporting {
 namespace {
 
 constexpr int kRisingWaveDigits = 28;
+constexpr std::string_view kHalves = "Its manual does not say which way a half is rounded.";
 
 class RisingWaveWriter final : public Grammar {
 public:
@@ -18,6 +19,22 @@ public:
                    Feature::Windows, Feature::Offset, Feature::Arrays},
                   with_streaming_postgres_rules(
                       {{"grouping", "* ..."},
+                       {"abs", "rf", "", "Its manual has this only for exact numbers."},
+                       {"mod", "iln iln", "($1 % $2)"},
+                       {"round", "nf", "", kHalves},
+                       {"round", "n i", "", kHalves},
+                       {"cast", "nrf il", "", kHalves},
+                       {"+ -", "z v", "", "The interval must have no days, months or years."},
+                       {"+ -", "v v"},
+                       {"generate_series", "il il ..."},
+                       {"md5", "s", "md5(convert_to($1, 'UTF8'))"},
+                       // Its own give NULL for empty text and for no copies, and trim all white space.
+                       {"ascii", "s", "CASE WHEN $1 = '' THEN 0 ELSE ascii($1) END"},
+                       {"repeat", "s +"},
+                       {"repeat", "s i", "CASE WHEN $2 < 1 THEN left($1, 0) ELSE repeat($*) END"},
+                       {"btrim", "s", "btrim($1, ' ')"},
+                       {"ltrim", "s", "ltrim($1, ' ')"},
+                       {"rtrim", "s", "rtrim($1, ' ')"},
                        {"lower upper", "s", "", "RisingWave may change the case of ASCII letters only."}})),
           job_(job) {}
 
@@ -67,24 +84,40 @@ private:
                           {"properties.sasl.password", kafka.password}};
         settings.insert(settings.end(), more.begin(), more.end());
         constexpr std::array kFormats{"PLAIN", "UPSERT", "DEBEZIUM"};
-        return fmt::format(
-            "{} FORMAT {} ENCODE {}", with(settings), kFormats.at(static_cast<std::size_t>(kafka.envelope)),
-            kafka.registry.empty() ? "JSON"
-                                   : fmt::format("AVRO (schema.registry = {})", text(kafka.registry)));
+        return fmt::format("{} FORMAT {} ENCODE JSON", with(settings),
+                           kFormats.at(static_cast<std::size_t>(kafka.envelope)));
+    }
+
+    static std::string ssl_mode(const std::string& libpq_mode) {
+        if (libpq_mode.starts_with("verify")) return libpq_mode;
+        if (libpq_mode == "disable") return "disabled";
+        return libpq_mode == "require" ? "required" : "preferred";
+    }
+
+    std::string postgres_source(const Object& object, const PostgresUpstream& upstream) const {
+        check_reachable(job_, *this, upstream);
+        std::set<std::string> schemas;
+        for (const Object* part : job_.parts_of(object)) {
+            if (const auto table = upstream_table(*part)) schemas.insert(table->schema);
+        }
+        if (schemas.size() > 1)
+            job_.caution("tables of several schemas", "Its manual gives a source one schema.");
+        return fmt::format("CREATE SOURCE {} {};\n", relation(object),
+                           with({{"connector", "postgres-cdc"},
+                                 {"hostname", upstream.host},
+                                 {"port", upstream.port},
+                                 {"username", upstream.user},
+                                 {"password", placeholder(object, "password")},
+                                 {"ssl.mode", ssl_mode(upstream.ssl_mode)},
+                                 {"database.name", upstream.database},
+                                 {"schema.name", schemas.size() == 1 ? *schemas.begin() : ""},
+                                 {"publication.name", upstream.publication},
+                                 {"publication.create.enable", "false"}}));
     }
 
     std::string input(const Object& object) const {
-        const std::optional<PostgresUpstream> upstream = postgres_upstream(object);
-        if (upstream && !is_input(object)) {
-            return fmt::format("CREATE SOURCE {} {};\n", relation(object),
-                               with({{"connector", "postgres-cdc"},
-                                     {"hostname", upstream->host},
-                                     {"port", upstream->port},
-                                     {"username", upstream->user},
-                                     {"password", placeholder(object, "password")},
-                                     {"database.name", upstream->database},
-                                     {"publication.name", upstream->publication}}));
-        }
+        if (const auto upstream = postgres_upstream(object); upstream && !is_input(object))
+            return postgres_source(object, *upstream);
         if (!is_input(object)) return {};
         if (const auto table = upstream_table(object); table && object.owner) {
             column_definitions(job_, *this, object);

@@ -4,7 +4,6 @@ namespace tideline::exporting {
 
 std::vector<Rule> with_streaming_postgres_rules(std::vector<Rule> own) {
     constexpr std::string_view kOtherDigits = "The result is rounded to another number of digits.";
-    constexpr std::string_view kFloatSum = "Tideline adds floats exactly, so the last digits may differ.";
     constexpr std::string_view kDateUnits = "'year|quarter|month|week|day|dow|isodow|doy dtz";
     own.insert(own.end(),
                {
@@ -22,7 +21,6 @@ std::vector<Rule> with_streaming_postgres_rules(std::vector<Rule> own) {
                    {"sqrt exp ln log10 sin cos tan cbrt", "f"},
                    {"power pow", "f ilnf"},
                    {"+ -", "dtz v"},
-                   {"+ -", "v v"},
                    {"-", "d d"},
                    {"-", "t t"},
                    {"-", "z z"},
@@ -33,17 +31,18 @@ std::vector<Rule> with_streaming_postgres_rules(std::vector<Rule> own) {
                    {"~~ !~~ ~~* !~~* starts_with position", "s s"},
                    {"replace translate", "s s s"},
                    {"split_part", "s s +"},
-                   {"lower upper length char_length octet_length btrim ltrim rtrim md5 reverse ascii", "s"},
+                   {"lower upper length char_length octet_length btrim ltrim rtrim reverse ascii", "s"},
                    {"btrim ltrim rtrim", "s s"},
-                   {"left right repeat substr substring", "s i"},
-                   {"substr substring", "s i i"},
+                   {"left right repeat", "s i"},
+                   {"substr substring", "s i", "substring($*)"},
+                   {"substr substring", "s i i", "substring($*)"},
                    {"concat", "sil ..."},
                    {"concat_ws", "s sil ..."},
                    {"-> ->>", "j si"},
                    {"@> <@", "j j"},
                    {"jsonb_typeof jsonb_array_length jsonb_array_elements jsonb_array_elements_text", "j"},
                    {"unnest", "a"},
-                   {"generate_series", "il il ..."},
+                   {"generate_series", "i i ..."},
                    {"coalesce", "* ..."},
                    {"nullif greatest least", "bilnrfsdctzv ..."},
                    {"count row_number rank dense_rank", ""},
@@ -56,6 +55,7 @@ std::vector<Rule> with_streaming_postgres_rules(std::vector<Rule> own) {
                    {"sum avg", "rf", "", kFloatSum},
                    {"avg", "iln", "", kOtherDigits},
                    {"stddev_pop stddev_samp var_pop var_samp", "ilnrf", "", kOtherDigits},
+                   {"cast", "nf il", "CAST(round($1) AS $T)"},
                    {"cast", "ilnrf ilrf"},
                    {"cast", "iln n"},
                    {"cast", "s bilnrfsdctzvuj"},

@@ -150,14 +150,23 @@ std::vector<Written> QueryWriter::temporal_operands(const ast::Operator& operati
         const auto* call = side->as<ast::Call>();
         return call != nullptr && call->name == "mz_now";
     };
-    const auto* whole =
-        level.whole_condition != nullptr ? level.whole_condition->as<ast::Operator>() : nullptr;
+    const auto* whole = level.whole_condition != nullptr && !level.is_negated
+                            ? level.whole_condition->as<ast::Operator>()
+                            : nullptr;
     if (!grammar_.has(Feature::MzNow) || whole != &operation || !is_comparison(operation.symbol) ||
         operation.symbol == "<>" || std::ranges::count_if(operation.operands, is_now) != 1)
         return {};
     std::vector<Written> operands;
     for (const ast::ExprPtr& side : operation.operands)
-        operands.push_back(is_now(side) ? Written{"mz_now()"} : expression(*side, level));
+        operands.push_back(is_now(side) ? Written{"mz_now()", TypeId::BigInt} : expression(*side, level));
+    for (const Written& side : operands) {
+        if (!side.type.is_integer() && !side.type.is(TypeId::Numeric) && !side.type.is(TypeId::Timestamp) &&
+            !side.type.is(TypeId::TimestampTz))
+            throw grammar_.lacks("mz_now() compared with " + side.type.short_name());
+    }
+    if (!is_on_the_clock_)
+        job_.caution("mz_now() off the system timeline",
+                     "There it is the time of day, in Unix milliseconds.");
     return operands;
 }
 
@@ -195,6 +204,8 @@ Written QueryWriter::write(const ast::Call& call, const ast::Expr& source, Level
     if (call.within_group) grammar_.require(Feature::Everything, "WITHIN GROUP");
     // An aggregate that has a spelling of its own takes no heed of order.
     std::string text = own.empty() ? plain_call(call, values, level) : apply_spelling(own, values);
+    if (call.distinct && !call.order_by.empty() && own.empty())
+        grammar_.require(Feature::Everything, "an aggregate with both DISTINCT and ORDER BY");
     if (call.distinct) text.insert(text.find('(') + 1, "DISTINCT ");
     if (call.filter)
         text += fmt::format(" FILTER (WHERE {})", expression_as(*call.filter, TypeId::Boolean, level).text);
@@ -213,6 +224,8 @@ std::string QueryWriter::over(const ast::Call& call, const ast::Expr& source, Le
     if (window.partition_by.empty())
         grammar_.require(Feature::GlobalWindows, "a window with no PARTITION BY");
     const bool is_framed = !is_among(call.name, {"row_number", "rank", "dense_rank", "lag", "lead"});
+    if (!is_framed && window.order_by.empty())
+        grammar_.require(Feature::Everything, call.name + " with no ORDER BY");
     if (is_framed && !window.frame && !window.order_by.empty())
         grammar_.require(Feature::PeerFrames, "a window's default frame");
     const bool counts_rows = window.frame && window.frame->unit == ast::Frame::Unit::Rows;

@@ -45,6 +45,7 @@ std::string QueryWriter::view(const Object& view) {
     for (const ast::Option& option : definition->options) {
         if (option.name == "timezone") zone_ = option.value;
     }
+    is_on_the_clock_ = view.timeline.empty() || view.timeline == catalog::kSystemTimeline;
     sql::Environment environment = job_.workspace().environment;
     sql::Binder(environment, &facts_).bind_query(*view.query, nullptr);
     for (const Field& column : view.columns) grammar_.type(column.type);
@@ -204,7 +205,8 @@ std::string QueryWriter::order_and_limit(const ast::Query& query, const Outputs&
     if (((has_limit && !query.with_ties) || query.offset) && !has_no_ties)
         job_.caution("LIMIT", "Of rows that tie in ORDER BY, others may be kept. Sort by more columns.");
     if (query.with_ties) grammar_.require(Feature::Everything, "WITH TIES");
-    if (query.offset) grammar_.require(has_limit ? Feature::Offset : Feature::Everything, "OFFSET");
+    if (query.offset)
+        grammar_.require(has_limit && !keys.empty() ? Feature::Offset : Feature::Everything, "OFFSET");
     if (has_limit && !query.with_ties) text += "\nLIMIT " + count(*query.limit, level);
     if (query.offset) text += "\nOFFSET " + count(*query.offset, level);
     if (query.with_ties) text += fmt::format("\nFETCH FIRST ({}) ROWS WITH TIES", count(*query.limit, level));

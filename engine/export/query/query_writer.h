@@ -58,6 +58,7 @@ private:
         bool is_correlated = false;
         std::size_t correlations = 0;  ///< How often subqueries have read its columns.
         const ast::Expr* whole_condition = nullptr;
+        bool is_negated = false;  ///< That condition is under NOT.
     };
 
     struct Output {
@@ -159,6 +160,7 @@ private:
     const Grammar& grammar_;
     BoundFacts facts_;
     std::string zone_ = "UTC";          ///< That the query is evaluated in.
+    bool is_on_the_clock_ = true;       ///< Its times are the system timeline's.
     std::vector<std::string> aliases_;  ///< Those in use, here and further out.
     std::set<std::string> table_names_;
     std::set<const ast::Expr*> top_row_numbers_;

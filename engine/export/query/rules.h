@@ -43,6 +43,8 @@ struct Rule {
     std::string_view caution{};
 };
 
+inline constexpr std::string_view kFloatSum = "Tideline adds floats exactly, so the last digits may differ.";
+
 /// The first that fits; null if none does.
 const Rule* find_rule(std::span<const Rule> rules, std::string_view name, std::span<const Written> arguments);
 std::string apply_spelling(std::string_view spelling, std::span<const Written> arguments);

@@ -116,8 +116,8 @@ std::string QueryWriter::where(const ast::Expr& condition, Level& level) {
     level.is_in_where = true;
     for (const ast::Expr* conjunct : conjuncts) {
         const auto* negation = conjunct->as<ast::Logical>();
-        const bool is_negated = negation != nullptr && negation->kind == ast::Logical::Kind::Not;
-        level.whole_condition = is_negated ? negation->operands.front().get() : conjunct;
+        level.is_negated = negation != nullptr && negation->kind == ast::Logical::Kind::Not;
+        level.whole_condition = level.is_negated ? negation->operands.front().get() : conjunct;
         level.may_correlate = level.is_simple_subquery && (!level.is_scalar || equates_columns(*conjunct));
         conditions.push_back(
             expression(*conjunct, level).at_least(conjuncts.size() > 1 ? Binding::And : Binding::Or));

@@ -87,7 +87,9 @@ LIMIT 3;
 -- LEFT OUT (rank()): No equivalent in Feldera is known to give the same answer.
 
 -- view hashed: timeline system, volatility volatile
--- LEFT OUT (md5(text)): No equivalent in Feldera is known to give the same answer.
+CREATE MATERIALIZED VIEW "hashed" AS
+SELECT MD5("pages"."page") AS "md5"
+FROM "pages";
 
 -- sink busiest_out: timeline system, volatility volatile
 -- LEFT OUT (a sink): In Feldera, give the view an output connector instead.

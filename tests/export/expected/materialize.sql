@@ -1,4 +1,4 @@
--- For Materialize, from Tideline. All runs in the current cluster. Fill in each value written as
+-- For Materialize 26, from Tideline. All runs in the current cluster. Fill in each value written as
 -- '<…>'.
 
 -- source clicks: timeline system, volatility nonvolatile
@@ -13,8 +13,8 @@ CREATE CONNECTION clicks_kafka TO KAFKA (
     SASL USERNAME = 'reader',
     SASL PASSWORD = SECRET clicks_password
 );
-CREATE SOURCE clicks_records
-FROM KAFKA CONNECTION clicks_kafka (TOPIC 'clicks')
+CREATE SOURCE clicks_topic FROM KAFKA CONNECTION clicks_kafka (TOPIC 'clicks');
+CREATE TABLE clicks_records FROM SOURCE clicks_topic
 FORMAT JSON ENVELOPE NONE;
 CREATE VIEW clicks AS
 SELECT
@@ -25,20 +25,22 @@ SELECT
 FROM clicks_records;
 
 -- source shop: timeline system, volatility unknown
+-- CAUTION (its host): That is a Unix socket. Put the server's network address in its place.
+-- CAUTION (sslmode prefer): Materialize has no such mode. Change require to disable if the server
+-- has no TLS.
 CREATE SECRET shop_password AS '<shop password>';
 CREATE CONNECTION shop_postgres TO POSTGRES (
     HOST 'upstream',
     PORT 5432,
     USER 'admin',
     PASSWORD SECRET shop_password,
-    DATABASE 'shop'
+    DATABASE 'shop',
+    SSL MODE = 'require'
 );
-CREATE SOURCE shop
-FROM POSTGRES CONNECTION shop_postgres (PUBLICATION 'shop')
-FOR TABLES (public.people AS customers);
+CREATE SOURCE shop FROM POSTGRES CONNECTION shop_postgres (PUBLICATION 'shop');
 
 -- source customers: timeline system, volatility unknown
--- Its source makes it.
+CREATE TABLE customers FROM SOURCE shop (REFERENCE public.people);
 
 -- source moves: timeline game, volatility volatile
 -- CAUTION (its connector): Materialize cannot read it as Tideline does, so this is a table that
@@ -107,7 +109,7 @@ FROM pages;
 
 -- view hashed: timeline system, volatility volatile
 CREATE VIEW hashed AS
-SELECT md5(pages.page) AS md5
+SELECT encode(digest(pages.page, 'md5'), 'hex') AS md5
 FROM pages;
 
 -- sink busiest_out: timeline system, volatility volatile

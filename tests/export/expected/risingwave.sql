@@ -22,14 +22,18 @@ CREATE TABLE clicks (
 ) FORMAT PLAIN ENCODE JSON;
 
 -- source shop: timeline system, volatility unknown
+-- CAUTION (its host): That is a Unix socket. Put the server's network address in its place.
 CREATE SOURCE shop WITH (
     connector = 'postgres-cdc',
     hostname = 'upstream',
     port = '5432',
     username = 'admin',
     password = '<shop password>',
+    ssl.mode = 'preferred',
     database.name = 'shop',
-    publication.name = 'shop'
+    schema.name = 'public',
+    publication.name = 'shop',
+    publication.create.enable = 'false'
 );
 
 -- source customers: timeline system, volatility unknown
@@ -89,7 +93,7 @@ FROM pages;
 
 -- view hashed: timeline system, volatility volatile
 CREATE MATERIALIZED VIEW hashed AS
-SELECT md5(pages.page) AS md5
+SELECT md5(convert_to(pages.page, 'UTF8')) AS md5
 FROM pages;
 
 -- sink busiest_out: timeline system, volatility volatile
