@@ -17,12 +17,31 @@ function(tideline_suites label)
     endforeach()
 endfunction()
 
+# Debian's own interpreter, since only that one sees python3-psycopg.
+find_program(SYSTEM_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH REQUIRED)
+set(services ${PROJECT_BINARY_DIR}/services)
+
+# The same for a folder's suites in Python. Further arguments are added to their environment.
+function(tideline_python_suites label)
+    set(environment TIDELINE_CLI=$<TARGET_FILE:tideline-cli> TIDELINE_SERVICES=${services}
+        PYTHONPATH=../integration:../connectors ${ARGN})
+    file(GLOB suites CONFIGURE_DEPENDS *_test.py)
+    foreach(suite ${suites})
+        get_filename_component(name ${suite} NAME_WE)
+        add_test(NAME ${label}/${name} COMMAND ${SYSTEM_PYTHON} -B -m unittest --verbose ${name}
+                 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+        set_tests_properties(${label}/${name} PROPERTIES
+            LABELS ${label} TIMEOUT 300 SKIP_REGULAR_EXPRESSION "OK \\(skipped" ENVIRONMENT "${environment}")
+    endforeach()
+endfunction()
+
 add_subdirectory(engine)
 add_subdirectory(connectors)
 add_subdirectory(export)
 add_subdirectory(fuzz)
 add_subdirectory(cli)
 add_subdirectory(integration)
+add_subdirectory(install)
 if(TIDELINE_DESKTOP)
     add_subdirectory(widgets)
 endif()
