@@ -65,12 +65,10 @@ run_programs() {
         -c "SELECT timestamptz '2024-01-01 00:00Z' AT TIME ZONE 'Asia/Tokyo'" | grep -x '2024-01-01 09:00:00'
 
     # The X server stays outside, so that its libraries cannot stand in for the window's.
-    export -f inside as_user
-    export root folder compiler_cache
-    # shellcheck disable=SC2016
-    xvfb-run --auto-servernum --server-args='-screen 0 1600x1000x24' bash -ec '
-        install --mode=644 "$XAUTHORITY" "$root/home/newcomer/.Xauthority"
-        as_user DISPLAY="$DISPLAY" QT_QPA_PLATFORM=xcb tideline --demo auction --screenshot window.png'
+    coproc server { exec Xvfb -displayfd 1 -nolisten tcp -screen 0 1600x1000x24; }
+    trap 'kill $(jobs -p)' EXIT
+    read -r display <&"${server[0]}"
+    as_user DISPLAY=":$display" QT_QPA_PLATFORM=xcb tideline --demo auction --screenshot window.png
     cp "$root/home/newcomer/window.png" "$folder/$kind.png"
 }
 
