@@ -24,7 +24,7 @@ set(services ${PROJECT_BINARY_DIR}/services)
 # The same for a folder's suites in Python. Further arguments are added to their environment.
 function(tideline_python_suites label)
     set(environment TIDELINE_CLI=$<TARGET_FILE:tideline-cli> TIDELINE_SERVICES=${services}
-        PYTHONPATH=../integration:../connectors ${ARGN})
+        PYTHONPATH=../support ${ARGN})
     file(GLOB suites CONFIGURE_DEPENDS *_test.py)
     foreach(suite ${suites})
         get_filename_component(name ${suite} NAME_WE)

@@ -1,8 +1,4 @@
-"""Times loading a CSV file, beside PostgreSQL's COPY FROM of the same file.
-
-Usage: TIDELINE_CLI=build/bin/tideline-cli PYTHONPATH=tests/integration \\
-           /usr/bin/python3 tests/connectors/csv_benchmark.py
-"""
+"""Times loading a CSV file, beside PostgreSQL's COPY FROM of the same file. docs/performance.md has the command."""
 
 import contextlib
 import random

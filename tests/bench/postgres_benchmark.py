@@ -1,7 +1,4 @@
-"""Measures following PostgreSQL and writing back to it, beside PostgreSQL's own tools.
-
-Usage: TIDELINE_CLI=build/bin/tideline-cli /usr/bin/python3 tests/integration/postgres_benchmark.py
-"""
+"""Measures following PostgreSQL and writing back to it, beside PostgreSQL's own tools. See docs/performance.md."""
 
 import contextlib
 import re
