@@ -6,6 +6,7 @@
 
 namespace tideline::cli {
 
+void add_shell_command(CLI::App& app);
 void add_run_command(CLI::App& app);
 void add_demo_command(CLI::App& app);
 void add_serve_command(CLI::App& app);

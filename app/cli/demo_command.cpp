@@ -52,6 +52,10 @@ void add_demo_command(CLI::App& app) {
                      "Seconds to watch each step. By default, until Enter in a terminal, or else 1")
         ->check(in_seconds);
     command->add_option("--seconds", options->seconds, "Stop after this long")->check(in_seconds);
+    command->footer(
+        "It runs in memory, and exits with 1 if a step's check does not hold.\n\n"
+        "Example:\n"
+        "  tideline-cli demo updates");
     command->callback([options] {
         if (const int status = run_demo(*options)) throw CLI::RuntimeError(status);
     });

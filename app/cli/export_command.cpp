@@ -1,7 +1,6 @@
 // `tideline-cli export`: a workspace's definitions in another SQL dialect.
 #include <filesystem>
 #include <fstream>
-#include <future>
 #include <iostream>
 
 #include "commands.h"
@@ -22,12 +21,7 @@ struct ExportOptions {
 };
 
 api::Export export_workspace(const ExportOptions& options) {
-    std::promise<std::variant<api::Export, api::Failure>> promise;
-    const auto engine = api::Engine::open(options.workspace);
-    const auto session = engine->connect();
-    api::export_objects(*session, options.dialect, options.objects,
-                        [&promise](auto outcome) { promise.set_value(std::move(outcome)); });
-    auto outcome = promise.get_future().get();
+    auto outcome = api::export_workspace(options.workspace, options.dialect, options.objects);
     if (const auto* failure = std::get_if<api::Failure>(&outcome))
         throw std::runtime_error(failure->message +
                                  (failure->hint.empty() ? "" : "\nhint: " + failure->hint));
@@ -72,6 +66,10 @@ void add_export_command(CLI::App& app) {
     command->add_option("objects", options->objects,
                         "What to export, with all that it depends on; by default, everything");
 
+    command->footer(
+        "What the target cannot express, or might answer differently, is listed on standard error.\n\n"
+        "Example:\n"
+        "  tideline-cli export --workspace shop.tideline --dialect flink revenue");
     command->callback([options] {
         const api::Export result = export_workspace(*options);
         for (const auto& [object, construct, explanation, left_out] : result.problems) {

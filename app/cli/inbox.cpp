@@ -6,6 +6,7 @@
 
 #include <array>
 #include <atomic>
+#include <climits>
 #include <csignal>
 #include <deque>
 #include <mutex>
@@ -52,13 +53,21 @@ struct Inbox::Queue {
     std::deque<api::Event> events;
 };
 
-Inbox::Inbox(std::optional<std::chrono::milliseconds> time_limit) : queue_(std::make_shared<Queue>()) {
-    if (time_limit) deadline_ = std::chrono::steady_clock::now() + *time_limit;
+Inbox::Inbox(std::optional<std::chrono::milliseconds> time_limit)
+    : Inbox(time_limit, SA_RESETHAND | SA_RESTART) {}
+
+Inbox::Inbox(std::optional<std::chrono::milliseconds> time_limit, int signal_flags)
+    : queue_(std::make_shared<Queue>()) {
+    if (time_limit) deadline_ = Instant::clock::now() + *time_limit;
     interrupt_bell = queue_->bell;
     struct sigaction action{};
     action.sa_handler = on_interrupt;
-    action.sa_flags = SA_RESETHAND | SA_RESTART;  // A second Ctrl-C ends even a blocked write.
+    action.sa_flags = signal_flags;
     sigaction(SIGINT, &action, nullptr);
+}
+
+Inbox Inbox::interactive() {
+    return {std::nullopt, SA_RESTART};
 }
 
 Inbox::~Inbox() {
@@ -70,14 +79,20 @@ std::function<void(api::Event)> Inbox::sender() const {
 }
 
 std::variant<api::Event, Inbox::Stop> Inbox::next(bool watch_output) {
+    return *next_before(Instant::max(), watch_output);
+}
+
+std::optional<std::variant<api::Event, Inbox::Stop>> Inbox::next_before(Instant until, bool watch_output) {
     while (true) {
-        const auto left = time_left();
+        const Instant now = Instant::clock::now();
         if (const auto reason = stop()) return *reason;
+        if (now >= until) return std::nullopt;
         if (auto event = queue_->pop()) return std::move(*event);
 
         // poll() reports a pipe without a reader unasked, and skips a negative descriptor.
         std::array<pollfd, 2> watched{{{queue_->bell, POLLIN, 0}, {watch_output ? STDOUT_FILENO : -1, 0, 0}}};
-        poll(watched.data(), watched.size(), left ? static_cast<int>(left->count()) : -1);
+        const auto left = std::chrono::ceil<std::chrono::milliseconds>(std::min(until, deadline_) - now);
+        poll(watched.data(), watched.size(), static_cast<int>(std::min<std::int64_t>(left.count(), INT_MAX)));
         if (watched[1].revents != 0) throw OutputClosed();
         eventfd_t rings = 0;
         eventfd_read(queue_->bell, &rings);
@@ -86,13 +101,11 @@ std::variant<api::Event, Inbox::Stop> Inbox::next(bool watch_output) {
 
 std::optional<Inbox::Stop> Inbox::stop() const {
     if (interrupted) return Stop::Interrupted;
-    const auto left = time_left();
-    return left && left->count() <= 0 ? std::optional(Stop::OutOfTime) : std::nullopt;
+    return Instant::clock::now() >= deadline_ ? std::optional(Stop::OutOfTime) : std::nullopt;
 }
 
-std::optional<std::chrono::milliseconds> Inbox::time_left() const {
-    if (!deadline_) return std::nullopt;
-    return std::chrono::ceil<std::chrono::milliseconds>(*deadline_ - std::chrono::steady_clock::now());
+void Inbox::carry_on() {
+    interrupted = false;
 }
 
 }  // namespace tideline::cli

@@ -25,7 +25,7 @@ using Steady = std::chrono::steady_clock;
 
 constexpr auto kGlance = 100ms;
 constexpr auto kPatience = 60s;
-constexpr std::size_t kMostRowsShown = 20;
+constexpr std::int64_t kMostRowsShown = 20;
 
 /// Ends the lesson early.
 struct LessonEnded : std::exception {
@@ -50,27 +50,6 @@ std::string first_word(std::string_view statement) {
     std::ranges::transform(word, word.begin(), [](unsigned char letter) { return std::toupper(letter); });
     return word;
 }
-
-/// The first rows of a result, which are all that a lesson has room for.
-class LeadingRows final : public api::Rows {
-public:
-    LeadingRows(api::RowsPtr rows, std::size_t most)
-        : rows_(std::move(rows)), size_(std::min(most, rows_->size())) {}
-
-    std::size_t size() const override { return size_; }
-    std::int64_t diff(std::size_t row) const override { return rows_->diff(row); }
-    std::optional<std::string> text(std::size_t row, std::size_t column) const override {
-        return rows_->text(row, column);
-    }
-    int compare(std::size_t row, std::size_t column, const Rows& other,
-                std::size_t other_row) const override {
-        return rows_->compare(row, column, other, other_row);
-    }
-
-private:
-    api::RowsPtr rows_;
-    std::size_t size_;
-};
 
 class Player {
 public:
@@ -124,22 +103,17 @@ private:
     }
 
     std::optional<api::Failure> print_outcome() {
-        ResultPrinter printer(formats().at("table"));
-        for (std::size_t rows = 0;;) {
+        ResultPrinter printer(make_table_writer, kMostRowsShown);
+        while (true) {
             const auto next = inbox_.next(false);
             if (const auto* stop = std::get_if<Inbox::Stop>(&next)) throw LessonEnded(*stop);
             const auto& event = std::get<api::Event>(next);
             if (const auto* failure = std::get_if<api::Failure>(&event)) return *failure;
             if (const auto* notice = std::get_if<api::Notice>(&event)) say("notice: " + notice->message);
-            if (const auto* result = std::get_if<api::ResultRows>(&event)) {
-                printer.print(api::ResultRows{std::make_shared<LeadingRows>(
-                    result->rows, kMostRowsShown - std::min(rows, kMostRowsShown))});
-                rows += result->rows->size();
-                continue;
-            }
             printer.print(event);
             if (!std::holds_alternative<api::Done>(event)) continue;
-            if (rows > kMostRowsShown) say(fmt::format("and {} more", rows - kMostRowsShown));
+            if (printer.rows() > kMostRowsShown)
+                say(fmt::format("and {} more", printer.rows() - kMostRowsShown));
             return {};
         }
     }

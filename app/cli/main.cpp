@@ -12,13 +12,19 @@ constexpr int kUsageError = 2;
 int run_command_line(int argc, char** argv) {
     CLI::App app("Streaming SQL from the command line.", "tideline-cli");
     app.set_version_flag("--version", "tideline-cli " + std::string(tideline::api::version()));
+    app.footer("With no subcommand, it is the shell. Each subcommand has a --help of its own.");
     app.require_subcommand(1);
+    tideline::cli::add_shell_command(app);
     tideline::cli::add_run_command(app);
     tideline::cli::add_demo_command(app);
     tideline::cli::add_serve_command(app);
     tideline::cli::add_export_command(app);
     try {
-        app.parse(argc, argv);
+        if (argc > 1) {
+            app.parse(argc, argv);
+        } else {
+            app.parse("shell");
+        }
         return 0;
     } catch (const CLI::RuntimeError& failure) {
         return failure.get_exit_code();

@@ -28,9 +28,14 @@ void add_run_command(CLI::App& app) {
     input->add_option("script", options->path, "A file of SQL, or - for standard input");
     const CLI::Option* inline_sql = input->add_option("-c,--command", options->sql, "The SQL itself");
 
+    command->footer(
+        "Only rows go to standard output. It stops at the first error, and exits with 1.\n\n"
+        "Examples:\n"
+        "  tideline-cli run --workspace shop.tideline setup.sql\n"
+        "  tideline-cli run --format json -c \"SUBSCRIBE (SELECT 1)\"");
     command->callback([options, inline_sql] {
         const Script script = *inline_sql ? Script{"<command>", options->sql} : read_script(options->path);
-        if (const int status = run_script(script, formats().at(options->format), {options->workspace}))
+        if (const int status = run_script(script, formats().at(options->format), options->workspace))
             throw CLI::RuntimeError(status);
     });
 }

@@ -75,13 +75,13 @@ std::string describe_failure(const Script& script, api::TextSpan statement, cons
     const auto column = std::ranges::count_if(before, starts_character) + 1;
 
     const std::string lead = excerpt_tail(before);
-    std::string report = fmt::format("{}:{}:{}: error: {} [{}]\n", script.name, line, column, failure.message,
-                                     failure.sqlstate);
+    std::string report = script.name.empty() ? "" : fmt::format("{}:{}:{}: ", script.name, line, column);
+    report += fmt::format("error: {} [{}]\n", failure.message, failure.sqlstate);
     report += fmt::format(" {} | {}{}\n", line, lead, excerpt_head(after));
     report += fmt::format(" {:{}} | {}^\n", "", line.size(), std::string(display_width(lead), ' '));
     if (!failure.detail.empty()) report += fmt::format("detail: {}\n", failure.detail);
     if (!failure.hint.empty()) report += fmt::format("hint: {}\n", failure.hint);
-    return report;
+    return printable_lines(report);
 }
 
 }  // namespace tideline::cli

@@ -8,7 +8,7 @@
 namespace tideline::cli {
 
 struct Script {
-    std::string name;  ///< What error messages call it.
+    std::string name;  ///< What error messages call it. Empty for what has just been typed.
     std::string text;
 };
 

@@ -1,20 +1,18 @@
 #pragma once
 
-#include <chrono>
-#include <optional>
-
+#include "inbox.h"
 #include "output/row_writer.h"
 #include "script.h"
 
 namespace tideline::cli {
 
-struct RunSettings {
-    std::string workspace{};  ///< With none, it runs in memory.
-    std::optional<std::chrono::milliseconds> time_limit{};
-};
+/// With no workspace, in memory.
+std::unique_ptr<api::Engine> open_engine(const std::string& workspace);
+
+/// Lets the sinks catch up before the program ends, and warns of any that cannot. False after Ctrl-C.
+bool await_sinks(api::Engine& engine, Inbox& inbox);
 
 /// Runs a script up to its first error, and returns the program's exit status.
-/// Reaching the time limit counts as success.
-int run_script(const Script& script, Format format, const RunSettings& settings);
+int run_script(const Script& script, Format format, const std::string& workspace);
 
 }  // namespace tideline::cli

@@ -97,6 +97,11 @@ void add_serve_command(CLI::App& app) {
         ->type_name("FILE")
         ->needs(listen);
     add_workspace_option(*command, options->workspace);
+    command->footer(
+        "Only this user can open the socket, which needs no password. Ctrl-C stops the server.\n\n"
+        "Example:\n"
+        "  tideline-cli serve --workspace shop.tideline --socket-dir /tmp\n"
+        "  psql -h /tmp -p 6875");
     command->callback([options] { serve(*options); });
 }
 

@@ -6,7 +6,7 @@
 #include "core/runtime.h"
 #include "core/secrets.h"
 #include "sql/planner.h"
-#include "tideline/overview.h"
+#include "tideline/results.h"
 
 namespace tideline::connectors {
 struct PreparedSource;
@@ -14,7 +14,7 @@ struct PreparedSource;
 
 namespace tideline::adapter {
 
-enum class TransactionStatus : std::uint8_t { Idle, Open, Failed };
+using api::TransactionStatus;
 
 /// Comes first, if the statement gives rows.
 struct Started {
@@ -128,6 +128,8 @@ struct Persistence {
     std::string path{};  ///< It is made if need be. With none, everything lives in memory.
     std::string vfs{};   ///< The SQLite file system; by default, the computer's.
     std::shared_ptr<SecretStore> secrets{};  ///< By default, the user's.
+    /// For a look at the definitions: nothing is saved, and nothing outside is read or written.
+    bool is_dormant = false;
 };
 
 /// Sees each source, by name, before it starts. It may put a connector of its own in the real one's place.

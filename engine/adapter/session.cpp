@@ -74,10 +74,15 @@ Async Session::serve() {
             fail_running(current_error());
             continue;
         }
-        timeout_.reset();
-        queue_.front().on_event(Done{tag, status_});
-        queue_.pop_front();
+        end_running(Done{tag, status_});
     }
+}
+
+void Session::end_running(Event outcome) {
+    timeout_.reset();
+    progress.clear();
+    queue_.front().on_event(std::move(outcome));
+    queue_.pop_front();
 }
 
 Async Session::run(Request& request, std::string& tag) {
@@ -137,11 +142,9 @@ void Session::close() {
 }
 
 void Session::fail_running(const Error& error) {
-    timeout_.reset();
     turn.reset();
     abort_transaction();
-    queue_.front().on_event(Failure{error, status_});
-    queue_.pop_front();
+    end_running(Failure{error, status_});
 }
 
 void Session::abort_transaction() {

@@ -74,6 +74,8 @@ public:
     void set(const sql::ast::SetVariable& variable);
 
     Settings settings;
+    /// How far the running statement has read through a long file, if it is doing that.
+    std::string progress;
     /// Held while a statement tries again, until its commit.
     std::optional<CommitGate::Turn> turn;
 
@@ -102,6 +104,7 @@ private:
     Async await_turn();
     Async store_transaction();
     void start_timeout();
+    void end_running(Event outcome);
     void fail_running(const Error& error);
     void roll_back();
     void drop_created_after(std::size_t kept);

@@ -1,5 +1,6 @@
+#include "api/engine.h"
+
 #include "api/events.h"
-#include "tideline/tideline.h"
 #include "wire/server.h"
 
 namespace tideline::api {
@@ -32,7 +33,8 @@ struct TokenHandle final : Handle {
 
 class EmbeddedEngine final : public Engine {
 public:
-    explicit EmbeddedEngine(const std::string& path) : database_(*runtime_, {}, {path}) {}
+    explicit EmbeddedEngine(adapter::Persistence persistence)
+        : database_(*runtime_, {}, std::move(persistence)) {}
 
     std::unique_ptr<Session> connect(Listing listing) override {
         return std::make_unique<ClientSession>(database_.connect(listing == Listing::Listed));
@@ -68,13 +70,17 @@ private:
 }  // namespace
 
 std::unique_ptr<Engine> Engine::start() {
-    return std::make_unique<EmbeddedEngine>("");
+    return std::make_unique<EmbeddedEngine>(adapter::Persistence());
 }
 
 std::unique_ptr<Engine> Engine::open(const std::string& path) {
+    return open_workspace({path});
+}
+
+std::unique_ptr<Engine> open_workspace(adapter::Persistence persistence) {
     try {
-        if (path.empty()) throw Error(sqlstate::kUndefinedFile, "a workspace needs a file name");
-        return std::make_unique<EmbeddedEngine>(path);
+        if (persistence.path.empty()) throw Error(sqlstate::kUndefinedFile, "a workspace needs a file name");
+        return std::make_unique<EmbeddedEngine>(std::move(persistence));
     } catch (const Error& error) {
         throw OpenError(translate_error(error));
     }

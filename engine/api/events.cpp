@@ -70,8 +70,8 @@ Started translate(const adapter::Started& started) {
 
 }  // namespace
 
-Failure translate_error(const Error& error) {
-    return {std::string(error.state.code), error.message, error.detail, error.hint, error.position};
+Failure translate_error(const Error& error, TransactionStatus status) {
+    return {std::string(error.state.code), error.message, error.detail, error.hint, error.position, status};
 }
 
 std::function<void(adapter::Event)> translate_events(std::function<void(Event)> on_event) {
@@ -96,8 +96,10 @@ std::function<void(adapter::Event)> translate_events(std::function<void(Event)> 
                        },
                        [&](const adapter::Progress& progress) { on_event(Progress{progress.upper}); },
                        [&](const adapter::Notice& notice) { on_event(Notice{notice.message}); },
-                       [&](const adapter::Done& done) { on_event(Done{done.tag}); },
-                       [&](const adapter::Failure& failure) { on_event(translate_error(failure.error)); },
+                       [&](const adapter::Done& done) { on_event(Done{done.tag, done.status}); },
+                       [&](const adapter::Failure& failure) {
+                           on_event(translate_error(failure.error, failure.status));
+                       },
                        [](const adapter::Described&) {},
                    },
                    event);

@@ -6,7 +6,7 @@
 
 namespace tideline::api {
 
-Failure translate_error(const Error& error);
+Failure translate_error(const Error& error, TransactionStatus status = TransactionStatus::Idle);
 /// The result serves one statement.
 std::function<void(adapter::Event)> translate_events(std::function<void(Event)> on_event);
 

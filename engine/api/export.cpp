@@ -1,5 +1,8 @@
 #include "tideline/export.h"
 
+#include <future>
+
+#include "api/engine.h"
 #include "core/values/list.h"
 #include "core/values/text_form.h"
 #include "export/export.h"
@@ -36,6 +39,17 @@ void export_objects(Session& session, const std::string& dialect, const std::vec
                         if (const auto* failure = std::get_if<Failure>(&event)) done(*failure);
                         if (std::holds_alternative<Done>(event)) done(std::move(*gathered));
                     });
+}
+
+std::variant<Export, Failure> export_workspace(const std::string& path, const std::string& dialect,
+                                               const std::vector<std::string>& objects) try {
+    std::promise<std::variant<Export, Failure>> outcome;
+    const auto engine = open_workspace({.path = path, .is_dormant = true});
+    const auto session = engine->connect();
+    export_objects(*session, dialect, objects, [&](auto result) { outcome.set_value(std::move(result)); });
+    return outcome.get_future().get();
+} catch (const OpenError& error) {
+    return error.failure;
 }
 
 }  // namespace tideline::api

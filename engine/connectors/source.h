@@ -107,6 +107,8 @@ struct Preparation {
     std::function<std::optional<std::string>(const std::string& key)> find_secret{};
     /// Whether its position will outlive this run.
     bool is_durable = false;
+    /// Says how far a long look at the data has got, to whoever listens.
+    std::function<void(std::string)> report_progress = [](const std::string&) {};
 };
 
 /// Checks a definition and infers what it leaves out, which may read a whole file. Throws if it is bad.

@@ -31,8 +31,10 @@ void ResultPrinter::start(const api::Started& started) {
 }
 
 void ResultPrinter::print_rows(const api::Rows& rows) {
-    for (std::size_t row = 0; row < rows.size(); ++row)
-        writer_->write(with_data({}, rows, row), rows.diff(row));
+    for (std::size_t row = 0; row < rows.size(); rows_ += rows.diff(row++)) {
+        if (rows_ < most_rows_)
+            writer_->write(with_data({}, rows, row), std::min(rows.diff(row), most_rows_ - rows_));
+    }
 }
 
 void ResultPrinter::print_changes(const api::Changes& changes) {

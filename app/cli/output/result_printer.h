@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "output/row_writer.h"
 
 namespace tideline::cli {
@@ -7,11 +9,15 @@ namespace tideline::cli {
 /// Turns one statement's events into rows on standard output.
 class ResultPrinter {
 public:
-    explicit ResultPrinter(Format format) : format_(format) {}
+    static constexpr std::int64_t kAllRows = std::numeric_limits<std::int64_t>::max();
+
+    /// The limit is for a query's rows, and not a subscription's.
+    explicit ResultPrinter(Format format, std::int64_t most_rows = kAllRows)
+        : format_(format), most_rows_(most_rows) {}
 
     void print(const api::Event& event);
-    /// Whether the statement is a subscription, and so may never end by itself.
-    bool streaming() const { return started_.subscription; }
+    /// The query's rows so far, printed or not.
+    std::int64_t rows() const { return rows_; }
 
 private:
     void start(const api::Started& started);
@@ -23,6 +29,8 @@ private:
     void flush();
 
     Format format_;
+    std::int64_t most_rows_;
+    std::int64_t rows_ = 0;
     api::Started started_;
     std::unique_ptr<RowWriter> writer_;
 };

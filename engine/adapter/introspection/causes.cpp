@@ -61,6 +61,8 @@ std::optional<api::Cause> source_cause(const Coordinator& coordinator, const cat
         cause.kind = CauseKind::NoProgress;
     } else if (source.bookmark().position) {
         return {};
+    } else {
+        cause.detail = source.message();
     }
     return cause;
 }
@@ -86,7 +88,7 @@ std::string waiting_on(const Coordinator& coordinator, const api::Cause& cause) 
         case CauseKind::Failed: return cause.subject + ", which has failed" + detail;
         case CauseKind::Paused: return cause.subject + ", which is paused";
         case CauseKind::Stalled: return cause.subject + ", which has stalled" + detail;
-        case CauseKind::Loading: return cause.subject + ", which is reading its initial contents";
+        case CauseKind::Loading: return cause.subject + ", which is reading its initial contents" + detail;
         case CauseKind::NoProgress:
             return cause.subject + ", which has had no progress past its write frontier";
         case CauseKind::Busy: break;

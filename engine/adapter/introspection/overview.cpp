@@ -1,6 +1,7 @@
 // Describes every object: for the window, and as the rows of the built-in relations.
 
 #include "adapter/introspection/introspection.h"
+#include "adapter/session.h"
 #include "adapter/sinks/delivery.h"
 #include "adapter/sources/ingestion.h"
 #include "adapter/workspace/workspace.h"
@@ -165,6 +166,9 @@ api::Overview take_overview(Coordinator& coordinator) {
     const storage::ClockState clock = coordinator.clock.state();
     overview.clock = {clock.frozen, clock.rate, clock.offset, coordinator.introspection->last_step};
     overview.workspace = coordinator.workspace->path();
+    for (const auto& [id, session] : coordinator.sessions) {
+        if (!session->progress.empty()) overview.loads.push_back({id, session->progress});
+    }
     return overview;
 }
 

@@ -63,10 +63,11 @@ std::vector<api::Query> QueryLog::describe(const Coordinator& coordinator) const
     queries.reserve(ended_.size() + running_.size());
     for (const Running& ended : ended_) queries.push_back(ended.query);
     for (const Running& read : running_) {
-        queries.push_back(read.query);
-        queries.back().running = true;
-        queries.back().cause = read.dataflow ? root_cause(coordinator, *read.dataflow)
-                                             : cause_of_having_no_time(coordinator, read.query);
+        api::Query& query = queries.emplace_back(read.query);
+        query.running = true;
+        query.cause = read.dataflow ? root_cause(coordinator, *read.dataflow)
+                                    : cause_of_having_no_time(coordinator, read.query);
+        if (query.cause) query.waiting_on = waiting_on(coordinator, *query.cause);
     }
     return queries;
 }
@@ -79,8 +80,7 @@ std::vector<Row> QueryLog::rows(const Coordinator& coordinator) const {
             const api::Query& query = queries[rows.size()];
             rows.push_back({Value(query.text), Value(query.timeline),
                             query.time ? Value(static_cast<Word>(*query.time)) : Value(),
-                            Value(Word{query.running}),
-                            query.cause ? Value(waiting_on(coordinator, *query.cause)) : Value(),
+                            Value(Word{query.running}), query.cause ? Value(query.waiting_on) : Value(),
                             Value(read.cluster), read.duration ? Value(read.duration->count()) : Value()});
         }
     }

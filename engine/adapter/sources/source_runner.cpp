@@ -14,13 +14,20 @@ void SourceRunner::finish() {
     prepared_.source.reset();
 }
 
-Async SourceRunner::prepare(sql::ast::StatementPtr statement, connectors::Preparation preparation) {
+Async SourceRunner::prepare(sql::ast::StatementPtr statement, connectors::Preparation preparation,
+                            std::function<void(std::string)> on_progress) {
     preparation.stop = stop_token();
     if (preparation.is_saved) {
         prepared_ =
             connectors::prepare_source(std::get<sql::ast::CreateSource>(statement->node), preparation);
         co_return;
     }
+    listener_->on_status = [on_progress](connectors::SourceStatus, std::string message) {
+        on_progress(std::move(message));
+    };
+    preparation.report_progress = [this](std::string message) {
+        report(connectors::SourceStatus::Starting, std::move(message));
+    };
     Signal prepared(home_);
     executor_->post([this, statement, preparation, done = prepared.trigger()] {
         try {

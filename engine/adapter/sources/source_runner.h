@@ -31,7 +31,8 @@ public:
     ~SourceRunner() override { finish(); }
 
     /// Throws if the definition is bad. A saved one reads nothing, and so is prepared without a wait.
-    Async prepare(sql::ast::StatementPtr statement, connectors::Preparation preparation);
+    Async prepare(sql::ast::StatementPtr statement, connectors::Preparation preparation,
+                  std::function<void(std::string)> on_progress);
     const connectors::PreparedSource& prepared() const { return prepared_; }
     connectors::PreparedSource& prepared() { return prepared_; }
 

@@ -32,6 +32,7 @@ Async read_copied_file(Execution& execution, const ast::CopyFrom& statement, Cop
     connectors::InputFile file(*statement.path);
     for (std::string_view piece = file.read(); !piece.empty(); piece = file.read()) {
         decoder.append(piece);
+        execution.session.progress = fmt::format("reading {}: {}%", *statement.path, file.percent_read());
         co_await give_way(execution);
     }
     copied.rows = decoder.finish();

@@ -90,7 +90,7 @@ void create_sink(Execution& execution, const ast::CreateSink& statement, const s
     } else {
         coordinator.sinks[id] = std::make_unique<TableDelivery>(coordinator, id, std::move(prepared));
     }
-    coordinator.sinks[id]->start();
+    if (!coordinator.workspace->is_dormant()) coordinator.sinks[id]->start();
 }
 
 bool writes_a_history(const Coordinator& coordinator, const catalog::Object& object) {

@@ -83,6 +83,7 @@ void create_source(Execution& execution, const ast::CreateSource& statement,
     secrets.insert(prepared.secrets.begin(), prepared.secrets.end());
     coordinator.sources[source] =
         std::make_shared<Ingestion>(coordinator, std::move(runner), source, relations, std::move(secrets));
+    if (workspace.is_dormant()) return;
     coordinator.sources[source]->start(saved);
     if (name == epsio::attached_source && std::holds_alternative<ast::PostgresConnector>(statement.connector))
         coordinator.attachment = std::make_unique<epsio::Attachment>(coordinator, source);
@@ -106,7 +107,8 @@ Async define(Execution& execution, const ast::CreateSource& statement) {
     const connectors::Preparation preparation = preparation_for(coordinator, used);
     auto runner = std::make_unique<SourceRunner>(coordinator.runtime, coordinator.clock,
                                                  coordinator.executor(), statement.name.name);
-    co_await runner->prepare(execution.statement, preparation);
+    co_await runner->prepare(execution.statement, preparation,
+                             [&](std::string progress) { execution.session.progress = std::move(progress); });
     if (coordinator.adapt_source) coordinator.adapt_source(statement.name.name, runner->prepared());
 
     // Others have had their turns meanwhile.

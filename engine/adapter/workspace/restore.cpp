@@ -48,6 +48,7 @@ void Workspace::restore() {
     }
     saved_.reset();
     catalog_changed_ = false;
+    if (is_dormant()) return;
     start_journal(secrets_in_use());
     coordinator_.executor().post([this] { keep_up(); });
 }

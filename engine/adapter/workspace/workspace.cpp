@@ -25,6 +25,7 @@ Workspace::Workspace(Coordinator& coordinator, Persistence persistence)
         coordinator.clock.restore(*saved_->clock);
         earliest_time_ = saved_->clock->horizon;
     }
+    if (is_dormant()) return;
     try {
         const storage::ClockState state = clock_to_save();
         file_->write({.clock = state});

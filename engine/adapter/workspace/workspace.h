@@ -17,6 +17,7 @@ public:
     ~Workspace();
 
     bool is_saved() const { return !persistence_.path.empty(); }
+    bool is_dormant() const { return persistence_.is_dormant; }
     const std::string& path() const { return persistence_.path; }
     /// Set once the file can take no more writes.
     const Error* breakdown() const;

@@ -72,6 +72,7 @@ public:
     }
     bool has_ended() const override { return ended_; }
     std::string subject() const override { return fmt::format("file \"{}\"", settings_.path); }
+    std::optional<int> percent_read() const override { return open_ ? open_->file.percent_read() : 100; }
     std::string remark() const override {
         if (restarts_ == 0) return {};
         return fmt::format("the file was rotated or truncated, and read from its start, {} time{}", restarts_,

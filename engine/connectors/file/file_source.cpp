@@ -1,5 +1,6 @@
 // FROM FILE.
 #include <filesystem>
+#include <utility>
 
 #include "connectors/connectors.h"
 #include "connectors/file/file_reader.h"
@@ -8,6 +9,29 @@
 #include "core/spelling.h"
 
 namespace tideline::connectors {
+namespace {
+
+/// A file that is read to settle a definition, and says how far that has got.
+class SurveyedFile final : public InputFile {
+public:
+    SurveyedFile(const FileSettings& settings, const Preparation& preparation)
+        : InputFile(settings.path, settings.tail),
+          name_(std::filesystem::path(settings.path).filename()),
+          preparation_(preparation) {}
+
+    std::string_view read() override {
+        if (std::exchange(reported_, percent_read()) != percent_read())
+            preparation_.report_progress(fmt::format("examining {}: {}%", name_, reported_));
+        return InputFile::read();
+    }
+
+private:
+    std::string name_;
+    const Preparation& preparation_;
+    int reported_ = 0;
+};
+
+}  // namespace
 
 PreparedSource prepare_connector(const sql::ast::FileConnector& file, const sql::ast::CreateSource& statement,
                                  const Preparation& preparation) {
@@ -35,8 +59,7 @@ PreparedSource prepare_connector(const sql::ast::FileConnector& file, const sql:
         definition.prepared.notices.emplace_back("the file is read as gzip; COMPRESSION decides");
     }
     definition.set_compression(compression);
-    definition.survey([&] { return std::make_unique<InputFile>(settings.path, settings.tail); },
-                      settings.tail);
+    definition.survey([&] { return std::make_unique<SurveyedFile>(settings, preparation); }, settings.tail);
     settings.framing = definition.framing();
     return definition.finish(
         fmt::format("FILE {}{}", quote_literal(settings.path), compression_clause(compression)),

@@ -78,6 +78,10 @@ std::string_view InputFile::read() {
     return bytes;
 }
 
+int InputFile::percent_read() const {
+    return file_.status.st_size == 0 ? 100 : static_cast<int>(100 * offset_ / file_.status.st_size);
+}
+
 bool InputFile::refresh() {
     Opened current;
     try {

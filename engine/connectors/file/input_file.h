@@ -12,7 +12,7 @@ namespace tideline::connectors {
 /// Differs whenever a file has been changed or replaced.
 using FileVersion = std::array<std::int64_t, 7>;
 
-class InputFile final : public ByteStream {
+class InputFile : public ByteStream {
 public:
     /// Throws unless `path` is a regular file that can be read.
     /// Unless it `may_change`, shrinking while it is read is an error.
@@ -20,6 +20,7 @@ public:
 
     /// The next piece of the file as it stood when opened or refreshed; empty at its end.
     std::string_view read() override;
+    int percent_read() const;
     FileVersion version() const { return version_of(file_); }
     /// Looks for growth, in whichever file now has the path. False if there is none that starts with
     /// the bytes already read, and then nothing changes, so it may be tried again.

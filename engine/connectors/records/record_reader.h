@@ -23,6 +23,8 @@ public:
 
     /// What is being read, for errors: `file "a.csv"`.
     virtual std::string subject() const = 0;
+    /// Of all that there is so far, if that is known.
+    virtual std::optional<int> percent_read() const { return {}; }
     /// Anything that the source's status should mention.
     virtual std::string remark() const { return {}; }
 

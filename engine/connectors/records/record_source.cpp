@@ -9,6 +9,7 @@ namespace {
 /// Bounds on a commit after the first.
 constexpr std::size_t kMaxCommittedRecords = 64 * kBlockRows;
 constexpr std::size_t kMaxCommittedBytes = std::size_t{32} << 20;
+constexpr std::size_t kRecordsPerReport = 100'000;
 constexpr Time kFirstRetryMs = 100;
 constexpr Time kLongestRetryMs = 5000;
 constexpr Time kShortestPaceMs = 10;
@@ -96,7 +97,14 @@ private:
             bytes += undecided_->value.value_or("").size();
             apply(*undecided_);
             undecided_ = nullptr;
+            if (!has_committed_ && (records + 1) % kRecordsPerReport == 0) report_loading(records + 1);
         }
+    }
+
+    void report_loading(std::size_t records) {
+        const std::optional<int> percent = reader_->percent_read();
+        report({SourceStatus::Starting,
+                fmt::format("{} records so far{}", records, percent ? fmt::format(" ({}%)", *percent) : "")});
     }
 
     void apply(const Record& record) {

@@ -31,4 +31,9 @@ std::vector<std::string> export_dialects();
 void export_objects(Session& session, const std::string& dialect, const std::vector<std::string>& objects,
                     std::function<void(std::variant<Export, Failure>)> done);
 
+/// The same for a workspace that is not open, which it waits to read. Nothing is written to the file, and its
+/// sources and sinks are not started.
+std::variant<Export, Failure> export_workspace(const std::string& path, const std::string& dialect,
+                                               const std::vector<std::string>& objects);
+
 }  // namespace tideline::api

@@ -38,7 +38,7 @@ struct Cause {
     Kind kind = Kind::Busy;
     Id object = 0;        ///< The source or dataflow that stands still.
     std::string subject;  ///< That object's name; for NoReplica, its cluster's.
-    std::string detail;   ///< The error, or the busy operator.
+    std::string detail;   ///< The error, the busy operator, or how much is loaded.
     std::string fix;      ///< A statement that would end the wait, if one is known.
 };
 
@@ -82,6 +82,13 @@ struct Query {
     std::optional<Time> time;  ///< Nothing until its sources have one to choose.
     bool running = false;
     std::optional<Cause> cause;
+    std::string waiting_on;  ///< The cause, as a phrase.
+};
+
+/// A statement that is reading through a long file.
+struct Load {
+    Id session = 0;
+    std::string progress;  ///< As a phrase.
 };
 
 struct Timeline {
@@ -121,6 +128,7 @@ struct Overview {
     std::vector<Query> queries;
     Clock clock;
     std::string workspace;  ///< Its file; empty if it lives in memory.
+    std::vector<Load> loads;
 };
 
 }  // namespace tideline::api

@@ -82,8 +82,12 @@ struct Notice {
     std::string message;
 };
 
+/// Where a statement leaves its session. A failed transaction accepts only its own end.
+enum class TransactionStatus : std::uint8_t { Idle, Open, Failed };
+
 struct Done {
     std::string tag;  ///< Such as "INSERT 0 2".
+    TransactionStatus status = TransactionStatus::Idle;
 };
 
 struct Failure {
@@ -92,6 +96,7 @@ struct Failure {
     std::string detail;
     std::string hint;
     std::optional<std::size_t> position;  ///< A byte offset into the statement.
+    TransactionStatus status = TransactionStatus::Idle;
 };
 
 using Event = std::variant<Started, ResultRows, Changes, Progress, Notice, Done, Failure>;

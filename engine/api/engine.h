@@ -1,0 +1,11 @@
+#pragma once
+
+#include "adapter/database.h"
+#include "tideline/tideline.h"
+
+namespace tideline::api {
+
+/// Throws OpenError.
+std::unique_ptr<Engine> open_workspace(adapter::Persistence persistence);
+
+}  // namespace tideline::api
