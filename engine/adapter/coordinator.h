@@ -117,6 +117,7 @@ private:
 public:
     storage::Clock clock;
     std::size_t steps_in_progress = 0;
+    std::size_t history_budget = limits.history_bytes;
     catalog::Catalog catalog;
     std::map<std::string, Timeline, std::less<>> timelines;
     std::map<ObjectId, std::shared_ptr<storage::Collection>> collections;

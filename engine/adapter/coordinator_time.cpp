@@ -121,7 +121,7 @@ void Coordinator::compact() {
         if (flow.dropped && output != nullptr) traces.emplace_back(output, kEndOfTime);
     }
     controller.release_history();
-    compact_traces(traces, limits.history_bytes);
+    compact_traces(traces, history_budget);
     executor_->post_after(kCompactionInterval, [this] { compact(); });
 }
 

@@ -1,6 +1,9 @@
 #include "adapter/table_state.h"
 
+#include <sstream>
+
 #include "core/consolidator.h"
+#include "core/values/integer.h"
 #include "core/values/list.h"
 #include "core/values/order.h"
 #include "core/values/text_form.h"
@@ -73,6 +76,26 @@ void TableState::add_key(const catalog::UniqueKey& key, const Schema& columns, c
 void TableState::rebuild_keys(const catalog::Object& table, const Delta& contents) {
     keys.clear();
     for (const catalog::UniqueKey& key : table.constraints.keys) add_key(key, table.columns, contents);
+}
+
+Word TableState::take_number(const catalog::Object& table, std::uint32_t column) {
+    const Field& field = table.columns[column];
+    Word& last = last_numbers[column];
+    if (last < std::numeric_limits<Word>::max() && fits_integer(field.type.id, last + 1)) return ++last;
+    throw Error(sqlstate::kSequenceExhausted, R"(column "{}" of relation "{}" has reached its maximum value ({}))",
+                field.name, table.name.name, last);
+}
+
+std::optional<std::string> TableState::saved_numbers() const {
+    if (last_numbers.empty()) return {};
+    std::string saved;
+    for (const auto& [column, number] : last_numbers) saved += fmt::format("{} {}\n", column, number);
+    return saved;
+}
+
+void TableState::restore_numbers(const std::string& saved) {
+    std::istringstream lines(saved);
+    for (std::uint32_t column = 0; lines >> column;) lines >> last_numbers[column];
 }
 
 void TableState::remove_key(std::size_t index) {

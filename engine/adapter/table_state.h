@@ -30,6 +30,13 @@ struct TableState {
     void remove_key(std::size_t index);
     void rebuild_keys(const catalog::Object& table, const Delta& contents);
 
+    /// The next for an identity column. As in PostgreSQL, a rollback does not give it back.
+    Word take_number(const catalog::Object& table, std::uint32_t column);
+    /// `last_numbers`, as the table's bookmark keeps them. Nothing if there are none.
+    std::optional<std::string> saved_numbers() const;
+    void restore_numbers(const std::string& saved);
+
+    std::map<std::uint32_t, Word> last_numbers;  ///< By column.
     std::vector<KeyMap> keys;  ///< One for each of the table's unique keys.
     std::uint64_t version = 1;
     std::uint64_t keys_version = 1;

@@ -182,10 +182,14 @@ bool Transaction::conflicts_with(const Transaction& earlier) const {
     return std::ranges::any_of(versions_read_, changes_table) || std::ranges::any_of(keys_read_, changes_key);
 }
 
-storage::Updates Transaction::updates() const {
-    storage::Updates updates;
-    for (const auto& [id, writes] : writes_) updates.emplace_back(id, writes.rows);
-    return updates;
+storage::Changeset Transaction::changes() const {
+    storage::Changeset changes;
+    for (const auto& [id, writes] : writes_) {
+        changes.updates.emplace_back(id, writes.rows);
+        if (auto numbers = coordinator_.tables.at(id).saved_numbers())
+            changes.bookmarks.push_back({id, {.position = std::move(numbers)}});
+    }
+    return changes;
 }
 
 void Transaction::apply(Time time) {

@@ -45,7 +45,7 @@ public:
 
     /// Whether something that it read has changed since, or is being changed by a commit in flight.
     bool is_stale() const;
-    storage::Updates updates() const;
+    storage::Changeset changes() const;
     /// Brings the tables' keys up to date, once its updates have been stored at `time`.
     void apply(Time time);
 

@@ -1,6 +1,7 @@
 // The definition of a table, source, view or index.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "catalog/volatility.h"
@@ -51,12 +52,24 @@ struct Check {
     expr::ExprPtr condition;  ///< Over the table's columns, by position.
 };
 
+/// A serial or identity column, which numbers the rows that are given no value for it.
+struct Identity {
+    std::uint32_t column = 0;
+    bool is_always = false;  ///< Whether a value is refused.
+};
+
 struct Constraints {
+    const Identity* identity_of(std::size_t column) const {
+        const auto found = std::ranges::find(identities, column, &Identity::column);
+        return found != identities.end() ? &*found : nullptr;
+    }
+
     std::vector<bool> not_null;
     /// As written, since `now()` must be worked out afresh for each statement. Null where there is none.
     std::vector<std::shared_ptr<const sql::ast::Expr>> defaults;
     std::vector<Check> checks;
     std::vector<UniqueKey> keys;
+    std::vector<Identity> identities;
 };
 
 /// An index's rows are its object's, extended with any parts of the key that had to be computed.

@@ -1,6 +1,8 @@
 // Statements to plans: all that the adapter needs of this layer, besides the parser.
 #pragma once
 
+#include <set>
+
 #include "sql/ast/statement.h"
 #include "sql/optimizer/optimizer.h"
 
@@ -65,6 +67,8 @@ struct PlannedWrite : OptimizedPlan, Description {
     /// For an INSERT whose outcome shows the order of its rows. These columns follow the table's.
     std::vector<SortKey> order;
     std::optional<ConflictAction> on_conflict;
+    /// The identity columns in which a NULL stands for the next number.
+    std::set<std::uint32_t> numbered;
 };
 
 /// Of an INSERT, UPDATE or DELETE. While parameters have no values it is only described, with no plan.

@@ -61,7 +61,8 @@ Cells standard_column(const Attribute& attribute) {
           declared(type, type.is_string() ? type.id : TypeId::Varchar, type.precision)},
          {"numeric_precision", numeric_precision(type)},
          {"numeric_scale", type.is_integer() ? 0 : declared(type, TypeId::Numeric, type.scale)},
-         {"udt_name", fmt::format("{}{}", type.array ? "_" : "", pg_type_of(type).name)}});
+         {"udt_name", fmt::format("{}{}", type.array ? "_" : "", pg_type_of(type).name)},
+ {"is_identity", attribute.identity.empty() ? "NO" : "YES"}});
 }
 
 Cells standard_constraint(const Constraint& constraint) {

@@ -61,7 +61,7 @@ Cells pg_attribute(const pg::Attribute& attribute) {
             {"attcompression", ""},
             {"attnotnull", attribute.not_null},
             {"atthasdef", attribute.default_value.has_value()},
-            {"attidentity", ""},
+            {"attidentity", attribute.identity},
             {"attgenerated", ""},
             {"attisdropped", false},
             {"attcollation", kNoOid}};

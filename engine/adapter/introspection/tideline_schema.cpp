@@ -2,7 +2,7 @@
 
 #include "adapter/epsio/attachment.h"
 #include "adapter/introspection/introspection.h"
-#include "adapter/statements/clock.h"
+#include "adapter/statements/system.h"
 #include "core/values/text_form.h"
 #include "expr/reference.h"
 #include "expr/registry.h"
@@ -74,7 +74,7 @@ std::vector<Row> timeline_rows(Coordinator& coordinator) {
 
 std::vector<Row> clock_rows(Coordinator& coordinator) {
     const storage::ClockState state = coordinator.clock.state();
-    return {{Value(clock_setting(coordinator, "clock").value_or("")), Value(std::bit_cast<Word>(state.rate)),
+    return {{Value(system_setting(coordinator, "clock").value_or("")), Value(std::bit_cast<Word>(state.rate)),
              time_value(coordinator.clock.now()), Value(state.offset)}};
 }
 

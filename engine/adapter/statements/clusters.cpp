@@ -1,6 +1,6 @@
 // CREATE CLUSTER, CREATE CLUSTER REPLICA and ALTER CLUSTER.
 
-#include <charconv>
+#include <absl/strings/numbers.h>
 
 #include "adapter/statements/defining.h"
 #include "adapter/statements/object_kinds.h"
@@ -17,16 +17,6 @@ Error bad_option(const ast::Option& option, std::string_view wanted) {
         .at(option.position);
 }
 
-/// The number that the value starts with, and what follows it.
-std::pair<std::optional<std::size_t>, std::string> leading_number(const std::string& value) {
-    std::uint32_t number = 0;
-    const auto [rest, failure] = std::from_chars(value.data(), value.data() + value.size(), number);
-    if (failure != std::errc()) return {};
-    std::string unit = ascii::lowered(rest);
-    std::erase(unit, ' ');
-    return {number, unit};
-}
-
 Sizing sizing_option(const ast::Options& options, Sizing sizing) {
     if (const ast::Option* option = find_option(options, "size")) {
         sizing.size = std::ranges::find(kReplicaSizes, ascii::lowered(option->value)) - kReplicaSizes.begin();
@@ -34,11 +24,8 @@ Sizing sizing_option(const ast::Options& options, Sizing sizing) {
             throw bad_option(*option, "'small', 'medium' or 'large', for 1, 2 or 4 workers");
     }
     if (const ast::Option* option = find_option(options, "memory limit")) {
-        const auto [number, unit] = leading_number(option->value);
-        const bool in_gigabytes = unit == "gb" || unit == "gib";
-        if (number.value_or(0) == 0 || (!in_gigabytes && unit != "mb" && unit != "mib") || *number > 1 << 20)
-            throw bad_option(*option, "a size such as '512MB' or '4GB'");
-        sizing.memory_limit = *number << (in_gigabytes ? 30 : 20);
+        sizing.memory_limit = parse_memory_size(option->value);
+        if (sizing.memory_limit.value_or(0) == 0) throw bad_option(*option, "a size such as '512MB' or '4GB'");
     }
     return sizing;
 }
@@ -48,10 +35,8 @@ void configure(Clusters& clusters, const std::string& name, const ast::Options& 
     check_options(options, {"size", "replication factor", "memory limit"});
     sizing = sizing_option(options, sizing);
     if (const ast::Option* option = find_option(options, "replication factor")) {
-        const auto [number, rest] = leading_number(option->value);
-        if (!number || !rest.empty() || *number > kMostReplicas)
+        if (!absl::SimpleAtoi(option->value, &replicas) || replicas > kMostReplicas)
             throw bad_option(*option, fmt::format("from 0 to {}", kMostReplicas));
-        replicas = *number;
     }
     Cluster& cluster = clusters.find(name) != nullptr ? clusters.get(name) : clusters.add(name, sizing);
     clusters.replicate(cluster, std::min(replicas, cluster.replicas.size()));

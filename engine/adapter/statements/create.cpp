@@ -49,6 +49,7 @@ void create_table(Execution& execution, const ast::CreateTable& statement) {
     TableState& state = coordinator.tables[table.id];
     if (!rows.changes().empty()) state.last_write = rows.changes().back().time;
     state.rebuild_keys(table, rows.latest());
+    state.restore_numbers(coordinator.workspace->saved_bookmark(table.id).position.value_or(""));
 }
 
 }  // namespace

@@ -31,6 +31,8 @@ bool should_create(Execution& execution, const ast::Create& statement, catalog::
     try {
         catalog.check_available(name);
     } catch (Error& error) {
+        if (existing != nullptr && existing->kind == kind && !existing->owner && kind != catalog::Kind::Table)
+            error.hint = "To change its definition, start with CREATE OR REPLACE.";
         throw std::move(error).at(statement.name.position);
     }
     return true;

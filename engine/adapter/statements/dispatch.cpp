@@ -15,6 +15,7 @@ public:
     Async operator()(const ast::Insert& /*insert*/) { return write("INSERT 0"); }
     Async operator()(const ast::Update& /*update*/) { return write("UPDATE"); }
     Async operator()(const ast::Delete& /*removal*/) { return write("DELETE"); }
+    Async operator()(const ast::CreateTableAs& table) { return create_table_as(execution_, table); }
     Async operator()(const ast::CopyFrom& copy) { return copy_from(execution_, copy); }
     Async operator()(const ast::CopyTo& copy) { return copy_to(execution_, copy); }
     Async operator()(const ast::DeclareCursor& declare) { return declare_cursor(execution_, declare); }

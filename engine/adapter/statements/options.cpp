@@ -1,6 +1,9 @@
 #include "adapter/statements/options.h"
 
+#include <charconv>
+
 #include "core/spelling.h"
+#include "core/values/ascii.h"
 #include "core/values/text_form.h"
 #include "core/values/time_zone.h"
 
@@ -47,6 +50,17 @@ bool flag_option(const ast::Options& options, std::string_view name, bool otherw
     if (option == nullptr) return otherwise;
     return parse_option(
         *option, [](const std::string& text) { return parse_value(TypeId::Boolean, text).word() != 0; });
+}
+
+std::optional<std::size_t> parse_memory_size(const std::string& text) {
+    std::size_t number = 0;
+    const auto [rest, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
+    std::string unit = ascii::lowered(rest);
+    std::erase(unit, ' ');
+    if (failure != std::errc() || number > 1 << 20) return {};
+    if (unit == "mb" || unit == "mib") return number << 20;
+    if (unit == "gb" || unit == "gib") return number << 30;
+    return {};
 }
 
 const TimeZone* time_zone_option(const ast::Options& options) {

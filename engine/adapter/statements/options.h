@@ -11,6 +11,8 @@ const ast::Option* find_option(const ast::Options& options, std::string_view nam
 bool flag_option(const ast::Options& options, std::string_view name, bool otherwise);
 /// The timeline's usual retention, with any RETAIN HISTORY.
 Retention retention_option(const ast::Options& options, std::string_view timeline);
+/// In bytes, from '512MB' or '4 GiB'. Nothing for anything else.
+std::optional<std::size_t> parse_memory_size(const std::string& text);
 const TimeZone* time_zone_option(const ast::Options& options);
 
 }  // namespace tideline::adapter

@@ -3,7 +3,7 @@
 #include "adapter/epsio/procedures.h"
 #include "adapter/sinks/flush.h"
 #include "adapter/sources/ingestion.h"
-#include "adapter/statements/clock.h"
+#include "adapter/statements/system.h"
 #include "adapter/statements/defining.h"
 #include "adapter/statements/export.h"
 #include "adapter/statements/object_kinds.h"

@@ -1,7 +1,7 @@
 // SHOW.
 
 #include "adapter/introspection/introspection.h"
-#include "adapter/statements/clock.h"
+#include "adapter/statements/system.h"
 #include "adapter/statements/object_kinds.h"
 #include "adapter/workspace/definitions.h"
 #include "expr/calls.h"
@@ -137,7 +137,7 @@ void show(Execution& execution, const ast::ShowVariable& statement) {
         execution.send_rows(text_columns({"name", "setting"}), rows);
         return;
     }
-    auto value = clock_setting(execution.coordinator, statement.name);
+    auto value = system_setting(execution.coordinator, statement.name);
     if (!value) value = settings.get(statement.name);
     if (!value) throw unknown_setting(statement.name);
     execution.send_rows({{statement.name, TypeId::Text}}, {{Value(*value)}});

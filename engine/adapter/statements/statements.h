@@ -15,6 +15,7 @@ Async run_subscribe(Execution& execution, const ast::Subscribe& subscribe);
 /// INSERT, UPDATE or DELETE, or anything else that `plan` makes into a write. `command` starts the tag.
 Async run_write(Execution& execution, std::string command,
                 std::function<sql::PlannedWrite(sql::Environment&)> plan);
+Async create_table_as(Execution& execution, const ast::CreateTableAs& statement);
 Async copy_from(Execution& execution, const ast::CopyFrom& statement);
 /// To STDOUT, it sends the rows as their query would, and leaves it to the client's side to encode them.
 Async copy_to(Execution& execution, const ast::CopyTo& statement);

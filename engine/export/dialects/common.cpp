@@ -36,7 +36,7 @@ void caution_about_stand_in(Job& job, const Grammar& grammar, const Object& inpu
         job.caution("its connector",
                     fmt::format("{} cannot read it as Tideline does, so this is a table that nothing fills.",
                                 grammar.title()));
-    } else if (!rules.keys.empty() || !rules.checks.empty() ||
+    } else if (!rules.keys.empty() || !rules.checks.empty() || !rules.identities.empty() ||
                std::ranges::any_of(rules.defaults, [](const auto& value) { return value != nullptr; })) {
         job.caution("its keys, checks and defaults", "They are not written, so nothing enforces them.");
     }

@@ -23,10 +23,13 @@ struct Create {
 };
 
 struct ColumnDefinition {
+    /// A serial type arrives as its integer type, with an identity by default.
+    enum class Identity : std::uint8_t { None, ByDefault, Always };
     Name name;
     std::optional<TypeName> type;  ///< A source's columns may leave it out.
     bool not_null = false;
     ExprPtr default_value;
+    Identity identity = Identity::None;
 };
 
 }  // namespace tideline::sql::ast

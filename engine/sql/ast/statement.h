@@ -102,6 +102,7 @@ struct Delete : Write {
 
 struct Truncate {
     std::vector<Name> tables;
+    bool restarts_identity = false;
 };
 
 struct CopyFrom {
@@ -133,6 +134,12 @@ struct Constraint {
 struct CreateTable : Create {
     std::vector<ColumnDefinition> columns;
     std::vector<Constraint> constraints;
+};
+
+struct CreateTableAs : Create {
+    std::vector<Name> columns;
+    QueryPtr query;
+    bool with_data = true;
 };
 
 struct CreateView : Create {
@@ -238,7 +245,7 @@ struct Statement {
     }
 
     std::variant<SelectStatement, Subscribe, Explain, ShowObjects, ShowCreate, ShowColumns, Insert, Update,
-                 Delete, Truncate, CopyFrom, CopyTo, CreateTable, CreateView, CreateIndex, CreateSource,
+                 Delete, Truncate, CopyFrom, CopyTo, CreateTable, CreateTableAs, CreateView, CreateIndex, CreateSource,
                  CreateSink, CreateSchema, CreateTimeline, CreateCluster, CreateReplica, Drop, Rename,
                  AlterCluster, PauseSource, AlterSystem, CallProcedure, TransactionControl, SetVariable,
                  ShowVariable, DeclareCursor, Fetch, CloseCursor, Deallocate, DiscardAll>

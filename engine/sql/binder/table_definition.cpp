@@ -21,6 +21,19 @@ std::string constraint_name(const ast::Constraint& constraint, const catalog::Ob
     return name;
 }
 
+/// To the table's last column, if that has one.
+void add_identity(const ast::ColumnDefinition& column, catalog::Object& table) {
+    using enum ast::ColumnDefinition::Identity;
+    if (column.identity == None) return;
+    if (!table.columns.back().type.is_integer()) {
+        throw Error(sqlstate::kInvalidParameterValue, "identity column type must be smallint, integer, or bigint")
+            .at(column.type->position);
+    }
+    table.constraints.not_null.back() = true;
+    table.constraints.identities.push_back(
+        {static_cast<std::uint32_t>(table.columns.size() - 1), column.identity == Always});
+}
+
 }  // namespace
 
 catalog::Object define_table(const ast::CreateTable& statement, Environment& environment) {
@@ -37,14 +50,10 @@ catalog::Object define_table(const ast::CreateTable& statement, Environment& env
                         column.name.name)
                 .at(column.name.position);
         }
-        if (column.type->name.find("serial") != std::string::npos) {
-            throw unsupported("type " + column.type->name)
-                .with_hint("Supply the values, or use: uuid DEFAULT gen_random_uuid().")
-                .at(column.type->position);
-        }
         table.columns.push_back({column.name.name, Binder::bind_type(*column.type)});
         constraints.not_null.push_back(column.not_null);
         constraints.defaults.push_back(column.default_value);
+        add_identity(column, table);
         if (!column.default_value) continue;
         at_position(column.default_value->position, [&] {
             assigned_to(table.columns.back(),

@@ -9,6 +9,21 @@ namespace {
 using expr::ExprPtr;
 using expr::Exprs;
 
+Blocks with_positions(const Blocks& blocks) {
+    Blocks numbered;
+    Word position = 0;
+    for (const BlockPtr& block : blocks) {
+        std::vector<Column> columns;
+        for (std::size_t i = 0; i < block->width(); ++i) columns.push_back(block->column(i));
+        Column& positions = columns.emplace_back(Type(TypeId::BigInt).physical());
+        for (std::size_t row = 0; row < block->size(); ++row) positions.push(Datum::of(position++));
+        const auto extended = std::make_shared<Block>(std::move(columns));
+        extended->diffs() = block->diffs();
+        numbered.push_back(extended);
+    }
+    return numbered;
+}
+
 class WriteBinder {
 public:
     WriteBinder(const catalog::Object& table, Environment& environment)
@@ -22,10 +37,14 @@ public:
         binder_.bind_with(insert.with, statement_);
         plan::Columns targets = resolve_columns(table_.columns, insert.columns);
         RelationPtr rows = Builder::unit();
-        // The first of two rows with one key wins, and clients match what is returned to what they sent by
-        // place.
-        keeps_order_ = insert.on_conflict || !insert.returning.empty();
+        // The first of two rows with one key wins, clients match what is returned to what they sent by place, and rows are numbered in turn.
+        keeps_order_ = insert.on_conflict || !insert.returning.empty() || !table_.constraints.identities.empty();
         if (insert.source) rows = bind_source(*insert.source, targets, !insert.columns.empty());
+
+        for (const std::uint32_t column : may_be_given_null_) {
+            if (write_.numbered.contains(column))
+                throw unsupported("DEFAULT in an identity column beside a value that could be NULL");
+        }
 
         const std::string& name = insert.alias.empty() ? table_.name.name : insert.alias;
         for (Output& output :
@@ -38,7 +57,15 @@ public:
     }
 
     PlannedWrite copy(const plan::Columns& targets, Blocks rows) {
-        return add_rows(make(plan::Constant{std::move(rows)}, {}, columns_for(targets)), targets);
+        ColumnIds columns = columns_for(targets);
+        const auto is_given = [&](const catalog::Identity& identity) {
+            return std::ranges::count(targets, identity.column) > 0;
+        };
+        if (!std::ranges::all_of(table_.constraints.identities, is_given)) {
+            order_by_position(columns);
+            rows = with_positions(rows);
+        }
+        return add_rows(make(plan::Constant{std::move(rows)}, {}, columns), targets);
     }
 
     /// An UPDATE, or with no assignments a DELETE.
@@ -88,7 +115,25 @@ private:
         return columns;
     }
 
-    ExprPtr default_of(std::size_t column) {
+    void order_by_position(ColumnIds& columns) {
+        write_.order = {{columns.emplace_back(builder_.add_column("position", TypeId::BigInt))}};
+    }
+
+    /// For a value other than DEFAULT.
+    void note_value(std::uint32_t column, const ast::Expr* source) {
+        const catalog::Identity* identity = table_.constraints.identity_of(column);
+        if (identity == nullptr) return;
+        if (identity->is_always) {
+            throw Error(sqlstate::kGeneratedAlways, "cannot write a non-DEFAULT value into column \"{}\"",
+                        table_.columns[column].name)
+                .with_detail("It is an identity column defined as GENERATED ALWAYS.");
+        }
+        const ast::Literal* literal = source != nullptr ? source->as<ast::Literal>() : nullptr;
+        if (literal == nullptr || literal->kind == ast::Literal::Kind::Null) may_be_given_null_.insert(column);
+    }
+
+    ExprPtr default_of(std::uint32_t column) {
+        if (table_.constraints.identity_of(column) != nullptr) write_.numbered.insert(column);
         const ast::ExprPtr& source = table_.constraints.defaults[column];
         if (!source) return expr::null(table_.columns[column].type);
         return assigned_to(table_.columns[column],
@@ -96,10 +141,12 @@ private:
     }
 
     template <class Bind>
-    ExprPtr value_for(std::size_t column, const ast::Expr& source, Bind bind) {
+    ExprPtr value_for(std::uint32_t column, const ast::Expr& source, Bind bind) {
         if (source.as<ast::Default>()) return default_of(column);
-        return at_position(source.position,
-                           [&] { return assigned_to(table_.columns[column], bind(source)); });
+        return at_position(source.position, [&] {
+            note_value(column, &source);
+            return assigned_to(table_.columns[column], bind(source));
+        });
     }
 
     template <class Bind>
@@ -111,6 +158,8 @@ private:
                 throw Error(sqlstate::kSyntaxError, "multiple assignments to same column \"{}\"", name.name)
                     .at(name.position);
             }
+            if (source->as<ast::Default>() != nullptr && table_.constraints.identity_of(column) != nullptr)
+                throw unsupported("setting an identity column to DEFAULT").at(name.position);
             row[column] = value_for(column, *source, bind);
         }
         return row;
@@ -133,6 +182,7 @@ private:
             Bindings bindings;
             for (const ColumnId column : fit_targets(query.columns.size())) {
                 const std::size_t i = bindings.size();
+                note_value(targets[i], nullptr);
                 bindings.emplace_back(column,
                                       assigned_to(table_.columns[targets[i]], binder_.value_of(query, i)));
             }
@@ -143,8 +193,7 @@ private:
             return Builder::project(query.relation, bindings);
         }
         ColumnIds columns = fit_targets(values->rows.front().size());
-        if (keeps_order_ && values->rows.size() > 1)
-            write_.order = {{columns.emplace_back(builder_.add_column("position", TypeId::BigInt))}};
+        if (keeps_order_ && values->rows.size() > 1) order_by_position(columns);
         const auto bind = [&](const ast::Expr& cell) {
             return binder_.bind_in({"VALUES"}, cell, statement_);
         };
@@ -240,6 +289,7 @@ private:
     Level statement_;
     PlannedWrite write_;
     bool keeps_order_ = false;
+    std::set<std::uint32_t> may_be_given_null_;  ///< Of the identity columns.
 };
 
 }  // namespace

@@ -61,7 +61,19 @@ void parse_table_elements(const Cursor& in, ast::CreateTable& table, std::string
 
 ast::Exprs parse_index_key(const Cursor& in) {
     Excerpt excerpt;
-    Converter converter(excerpt.add("CREATE INDEX ON t (").add(in).add(")"));
+    excerpt.add("CREATE INDEX ON t (");
+    // PostgreSQL wants parentheses around an expression, and Materialize does not.
+    for (Cursor rest = in;; excerpt.add(",")) {
+        Cursor part = rest.take(rest.find(","));
+        const Cursor value = part.take(std::min({part.find("asc"), part.find("desc"), part.find("nulls first"),
+                                                 part.find("nulls last")}));
+        const bool is_column = value.size() <= 2 && std::ranges::none_of(value.tokens(), [](const Token& token) {
+            return token.kind == Token::Kind::Operator;
+        });
+        excerpt.add(is_column ? "" : "(").add(value).add(is_column ? "" : ")").add(part);
+        if (!rest.accept(",")) break;
+    }
+    Converter converter(excerpt.add(")"));
     const PgQuery__IndexStmt& index = *converter.root().index_stmt;
     ast::Exprs key;
     for (const PgNode* element : PgNodes(index.index_params, index.n_index_params)) {

@@ -22,7 +22,7 @@ struct Definition {
 struct Bookmark {
     std::optional<Time> since{};
     std::optional<Time> upper{};            ///< Of one that does not share its timeline's.
-    std::optional<std::string> position{};  ///< Of a source that has committed.
+    std::optional<std::string> position{};  ///< Of a source that has committed, or a table's numbering.
 };
 
 struct SavedObject {

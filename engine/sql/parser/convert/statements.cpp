@@ -21,8 +21,8 @@ std::optional<StatementNode> Converter::statement() {
                 refuse("DISCARD without ALL");
             return ast::DiscardAll{};
         case PG_QUERY__NODE__NODE_TRUNCATE_STMT: {
-            // With no sequences or foreign keys, RESTART IDENTITY and CASCADE have nothing to do.
-            ast::Truncate truncate;
+            // With no foreign keys, CASCADE has nothing to do.
+            ast::Truncate truncate{.restarts_identity = node.truncate_stmt->restart_seqs != 0};
             for (const PgNode* table :
                  PgNodes(node.truncate_stmt->relations, node.truncate_stmt->n_relations)) {
                 truncate.tables.push_back(relation(*table->range_var));

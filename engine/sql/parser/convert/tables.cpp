@@ -2,6 +2,28 @@
 #include "sql/parser/converter.h"
 
 namespace tideline::sql::parser {
+namespace {
+
+using Identity = ast::ColumnDefinition::Identity;
+
+void expand_serial(ast::ColumnDefinition& column) {
+    constexpr auto kSerials = std::to_array<std::pair<std::string_view, std::string_view>>(
+        {{"smallserial", "int2"}, {"serial2", "int2"}, {"serial", "int4"}, {"serial4", "int4"},
+         {"bigserial", "int8"}, {"serial8", "int8"}});
+    for (const auto& [serial, integer] : kSerials) {
+        if (column.type->name != serial) continue;
+        column.type->name = integer;
+        column.identity = Identity::ByDefault;
+    }
+}
+
+void check_has_no_default(const ast::ColumnDefinition& column, ast::Position position) {
+    if (!column.default_value && column.identity == Identity::None) return;
+    throw Error(sqlstate::kSyntaxError, "multiple default values specified for column \"{}\"", column.name.name)
+        .at(position);
+}
+
+}  // namespace
 
 void Converter::table_element(const PgNode& node, ast::CreateTable& table) {
     if (node.node_case == PG_QUERY__NODE__NODE_CONSTRAINT) {
@@ -12,6 +34,7 @@ void Converter::table_element(const PgNode& node, ast::CreateTable& table) {
     const PgQuery__ColumnDef& definition = *node.column_def;
     ast::ColumnDefinition column{{"", definition.colname, locate(definition.location)},
                                  type_name(*definition.type_name)};
+    expand_serial(column);
     if (*definition.compression != '\0' || definition.n_fdwoptions > 0)
         refuse("a storage option on a column");
     if (const PgQuery__CollateClause* clause = definition.coll_clause) {
@@ -35,10 +58,15 @@ void Converter::constraint(const PgQuery__Constraint& node, ast::CreateTable& ta
             return;
         }
         if (node.contype == PG_QUERY__CONSTR_TYPE__CONSTR_DEFAULT) {
-            if (std::exchange(column->default_value, expression(node.raw_expr)) == nullptr) return;
-            throw Error(sqlstate::kSyntaxError, "multiple default values specified for column \"{}\"",
-                        column->name.name)
-                .at(result.position);
+            check_has_no_default(*column, result.position);
+            column->default_value = expression(node.raw_expr);
+            return;
+        }
+        if (node.contype == PG_QUERY__CONSTR_TYPE__CONSTR_IDENTITY) {
+            check_has_no_default(*column, result.position);
+            if (node.n_options > 0) refuse("a sequence option on an identity column");
+            column->identity = *node.generated_when == 'a' ? Identity::Always : Identity::ByDefault;
+            return;
         }
         result.columns.push_back(column->name);
     }
@@ -51,7 +79,6 @@ void Converter::constraint(const PgQuery__Constraint& node, ast::CreateTable& ta
         case PG_QUERY__CONSTR_TYPE__CONSTR_PRIMARY: result.kind = Kind::PrimaryKey; break;
         case PG_QUERY__CONSTR_TYPE__CONSTR_UNIQUE: result.kind = Kind::Unique; break;
         case PG_QUERY__CONSTR_TYPE__CONSTR_FOREIGN: refuse("a foreign key");
-        case PG_QUERY__CONSTR_TYPE__CONSTR_IDENTITY: refuse("an identity column");
         case PG_QUERY__CONSTR_TYPE__CONSTR_GENERATED: refuse("a generated column");
         case PG_QUERY__CONSTR_TYPE__CONSTR_EXCLUSION: refuse("an exclusion constraint");
         default: refuse("a deferrable constraint");

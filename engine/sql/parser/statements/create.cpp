@@ -10,9 +10,29 @@ std::optional<ast::Name> parse_cluster(Cursor& in) {
     return in.unqualified_name();
 }
 
-ast::CreateTable parse_table(Cursor& in, ast::CreateTable table) {
+/// Where the one of these phrases that ends the statement starts; with none, the end.
+std::size_t start_of_suffix(const Cursor& in, std::initializer_list<std::string_view> suffixes) {
+    for (const std::string_view suffix : suffixes) {
+        const std::size_t words = std::ranges::count(suffix, ' ') + 1;
+        if (in.size() > words && in.at(suffix, in.size() - words)) return in.size() - words;
+    }
+    return in.size();
+}
+
+ast::CreateTableAs parse_table_as(Cursor& in, ast::CreateTableAs table) {
+    if (table.or_replace) throw in.refusal("CREATE OR REPLACE TABLE … AS");
+    if (in.at("(")) table.columns = in.name_list();
+    in.refuse_any({"with", "using", "without oids", "on commit", "tablespace"}, "CREATE TABLE … AS with ");
+    in.expect("as");
+    table.query = parse_query(in.take(start_of_suffix(in, {"with data", "with no data"})));
+    table.with_data = !in.accept("with no data");
+    in.accept("with data");
+    return table;
+}
+
+StatementNode parse_table(Cursor& in, ast::CreateTable table) {
     parse_new_name(in, table);
-    if (in.find("as") < in.size()) throw in.refusal("CREATE TABLE … AS");
+    if (in.find("as") < in.size()) return parse_table_as(in, {table});
     in.refuse_any({"of", "partition of"}, "CREATE TABLE … ");
     parse_table_elements(in.take_parenthesized(), table);
     table.options = in.with_options();
@@ -30,14 +50,8 @@ ast::CreateView parse_view(Cursor& in, ast::CreateView view) {
     in.refuse_any({"using", "tablespace"}, "a view with ");
     view.options = in.with_options();
     in.expect("as");
-
-    std::size_t end = in.size();
-    for (const std::string_view suffix : {"with data", "with no data", "with check option",
-                                          "with local check option", "with cascaded check option"}) {
-        const std::size_t words = std::ranges::count(suffix, ' ') + 1;
-        if (in.size() > words && in.at(suffix, in.size() - words)) end = in.size() - words;
-    }
-    view.query = parse_query(in.take(end));
+    view.query = parse_query(in.take(start_of_suffix(in, {"with data", "with no data", "with check option",
+                                          "with local check option", "with cascaded check option"})));
     if (view.materialized) in.accept("with data");
     in.refuse_any(
         {"with no data", "with check option", "with local check option", "with cascaded check option"});

@@ -1,12 +1,12 @@
-// The clock, as statements see and move it.
+// What ALTER SYSTEM sets for the whole database: the clock, and the memory that history may take.
 #pragma once
 
 #include "adapter/coordinator.h"
 
 namespace tideline::adapter {
 
-/// The value of `clock` or `clock_rate`; nothing for any other name.
-std::optional<std::string> clock_setting(const Coordinator& coordinator, std::string_view name);
+/// Nothing if there is no such setting.
+std::optional<std::string> system_setting(const Coordinator& coordinator, std::string_view name);
 
 /// Moves a frozen clock on, and waits for the sources to commit all that they have for that time.
 Async step_clock(Coordinator& coordinator, Time span);

@@ -1,6 +1,4 @@
-// ALTER SYSTEM, whose settings are the clock's.
-
-#include "adapter/statements/clock.h"
+#include "adapter/statements/system.h"
 
 #include <charconv>
 #include <cmath>
@@ -9,6 +7,7 @@
 #include "adapter/sources/ingestion.h"
 #include "adapter/statements/defining.h"
 #include "core/values/ascii.h"
+#include "adapter/statements/options.h"
 
 namespace tideline::adapter {
 namespace {
@@ -42,6 +41,11 @@ void set_rate(Coordinator& coordinator, const std::string& text) {
     coordinator.clock.set_rate(rate);
 }
 
+std::size_t parse_budget(const std::string& text) {
+    if (const auto bytes = parse_memory_size(text)) return *bytes;
+    throw Error(sqlstate::kInvalidParameterValue, "history_budget must be a size such as '512MB' or '4GB'");
+}
+
 /// While one lives, sources may take records though the clock is frozen.
 class Step {
 public:
@@ -66,16 +70,20 @@ void define(Execution& execution, const ast::AlterSystem& statement) {
         set_mode(execution.coordinator, ascii::lowered(statement.value.value_or("wall")));
     } else if (name == "clock_rate") {
         set_rate(execution.coordinator, statement.value.value_or("1"));
+    } else if (name == "history_budget") {
+        execution.coordinator.history_budget =
+            statement.value ? parse_budget(*statement.value) : execution.coordinator.limits.history_bytes;
     } else {
         throw Error(sqlstate::kUndefinedObject, "unrecognized system parameter \"{}\"", name)
-            .with_hint("The parameters are clock and clock_rate.")
+            .with_hint("The parameters are clock, clock_rate and history_budget.")
             .at(statement.setting.position);
     }
     execution.coordinator.clock_changed();
 }
 
-std::optional<std::string> clock_setting(const Coordinator& coordinator, std::string_view name) {
+std::optional<std::string> system_setting(const Coordinator& coordinator, std::string_view name) {
     const storage::ClockState state = coordinator.clock.state();
+    if (name == "history_budget") return fmt::format("{}MB", coordinator.history_budget >> 20);
     if (name == "clock_rate") return fmt::to_string(state.rate);
     if (name != "clock") return {};
     if (state.frozen) return "manual";
