@@ -1,18 +1,13 @@
 #include "adapter/change_stream.h"
 
-#include "adapter/statements/reading.h"
 #include "core/consolidator.h"
 
 namespace tideline::adapter {
 namespace {
 
 Delta difference(const Delta& after, const Delta& before, const std::vector<Type>& types) {
-    Consolidator rows(types);
-    for (const BlockPtr& block : after.blocks) rows.add(block->chunk());
-    for (const BlockPtr& block : before.blocks) rows.add(block->chunk(), -1);
-    Delta change{after.time, {}, after.errors};
+    Delta change{after.time, consolidate(types, after.blocks, before.blocks), after.errors};
     change.errors.add(before.errors, -1);
-    for (Block block(types); rows.drain(block);) change.blocks.push_back(std::make_shared<Block>(block));
     return change;
 }
 
@@ -40,7 +35,7 @@ void ChangeStream::start_leg(Query query, Time start) {
 Time ChangeStream::switch_to(Query query) {
     const Leg& last = legs_.back();
     Time start = std::max(coordinator_.controller.upper(last.reader->id()), last.start + 1);
-    for (const ObjectId input : inputs_of(*query.plan))
+    for (const ObjectId input : query.plan->inputs())
         start = std::max(start, coordinator_.trace(input)->since());
     if (start >= until_) return start;
 

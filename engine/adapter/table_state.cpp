@@ -54,15 +54,12 @@ Error duplicate_key(const Row& row, const catalog::UniqueKey& key, const Schema&
 }
 
 void TableState::add_key(const catalog::UniqueKey& key, const Schema& columns, const Delta& contents) {
-    const std::vector<Type> types = types_of(columns);
-    Consolidator rows(types);
-    for (const BlockPtr& block : contents.blocks) rows.add(block->chunk());
     KeyMap map;
-    for (Block block(types); rows.drain(block);) {
-        for (std::size_t i = 0; i < block.size(); ++i) {
-            const Row row = block.row(i);
+    for (const BlockPtr& block : consolidate(types_of(columns), contents.blocks)) {
+        for (std::size_t i = 0; i < block->size(); ++i) {
+            const Row row = block->row(i);
             const auto encoded = encode_key(key_values(row, key), key, columns);
-            if (encoded && (block.diffs()[i] > 1 ||
+            if (encoded && (block->diffs()[i] > 1 ||
                             !map.emplace(*encoded, Entry{encode_row(row, columns), last_write}).second)) {
                 throw duplicate_key(row, key, columns);
             }
@@ -82,8 +79,9 @@ Word TableState::take_number(const catalog::Object& table, std::uint32_t column)
     const Field& field = table.columns[column];
     Word& last = last_numbers[column];
     if (last < std::numeric_limits<Word>::max() && fits_integer(field.type.id, last + 1)) return ++last;
-    throw Error(sqlstate::kSequenceExhausted, R"(column "{}" of relation "{}" has reached its maximum value ({}))",
-                field.name, table.name.name, last);
+    throw Error(sqlstate::kSequenceExhausted,
+                R"(column "{}" of relation "{}" has reached its maximum value ({}))", field.name,
+                table.name.name, last);
 }
 
 std::optional<std::string> TableState::saved_numbers() const {

@@ -127,6 +127,15 @@ Chunk RetractionFilter::filter(Chunk chunk) {
     return scratch_.chunk();
 }
 
+Blocks consolidate(std::span<const Type> types, const Blocks& added, const Blocks& removed) {
+    Consolidator rows(types);
+    for (const BlockPtr& block : added) rows.add(block->chunk());
+    for (const BlockPtr& block : removed) rows.add(block->chunk(), -1);
+    Blocks net;
+    for (Block block(types); rows.drain(block);) net.push_back(std::make_shared<Block>(block));
+    return net;
+}
+
 Diff multiply_diffs(Diff a, Diff b) {
     // Well short of the type's range, so that the sums that operators go on to take fit too.
     constexpr Diff kMostCopies = Diff{1} << 52;

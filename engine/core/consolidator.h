@@ -29,6 +29,9 @@ private:
     Slot drained_ = 0;
 };
 
+/// The rows of `added` less those of `removed`, each once.
+Blocks consolidate(std::span<const Type> types, const Blocks& added, const Blocks& removed = {});
+
 /// Streams a collection's contents without the rows that were retracted. It hashes against the
 /// retractions alone, so it needs memory only for them, and no work at all where there are none.
 class RetractionFilter {

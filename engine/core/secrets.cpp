@@ -4,7 +4,6 @@
 
 #include <filesystem>
 #include <fstream>
-#include <map>
 #include <mutex>
 #include <sstream>
 
@@ -13,27 +12,6 @@
 
 namespace tideline {
 namespace {
-
-class MemorySecrets final : public SecretStore {
-public:
-    void put(const std::string& key, const std::string& secret) override {
-        const std::scoped_lock lock(mutex_);
-        secrets_[key] = secret;
-    }
-    std::optional<std::string> get(const std::string& key) const override {
-        const std::scoped_lock lock(mutex_);
-        const auto found = secrets_.find(key);
-        return found == secrets_.end() ? std::nullopt : std::optional(found->second);
-    }
-    void remove(const std::string& key) override {
-        const std::scoped_lock lock(mutex_);
-        secrets_.erase(key);
-    }
-
-private:
-    mutable std::mutex mutex_;
-    std::map<std::string, std::string> secrets_;
-};
 
 /// Throws what a GLib call left in `failure`, if anything.
 void check_secret_call(GError* failure) {
@@ -145,10 +123,6 @@ private:
 
 std::shared_ptr<SecretStore> make_user_secret_store() {
     return std::make_shared<UserSecrets>();
-}
-
-std::shared_ptr<SecretStore> make_memory_secret_store() {
-    return std::make_shared<MemorySecrets>();
 }
 
 }  // namespace tideline

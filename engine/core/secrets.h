@@ -20,7 +20,5 @@ public:
 /// The system keychain where one is running, or else files beside the user's settings that only their
 /// owner can read. It touches neither until it is used.
 std::shared_ptr<SecretStore> make_user_secret_store();
-/// Forgets everything when it is destroyed.
-std::shared_ptr<SecretStore> make_memory_secret_store();
 
 }  // namespace tideline

@@ -15,7 +15,6 @@ struct SqlState {
 namespace sqlstate {
 
 inline constexpr SqlState kSuccessfulCompletion{"00000"};
-inline constexpr SqlState kWarning{"01000"};
 inline constexpr SqlState kCannotConnect{"08001"};
 inline constexpr SqlState kConnectionFailure{"08006"};
 inline constexpr SqlState kProtocolViolation{"08P01"};
@@ -36,7 +35,6 @@ inline constexpr SqlState kInvalidFrameOffset{"22013"};
 inline constexpr SqlState kInvalidNtileArgument{"22014"};
 inline constexpr SqlState kIntervalFieldOverflow{"22015"};
 inline constexpr SqlState kInvalidNthValueArgument{"22016"};
-inline constexpr SqlState kInvalidEscapeCharacter{"22019"};
 inline constexpr SqlState kInvalidRegularExpression{"2201B"};
 inline constexpr SqlState kInvalidLogarithmArgument{"2201E"};
 inline constexpr SqlState kInvalidPowerArgument{"2201F"};
@@ -54,7 +52,6 @@ inline constexpr SqlState kUntranslatableCharacter{"22P05"};
 inline constexpr SqlState kNotNullViolation{"23502"};
 inline constexpr SqlState kUniqueViolation{"23505"};
 inline constexpr SqlState kCheckViolation{"23514"};
-inline constexpr SqlState kInvalidCursorState{"24000"};
 inline constexpr SqlState kActiveTransaction{"25001"};
 inline constexpr SqlState kReadOnlyTransaction{"25006"};
 inline constexpr SqlState kNoActiveTransaction{"25P01"};

@@ -25,6 +25,12 @@ std::vector<ObjectId> Plan::collections() const {
     return {found.begin(), found.end()};
 }
 
+std::vector<ObjectId> Plan::inputs() const {
+    std::vector<ObjectId> all = collections();
+    std::ranges::copy(indexes(), std::back_inserter(all));
+    return all;
+}
+
 std::vector<ObjectId> Plan::indexes() const {
     std::set<ObjectId> found;
     for (const Node& node : nodes) {

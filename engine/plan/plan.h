@@ -136,6 +136,8 @@ struct Plan {
     const Schema& columns() const { return nodes.back().columns; }
     std::vector<ObjectId> collections() const;
     std::vector<ObjectId> indexes() const;
+    /// Its collections, and then its indexes.
+    std::vector<ObjectId> inputs() const;
     /// Whether its result can change with no input.
     bool follows_time() const;
     /// Whether no two of the updates that it gives at one time can be for the same row.

@@ -117,3 +117,14 @@ class FileSinkTest(SinkTest):
         self.start()
         self.await_status("k", "stalled")
         self.assertTrue(path.read_text().endswith("a note of someone's\n"))
+
+    def test_an_export_neither_starts_a_sink_nor_changes_the_workspace(self) -> None:
+        self.db.execute("CREATE SOURCE ticks FROM LOAD GENERATOR COUNTER (TICK INTERVAL '1ms')")
+        self.create("out", "ticks", "FORMAT JSON")
+        self.db.execute("CALL tideline.flush()")
+        self.crash()
+        files = [self.folder / name for name in ("out", "w.tideline", "w.tideline-wal")]
+        before = [file.read_bytes() for file in files]
+        script = subprocess.check_output([CLI, "export", "--workspace", files[1], "--dialect", "tideline"], text=True)
+        self.assertIn("CREATE SINK", script)
+        self.assertEqual([file.read_bytes() for file in files], before)

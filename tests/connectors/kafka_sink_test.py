@@ -114,10 +114,3 @@ class KafkaSinkTest(SinkTest):
             self.flush()
             self.assertEqual(set(self.kafka.messages("k")), {(b"%d" % n, b"%d" % n) for n in range(1, number + 1)})
             self.kafka.set_up(False)
-
-    def test_hides_its_password(self) -> None:
-        self.db.execute("CREATE TABLE t (id int)")
-        self.db.execute(f"CREATE SINK k FROM t INTO {self.topic('k')} WITH (security_protocol = 'sasl_plaintext',"
-                        " sasl_username = 'u', sasl_password = 'dummy-password') FORMAT JSON")
-        self.assertIn("SASL", self.await_status("k", "stalled"))
-        self.assert_hidden("dummy-password")

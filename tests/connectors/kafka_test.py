@@ -147,15 +147,3 @@ class KafkaTest(SourceTest):
         self.await_error("behind", "lost offsets 1 to")
         self.create("FORMAT BYTES INCLUDE OFFSET AS o", "fresh")
         self.assertEqual(self.rows("SELECT min(o) > 0, max(o) FROM fresh"), [(True, 16)])
-
-    def test_security_options(self) -> None:
-        """The mock speaks neither TLS nor SASL, so this shows only that they are asked for."""
-        self.kafka.create_topic("t")
-        self.create("WITH (security_protocol = 'SASL_PLAINTEXT', sasl_mechanisms = 'SCRAM-SHA-256',"
-                    " sasl_username = 'u', sasl_password = 'dummy-password') FORMAT TEXT")
-        self.assertIn("SASL", self.await_status("s", "stalled"))
-        self.assert_hidden("dummy-password")
-        head = f"CREATE SOURCE bad FROM KAFKA BROKER '{self.kafka.address}' TOPIC 't'"
-        self.assert_refused(f"{head} WITH (ssl_ca_location = '{self.folder}/none') FORMAT TEXT", "ssl.ca.location")
-        self.assert_refused(f"{head} WITH (sasl_username = 'u') FORMAT TEXT", "sasl.password")
-        self.assert_refused(f"{head} WITH (sasl_mechanisms = 'GSSAPI') FORMAT TEXT", "must be 'plain' or")

@@ -23,7 +23,7 @@ private slots:
     }
 
     void keeps_replaces_and_removes() {
-        for (const auto& store : {make_user_secret_store(), make_memory_secret_store()}) {
+        const auto store = make_user_secret_store();
             store->put("../a", "first");
             store->put("b", "");
             store->put("../a", "line\nbreak");
@@ -32,7 +32,6 @@ private slots:
             store->remove("../a");
             store->remove("b");
             QVERIFY(!store->get("../a"));
-        }
     }
 
     void lets_only_the_owner_read() {

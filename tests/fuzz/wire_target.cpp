@@ -1,5 +1,6 @@
 // All that a client sends, to the real engine on one thread. An odd first byte makes it log in with SCRAM.
 #include "core/values/ascii.h"
+#include "support/memory_secrets.h"
 #include "support/simulated_runtime.h"
 #include "targets.h"
 #include "wire/connection.h"
@@ -51,7 +52,7 @@ bool wire_protocol(std::string_view input) {
     if (input.empty() || !stays_inside(input)) return false;
     static const wire::ScramSecret secret("not-a-real-password");
     testing::SimulatedRuntime runtime(1, 1000);
-    adapter::Database database(runtime, {}, {.secrets = make_memory_secret_store()});
+    adapter::Database database(runtime, {}, {.secrets = std::make_shared<testing::MemorySecrets>()});
     const auto network = runtime.start_executor("network");
     wire::Services services{database, *network, [&](Task task) { network->post(std::move(task)); }};
     ScriptedSocket socket(input.substr(1));

@@ -4,6 +4,7 @@
 #include "adapter/database.h"
 #include "core/overloaded.h"
 #include "core/values/text_form.h"
+#include "support/memory_secrets.h"
 #include "support/simulated_disk.h"
 #include "support/simulated_runtime.h"
 
@@ -71,7 +72,7 @@ public:
     SimulatedRuntime runtime;
     SimulatedDisk disk;
     std::string path;
-    std::shared_ptr<SecretStore> secrets = make_memory_secret_store();
+    std::shared_ptr<SecretStore> secrets = std::make_shared<MemorySecrets>();
     std::unique_ptr<adapter::Database> database;
 
 private:

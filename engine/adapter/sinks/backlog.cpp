@@ -1,7 +1,5 @@
 #include "adapter/sinks/backlog.h"
 
-#include "adapter/statements/reading.h"
-
 namespace tideline::adapter {
 namespace {
 
@@ -18,14 +16,14 @@ Backlog::Backlog(Coordinator& coordinator, const catalog::Object& sink, Time ori
 }
 
 bool Backlog::reaches(const Coordinator& coordinator, const catalog::Object& sink, Time time) {
-    return std::ranges::all_of(inputs_of(*sink.plan),
+    return std::ranges::all_of(sink.plan->inputs(),
                                [&](ObjectId input) { return coordinator.trace(input)->since() <= time; });
 }
 
 void Backlog::hold_inputs(const catalog::Object& sink, Time time) {
     holds_.clear();
     if (time == kEndOfTime - 1) return;
-    for (const ObjectId input : inputs_of(*sink.plan)) {
+    for (const ObjectId input : sink.plan->inputs()) {
         Trace& trace = *coordinator_.trace(input);
         holds_.push_back(trace.hold(std::max(time, trace.since()), sink.name.to_string()));
     }

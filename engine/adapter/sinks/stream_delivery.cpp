@@ -1,6 +1,5 @@
 #include "adapter/sinks/stream_delivery.h"
 
-#include "adapter/statements/reading.h"
 #include "adapter/workspace/workspace.h"
 #include "connectors/position.h"
 
@@ -14,7 +13,7 @@ constexpr Time kIdleSaveMs = 1000;
 Time origin_for(Coordinator& coordinator, const catalog::Object& sink) {
     Time origin =
         is_present_tense(sink.timeline) ? coordinator.timeline(sink.timeline).times.seal_present() : 0;
-    for (const ObjectId input : inputs_of(*sink.plan))
+    for (const ObjectId input : sink.plan->inputs())
         origin = std::max(origin, coordinator.trace(input)->since());
     return origin;
 }

@@ -3,17 +3,6 @@
 #include "core/consolidator.h"
 
 namespace tideline::adapter {
-namespace {
-
-Blocks net_effect(const Blocks& blocks, const std::vector<Type>& types) {
-    Consolidator rows(types);
-    for (const BlockPtr& block : blocks) rows.add(block->chunk());
-    Blocks net;
-    for (Block block(types); rows.drain(block);) net.push_back(std::make_shared<Block>(block));
-    return net;
-}
-
-}  // namespace
 
 Async TableDelivery::deliver() {
     const Async opening =
@@ -81,7 +70,7 @@ Async TableDelivery::write(bool is_first) {
         with_writer([is_first, blocks = std::exchange(unwritten_.blocks, {}),
                      types = types_of(sink().columns)](Writer& writer, const std::stop_token&) {
             auto& table = static_cast<connectors::TableWriter&>(*writer);
-            const Blocks net = net_effect(blocks, types);
+            const Blocks net = consolidate(types, blocks);
             is_first ? table.populate(net) : table.apply(net);
         });
     unwritten_bytes_ = 0;

@@ -18,7 +18,8 @@ Ingestion::Ingestion(Coordinator& coordinator, std::unique_ptr<SourceRunner> run
       timeline_(coordinator.timeline(coordinator.catalog.get(source).timeline)),
       secrets_(std::move(secrets)) {}
 
-void Ingestion::start(const storage::Bookmark& saved) {
+void Ingestion::start(const storage::Bookmark& saved, bool is_local) {
+    has_resumed_locally_ = is_local && saved.position;
     std::optional<connectors::Resumption> resumption;
     if (saved.position) {
         bookmark_ = {.upper = saved.upper, .position = saved.position};
@@ -42,6 +43,10 @@ void Ingestion::start(const storage::Bookmark& saved) {
         return stored != coordinator_.collections.end() ? stored->second->latest() : Delta();
     };
     runner_->start({on_commit, on_status, contents}, std::move(resumption));
+}
+
+bool Ingestion::is_resuming() const {
+    return has_resumed_locally_ && status() == "starting" && !coordinator_.is_standing_still();
 }
 
 void Ingestion::add_relation(ObjectId id, const Error& placeholder) {

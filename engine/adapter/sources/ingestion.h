@@ -18,8 +18,10 @@ public:
     Ingestion(Coordinator& coordinator, std::unique_ptr<SourceRunner> runner, ObjectId source,
               std::vector<ObjectId> relations, storage::Secrets secrets);
 
-    /// From the beginning, unless `saved` has a position.
-    void start(const storage::Bookmark& saved);
+    /// From the beginning, unless `saved` has a position. `is_local` says that no service can keep it waiting.
+    void start(const storage::Bookmark& saved, bool is_local);
+    /// Whether it is still reading what was added to a local file while the workspace was closed.
+    bool is_resuming() const;
 
     /// Gives a running source one more. Until the source retracts it, reads get the `placeholder`.
     void add_relation(ObjectId id, const Error& placeholder);
@@ -62,6 +64,7 @@ private:
     std::deque<SourceCommit> commits_;  ///< The first may be being saved.
     std::uint64_t commits_received_ = 0;
     bool is_saving_ = false;
+    bool has_resumed_locally_ = false;
     bool paused_ = false;
     bool catching_up_ = false;
     connectors::SourceStatus status_ = connectors::SourceStatus::Starting;

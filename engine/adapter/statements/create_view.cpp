@@ -38,7 +38,7 @@ compute::DataflowRequest request_for(Coordinator& coordinator, const catalog::Ob
     Time as_of = object.timeline == catalog::kSystemTimeline
                      ? std::min(earlier, coordinator.timeline(object.timeline).times.seal_present())
                      : 0;
-    for (const ObjectId input : inputs_of(*object.plan))
+    for (const ObjectId input : object.plan->inputs())
         as_of = std::max(as_of, coordinator.trace(input)->since());
     return {.spec = {.id = object.id, .plan = object.plan, .as_of = as_of},
             .cluster = coordinator.clusters.get(object.cluster).id,
@@ -53,7 +53,7 @@ void start_view(Coordinator& coordinator, const catalog::Object& view, const Ret
     compute::DataflowRequest request = request_for(coordinator, view, retention);
     const std::optional<Time> saved = workspace.saved_bookmark(view.id).upper;
     const auto reaches_back = [&](ObjectId input) { return coordinator.trace(input)->since() <= saved; };
-    if (saved && workspace.saved_rows_fit(view) && std::ranges::all_of(inputs_of(*view.plan), reaches_back)) {
+    if (saved && workspace.saved_rows_fit(view) && std::ranges::all_of(view.plan->inputs(), reaches_back)) {
         request.spec.as_of = *saved;
     } else {
         workspace.discard_saved(view.id);

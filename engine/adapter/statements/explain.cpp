@@ -25,7 +25,7 @@ std::vector<std::string> explain_timestamp(Execution& execution, const sql::Plan
     std::vector<std::string> lines{fmt::format("Time: {}", time),
                                    "Timeline: " + (timeline.empty() ? "none" : timeline), ""};
     std::vector<std::string> behind;
-    for (const ObjectId input : inputs_of(*query.plan)) {
+    for (const ObjectId input : query.plan->inputs()) {
         const Trace& trace = *coordinator.trace(input);
         const std::string name = name_of(coordinator, input);
         lines.push_back(fmt::format("{}: read frontier {}, write frontier {}", name, trace.since(),

@@ -1,6 +1,7 @@
 #include "adapter/statements/reading.h"
 
 #include "adapter/introspection/introspection.h"
+#include "adapter/sources/ingestion.h"
 #include "adapter/workspace/workspace.h"
 #include "catalog/inheritance.h"
 
@@ -33,22 +34,23 @@ Time latest_in_sources(const Coordinator& coordinator, std::span<const ObjectId>
     return last_update;
 }
 
-/// A source that carries its own times has none to choose from until its first batch.
-std::function<bool()> first_batches(const Coordinator& coordinator, std::span<const ObjectId> dependencies) {
-    return [&coordinator, roots = roots_of(coordinator, dependencies)] {
-        return std::ranges::none_of(roots, [&](ObjectId id) {
-            return coordinator.trace(id) != nullptr && coordinator.trace(id)->upper() == 0;
-        });
+/// A source that carries its own times has none to choose from until its first batch. And a strict read
+/// must not miss what a file gained while the workspace was closed.
+std::function<bool()> sources_are_ready(const Execution& execution, const std::string& timeline,
+                                        std::span<const ObjectId> dependencies) {
+    const Coordinator& coordinator = execution.coordinator;
+    const auto is_unready = [&coordinator, needs_batch = !is_present_tense(timeline),
+                             is_strict = execution.session.settings.is_strict()](ObjectId id) {
+        const catalog::Object* root = coordinator.catalog.find(id);
+        if (root == nullptr) return false;
+        const auto source = coordinator.sources.find(root->owner.value_or(id));
+        return (needs_batch && coordinator.trace(id)->upper() == 0) ||
+               (is_strict && source != coordinator.sources.end() && source->second->is_resuming());
     };
+    return [is_unready, roots = roots_of(coordinator, dependencies)] { return std::ranges::none_of(roots, is_unready); };
 }
 
 }  // namespace
-
-std::vector<ObjectId> inputs_of(const plan::Plan& plan) {
-    std::vector<ObjectId> inputs = plan.collections();
-    std::ranges::copy(plan.indexes(), std::back_inserter(inputs));
-    return inputs;
-}
 
 sql::Environment indexed_environment(const Execution& execution, const std::string& cluster,
                                      std::optional<Time> time) {
@@ -88,7 +90,7 @@ Time choose_time(const Execution& execution, const plan::Plan& plan, const std::
     if (introspects) coordinator.introspection->refresh(coordinator.upstream_of(dependencies));
     Time time = coordinator.timeline(timeline).times.seal_present();
     if (!is_present_tense(timeline)) time = latest_in_sources(coordinator, dependencies);
-    const std::vector<ObjectId> inputs = inputs_of(plan);
+    const std::vector<ObjectId> inputs = plan.inputs();
     if (!introspects && !execution.session.settings.is_strict())
         time = std::min(time, latest_complete(coordinator, inputs));
     for (const ObjectId input : inputs) time = std::max(time, coordinator.trace(input)->since());
@@ -111,9 +113,8 @@ ReadTime transaction_time(const Execution& execution, const plan::Plan& plan,
 
     transaction.use_timeline(timeline);
     if (!transaction.read_time()) {
-        if (auto have_come = is_present_tense(timeline) ? nullptr : first_batches(coordinator, dependencies);
-            have_come && !have_come())
-            return {0, std::move(have_come)};
+        if (auto are_ready = sources_are_ready(execution, timeline, dependencies); !are_ready())
+            return {0, std::move(are_ready)};
         transaction.read_at(timeline, choose_time(execution, plan, timeline, dependencies));
     }
     const Time time = *transaction.read_time();
@@ -131,7 +132,7 @@ ReadTime transaction_time(const Execution& execution, const plan::Plan& plan,
 }
 
 void check_readable(const Coordinator& coordinator, const plan::Plan& plan, Time time) {
-    for (const ObjectId input : inputs_of(plan)) {
+    for (const ObjectId input : plan.inputs()) {
         const Time since = coordinator.trace(input)->since();
         if (time >= since) continue;
         const std::string name = name_of(coordinator, input);
@@ -150,7 +151,7 @@ ObjectId cluster_for(const Execution& execution, const std::string& timeline, co
     const Cluster* cluster = clusters.find(name);
     if (cluster != nullptr && !cluster->replicas.empty()) return cluster->id;
     // Clients check their connection with SELECT 1.
-    if (inputs_of(plan).empty()) return built_in;
+    if (plan.inputs().empty()) return built_in;
     const ObjectId id = clusters.get(name).id;
     execution.emit(
         Notice{fmt::format("cluster \"{}\" has no replica, so this waits until it gets one", name)});

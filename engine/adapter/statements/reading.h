@@ -5,9 +5,6 @@
 
 namespace tideline::adapter {
 
-/// The collections and indexes that a plan reads.
-std::vector<ObjectId> inputs_of(const plan::Plan& plan);
-
 /// An environment that uses the cluster's indexes: only those readable at `time`, if that is fixed.
 sql::Environment indexed_environment(const Execution& execution, const std::string& cluster,
                                      std::optional<Time> time);

@@ -14,12 +14,8 @@ bool may_have_rows(const Coordinator& coordinator, const catalog::Object& table)
     if (table.fault) return true;
     const auto writes_to_it = [&](const Transaction* other) { return other->writes().contains(table.id); };
     if (std::ranges::any_of(coordinator.committing, writes_to_it)) return true;
-    const std::vector<Type> types = types_of(table.columns);
-    Consolidator rows(types);
-    const Delta contents = coordinator.collections.at(table.id)->latest();
-    for (const BlockPtr& block : contents.blocks) rows.add(block->chunk());
-    Block some(types);
-    return rows.drain(some);
+    return !consolidate(types_of(table.columns), coordinator.collections.at(table.id)->latest().blocks)
+                .empty();
 }
 
 void check_replaceable(const Execution& execution, const catalog::Object& object) {

@@ -102,11 +102,8 @@ void truncate(Execution& execution, const ast::Truncate& statement) {
         if (statement.restarts_identity && !table.constraints.identities.empty())
             throw unsupported("RESTART IDENTITY").with_hint("Drop the table, and create it again.");
         transaction.use_timeline(table.timeline);
-        const std::vector<Type> types = types_of(table.columns);
-        Consolidator rows(types);
-        const Delta contents = transaction.read_table(table.id);
-        for (const BlockPtr& block : contents.blocks) rows.add(block->chunk());
-        for (auto block = std::make_shared<Block>(types); rows.drain(*block);)
+        for (const BlockPtr& block :
+             consolidate(types_of(table.columns), transaction.read_table(table.id).blocks))
             transaction.remove(table, block);
     }
     execution.tag = "TRUNCATE TABLE";

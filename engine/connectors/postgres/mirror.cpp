@@ -129,11 +129,7 @@ Delta Mirror::take_updates(const std::function<Delta()>& stored) {
     if (old.blocks.empty()) return updates;
 
     const std::vector<Type> types = types_of(table_.columns);
-    Consolidator difference(types);
-    for (const BlockPtr& block : std::exchange(updates.blocks, {})) difference.add(block->chunk());
-    for (const BlockPtr& block : old.blocks) difference.add(block->chunk(), -1);
-    for (Block block(types); difference.drain(block);)
-        updates.blocks.push_back(std::make_shared<Block>(block));
+    updates.blocks = consolidate(types, updates.blocks, old.blocks);
     return updates;
 }
 

@@ -52,6 +52,7 @@ private:
         bad_.restore(position);
         fault_ = find_error(resumption.contents.front().errors, position.text());
         has_committed_ = true;
+        is_resuming_ = !policy_.rows_per_second;
     }
 
     std::string position() const {
@@ -158,7 +159,8 @@ private:
 
     void proceed() {
         if (report_if_over()) return;
-        report(status());
+        is_resuming_ &= is_behind_ && !outage_ && !fault_ && reader_->percent_read();
+        if (!is_resuming_) report(status());
         const Time now = feed_->now();
         const std::optional<Time> pause = reader_->pause();
         retry_ms_ = outage_ ? std::clamp(retry_ms_ * 2, kFirstRetryMs, kLongestRetryMs) : 0;
@@ -216,6 +218,7 @@ private:
 
     bool has_committed_ = false;
     bool is_behind_ = false;
+    bool is_resuming_ = false;  ///< It counts as starting until it reaches the end of a file.
     const Record* undecided_ = nullptr;  ///< Read, but waiting for a service that its decoding needs.
     ErrorCounts errors_;                 ///< Not yet committed.
     BadRecords bad_;
