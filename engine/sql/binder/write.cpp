@@ -37,8 +37,10 @@ public:
         binder_.bind_with(insert.with, statement_);
         plan::Columns targets = resolve_columns(table_.columns, insert.columns);
         RelationPtr rows = Builder::unit();
-        // The first of two rows with one key wins, clients match what is returned to what they sent by place, and rows are numbered in turn.
-        keeps_order_ = insert.on_conflict || !insert.returning.empty() || !table_.constraints.identities.empty();
+        // The first of two rows with one key wins, clients match what is returned to what they sent by place,
+        // and rows are numbered in turn.
+        keeps_order_ =
+            insert.on_conflict || !insert.returning.empty() || !table_.constraints.identities.empty();
         if (insert.source) rows = bind_source(*insert.source, targets, !insert.columns.empty());
 
         for (const std::uint32_t column : may_be_given_null_) {
@@ -129,7 +131,8 @@ private:
                 .with_detail("It is an identity column defined as GENERATED ALWAYS.");
         }
         const ast::Literal* literal = source != nullptr ? source->as<ast::Literal>() : nullptr;
-        if (literal == nullptr || literal->kind == ast::Literal::Kind::Null) may_be_given_null_.insert(column);
+        if (literal == nullptr || literal->kind == ast::Literal::Kind::Null)
+            may_be_given_null_.insert(column);
     }
 
     ExprPtr default_of(std::uint32_t column) {
@@ -158,7 +161,8 @@ private:
                 throw Error(sqlstate::kSyntaxError, "multiple assignments to same column \"{}\"", name.name)
                     .at(name.position);
             }
-            if (source->as<ast::Default>() != nullptr && table_.constraints.identity_of(column) != nullptr)
+            if (source->template as<ast::Default>() != nullptr &&
+                table_.constraints.identity_of(column) != nullptr)
                 throw unsupported("setting an identity column to DEFAULT").at(name.position);
             row[column] = value_for(column, *source, bind);
         }
