@@ -247,8 +247,7 @@ Async Session::store_transaction() {
         };
         if (!writes) return coordinator.workspace->write({}, finish);
         coordinator.committing.push_back(transaction.get());
-        coordinator.commit(coordinator.timeline(catalog::kSystemTimeline),
-                           transaction->changes(),
+        coordinator.commit(coordinator.timeline(catalog::kSystemTimeline), transaction->changes(),
                            [&coordinator, transaction, finish](Time time, const Error* error) {
                                std::erase(coordinator.committing, transaction.get());
                                if (error == nullptr) transaction->apply(time);

@@ -16,11 +16,13 @@ struct Setting {
 };
 
 /// Accepts only spellings of the one value that Tideline has.
-Setting fixed(const std::string& value, std::vector<std::string> synonyms = {}, const std::string& hint = {}) {
+Setting fixed(const std::string& value, std::vector<std::string> synonyms = {},
+              const std::string& hint = {}) {
     synonyms.push_back(absl::AsciiStrToLower(value));
     return {value, [=](const std::string& given) {
                 if (std::ranges::count(synonyms, absl::AsciiStrToLower(given)) > 0) return value;
-                throw Error(sqlstate::kFeatureNotSupported, "only {} is supported", quote_literal(value)).with_hint(hint);
+                throw Error(sqlstate::kFeatureNotSupported, "only {} is supported", quote_literal(value))
+                    .with_hint(hint);
             }};
 }
 
@@ -74,8 +76,9 @@ const std::map<std::string, Setting>& known_settings() {
             {"server_version_num", fixed("150000")},
             {"standard_conforming_strings", fixed("on", {"true"})},
             {"statement_timeout", {"0", accept_duration}},
-            {"timezone", fixed("UTC", {"etc/utc", "gmt", "z", "0", "+00:00"},
- "Use AT TIME ZONE, or give a view a zone of its own with WITH (timezone = '…').")},
+            {"timezone",
+             fixed("UTC", {"etc/utc", "gmt", "z", "0", "+00:00"},
+                   "Use AT TIME ZONE, or give a view a zone of its own with WITH (timezone = '…').")},
             {"transaction_isolation", {"strict serializable", accept_isolation}},
         };
         for (const std::string_view rewrite : sql::kRewriteSettings)
@@ -119,7 +122,8 @@ void Settings::set(const std::string& name, const std::optional<std::string>& va
     } catch (const Error& error) {
         throw Error(
             error.state == sqlstate::kFeatureNotSupported ? error.state : sqlstate::kInvalidParameterValue,
-            R"(invalid value for parameter "{}": "{}": {})", name, *value, error.message).with_hint(error.hint);
+            R"(invalid value for parameter "{}": "{}": {})", name, *value, error.message)
+            .with_hint(error.hint);
     }
 }
 

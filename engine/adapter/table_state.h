@@ -37,7 +37,7 @@ struct TableState {
     void restore_numbers(const std::string& saved);
 
     std::map<std::uint32_t, Word> last_numbers;  ///< By column.
-    std::vector<KeyMap> keys;  ///< One for each of the table's unique keys.
+    std::vector<KeyMap> keys;                    ///< One for each of the table's unique keys.
     std::uint64_t version = 1;
     std::uint64_t keys_version = 1;
     Time last_write = 0;

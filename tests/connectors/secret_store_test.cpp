@@ -24,14 +24,14 @@ private slots:
 
     void keeps_replaces_and_removes() {
         const auto store = make_user_secret_store();
-            store->put("../a", "first");
-            store->put("b", "");
-            store->put("../a", "line\nbreak");
-            QCOMPARE(store->get("../a"), "line\nbreak");
-            QCOMPARE(store->get("b"), "");
-            store->remove("../a");
-            store->remove("b");
-            QVERIFY(!store->get("../a"));
+        store->put("../a", "first");
+        store->put("b", "");
+        store->put("../a", "line\nbreak");
+        QCOMPARE(store->get("../a"), "line\nbreak");
+        QCOMPARE(store->get("b"), "");
+        store->remove("../a");
+        store->remove("b");
+        QVERIFY(!store->get("../a"));
     }
 
     void lets_only_the_owner_read() {

@@ -62,7 +62,7 @@ Cells standard_column(const Attribute& attribute) {
          {"numeric_precision", numeric_precision(type)},
          {"numeric_scale", type.is_integer() ? 0 : declared(type, TypeId::Numeric, type.scale)},
          {"udt_name", fmt::format("{}{}", type.array ? "_" : "", pg_type_of(type).name)},
- {"is_identity", attribute.identity.empty() ? "NO" : "YES"}});
+         {"is_identity", attribute.identity.empty() ? "NO" : "YES"}});
 }
 
 Cells standard_constraint(const Constraint& constraint) {

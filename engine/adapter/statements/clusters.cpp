@@ -25,7 +25,8 @@ Sizing sizing_option(const ast::Options& options, Sizing sizing) {
     }
     if (const ast::Option* option = find_option(options, "memory limit")) {
         sizing.memory_limit = parse_memory_size(option->value);
-        if (sizing.memory_limit.value_or(0) == 0) throw bad_option(*option, "a size such as '512MB' or '4GB'");
+        if (sizing.memory_limit.value_or(0) == 0)
+            throw bad_option(*option, "a size such as '512MB' or '4GB'");
     }
     return sizing;
 }

@@ -10,18 +10,21 @@ namespace {
 
 std::string plain_definition(const ast::CreateTableAs& statement, const Schema& columns) {
     if (statement.columns.size() > columns.size())
-        throw Error(sqlstate::kSyntaxError, "too many column names were specified").at(statement.columns.back().position);
+        throw Error(sqlstate::kSyntaxError, "too many column names were specified")
+            .at(statement.columns.back().position);
     std::vector<std::string> definitions;
     for (const Field& column : columns) {
         const std::size_t i = definitions.size();
         const std::string& name = i < statement.columns.size() ? statement.columns[i].name : column.name;
         definitions.push_back(expr::quote_name_if_needed(name) + " " + column.type.name());
     }
-    return fmt::format("CREATE TABLE {} ({})", sql_name(full_name(statement.name)), fmt::join(definitions, ", "));
+    return fmt::format("CREATE TABLE {} ({})", sql_name(full_name(statement.name)),
+                       fmt::join(definitions, ", "));
 }
 
 void create_plain_table(const Execution& execution, const std::string& definition) try {
-    Execution plain{execution.session, execution.coordinator, sql::parse_statement(definition), {}, execution.emit};
+    Execution plain{
+        execution.session, execution.coordinator, sql::parse_statement(definition), {}, execution.emit};
     define(plain, *plain.statement->as<ast::CreateTable>());
     execution.session.note_definition();
 } catch (Error& error) {

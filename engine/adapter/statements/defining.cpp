@@ -5,6 +5,14 @@
 #include "adapter/workspace/workspace.h"
 
 namespace tideline::adapter {
+namespace {
+
+/// A table would lose its rows, and a part of a source has no definition of its own.
+bool is_meant_to_be_replaced(const catalog::Object& object) {
+    return object.kind != catalog::Kind::Table && (object.kind != catalog::Kind::Source || !object.owner);
+}
+
+}  // namespace
 
 catalog::Name full_name(const ast::Name& name) {
     return {name.schema.empty() ? std::string(catalog::kDefaultSchema) : name.schema, name.name};
@@ -31,7 +39,7 @@ bool should_create(Execution& execution, const ast::Create& statement, catalog::
     try {
         catalog.check_available(name);
     } catch (Error& error) {
-        if (existing != nullptr && existing->kind == kind && !existing->owner && kind != catalog::Kind::Table)
+        if (existing != nullptr && existing->kind == kind && is_meant_to_be_replaced(*existing))
             error.hint = "To change its definition, start with CREATE OR REPLACE.";
         throw std::move(error).at(statement.name.position);
     }

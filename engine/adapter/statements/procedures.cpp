@@ -3,10 +3,10 @@
 #include "adapter/epsio/procedures.h"
 #include "adapter/sinks/flush.h"
 #include "adapter/sources/ingestion.h"
-#include "adapter/statements/system.h"
 #include "adapter/statements/defining.h"
 #include "adapter/statements/export.h"
 #include "adapter/statements/object_kinds.h"
+#include "adapter/statements/system.h"
 #include "adapter/workspace/workspace.h"
 #include "sql/parser/parser.h"
 

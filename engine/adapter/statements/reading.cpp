@@ -47,7 +47,9 @@ std::function<bool()> sources_are_ready(const Execution& execution, const std::s
         return (needs_batch && coordinator.trace(id)->upper() == 0) ||
                (is_strict && source != coordinator.sources.end() && source->second->is_resuming());
     };
-    return [is_unready, roots = roots_of(coordinator, dependencies)] { return std::ranges::none_of(roots, is_unready); };
+    return [is_unready, roots = roots_of(coordinator, dependencies)] {
+        return std::ranges::none_of(roots, is_unready);
+    };
 }
 
 }  // namespace

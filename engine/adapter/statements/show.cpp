@@ -1,8 +1,8 @@
 // SHOW.
 
 #include "adapter/introspection/introspection.h"
-#include "adapter/statements/system.h"
 #include "adapter/statements/object_kinds.h"
+#include "adapter/statements/system.h"
 #include "adapter/workspace/definitions.h"
 #include "expr/calls.h"
 #include "expr/evaluator.h"

@@ -6,8 +6,8 @@
 #include "adapter/introspection/introspection.h"
 #include "adapter/sources/ingestion.h"
 #include "adapter/statements/defining.h"
-#include "core/values/ascii.h"
 #include "adapter/statements/options.h"
+#include "core/values/ascii.h"
 
 namespace tideline::adapter {
 namespace {

@@ -30,8 +30,13 @@ BlockPtr evaluated(const expr::Exprs& values, const Block& rows) {
 
 class TableWriter {
 public:
-    TableWriter(const sql::PlannedWrite& write, const catalog::Object& table, TableState& state, Transaction& transaction)
-        : write_(write), table_(table), types_(types_of(table.columns)), state_(state), transaction_(transaction) {}
+    TableWriter(const sql::PlannedWrite& write, const catalog::Object& table, TableState& state,
+                Transaction& transaction)
+        : write_(write),
+          table_(table),
+          types_(types_of(table.columns)),
+          state_(state),
+          transaction_(transaction) {}
 
     /// All removals go first, so that rows may swap their keys.
     void apply(const Blocks& blocks) {

@@ -97,7 +97,8 @@ storage::Definition definition_of(const Coordinator& coordinator, const catalog:
 std::vector<storage::Definition> all_definitions(const Coordinator& coordinator) {
     std::vector<storage::Definition> definitions;
     if (coordinator.history_budget != coordinator.limits.history_bytes)
-        definitions.push_back({fmt::format("ALTER SYSTEM SET history_budget = '{}MB'", coordinator.history_budget >> 20)});
+        definitions.push_back(
+            {fmt::format("ALTER SYSTEM SET history_budget = '{}MB'", coordinator.history_budget >> 20)});
     add_containers(coordinator, definitions);
     std::set<ObjectId> left_out = coordinator.workspace->provisional;
     const auto is_left_out = [&](ObjectId id) { return left_out.contains(id); };

@@ -157,7 +157,7 @@ void Workspace::save_as(const std::string& path, Done done) {
     for (const auto& [id, source] : coordinator_.sources)
         everything.bookmarks.emplace_back(id, source->bookmark());
     for (const auto& [id, table] : coordinator_.tables)
- everything.bookmarks.push_back({id, {.position = table.saved_numbers()}});
+        everything.bookmarks.push_back({id, {.position = table.saved_numbers()}});
     for (const auto& [id, sink] : coordinator_.sinks) everything.bookmarks.emplace_back(id, sink->bookmark());
     catalog_changed_ = true;
     write(std::move(everything), [this, done = std::move(done)](const Error* error) {

@@ -218,7 +218,7 @@ private:
 
     bool has_committed_ = false;
     bool is_behind_ = false;
-    bool is_resuming_ = false;  ///< It counts as starting until it reaches the end of a file.
+    bool is_resuming_ = false;           ///< It counts as starting until it reaches the end of a file.
     const Record* undecided_ = nullptr;  ///< Read, but waiting for a service that its decoding needs.
     ErrorCounts errors_;                 ///< Not yet committed.
     BadRecords bad_;

@@ -63,7 +63,8 @@ std::string postgres_table(Job& job, const Grammar& grammar, const Object& input
         if (const ast::ExprPtr& value = definition->columns[i].default_value)
             items[i] += " DEFAULT " + writer.over_columns(*value, input).at_least(Binding::Sum);
         if (const catalog::Identity* identity = input.constraints.identity_of(i))
-            items[i] += fmt::format(" GENERATED {} AS IDENTITY", identity->is_always ? "ALWAYS" : "BY DEFAULT");
+            items[i] +=
+                fmt::format(" GENERATED {} AS IDENTITY", identity->is_always ? "ALWAYS" : "BY DEFAULT");
     }
     for (const ast::Constraint& constraint : definition->constraints)
         items.push_back(constraint_clause(constraint, input, grammar, writer));

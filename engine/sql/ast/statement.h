@@ -245,10 +245,10 @@ struct Statement {
     }
 
     std::variant<SelectStatement, Subscribe, Explain, ShowObjects, ShowCreate, ShowColumns, Insert, Update,
-                 Delete, Truncate, CopyFrom, CopyTo, CreateTable, CreateTableAs, CreateView, CreateIndex, CreateSource,
-                 CreateSink, CreateSchema, CreateTimeline, CreateCluster, CreateReplica, Drop, Rename,
-                 AlterCluster, PauseSource, AlterSystem, CallProcedure, TransactionControl, SetVariable,
-                 ShowVariable, DeclareCursor, Fetch, CloseCursor, Deallocate, DiscardAll>
+                 Delete, Truncate, CopyFrom, CopyTo, CreateTable, CreateTableAs, CreateView, CreateIndex,
+                 CreateSource, CreateSink, CreateSchema, CreateTimeline, CreateCluster, CreateReplica, Drop,
+                 Rename, AlterCluster, PauseSource, AlterSystem, CallProcedure, TransactionControl,
+                 SetVariable, ShowVariable, DeclareCursor, Fetch, CloseCursor, Deallocate, DiscardAll>
         node;
     std::string text;  ///< The user's own.
 };

@@ -26,7 +26,8 @@ void add_identity(const ast::ColumnDefinition& column, catalog::Object& table) {
     using enum ast::ColumnDefinition::Identity;
     if (column.identity == None) return;
     if (!table.columns.back().type.is_integer()) {
-        throw Error(sqlstate::kInvalidParameterValue, "identity column type must be smallint, integer, or bigint")
+        throw Error(sqlstate::kInvalidParameterValue,
+                    "identity column type must be smallint, integer, or bigint")
             .at(column.type->position);
     }
     table.constraints.not_null.back() = true;

@@ -65,11 +65,12 @@ ast::Exprs parse_index_key(const Cursor& in) {
     // PostgreSQL wants parentheses around an expression, and Materialize does not.
     for (Cursor rest = in;; excerpt.add(",")) {
         Cursor part = rest.take(rest.find(","));
-        const Cursor value = part.take(std::min({part.find("asc"), part.find("desc"), part.find("nulls first"),
-                                                 part.find("nulls last")}));
-        const bool is_column = value.size() <= 2 && std::ranges::none_of(value.tokens(), [](const Token& token) {
-            return token.kind == Token::Kind::Operator;
-        });
+        const Cursor value = part.take(std::min(
+            {part.find("asc"), part.find("desc"), part.find("nulls first"), part.find("nulls last")}));
+        const bool is_column =
+            value.size() <= 2 && std::ranges::none_of(value.tokens(), [](const Token& token) {
+                return token.kind == Token::Kind::Operator;
+            });
         excerpt.add(is_column ? "" : "(").add(value).add(is_column ? "" : ")").add(part);
         if (!rest.accept(",")) break;
     }

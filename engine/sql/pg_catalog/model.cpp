@@ -67,7 +67,7 @@ Relation readable_relation(const catalog::Object& object, const catalog::Catalog
         if (object.kind != catalog::Kind::Table) continue;
         attribute.not_null = constraints.not_null[i];
         if (const catalog::Identity* identity = constraints.identity_of(i))
- attribute.identity = identity->is_always ? "a" : "d";
+            attribute.identity = identity->is_always ? "a" : "d";
         if (constraints.defaults[i])
             attribute.default_value = written_default(object.statement, *constraints.defaults[i]);
     }

@@ -15,7 +15,7 @@ struct Attribute {
     Field field;
     bool not_null = false;
     std::optional<std::string> default_value{};
-    std::string identity{};  ///< "a" for always, "d" for by default, or empty.
+    std::string identity{};       ///< "a" for always, "d" for by default, or empty.
     std::string indexed_value{};  ///< In an index, the column or expression that this stands for.
 };
 

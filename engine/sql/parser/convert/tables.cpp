@@ -7,9 +7,13 @@ namespace {
 using Identity = ast::ColumnDefinition::Identity;
 
 void expand_serial(ast::ColumnDefinition& column) {
-    constexpr auto kSerials = std::to_array<std::pair<std::string_view, std::string_view>>(
-        {{"smallserial", "int2"}, {"serial2", "int2"}, {"serial", "int4"}, {"serial4", "int4"},
-         {"bigserial", "int8"}, {"serial8", "int8"}});
+    constexpr auto kSerials =
+        std::to_array<std::pair<std::string_view, std::string_view>>({{"smallserial", "int2"},
+                                                                      {"serial2", "int2"},
+                                                                      {"serial", "int4"},
+                                                                      {"serial4", "int4"},
+                                                                      {"bigserial", "int8"},
+                                                                      {"serial8", "int8"}});
     for (const auto& [serial, integer] : kSerials) {
         if (column.type->name != serial) continue;
         column.type->name = integer;
@@ -19,7 +23,8 @@ void expand_serial(ast::ColumnDefinition& column) {
 
 void check_has_no_default(const ast::ColumnDefinition& column, ast::Position position) {
     if (!column.default_value && column.identity == Identity::None) return;
-    throw Error(sqlstate::kSyntaxError, "multiple default values specified for column \"{}\"", column.name.name)
+    throw Error(sqlstate::kSyntaxError, "multiple default values specified for column \"{}\"",
+                column.name.name)
         .at(position);
 }
 

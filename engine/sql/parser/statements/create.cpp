@@ -50,8 +50,9 @@ ast::CreateView parse_view(Cursor& in, ast::CreateView view) {
     in.refuse_any({"using", "tablespace"}, "a view with ");
     view.options = in.with_options();
     in.expect("as");
-    view.query = parse_query(in.take(start_of_suffix(in, {"with data", "with no data", "with check option",
-                                          "with local check option", "with cascaded check option"})));
+    view.query =
+        parse_query(in.take(start_of_suffix(in, {"with data", "with no data", "with check option",
+                                                 "with local check option", "with cascaded check option"})));
     if (view.materialized) in.accept("with data");
     in.refuse_any(
         {"with no data", "with check option", "with local check option", "with cascaded check option"});

@@ -14,7 +14,7 @@ ast::ColumnDefinition parse_source_column(Cursor in) {
     parse_table_elements(in, table, "c");
     ast::ColumnDefinition column = std::move(table.columns.front());
     if (!table.constraints.empty() || column.default_value ||
- column.identity != ast::ColumnDefinition::Identity::None)
+        column.identity != ast::ColumnDefinition::Identity::None)
         throw in.refusal("a default or a constraint other than NOT NULL on a source's column");
     column.name = name;
     return column;
