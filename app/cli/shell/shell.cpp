@@ -34,7 +34,8 @@ constexpr std::string_view kHelp = R"(A semicolon runs a statement, which may ta
 
 To try it:
   CREATE SOURCE house FROM LOAD GENERATOR AUCTION;
-  SUBSCRIBE (SELECT item, count(*) AS bids FROM bids JOIN auctions a ON a.id = auction_id GROUP BY item);
+  SUBSCRIBE (SELECT item, count(*) AS bids
+             FROM bids JOIN auctions a ON a.id = auction_id GROUP BY item);
 )";
 
 std::string_view trimmed(std::string_view text) {
