@@ -12,8 +12,8 @@
 
 #include "editor/editor_tabs.h"
 #include "options.h"
+#include "parts/labels.h"
 #include "screenshot.h"
-#include "theme/labels.h"
 #include "theme/wording.h"
 
 namespace tideline::desktop {

@@ -1,6 +1,6 @@
 #include "catalog/catalog_delegate.h"
 
-#include "theme/badge.h"
+#include "parts/badge.h"
 #include "theme/glyphs.h"
 #include "theme/theme.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "theme/badge.h"
+#include "parts/badge.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {

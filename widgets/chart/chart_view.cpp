@@ -3,8 +3,8 @@
 #include <QBoxLayout>
 #include <QComboBox>
 
-#include "theme/controls.h"
-#include "theme/labels.h"
+#include "parts/controls.h"
+#include "parts/labels.h"
 
 namespace tideline::widgets {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "bridge/background.h"
 #include "chart/plot.h"
-#include "results/result_source.h"
+#include "sheets/result_source.h"
 
 class QComboBox;
 

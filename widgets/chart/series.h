@@ -1,7 +1,7 @@
 // What a chart plots, worked out from sheets with no widget.
 #pragma once
 
-#include "results/sheet.h"
+#include "sheets/sheet.h"
 
 namespace tideline::widgets {
 

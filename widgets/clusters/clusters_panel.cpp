@@ -4,7 +4,7 @@
 #include <QToolButton>
 
 #include "clusters/replica_row.h"
-#include "theme/controls.h"
+#include "parts/controls.h"
 
 namespace tideline::widgets {
 namespace {

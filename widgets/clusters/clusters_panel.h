@@ -2,7 +2,7 @@
 
 #include <QScrollArea>
 
-#include "bridge/link.h"
+#include "time/link.h"
 
 namespace tideline::widgets {
 

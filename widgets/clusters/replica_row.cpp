@@ -4,7 +4,7 @@
 #include <QProgressBar>
 #include <QToolButton>
 
-#include "theme/controls.h"
+#include "parts/controls.h"
 #include "theme/wording.h"
 #include "tideline/tideline.h"
 

@@ -4,8 +4,8 @@
 #include <QToolButton>
 
 #include "dataflow/graph_content.h"
-#include "theme/card.h"
-#include "theme/controls.h"
+#include "parts/card.h"
+#include "parts/controls.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {

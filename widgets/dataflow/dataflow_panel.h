@@ -3,7 +3,7 @@
 #include <QTimer>
 
 #include "dataflow/graph_view.h"
-#include "theme/callout.h"
+#include "parts/callout.h"
 #include "time/update_probe.h"
 
 class QLineEdit;

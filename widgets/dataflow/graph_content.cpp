@@ -4,7 +4,7 @@
 #include <QHash>
 #include <QRegularExpression>
 
-#include "theme/badge.h"
+#include "parts/badge.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {

@@ -2,7 +2,7 @@
 
 #include <QPainterPath>
 
-#include "theme/badge.h"
+#include "parts/badge.h"
 
 namespace tideline::widgets {
 namespace {

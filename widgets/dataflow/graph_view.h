@@ -4,7 +4,7 @@
 
 #include "dataflow/graph.h"
 #include "dataflow/graph_layout.h"
-#include "theme/picture.h"
+#include "parts/picture.h"
 
 namespace tideline::widgets {
 

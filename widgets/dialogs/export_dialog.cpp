@@ -11,9 +11,9 @@
 
 #include "bridge/sql_text.h"
 #include "editor/script_files.h"
-#include "theme/controls.h"
-#include "theme/file_choice.h"
-#include "theme/labels.h"
+#include "parts/controls.h"
+#include "parts/file_choice.h"
+#include "parts/labels.h"
 
 namespace tideline::widgets {
 namespace {

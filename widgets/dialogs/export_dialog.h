@@ -2,8 +2,8 @@
 
 #include <QDialog>
 
-#include "bridge/link.h"
 #include "tideline/export.h"
+#include "time/link.h"
 
 class QComboBox;
 class QLabel;

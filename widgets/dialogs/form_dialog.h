@@ -3,8 +3,8 @@
 #include <QDialog>
 #include <QTimer>
 
-#include "bridge/link.h"
 #include "dialogs/form.h"
+#include "time/link.h"
 
 class QFormLayout;
 class QPlainTextEdit;

@@ -2,8 +2,8 @@
 
 #include "bridge/lookup.h"
 #include "dialogs/form.h"
+#include "parts/card.h"
 #include "results/result_page.h"
-#include "theme/card.h"
 
 namespace tideline::widgets {
 

@@ -2,7 +2,7 @@
 
 #include "editor/drafts.h"
 #include "editor/sql_editor.h"
-#include "theme/tab_stack.h"
+#include "parts/tab_stack.h"
 
 namespace tideline::widgets {
 

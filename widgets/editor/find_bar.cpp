@@ -4,9 +4,9 @@
 #include <QLineEdit>
 #include <QToolButton>
 
-#include "theme/card.h"
-#include "theme/controls.h"
-#include "theme/labels.h"
+#include "parts/card.h"
+#include "parts/controls.h"
+#include "parts/labels.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {

@@ -6,7 +6,7 @@
 #include <QRegularExpression>
 
 #include "editor/script_files.h"
-#include "theme/controls.h"
+#include "parts/controls.h"
 #include "theme/theme.h"
 #include "theme/wording.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "theme/callout.h"
+#include "parts/callout.h"
 #include "tideline/tideline.h"
 
 namespace tideline::widgets {

@@ -3,9 +3,9 @@
 #include <QPointer>
 #include <QTimer>
 
-#include "bridge/link.h"
 #include "bridge/lookup.h"
 #include "editor/completion.h"
+#include "time/link.h"
 
 namespace tideline::widgets {
 

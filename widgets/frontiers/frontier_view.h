@@ -2,10 +2,10 @@
 
 #include <QAbstractScrollArea>
 
-#include "bridge/link.h"
 #include "frontiers/axis_view.h"
 #include "frontiers/lane_layout.h"
-#include "theme/picture.h"
+#include "parts/picture.h"
+#include "time/link.h"
 
 namespace tideline::widgets {
 

@@ -4,7 +4,7 @@
 
 #include "bridge/overview_queries.h"
 #include "bridge/sql_text.h"
-#include "theme/badge.h"
+#include "parts/badge.h"
 #include "theme/wording.h"
 #include "time/moment.h"
 

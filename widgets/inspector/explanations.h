@@ -1,7 +1,7 @@
 // The engine's causes and verdicts, in plain sentences.
 #pragma once
 
-#include "theme/callout.h"
+#include "parts/callout.h"
 #include "tideline/results.h"
 
 namespace tideline::widgets {

@@ -2,7 +2,7 @@
 
 #include <QObject>
 
-#include "theme/callout.h"
+#include "parts/callout.h"
 
 namespace tideline::widgets {
 

@@ -5,8 +5,8 @@
 #include <QToolButton>
 
 #include "inspector/explanations.h"
-#include "theme/card.h"
-#include "theme/controls.h"
+#include "parts/card.h"
+#include "parts/controls.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {

@@ -2,10 +2,10 @@
 
 #include <QScrollArea>
 
-#include "bridge/link.h"
 #include "inspector/fact_list.h"
 #include "inspector/inquiry.h"
-#include "theme/badge.h"
+#include "parts/badge.h"
+#include "time/link.h"
 
 class QVBoxLayout;
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "inspector/inquiry.h"
-#include "results/sheet.h"
+#include "sheets/sheet.h"
 #include "time/update_probe.h"
 
 namespace tideline::widgets {

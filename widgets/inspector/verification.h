@@ -1,7 +1,7 @@
 #pragma once
 
 #include "inspector/inquiry.h"
-#include "results/result_source.h"
+#include "sheets/result_source.h"
 
 namespace tideline::widgets {
 

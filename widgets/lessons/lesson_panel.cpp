@@ -6,9 +6,9 @@
 #include <QTextBlock>
 #include <QTextBrowser>
 
-#include "theme/card.h"
-#include "theme/controls.h"
-#include "theme/labels.h"
+#include "parts/card.h"
+#include "parts/controls.h"
+#include "parts/labels.h"
 
 namespace tideline::widgets {
 namespace {

@@ -8,7 +8,7 @@
 #include <QTreeWidget>
 
 #include "bridge/sql_text.h"
-#include "theme/callout.h"
+#include "parts/callout.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {

@@ -4,7 +4,7 @@
 #include <QSaveFile>
 #include <QTimer>
 
-#include "theme/labels.h"
+#include "parts/labels.h"
 
 namespace tideline::widgets {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "results/sheet.h"
+#include "sheets/sheet.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {

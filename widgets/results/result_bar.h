@@ -3,8 +3,8 @@
 #include <QLineEdit>
 #include <QToolButton>
 
-#include "theme/controls.h"
-#include "theme/labels.h"
+#include "parts/controls.h"
+#include "parts/labels.h"
 
 class QHBoxLayout;
 

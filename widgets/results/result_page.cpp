@@ -5,11 +5,11 @@
 
 #include "bridge/sql_text.h"
 #include "inspector/explanations.h"
+#include "parts/badge.h"
+#include "parts/file_choice.h"
 #include "results/export_job.h"
 #include "results/result_words.h"
 #include "results/row_edits.h"
-#include "theme/badge.h"
-#include "theme/file_choice.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {

@@ -3,9 +3,9 @@
 #include <QStackedWidget>
 
 #include "chart/chart_view.h"
+#include "parts/callout.h"
 #include "results/result_bar.h"
 #include "results/result_table.h"
-#include "theme/callout.h"
 
 namespace tideline::widgets {
 

@@ -3,8 +3,8 @@
 #include <QApplication>
 #include <QRegularExpression>
 
+#include "parts/tab_stack.h"
 #include "theme/state_look.h"
-#include "theme/tab_stack.h"
 
 namespace tideline::widgets {
 namespace {

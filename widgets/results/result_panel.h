@@ -4,7 +4,7 @@
 #include <QSplitter>
 
 #include "results/result_page.h"
-#include "results/travel_party.h"
+#include "sheets/travel_party.h"
 
 namespace tideline::widgets {
 

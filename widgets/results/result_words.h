@@ -1,7 +1,7 @@
 // What a result says about itself.
 #pragma once
 
-#include "results/result_source.h"
+#include "sheets/result_source.h"
 #include "theme/theme.h"
 
 namespace tideline::widgets {

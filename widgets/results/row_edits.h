@@ -1,7 +1,7 @@
 // The statements that change a row of a table as it is shown.
 #pragma once
 
-#include "results/line.h"
+#include "sheets/line.h"
 
 namespace tideline::widgets {
 

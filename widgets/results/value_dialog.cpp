@@ -7,7 +7,7 @@
 #include <QPlainTextEdit>
 #include <QPushButton>
 
-#include "theme/labels.h"
+#include "parts/labels.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {

@@ -3,7 +3,7 @@
 #include <QMenu>
 #include <QToolButton>
 
-#include "theme/controls.h"
+#include "parts/controls.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bridge/link.h"
 #include "bridge/lookup.h"
+#include "time/link.h"
 
 class QMenu;
 class QToolButton;

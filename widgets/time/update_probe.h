@@ -3,8 +3,8 @@
 #include <array>
 #include <map>
 
-#include "bridge/link.h"
 #include "bridge/lookup.h"
+#include "time/link.h"
 
 namespace tideline::widgets {
 

@@ -7,7 +7,7 @@
 #include <QLineEdit>
 #include <QTreeWidget>
 
-#include "theme/controls.h"
+#include "parts/controls.h"
 #include "theme/theme.h"
 
 namespace tideline::widgets {

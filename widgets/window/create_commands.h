@@ -1,8 +1,8 @@
 #pragma once
 
-#include "bridge/link.h"
 #include "dialogs/form.h"
 #include "postgres/scratch_postgres.h"
+#include "time/link.h"
 #include "window/main_window.h"
 
 namespace tideline::widgets {

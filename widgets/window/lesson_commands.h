@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bridge/link.h"
+#include "time/link.h"
 #include "window/lesson_run.h"
 
 namespace tideline::widgets {

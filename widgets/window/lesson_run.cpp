@@ -2,7 +2,7 @@
 
 #include <QPlainTextEdit>
 
-#include "theme/card.h"
+#include "parts/card.h"
 #include "window/panels.h"
 
 namespace tideline::widgets {

@@ -7,8 +7,8 @@
 #include <QToolBar>
 
 #include "frontiers/frontier_key.h"
-#include "theme/card.h"
-#include "theme/tool_tabs.h"
+#include "parts/card.h"
+#include "parts/tool_tabs.h"
 #include "window/panels.h"
 #include "window/preferences.h"
 #include "window/welcome.h"

@@ -2,7 +2,7 @@
 
 #include <QToolButton>
 
-#include "theme/controls.h"
+#include "parts/controls.h"
 
 namespace tideline::widgets {
 

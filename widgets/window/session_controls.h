@@ -1,8 +1,8 @@
 #pragma once
 
-#include "bridge/link.h"
 #include "bridge/lookup.h"
 #include "bridge/statement_queue.h"
+#include "time/link.h"
 
 class QToolButton;
 

@@ -4,8 +4,8 @@
 #include <QProgressBar>
 #include <QToolButton>
 
-#include "theme/card.h"
-#include "theme/controls.h"
+#include "parts/card.h"
+#include "parts/controls.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {

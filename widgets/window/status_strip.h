@@ -2,8 +2,8 @@
 
 #include <QStatusBar>
 
-#include "bridge/link.h"
-#include "theme/labels.h"
+#include "parts/labels.h"
+#include "time/link.h"
 
 class QProgressBar;
 class QToolButton;

@@ -4,7 +4,7 @@
 #include <QBoxLayout>
 #include <QPushButton>
 
-#include "theme/labels.h"
+#include "parts/labels.h"
 
 namespace tideline::widgets {
 

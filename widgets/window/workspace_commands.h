@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bridge/link.h"
 #include "bridge/statement_queue.h"
+#include "time/link.h"
 #include "window/main_window.h"
 
 namespace tideline::widgets {

@@ -1,4 +1,4 @@
-#include "results/sheet.h"
+#include "sheets/sheet.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "results/travel_party.h"
+#include "sheets/travel_party.h"
 
 namespace tideline::widgets {
 

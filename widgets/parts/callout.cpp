@@ -1,10 +1,10 @@
-#include "theme/callout.h"
+#include "parts/callout.h"
 
 #include <QPainter>
 #include <QToolButton>
 #include <QVBoxLayout>
 
-#include "theme/controls.h"
+#include "parts/controls.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {

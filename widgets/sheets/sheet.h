@@ -5,7 +5,7 @@
 #include <deque>
 #include <span>
 
-#include "results/lines.h"
+#include "sheets/lines.h"
 
 namespace tideline::widgets {
 

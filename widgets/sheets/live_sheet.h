@@ -5,7 +5,7 @@
 
 #include "bridge/background.h"
 #include "bridge/statement.h"
-#include "results/sheet.h"
+#include "sheets/sheet.h"
 
 namespace tideline::widgets {
 

@@ -1,4 +1,4 @@
-#include "results/result_source.h"
+#include "sheets/result_source.h"
 
 namespace tideline::widgets {
 

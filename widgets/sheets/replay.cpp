@@ -1,4 +1,4 @@
-#include "results/replay.h"
+#include "sheets/replay.h"
 
 #include "bridge/sql_text.h"
 

@@ -1,9 +1,9 @@
-#include "theme/tool_tabs.h"
+#include "parts/tool_tabs.h"
 
 #include <QBoxLayout>
 #include <QTabBar>
 
-#include "theme/card.h"
+#include "parts/card.h"
 
 namespace tideline::widgets {
 

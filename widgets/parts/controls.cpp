@@ -1,4 +1,4 @@
-#include "theme/controls.h"
+#include "parts/controls.h"
 
 #include <QBoxLayout>
 #include <QButtonGroup>

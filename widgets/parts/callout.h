@@ -1,6 +1,6 @@
 #pragma once
 
-#include "theme/labels.h"
+#include "parts/labels.h"
 
 class QToolButton;
 

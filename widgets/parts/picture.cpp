@@ -1,4 +1,4 @@
-#include "theme/picture.h"
+#include "parts/picture.h"
 
 #include <QImage>
 #include <QPainter>

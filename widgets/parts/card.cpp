@@ -1,9 +1,9 @@
-#include "theme/card.h"
+#include "parts/card.h"
 
 #include <QBoxLayout>
 #include <QPainter>
 
-#include "theme/labels.h"
+#include "parts/labels.h"
 
 namespace tideline::widgets {
 

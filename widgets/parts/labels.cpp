@@ -1,4 +1,4 @@
-#include "theme/labels.h"
+#include "parts/labels.h"
 
 #include <QPainter>
 #include <QStyle>

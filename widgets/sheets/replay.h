@@ -1,9 +1,9 @@
 #pragma once
 
 #include "bridge/background.h"
-#include "bridge/link.h"
 #include "bridge/lookup.h"
-#include "results/sheet.h"
+#include "sheets/sheet.h"
+#include "time/link.h"
 
 namespace tideline::widgets {
 

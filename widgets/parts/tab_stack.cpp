@@ -1,4 +1,4 @@
-#include "theme/tab_stack.h"
+#include "parts/tab_stack.h"
 
 #include "theme/wording.h"
 

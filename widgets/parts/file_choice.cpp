@@ -1,4 +1,4 @@
-#include "theme/file_choice.h"
+#include "parts/file_choice.h"
 
 #include <QFileDialog>
 

@@ -2,7 +2,7 @@
 
 #include <QPointer>
 
-#include "results/result_source.h"
+#include "sheets/result_source.h"
 
 namespace tideline::widgets {
 

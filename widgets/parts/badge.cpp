@@ -1,4 +1,4 @@
-#include "theme/badge.h"
+#include "parts/badge.h"
 
 #include <QPainter>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "results/live_sheet.h"
-#include "results/replay.h"
+#include "sheets/live_sheet.h"
+#include "sheets/replay.h"
 
 namespace tideline::widgets {
 

@@ -1,4 +1,4 @@
-#include "results/live_sheet.h"
+#include "sheets/live_sheet.h"
 
 namespace tideline::widgets {
 namespace {

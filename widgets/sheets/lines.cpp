@@ -1,4 +1,4 @@
-#include "results/lines.h"
+#include "sheets/lines.h"
 
 #include <algorithm>
 #include <atomic>

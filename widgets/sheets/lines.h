@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "results/line.h"
+#include "sheets/line.h"
 
 namespace tideline::widgets {
 
