@@ -58,6 +58,14 @@ class DialectsTest(UpstreamTest):
         self.assert_same_rows(self.pg, EVERYTHING)
         self.assertIn("violates check", str(self.pg.outcome("INSERT INTO orders (id, quantity) VALUES (0, 0)")))
 
+    def test_postgres_reads_the_tables_that_were_followed(self) -> None:
+        self.pg("CREATE TABLE people (id int); ALTER TABLE people REPLICA IDENTITY FULL;"
+                "INSERT INTO people VALUES (3), (4); CREATE PUBLICATION shop FOR TABLE people")
+        self.db(f"CREATE SOURCE shop FROM POSTGRES CONNECTION '{self.conninfo}' PUBLICATION 'shop'")
+        self.db("CREATE VIEW total AS SELECT sum(id) FROM people")
+        self.psql(export(self.db, "postgres").script)
+        self.assertEqual(self.pg("TABLE total"), self.db("TABLE total"))
+
     def test_a_translated_query_means_what_it_did(self) -> None:
         """Both forms run on PostgreSQL, over the queries that the engine itself is compared on."""
         for table in "t0", "t1", "t2":

@@ -20,14 +20,14 @@ std::string listed(const std::vector<std::string>& items) {
     return enclosed(joined(items, ",\n"));
 }
 
-std::string schema_statements(const Job& job, const Grammar& grammar) {
+std::string schemas_and_objects(Job& job, const Grammar& grammar, const Job::Write& write) {
     std::string text;
     for (const std::string& schema : job.schemas()) {
         // Each object in a schema that cannot be named is reported.
         if (schema.find_first_of("\r\n") == std::string::npos)
             text += fmt::format("CREATE SCHEMA IF NOT EXISTS {};\n", grammar.name(schema));
     }
-    return text.empty() ? "" : "\n" + text;
+    return (text.empty() ? "" : "\n" + text) + job.script(write);
 }
 
 void caution_about_stand_in(Job& job, const Grammar& grammar, const Object& input) {

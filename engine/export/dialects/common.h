@@ -14,7 +14,8 @@ inline bool is_input(const Object& object) {
 std::vector<std::string> column_definitions(Job& job, const Grammar& grammar, const Object& input);
 /// In parentheses, an item to a line.
 std::string listed(const std::vector<std::string>& items);
-std::string schema_statements(const Job& job, const Grammar& grammar);
+/// A script's schemas, and then its objects as `write` gives them.
+std::string schemas_and_objects(Job& job, const Grammar& grammar, const Job::Write& write);
 
 /// For a table whose keys, checks and defaults are not written, or a source that becomes an empty table.
 void caution_about_stand_in(Job& job, const Grammar& grammar, const Object& input);

@@ -72,8 +72,8 @@ std::vector<File> write_epsio(Job& job) {
     return {{"epsio.sql",
              comment(fmt::format("For a PostgreSQL database that has schema epsio, from Tideline. {}",
                                  kLocaleRequirement)) +
-                 schema_statements(job, writer.grammar()) +
-                 job.script([&](const Object& object) { return writer.write(object); })}};
+                 schemas_and_objects(job, writer.grammar(),
+                                     [&](const Object& object) { return writer.write(object); })}};
 }
 
 }  // namespace tideline::exporting

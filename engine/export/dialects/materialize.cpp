@@ -202,8 +202,9 @@ std::vector<File> write_materialize(Job& job) {
     const MaterializeWriter writer(job);
     return {{"materialize.sql", comment("For Materialize 26, from Tideline. All runs in the current cluster. "
                                         "Fill in each value written as '<…>'.") +
-                                    schema_statements(job, writer) +
-                                    job.script([&](const Object& object) { return writer.write(object); })}};
+                                    schemas_and_objects(job, writer, [&](const Object& object) {
+                                        return writer.write(object);
+                                    })}};
 }
 
 }  // namespace tideline::exporting

@@ -1,6 +1,7 @@
 #include "export/dialects/postgres.h"
 
 #include "export/dialects/common.h"
+#include "export/dialects/connectors.h"
 #include "export/dialects/dialects.h"
 
 namespace tideline::exporting {
@@ -19,6 +20,19 @@ std::string constraint_clause(const ast::Constraint& constraint, const Object& t
     return fmt::format("{}{} ({})", name,
                        constraint.kind == ast::Constraint::Kind::Unique ? "UNIQUE" : "PRIMARY KEY",
                        joined(columns));
+}
+
+/// The script may be for the very database that the source follows.
+std::string followed_table(Job& job, const Grammar& grammar, const Object& input, const ast::Name& upstream) {
+    const bool is_same = upstream.schema == input.name.schema && upstream.name == input.name.name;
+    job.caution(
+        "its connector",
+        is_same ? "In the database that it follows, this is that table. In any other, nothing fills it."
+                : fmt::format(
+                      "Nothing fills this table. In the database that it follows, make it a view of {}.{}.",
+                      grammar.name(upstream.schema), grammar.name(upstream.name)));
+    return fmt::format("CREATE TABLE {}{} {};\n", is_same ? "IF NOT EXISTS " : "", grammar.relation(input),
+                       listed(column_definitions(job, grammar, input)));
 }
 
 std::string postgres_statement(Job& job, const Grammar& grammar, const Object& object) {
@@ -55,6 +69,8 @@ PostgresGrammar::PostgresGrammar()
                 "* *", "", kFloatSum}}) {}
 
 std::string postgres_table(Job& job, const Grammar& grammar, const Object& input) {
+    if (const std::optional<ast::Name> upstream = upstream_table(input))
+        return followed_table(job, grammar, input, *upstream);
     if (input.kind == Kind::Source) return stand_in_table(job, grammar, input) + ";\n";
     const Definition<ast::CreateTable> definition(input);
     QueryWriter writer(job, grammar);
@@ -78,9 +94,9 @@ std::vector<File> write_postgres(Job& job) {
         "DO $$ BEGIN\n    IF 'a' < 'B' OR upper('é') <> 'É' THEN\n        RAISE EXCEPTION {};\n    END "
         "IF;\nEND $$;\n",
         grammar.text(kLocaleRequirement));
-    return {{"postgres.sql", head + schema_statements(job, grammar) + job.script([&](const Object& object) {
-                 return postgres_statement(job, grammar, object);
-             })}};
+    return {{"postgres.sql", head + schemas_and_objects(job, grammar, [&](const Object& object) {
+                                 return postgres_statement(job, grammar, object);
+                             })}};
 }
 
 }  // namespace tideline::exporting

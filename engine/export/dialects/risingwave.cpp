@@ -157,8 +157,9 @@ std::vector<File> write_risingwave(Job& job) {
     const RisingWaveWriter writer(job);
     return {{"risingwave.sql", comment("For RisingWave 2, from Tideline. Its time zone must be UTC. Fill in "
                                        "each value written as '<…>'.") +
-                                   schema_statements(job, writer) +
-                                   job.script([&](const Object& object) { return writer.write(object); })}};
+                                   schemas_and_objects(job, writer, [&](const Object& object) {
+                                       return writer.write(object);
+                                   })}};
 }
 
 }  // namespace tideline::exporting

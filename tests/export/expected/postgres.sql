@@ -19,8 +19,8 @@ CREATE TABLE clicks (
 -- source shop: timeline system, volatility unknown
 
 -- source customers: timeline system, volatility unknown
--- CAUTION (its connector): PostgreSQL cannot read it as Tideline does, so this is a table that
--- nothing fills.
+-- CAUTION (its connector): Nothing fills this table. In the database that it follows, make it a
+-- view of public.people.
 CREATE TABLE customers (
     id integer,
     name text
