@@ -25,5 +25,5 @@ if ! { "${as_owner[@]}" initdb -D data -U scratch -A trust -E UTF8 --locale=C.UT
     echo "The scratch PostgreSQL did not start: $(tail -n 5 log)"
     exit 1
 fi
-echo "host=$folder port=5432 user=scratch dbname=postgres"
+echo "ready host=$folder port=5432 user=scratch dbname=postgres"
 cat >/dev/null

@@ -2,18 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <future>
 
 namespace tideline::lessons {
 namespace {
-
-std::filesystem::path make_scratch_folder() {
-    std::string path = std::filesystem::temp_directory_path() / "tideline-lesson.XXXXXX";
-    if (mkdtemp(path.data()) == nullptr)
-        throw std::system_error(errno, std::generic_category(), "cannot make " + path);
-    return path;
-}
 
 /// For use between quotes.
 std::string escaped(const std::string& text) {
@@ -45,14 +37,8 @@ Verdict judge(api::Session& session, std::string statement) {
 
 Stage::Stage(const Lesson& lesson) {
     if (lesson.needs_postgres()) values_["postgres"] = escaped(server_.emplace().conninfo());
-    folder_ = make_scratch_folder();
-    values_["folder"] = escaped(folder_);
+    values_["folder"] = escaped(folder_.value());
     for (const Choice& choice : lesson.choices) values_[choice.name] = choice.values.front();
-}
-
-Stage::~Stage() {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder_, ignored);
 }
 
 std::string Stage::fill_in(std::string sql, const std::map<std::string, std::string>& chosen) const {

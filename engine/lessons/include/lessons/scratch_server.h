@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "lessons/keeper.h"
+
 namespace tideline::lessons {
 
 /// The last result of a script, as text.
@@ -14,25 +16,15 @@ struct Answer {
     std::vector<std::vector<std::string>> rows{};
 };
 
-/// Each call waits for the server.
+/// Each call waits for the server. Making one throws std::runtime_error if it cannot start.
 class ScratchServer {
 public:
-    /// Throws std::runtime_error if it cannot start.
-    ScratchServer();
-    ScratchServer(const ScratchServer&) = delete;
-    ScratchServer& operator=(const ScratchServer&) = delete;
-    ~ScratchServer() { stop(); }
-
-    const std::string& conninfo() const { return conninfo_; }
+    const std::string& conninfo() const { return keeper_.value(); }
     /// A statement at a time, up to the first that fails, on a connection of its own.
     Answer run(const std::string& script) const;
 
 private:
-    void stop() const;
-
-    int keeper_ = 0;     ///< The process that runs the server…
-    int lifeline_ = -1;  ///< …until this socket closes.
-    std::string conninfo_;
+    Keeper keeper_{"scratch-postgres.sh"};
 };
 
 }  // namespace tideline::lessons

@@ -2,7 +2,6 @@
 // server if it needs one.
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <optional>
 
@@ -21,9 +20,6 @@ class Stage {
 public:
     /// Waits for the server, and throws std::runtime_error if that cannot start.
     explicit Stage(const Lesson& lesson);
-    Stage(const Stage&) = delete;
-    Stage& operator=(const Stage&) = delete;
-    ~Stage();
 
     /// With each `{{name}}` replaced. A choice that is not in `chosen` has its first value.
     std::string fill_in(std::string sql, const std::map<std::string, std::string>& chosen) const;
@@ -34,7 +30,7 @@ public:
 
 private:
     std::optional<ScratchServer> server_;
-    std::filesystem::path folder_;
+    Keeper folder_{"scratch-folder.sh"};
     std::map<std::string, std::string> values_;
 };
 
