@@ -70,7 +70,7 @@ private slots:
         QVERIFY(wait_for_subscriptions(desk, 0));
     }
 
-    void the_inspector_forgets_a_dropped_object() {
+    void the_inspector_moves_on_from_a_dropped_object() {
         Desk desk;
         QVERIFY(desk.run_script("CREATE TABLE t (a int); CREATE INDEX by_a ON t (a);"));
         const QModelIndex index = desk.wait_for_entry("by_a");
@@ -82,7 +82,7 @@ private slots:
         QVERIFY(desk.run_script("DROP INDEX by_a;"));
         QVERIFY(wait_until(&desk.workbench().feed(), &OverviewFeed::updated,
                            [&] { return !listed(desk).contains("by_a"); }));
-        QCOMPARE(inspector.title(), "Inspector");
+        QCOMPARE(inspector.title(), "t");
     }
 
     void the_status_bar_follows_the_workspace_and_its_clock() {
@@ -102,19 +102,17 @@ private slots:
     void the_welcome_starts_the_demo() {
         Desk desk;
         QTest::mouseClick(desk.workbench().window().findChild<QPushButton*>("primary"), Qt::LeftButton);
-        const StatementQueue& queue = desk.workbench().queue();
-        QVERIFY(wait_until(&queue, &StatementQueue::busy_changed, [&] { return !queue.busy(); }));
+        const ResultPanel* results = desk.panels().results;
+        QVERIFY(
+            wait_until(results, &ResultPanel::states_changed, [&] { return results->live_count() == 1; }));
         QVERIFY2(desk.wait_for_snapshot(), qPrintable(desk.log()));
         QVERIFY(Desk::wait_for_change(desk.result(), shown_rows(desk.result().model())));
-        QVERIFY(desk.wait_for_entry("outbids_by_buyer").isValid());
+        QVERIFY(desk.wait_for_entry("outbids").isValid());
 
         const FrontierView& lanes = *desk.panels().frontiers;
         const LaneGroup& system = lanes.groups().at(0);
         const QPoint now(qRound(lanes.scale_of(system).right()), system.lane_top(0) + 5);
         QVERIFY2(lanes.describe(now).contains("Read frontier"), qPrintable(lanes.describe(now)));
-
-        QVERIFY(desk.run(Qt::Key_F5));
-        QVERIFY2(desk.panels().results->live_count() == 2, qPrintable(desk.log()));
     }
 };
 

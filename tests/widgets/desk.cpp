@@ -77,8 +77,9 @@ QByteArray contents_of(const QString& path) {
     return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
 }
 
-Desk::Desk(const QString& settings_folder)
-    : workbench_(*engine_, settings_folder.isEmpty() ? folder_.filePath("settings") : settings_folder) {
+Desk::Desk(const QString& settings_folder, const QString& workspace)
+    : engine_(workspace.isEmpty() ? api::Engine::start() : api::Engine::open(workspace.toStdString())),
+      workbench_(*engine_, settings_folder.isEmpty() ? folder_.filePath("settings") : settings_folder) {
     new QAbstractItemModelTester(&panels().catalog->model(), &workbench_);
     QObject::connect(panels().results, &ResultPanel::page_added, &workbench_, [](const ResultPage* page) {
         for (auto* model : page->findChildren<ResultModel*>()) new QAbstractItemModelTester(model, model);

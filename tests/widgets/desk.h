@@ -42,8 +42,8 @@ QByteArray contents_of(const QString& path);
 /// Every model in the window is watched by a QAbstractItemModelTester.
 class Desk {
 public:
-    /// With no folder, it remembers nothing from other desks.
-    explicit Desk(const QString& settings_folder = {});
+    /// With no folder, it remembers nothing from other desks. With no workspace, its database is in memory.
+    explicit Desk(const QString& settings_folder = {}, const QString& workspace = {});
 
     Workbench& workbench() { return workbench_; }
     MainWindow& window() { return workbench_.window(); }
@@ -86,7 +86,7 @@ public:
 
 private:
     QTemporaryDir folder_;
-    std::unique_ptr<api::Engine> engine_ = api::Engine::start();
+    std::unique_ptr<api::Engine> engine_;
     Workbench workbench_;
 };
 

@@ -46,6 +46,23 @@ private slots:
         QCOMPARE(shown_rows(desk.result().model()).size(), 10);
     }
 
+    void what_to_run_upstream_can_be_copied_and_the_password_stays_out_of_the_script() {
+        const lessons::ScratchServer server;
+        QCOMPARE(server.run("CREATE TABLE t (a int); CREATE PUBLICATION p FOR TABLE t").error, "");
+        Desk desk;
+        ConnectDialog& dialog = open_dialog(desk);
+        dialog.findChild<QLineEdit*>()->setText(QString::fromStdString(server.conninfo()) +
+                                                " password=dummy");
+        QVERIFY(click_and_wait(dialog, "Check"));
+        const QString fix = dialog.findChild<Callout*>()->explanation().data;
+        QCOMPARE(server.run(fix.mid(fix.indexOf("ALTER")).toStdString()).error, "");
+        QVERIFY(click_and_wait(dialog, "Check"));
+        QTest::mouseClick(button(dialog, "Write"), Qt::LeftButton);
+        desk.activate();
+        QVERIFY(!desk.editor().text().contains("dummy"));
+        QVERIFY(desk.run(Qt::Key_F5) && desk.wait_for_snapshot());
+    }
+
     void a_server_that_is_not_there_says_so() {
         const QTemporaryDir empty;
         Desk desk;

@@ -60,6 +60,17 @@ class SheetTest : public QObject {
     }
 
 private slots:
+    void a_stopped_sort_or_filter_leaves_the_sheet_as_it_was() {
+        const Counts rows{{1, 1}, {2, 1}, {12, 1}};
+        Sheet sheet = sheet_of(rows);
+        std::stop_source stop;
+        stop.request_stop();
+        for (const Arrangement& unwanted : {Arrangement{SortKey{0, true}}, Arrangement{std::nullopt, "2"}}) {
+            sheet.arrange(unwanted, stop.get_token());
+            QVERIFY(sheet.arrangement() == Arrangement() && agrees(sheet, rows));
+        }
+    }
+
     void every_sheet_stays_right_while_later_ones_are_made_from_it() {
         for (quint32 seed = 1; seed <= 5; ++seed) {
             QRandomGenerator random(seed);

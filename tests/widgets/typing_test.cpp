@@ -123,11 +123,12 @@ private slots:
         const QTemporaryDir settings;
         {
             Desk desk(settings.path());
-            QVERIFY(desk.run_script("SELECT 1 AS one; SELECT 2 AS two; SELECT 'password=dummy' AS one;"));
+            QVERIFY(desk.run_script("SELECT 1 AS one; SELECT 2 AS two; SELECT 'password=dummy' AS three;"));
         }
         Desk desk(settings.path());
         desk.press(Qt::CTRL | Qt::Key_R);
-        QCOMPARE(desk.panels().history->count(), 2);
+        QCOMPARE(desk.panels().history->count(), 3);
+        QCOMPARE(desk.panels().history->item(0)->text(), "SELECT 'password=<secret>' AS three");
         desk.keys("ONE sel\n");
         QCOMPARE(desk.editor().text(), "SELECT 1 AS one;");
     }
@@ -139,7 +140,7 @@ private slots:
             Desk desk(settings.path());
             const QDir drafts(settings.filePath("drafts"));
             const QFileSystemWatcher watcher({drafts.path()});
-            desk.type("SELECT 'größe'");
+            desk.type("SELECT 'password=dummy größe'");
             QVERIFY(wait_until(&watcher, &QFileSystemWatcher::directoryChanged, [&] {
                 left_by_the_crash = contents_of(drafts.filePath(drafts.entryList({"*.json"}).value(0)));
                 return left_by_the_crash.contains("größe'");
@@ -153,7 +154,7 @@ private slots:
         QFile file(settings.filePath("drafts/crashed.json"));
         QVERIFY(file.open(QIODevice::WriteOnly) && file.write(left_by_the_crash) > 0 && file.flush());
         const Desk desk(settings.path());
-        QCOMPARE(desk.editor().text(), "SELECT 'größe'");
+        QCOMPARE(desk.editor().text(), "SELECT 'password=<secret> größe'");
         QVERIFY(desk.editor().isModified());
     }
 };

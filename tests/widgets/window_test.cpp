@@ -3,6 +3,7 @@
 #include <QComboBox>
 #include <QDockWidget>
 #include <QProcess>
+#include <QScrollBar>
 #include <QSignalSpy>
 
 #include "desk.h"
@@ -67,7 +68,7 @@ private slots:
 
     void it_fits_a_small_screen_and_names_every_control() {
         Desk desk;
-        QVERIFY(desk.run_script(QString(kLedger) + "SUBSCRIBE s; SUBSCRIBE s;") && desk.catch_up());
+        QVERIFY(desk.run_script(QString(kLedger) + "SUBSCRIBE s; SUBSCRIBE (TABLE s);") && desk.catch_up());
         desk.press(Qt::CTRL | Qt::Key_Backslash);
         desk.press(Qt::CTRL | Qt::Key_3);
         QCoreApplication::sendPostedEvents();
@@ -91,6 +92,92 @@ private slots:
         QVERIFY(desk.wait_for_overview([&] { return chip.text() == "side ▾"; }));
         QVERIFY(desk.run_script("SHOW cluster") && desk.wait_for_snapshot());
         QCOMPARE(shown_rows(desk.result().model()), QStringList{"side"});
+    }
+
+    void a_subscription_has_the_settings_that_are_in_force() {
+        Desk desk;
+        QVERIFY(desk.run_script(
+                    "CREATE CLUSTER side; CREATE CLUSTER undone; CREATE TABLE t (a int); SET cluster = side;"
+                    "BEGIN; SET cluster = undone; ROLLBACK; BEGIN; SET LOCAL cluster = undone; COMMIT; "
+                    "SUBSCRIBE t") &&
+                desk.wait_for_snapshot());
+        QCOMPARE(desk.result().source().result().cluster, "side");
+    }
+
+    void running_a_script_again_replaces_its_live_tables_and_keeps_the_selection() {
+        Desk desk;
+        QVERIFY(desk.run_script(
+            "CREATE TABLE t (a int); CREATE VIEW v AS SELECT 1 AS a FROM t; CREATE TABLE u (a int)"));
+        desk.select("v");
+        QVERIFY(desk.run_script("SUBSCRIBE t; SUBSCRIBE u"));
+        desk.press(Qt::CTRL | Qt::Key_Backslash);
+        QVERIFY(
+            desk.run_script("CREATE OR REPLACE VIEW v AS SELECT 2 AS b FROM t; SUBSCRIBE t; SUBSCRIBE u") &&
+            desk.catch_up());
+        const ResultPanel& results = *desk.panels().results;
+        QCOMPARE(results.tab_count(), 2);
+        QCOMPARE(results.pane_number(*results.pages().back()), 1);
+        QVERIFY2(desk.explanations().contains("v → t"), qPrintable(desk.explanations()));
+    }
+
+    void a_workspace_reopens_with_its_scripts_and_live_tables() {
+        const QTemporaryDir settings;
+        const QString workspace = settings.filePath("w.tideline");
+        {
+            Desk desk(settings.path(), workspace);
+            QVERIFY(desk.run_script(
+                "CREATE TABLE t (a int); INSERT INTO t VALUES (7); CREATE CLUSTER side; SUBSCRIBE t;"
+                "SELECT 1; SET cluster = side; SUBSCRIBE (SELECT a + 1 FROM t)"));
+            desk.press(Qt::CTRL | Qt::Key_Backslash);
+            choose_next_file(settings.filePath("mine.sql"));
+            desk.trigger(ActionId::Save);
+            QVERIFY(desk.catch_up());
+        }
+        Desk desk(settings.path(), workspace);
+        const ResultPanel& results = *desk.panels().results;
+        QVERIFY(
+            wait_until(&results, &ResultPanel::states_changed, [&] { return results.live_count() == 2; }) &&
+            desk.wait_for_snapshot());
+        QCOMPARE(desk.panels().editors->paths(), QStringList{settings.filePath("mine.sql")});
+        QCOMPARE(results.tab_count(), 2);
+        QCOMPARE(results.pane_number(desk.result()), 1);
+        QCOMPARE(desk.result().source().result().cluster, "side");
+        QCOMPARE(shown_rows(desk.result().model()), QStringList{"8"});
+    }
+
+    void the_catalog_marks_what_is_behind() {
+        Desk desk;
+        QVERIFY(
+            desk.run_script("ALTER SYSTEM SET clock = 'manual'; CREATE TABLE t (a int); CREATE MATERIALIZED "
+                            "VIEW m AS TABLE t;"
+                            "CREATE CLUSTER side; CREATE MATERIALIZED VIEW after IN CLUSTER side AS TABLE m;"
+                            "DROP CLUSTER REPLICA main.r1; CALL tideline.step('5 seconds')") &&
+            desk.catch_up());
+        QCOMPARE(desk.panels().catalog->model().entry(desk.wait_for_entry("after")).note, "behind");
+        QCOMPARE(desk.panels().catalog->model().entry(desk.wait_for_entry("t")).note, "");
+    }
+
+    void presenting_enlarges_every_panel_and_the_lanes_still_take_clicks() {
+        Desk desk;
+        QVERIFY(desk.run_script(QString(kLedger) + "CREATE TABLE t (a int); SUBSCRIBE s") && desk.catch_up());
+        const Panels& panels = desk.panels();
+        const auto sizes = [&] {
+            return QList{panels.log->fontMetrics().height(), desk.result().table().fontMetrics().height(),
+                         panels.catalog->findChild<QAbstractItemView*>()->fontMetrics().height(),
+                         panels.inspector->findChild<QLabel*>()->fontMetrics().height()};
+        };
+        const QList<int> usual = sizes();
+        desk.trigger(ActionId::Present);
+        QVERIFY(std::ranges::equal(sizes(), usual, std::greater()));
+
+        const QSignalSpy selections(panels.frontiers, &FrontierView::object_selected);
+        const LaneGroup& group = panels.frontiers->groups().back();
+        const api::Id lane = group.objects.front()->id;
+        const int y = group.lane_top(0) + kLaneHeight / 2 - panels.frontiers->verticalScrollBar()->value();
+        QTest::mouseClick(panels.frontiers->viewport(), Qt::LeftButton, {}, QPoint(20, y) * 1.3);
+        QCOMPARE(selections.value(0), QVariantList{QVariant::fromValue(lane)});
+        desk.trigger(ActionId::Present);
+        QCOMPARE(sizes(), usual);
     }
 
     void a_saved_workspace_is_offered_again() {

@@ -15,6 +15,10 @@ inline QString as_identifier(const QString& text) {
     return QString::fromStdString(api::quote_identifier(text.toStdString()));
 }
 
+inline std::string set_statement(const QString& setting, const QString& value) {
+    return ("SET " + setting + " = " + as_literal(value)).toStdString();
+}
+
 /// With its schema, unless that is the default one.
 inline std::string sql_name(const api::Object& object) {
     const std::string name = api::quote_identifier(object.name);

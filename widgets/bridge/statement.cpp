@@ -8,6 +8,7 @@ namespace tideline::widgets {
 namespace {
 
 constexpr std::string_view kQueryCanceled = "57014";
+constexpr std::string_view kInvalidPassword = "28P01";
 constexpr std::size_t kSummaryBytes = 2000;
 
 }  // namespace
@@ -16,7 +17,7 @@ Statement::Statement(std::string sql)
     : sql_(std::move(sql)), mailbox_([this](api::Event event) { receive(std::move(event)); }) {}
 
 QString Statement::summary() const {
-    return QString::fromStdString(sql_.substr(0, kSummaryBytes)).simplified();
+    return QString::fromStdString(without_secrets(sql_.substr(0, kSummaryBytes))).simplified();
 }
 
 QString Statement::keyword() const {
@@ -29,11 +30,25 @@ bool Statement::subscribes() const {
     return word == "SUBSCRIBE" || word == "TAIL";
 }
 
-void Statement::start(std::shared_ptr<api::Session> session) {
+void Statement::start(std::shared_ptr<api::Session> session, const WithheldSecrets& secrets) {
     session_ = std::move(session);
     session_id_ = session_->id();
     stopwatch_.start();
-    session_->execute(sql_, mailbox_.sender());
+    WithheldSecrets::Statement whole = secrets.restore(sql_);
+    if (whole.unknown_mark) {
+        mailbox_.sender()(api::Failure{
+            .sqlstate = std::string(kInvalidPassword),
+            .message = tr("this mark stands for a secret that the window did not keep").toStdString(),
+            .hint = tr("Type the secret in its place.").toStdString(),
+            .position = whole.unknown_mark});
+    } else {
+        const std::string sql = std::exchange(whole.sql, {});
+        session_->execute(sql, [whole, send = mailbox_.sender()](api::Event event) {
+            if (auto* failure = std::get_if<api::Failure>(&event); failure != nullptr && failure->position)
+                failure->position = whole.marked_position(*failure->position);
+            send(std::move(event));
+        });
+    }
     set_state(State::Running);
 }
 

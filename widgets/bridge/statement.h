@@ -4,7 +4,7 @@
 #include <QString>
 
 #include "bridge/mailbox.h"
-#include "tideline/tideline.h"
+#include "bridge/secrets.h"
 
 namespace tideline::widgets {
 
@@ -20,7 +20,7 @@ public:
     explicit Statement(std::string sql);
 
     const std::string& sql() const { return sql_; }
-    /// The SQL on one line, cut short if it is very long.
+    /// The SQL on one line, without its secrets, and cut short if it is very long.
     QString summary() const;
     /// In capitals.
     QString keyword() const;
@@ -34,7 +34,7 @@ public:
     const api::Failure& failure() const { return failure_; }
     std::chrono::milliseconds duration() const { return duration_; }
 
-    void start(std::shared_ptr<api::Session> session);
+    void start(std::shared_ptr<api::Session> session, const WithheldSecrets& secrets = {});
     void stop();
 
 signals:

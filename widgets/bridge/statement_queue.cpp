@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "bridge/sql_text.h"
+
 namespace tideline::widgets {
 namespace {
 
@@ -10,9 +12,20 @@ bool is_running(const std::weak_ptr<Statement>& weak) {
     return statement && statement->state() == Statement::State::Running;
 }
 
+StatementQueue::Settings settings_in(const Answer& answer) {
+    StatementQueue::Settings settings;
+    for (const QStringList& row : answer.texts()) settings[row.at(0)] = row.at(1);
+    return settings;
+}
+
 }  // namespace
 
-StatementQueue::StatementQueue(api::Engine& engine) : engine_(engine), session_(engine.connect()) {}
+StatementQueue::StatementQueue(api::Engine& engine) : engine_(engine), session_(engine.connect()) {
+    reading_defaults_.ask(*session_, {"SHOW ALL"}, [this](const Answer& answer) {
+        settings_ = defaults_ = settings_in(answer);
+        emit settings_read();
+    });
+}
 
 void StatementQueue::enqueue(const std::vector<StatementPtr>& statements) {
     const bool was_idle = !busy();
@@ -23,11 +36,11 @@ void StatementQueue::enqueue(const std::vector<StatementPtr>& statements) {
     }
 }
 
-void StatementQueue::run_aside(const StatementPtr& statement) {
+void StatementQueue::run_aside(const StatementPtr& statement, Settings own) {
     std::erase_if(aside_, std::not_fn(is_running));
     aside_.push_back(statement);
     emit starting(statement);
-    statement->start(connect_with_settings());
+    statement->start(connect_with(std::move(own)), secrets_);
 }
 
 bool StatementQueue::is_working() const {
@@ -48,21 +61,28 @@ void StatementQueue::start_first() {
     // Queued, since advancing may release the statement, which must not happen inside its own signal.
     connect(statement.get(), &Statement::state_changed, this, &StatementQueue::advance, Qt::QueuedConnection);
     emit starting(statement);
-    statement->start(statement->subscribes() ? connect_with_settings() : session_);
+    statement->start(statement->subscribes() ? connect_with({}) : session_, secrets_);
 }
 
 void StatementQueue::advance() {
     using enum Statement::State;
-    if (!busy() || queue_.front()->state() == Running) return;
+    if (!busy() || queue_.front()->state() == Running || reading_settings_.busy()) return;
 
     const Statement& statement = *queue_.front();
     statement.disconnect(this);
-    if (statement.state() == Failed || statement.state() == Stopped)
-        drop_waiting();
-    else if (statement.keyword() == "SET" || statement.keyword() == "RESET")
-        settings_.push_back(statement.sql());
-    queue_.pop_front();
+    if (statement.state() == Failed || statement.state() == Stopped) drop_waiting();
+    if (statement.subscribes() || (queue_.size() > 1 && !queue_[1]->subscribes())) return start_next();
 
+    // Only the session knows what is left of a SET after a rollback, a RESET or the end of a SET LOCAL.
+    reading_settings_.ask(*session_, {"SHOW ALL"}, [this](const Answer& answer) {
+        if (!answer.failure) settings_ = settings_in(answer);
+        emit settings_read();
+        start_next();
+    });
+}
+
+void StatementQueue::start_next() {
+    queue_.pop_front();
     if (busy())
         start_first();
     else
@@ -73,9 +93,12 @@ void StatementQueue::drop_waiting() {
     for (; queue_.size() > 1; queue_.pop_back()) queue_.back()->stop();
 }
 
-std::shared_ptr<api::Session> StatementQueue::connect_with_settings() {
+std::shared_ptr<api::Session> StatementQueue::connect_with(Settings own) {
     std::shared_ptr<api::Session> session = engine_.connect();
-    for (const std::string& setting : settings_) session->execute(setting, [](const api::Event&) {});
+    own.insert(settings_.begin(), settings_.end());
+    for (const auto& [name, value] : own) {
+        if (value != defaults_[name]) session->execute(set_statement(name, value), [](const api::Event&) {});
+    }
     return session;
 }
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "bridge/lookup.h"
 #include "bridge/statement.h"
 
 namespace tideline::widgets {
@@ -12,34 +13,46 @@ class StatementQueue : public QObject {
     Q_OBJECT
 
 public:
+    using Settings = std::map<QString, QString>;
+
     explicit StatementQueue(api::Engine& engine);
 
     void enqueue(const std::vector<StatementPtr>& statements);
-    /// Runs a statement beside the queue, whatever the editor's session is waiting for.
-    void run_aside(const StatementPtr& statement);
+    /// Runs a statement beside the queue, whatever the editor's session is waiting for. `own` come before
+    /// that session's settings.
+    void run_aside(const StatementPtr& statement, Settings own = {});
     /// Those beside the queue too, but for subscriptions that are live.
     void stop();
     bool busy() const { return !queue_.empty(); }
     /// Whether there is anything to stop.
     bool is_working() const;
-    api::Session& session() const { return *session_; }
+    bool is_first(const Statement& statement) const { return busy() && queue_.front().get() == &statement; }
+    /// As the editor's session last reported it.
+    QString setting(const QString& name) const {
+        return settings_.contains(name) ? settings_.at(name) : QString();
+    }
+    WithheldSecrets& secrets() { return secrets_; }
 
 signals:
     /// A subscription lasts only while someone who hears this keeps it.
     void starting(const tideline::widgets::StatementPtr& statement);
     void busy_changed();
+    void settings_read();
 
 private:
     void start_first();
     void advance();
+    void start_next();
     void drop_waiting();
-    std::shared_ptr<api::Session> connect_with_settings();
+    std::shared_ptr<api::Session> connect_with(Settings own);
 
     api::Engine& engine_;
     std::shared_ptr<api::Session> session_;
     std::deque<StatementPtr> queue_;  ///< The first one is running.
     std::vector<std::weak_ptr<Statement>> aside_;
-    std::vector<std::string> settings_;  ///< The SET and RESET statements so far, for new sessions.
+    Settings defaults_, settings_;
+    Lookup reading_defaults_, reading_settings_;
+    WithheldSecrets secrets_;
 };
 
 }  // namespace tideline::widgets

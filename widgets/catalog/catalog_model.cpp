@@ -18,7 +18,9 @@ CatalogEntry entry_for(const api::Timeline& timeline) {
 }
 
 CatalogEntry entry_for(const api::Object& object) {
-    const bool troubled = is_in_trouble(object) || object.status == "paused";
+    QString trouble;
+    if (object.frontiers && is_lagging(*object.frontiers)) trouble = CatalogModel::tr("behind");
+    if (is_in_trouble(object) || object.status == "paused") trouble = QString::fromStdString(object.status);
     const QString timeline = QString::fromStdString(object.timeline);
     QStringList lines{display_name(object) + ", " + format_kind(object.kind)};
     if (!timeline.isEmpty()) lines << CatalogModel::tr("timeline: %1").arg(timeline);
@@ -28,8 +30,8 @@ CatalogEntry entry_for(const api::Object& object) {
             .object = object.id,
             .timeline = timeline,
             .volatility = object.volatility,
-            .note = troubled ? QString::fromStdString(object.status) : QString(),
-            .troubled = troubled,
+            .note = trouble,
+            .troubled = !trouble.isEmpty(),
             .tooltip = lines.join('\n')};
 }
 
@@ -57,7 +59,7 @@ const api::Object* CatalogModel::object(const QModelIndex& index) const {
     return index.isValid() ? find_object(*overview_, entry(index).object) : nullptr;
 }
 
-QModelIndex CatalogModel::index_of(std::uint64_t object) const {
+QModelIndex CatalogModel::index_of(api::Id object) const {
     const auto found = std::ranges::find(entries_, object, &CatalogEntry::object);
     return index(static_cast<int>(found - entries_.begin()));
 }

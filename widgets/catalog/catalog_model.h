@@ -9,7 +9,7 @@ namespace tideline::widgets {
 struct CatalogEntry {
     QString name;
     bool heading = false;
-    std::optional<std::uint64_t> object;
+    std::optional<api::Id> object;
     std::optional<QString> timeline;  ///< For its dot. Empty for a view with no inputs.
     std::optional<api::Volatility> volatility;
     QString note;  ///< At the right, if there is no badge or there is trouble.
@@ -33,7 +33,7 @@ public:
     const CatalogEntry& entry(const QModelIndex& index) const { return entries_.at(index.row()); }
     /// Until the next overview. Null if the entry is not an object.
     const api::Object* object(const QModelIndex& index) const;
-    QModelIndex index_of(std::uint64_t object) const;
+    QModelIndex index_of(api::Id object) const;
 
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role = Qt::DisplayRole) const override;

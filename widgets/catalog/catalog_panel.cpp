@@ -5,6 +5,7 @@
 
 #include "bridge/sql_text.h"
 #include "catalog/catalog_delegate.h"
+#include "parts/controls.h"
 
 namespace tideline::widgets {
 
@@ -19,9 +20,7 @@ bool has_rows(const api::Object* object) {
 
 }  // namespace
 
-CatalogPanel::CatalogPanel() {
-    filter_->setPlaceholderText(tr("Filter objects"));
-    filter_->setAccessibleName(filter_->placeholderText());
+CatalogPanel::CatalogPanel() : filter_(make_line_edit(tr("Filter objects"))) {
     setFocusProxy(filter_);
     list_->setAccessibleName(tr("Catalog"));
     list_->setModel(model_);
@@ -51,7 +50,7 @@ CatalogPanel::CatalogPanel() {
             });
 }
 
-void CatalogPanel::select(std::uint64_t object) {
+void CatalogPanel::select(api::Id object) {
     list_->setCurrentIndex(model_->index_of(object));
 }
 

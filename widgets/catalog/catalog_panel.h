@@ -15,10 +15,10 @@ public:
     CatalogPanel();
 
     CatalogModel& model() const { return *model_; }
-    void select(std::uint64_t object);
+    void select(api::Id object);
 
 signals:
-    void object_selected(std::uint64_t object);
+    void object_selected(tideline::api::Id object);
     /// The user wants to see an object's rows, or to pause or resume a source.
     void statement_requested(const std::string& sql);
 
@@ -27,7 +27,7 @@ private:
     void show_menu(const QPoint& position);
 
     CatalogModel* model_ = new CatalogModel(this);
-    QLineEdit* filter_ = new QLineEdit;
+    QLineEdit* filter_;
     QListView* list_ = new QListView;
 };
 

@@ -18,7 +18,7 @@ constexpr std::size_t kCrowd = 20;
 
 DataflowPanel::DataflowPanel(Link& link)
     : link_(link),
-      filter_(make_filter(tr("Find objects"))),
+      filter_(make_line_edit(tr("Find objects"))),
       focus_(make_chip(tr("Focus"))),
       back_(make_chip(tr("← All objects"))),
       probe_(link) {

@@ -1,13 +1,11 @@
 #include "dataflow/graph_view.h"
 
 #include <QScrollBar>
-#include <QToolTip>
 #include <QWheelEvent>
 
 #include <cmath>
 
 #include "dataflow/graph_painter.h"
-#include "theme/wording.h"
 
 namespace tideline::widgets {
 namespace {
@@ -17,9 +15,7 @@ constexpr double kLeastFittingZoom = 0.75;
 
 }  // namespace
 
-GraphView::GraphView() {
-    setAccessibleName(tr("Dataflow graph"));
-    viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
+GraphView::GraphView() : Canvas(tr("Dataflow graph")) {
     for (QScrollBar* bar : {horizontalScrollBar(), verticalScrollBar()}) bar->setSingleStep(24);
 }
 
@@ -32,7 +28,7 @@ void GraphView::set_graph(Graph graph) {
     if (is_reshaped) {
         shape_ = std::move(shape);
         layout_ = lay_out_graph(shape_, graph_.node_size, kNodeGap);
-        update_ranges();
+        lay_out();
         if (is_fitting_) reveal_selection();
     }
     viewport()->update();
@@ -47,7 +43,7 @@ void GraphView::select(std::optional<api::Id> node) {
 
 void GraphView::fit() {
     is_fitting_ = true;
-    update_ranges();
+    lay_out();
     reveal_selection();
 }
 
@@ -55,7 +51,7 @@ void GraphView::zoom(double factor, QPointF about) {
     const QPointF place = to_viewport().inverted().map(about);
     is_fitting_ = false;
     zoom_ = std::clamp(zoom_ * factor, 0.05, 2.5);
-    update_ranges();
+    lay_out();
     scroll_by(to_viewport().map(place) - about);
 }
 
@@ -69,35 +65,22 @@ Picture GraphView::picture() const {
             }};
 }
 
-bool GraphView::viewportEvent(QEvent* event) {
-    if (event->type() != QEvent::ToolTip) return QAbstractScrollArea::viewportEvent(event);
-    const auto* help = static_cast<QHelpEvent*>(event);
-    QString text;
-    if (const Graph::Node* node = node_at(help->pos())) text = node->tooltip;
-    if (const Graph::Edge* edge = edge_at(help->pos())) text = edge->tooltip;
-    QToolTip::showText(help->globalPos(), plain_tooltip(text), viewport());
-    return true;
+QString GraphView::describe(const QPoint& point) const {
+    if (const Graph::Edge* edge = edge_at(point)) return edge->tooltip;
+    const Graph::Node* node = node_at(point);
+    return node != nullptr ? node->tooltip : QString();
 }
 
-void GraphView::paintEvent(QPaintEvent* /*event*/) {
-    QPainter painter(viewport());
-    const QRectF area = viewport()->rect();
-    painter.fillRect(area, theme().surface);
-    painter.setPen(theme().muted);
-    if (graph_.nodes.empty()) painter.drawText(area, Qt::AlignCenter | Qt::TextWordWrap, graph_.placeholder);
-    painter.setTransform(to_viewport());
-    paint_graph(painter, graph_, layout_, to_viewport().inverted().mapRect(area), zoom_, selected_);
-}
-
-void GraphView::resizeEvent(QResizeEvent* /*event*/) {
-    update_ranges();
+void GraphView::paint(QPainter& painter) const {
+    painter.setTransform(to_viewport(), true);
+    paint_graph(painter, graph_, layout_, to_viewport().inverted().mapRect(QRectF(area())), zoom_, selected_);
 }
 
 void GraphView::wheelEvent(QWheelEvent* event) {
     if (event->modifiers().testFlag(Qt::ControlModifier))
         zoom(std::pow(1.2, event->angleDelta().y() / 120.0), event->position());
     else
-        QAbstractScrollArea::wheelEvent(event);
+        Canvas::wheelEvent(event);
 }
 
 void GraphView::mousePressEvent(QMouseEvent* event) {
@@ -123,8 +106,8 @@ void GraphView::keyPressEvent(QKeyEvent* event) {
         case Qt::Key_Up: return walk({0, -1});
         case Qt::Key_Down: return walk({0, 1});
         case Qt::Key_Plus:
-        case Qt::Key_Equal: return zoom(1.25, viewport()->rect().center());
-        case Qt::Key_Minus: return zoom(0.8, viewport()->rect().center());
+        case Qt::Key_Equal: return zoom(1.25, area().center());
+        case Qt::Key_Minus: return zoom(0.8, area().center());
         case Qt::Key_0: return fit();
         case Qt::Key_Escape:
         case Qt::Key_Backspace: emit closed(); break;
@@ -132,13 +115,13 @@ void GraphView::keyPressEvent(QKeyEvent* event) {
         case Qt::Key_Enter:
             if (selected_node()) emit node_opened(*selected_);
             break;
-        default: QAbstractScrollArea::keyPressEvent(event);
+        default: Canvas::keyPressEvent(event);
     }
 }
 
 /// What is smaller than the viewport is centred in it.
 QTransform GraphView::to_viewport() const {
-    const QSizeF spare = (QSizeF(viewport()->size()) - layout_.size * zoom_).expandedTo({0, 0}) / 2;
+    const QSizeF spare = (QSizeF(area().size()) - layout_.size * zoom_).expandedTo({0, 0}) / 2;
     return {zoom_,
             0,
             0,
@@ -147,17 +130,18 @@ QTransform GraphView::to_viewport() const {
             std::floor(spare.height()) - verticalScrollBar()->value()};
 }
 
-void GraphView::update_ranges() {
+void GraphView::lay_out() {
     if (is_fitting_ && !layout_.size.isEmpty()) {
         // By the whole widget, since the viewport's size depends on whether this needs scroll bars.
         const double whole =
-            std::min(width() / layout_.size.width(), (height() - 12) / layout_.size.height());
+            std::min(width() / layout_.size.width(), (height() - 12) / layout_.size.height()) /
+            magnification();
         zoom_ = std::clamp(whole, kLeastFittingZoom, 1.0);
     }
-    const QSizeF overflow = layout_.size * zoom_ - QSizeF(viewport()->size());
-    horizontalScrollBar()->setPageStep(viewport()->width());
+    const QSizeF overflow = layout_.size * zoom_ - QSizeF(area().size());
+    horizontalScrollBar()->setPageStep(area().width());
     horizontalScrollBar()->setRange(0, std::max(static_cast<int>(overflow.width()), 0));
-    verticalScrollBar()->setPageStep(viewport()->height());
+    verticalScrollBar()->setPageStep(area().height());
     verticalScrollBar()->setRange(0, std::max(static_cast<int>(overflow.height()), 0));
     viewport()->update();
 }
@@ -169,8 +153,9 @@ void GraphView::scroll_by(QPointF pixels) {
 
 void GraphView::reveal_selection() {
     const auto index = selected_node();
-    const QRectF area = viewport()->rect();
-    if (index && !area.contains(box_of(*index).center())) scroll_by(box_of(*index).center() - area.center());
+    const QRectF shown = area();
+    if (index && !shown.contains(box_of(*index).center()))
+        scroll_by(box_of(*index).center() - shown.center());
 }
 
 std::optional<std::size_t> GraphView::selected_node() const {

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <QAbstractScrollArea>
-
 #include "dataflow/graph.h"
 #include "dataflow/graph_layout.h"
+#include "parts/canvas.h"
 #include "parts/picture.h"
 
 namespace tideline::widgets {
 
 /// A graph to pan, zoom and walk. It is laid out again only when its shape changes.
-class GraphView : public QAbstractScrollArea {
+class GraphView : public Canvas {
     Q_OBJECT
 
 public:
@@ -24,6 +23,7 @@ public:
     /// In the viewport.
     QRectF box_of(std::size_t node) const { return to_viewport().mapRect(layout_.nodes.at(node)); }
     QRectF label_box_of(std::size_t edge) const;
+    QString describe(const QPoint& point) const override;
     Picture picture() const;
 
 signals:
@@ -33,9 +33,10 @@ signals:
     void closed();
 
 protected:
-    bool viewportEvent(QEvent* event) override;
-    void paintEvent(QPaintEvent* event) override;
-    void resizeEvent(QResizeEvent* event) override;
+    void paint(QPainter& painter) const override;
+    QString placeholder() const override { return graph_.nodes.empty() ? graph_.placeholder : QString(); }
+    void lay_out() override;
+
     void wheelEvent(QWheelEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
@@ -44,7 +45,6 @@ protected:
 
 private:
     QTransform to_viewport() const;
-    void update_ranges();
     void scroll_by(QPointF pixels);
     void reveal_selection();
     std::optional<std::size_t> selected_node() const;

@@ -111,7 +111,7 @@ QWidget* FormDialog::make_input(const FormField& field, const QString& initial) 
         connect(flag, &QCheckBox::toggled, this, &FormDialog::follow_fields);
         return flag;
     }
-    QLineEdit* line = make_filter(field.hint);
+    QLineEdit* line = make_line_edit(field.hint);
     line->setText(initial);
     if (field.kind == FormField::Kind::Secret) line->setEchoMode(QLineEdit::Password);
     connect(line, &QLineEdit::textChanged, this, &FormDialog::follow_fields);

@@ -6,6 +6,7 @@
 #include <QJsonObject>
 #include <QUuid>
 
+#include "bridge/secrets.h"
 #include "editor/script_files.h"
 
 namespace tideline::widgets {
@@ -21,7 +22,9 @@ std::unique_ptr<QLockFile> lock_for(const QString& file) {
 bool write_drafts(const QString& file, const std::vector<Draft>& drafts) {
     QJsonArray all;
     for (const auto& [name, path, text] : drafts)
-        all << QJsonObject{{"name", name}, {"path", path}, {"text", text}};
+        all << QJsonObject{{"name", name},
+                           {"path", path},
+                           {"text", QString::fromStdString(without_secrets(text.toStdString()))}};
     return write_private_file(file, QJsonDocument(all).toJson());
 }
 

@@ -13,8 +13,8 @@ struct Draft {
     QString text;
 };
 
-/// Unsaved scripts, kept in a file that only the user can read, for as long as the window is open. A file
-/// whose lock nobody holds was left by a crash.
+/// Unsaved scripts, kept without their secrets in a file that only the user can read, for as long as the
+/// window is open. A file whose lock nobody holds was left by a crash.
 class Drafts {
 public:
     explicit Drafts(QString folder);

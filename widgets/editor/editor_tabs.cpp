@@ -5,6 +5,7 @@
 
 #include "editor/script_files.h"
 #include "editor/script_text.h"
+#include "parts/file_choice.h"
 
 namespace tideline::widgets {
 
@@ -17,6 +18,13 @@ EditorTabs::EditorTabs(QWidget* placeholder, const QString& drafts_folder)
 
 SqlEditor* EditorTabs::current() const {
     return editor_at(tabs().currentIndex());
+}
+
+QStringList EditorTabs::paths() const {
+    QStringList paths;
+    for (int index = 0; index < tab_count(); ++index) paths << editor_at(index)->path();
+    paths.removeAll(QString());
+    return paths;
 }
 
 SqlEditor* EditorTabs::add_script(const QString& name, const QString& text) {
@@ -71,11 +79,10 @@ bool EditorTabs::save(SqlEditor& editor) {
 }
 
 bool EditorTabs::choose_and_save(SqlEditor& editor) {
-    QFileDialog dialog(this, tr("Save as"), {}, tr("SQL files (*.sql);;All files (*)"));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix("sql");
-    dialog.selectFile(editor.path().isEmpty() ? editor.name() : editor.path());
-    return dialog.exec() == QDialog::Accepted && save_to(editor, dialog.selectedFiles().constFirst());
+    const QString path =
+        choose_file_to_save(this, tr("Save as"), editor.path().isEmpty() ? editor.name() : editor.path(),
+                            {tr("SQL files (*.sql)"), tr("All files (*)")});
+    return !path.isEmpty() && save_to(editor, path);
 }
 
 bool EditorTabs::release_all() {

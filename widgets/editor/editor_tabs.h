@@ -14,6 +14,9 @@ public:
     EditorTabs(QWidget* placeholder, const QString& drafts_folder);
 
     SqlEditor* current() const;
+    void bring_forward(SqlEditor& editor) { tabs().setCurrentWidget(&editor); }
+    /// Of those that have a file.
+    QStringList paths() const;
 
     SqlEditor* add_script(const QString& name, const QString& text);
     SqlEditor* add_untitled();

@@ -12,8 +12,8 @@
 namespace tideline::widgets {
 
 FindBar::FindBar()
-    : wanted_(make_filter(tr("Find"))),
-      replacement_(make_filter(tr("Replace with"))),
+    : wanted_(make_line_edit(tr("Find"))),
+      replacement_(make_line_edit(tr("Replace with"))),
       match_case_(make_chip("Aa")),
       whole_words_(make_chip(tr("Word"))),
       count_(make_label(ui_font(12), Ink::Muted)) {

@@ -3,8 +3,8 @@
 #include <QFile>
 #include <QJsonArray>
 #include <QJsonDocument>
-#include <QRegularExpression>
 
+#include "bridge/secrets.h"
 #include "editor/script_files.h"
 #include "parts/controls.h"
 #include "theme/theme.h"
@@ -15,13 +15,6 @@ namespace {
 
 constexpr qsizetype kLongestHistory = 500;
 constexpr std::size_t kLongestRemembered = 10'000;
-
-bool may_hold_a_secret(const QString& statement) {
-    static const QRegularExpression sign(
-        R"(password|secret|token|_key|connection|attach|inspect_postgres|://\S*@)",
-        QRegularExpression::CaseInsensitiveOption);
-    return statement.contains('\'') || statement.contains('$') ? statement.contains(sign) : false;
-}
 
 QStringList read_history(const QString& path) {
     QFile file(path);
@@ -40,7 +33,7 @@ QStringList newest_first(const QStringList& newer, const QStringList& older) {
 HistoryView::HistoryView(QString file)
     : file_(std::move(file)),
       statements_(read_history(file_)),
-      search_(make_filter(tr("Search the history"))) {
+      search_(make_line_edit(tr("Search the history"))) {
     setAccessibleName(tr("History"));
     setFont(code_font(13));
     setUniformItemSizes(true);
@@ -73,7 +66,7 @@ void HistoryView::add(const std::string& statement) {
     statements_.removeOne(text);
     statements_.prepend(text);
     if (statements_.size() > kLongestHistory) statements_.removeLast();
-    if (!may_hold_a_secret(text)) unsaved_.prepend(text);
+    unsaved_.prepend(QString::fromStdString(without_secrets(statement)));
     if (!flush_timer_.isActive()) flush_timer_.start();
     if (isVisible()) list_matches();
 }

@@ -1,6 +1,5 @@
 #include "editor/log_view.h"
 
-#include <QRegularExpression>
 #include <QScrollBar>
 #include <QTextBlock>
 
@@ -21,10 +20,8 @@ QTextCharFormat inked(Ink ink) {
 /// A statement's opening words, which are enough to know it by.
 QString log_name(const Statement& statement) {
     const QString summary = statement.summary();
-    // A definition's or a call's strings may hold a password.
-    static const QRegularExpression body(R"( AS |[ (]*['$])", QRegularExpression::CaseInsensitiveOption);
-    const bool is_cut = statement.keyword() == "CREATE" || statement.keyword() == "CALL";
-    return shortened(summary.left(is_cut ? summary.indexOf(body) : -1), 48);
+    const bool is_definition = statement.keyword() == "CREATE";
+    return shortened(summary.left(is_definition ? summary.indexOf(" AS ", 0, Qt::CaseInsensitive) : -1), 64);
 }
 
 }  // namespace

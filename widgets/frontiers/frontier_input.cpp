@@ -8,7 +8,6 @@
 
 #include "frontiers/frontier_view.h"
 #include "frontiers/lane_text.h"
-#include "theme/wording.h"
 
 namespace tideline::widgets {
 namespace {
@@ -20,8 +19,7 @@ constexpr double kPixelsPerPan = 80;
 
 void FrontierView::wheelEvent(QWheelEvent* event) {
     const LaneGroup* group = group_at(event->position().toPoint());
-    if (group == nullptr || event->position().x() < scale_of(*group).left())
-        return QAbstractScrollArea::wheelEvent(event);
+    if (group == nullptr || event->position().x() < scale_of(*group).left()) return Canvas::wheelEvent(event);
     if (drag_) return;
     const QPointF notches = QPointF(event->angleDelta()) / 120;
     if (event->modifiers().testFlag(Qt::ShiftModifier) || std::abs(notches.x()) > std::abs(notches.y()))
@@ -55,9 +53,7 @@ void FrontierView::mouseMoveEvent(QMouseEvent* event) {
                              event->pos().x() <= scale_of(*group).right();
     viewport()->setCursor(is_on_scale ? Qt::SplitHCursor : Qt::ArrowCursor);
     // Once a tip is up, it keeps pace with the pointer.
-    if (QToolTip::isVisible())
-        QToolTip::showText(event->globalPosition().toPoint(), plain_tooltip(describe(event->pos())),
-                           viewport());
+    if (QToolTip::isVisible()) show_tip(event->pos(), describe(event->pos()));
 }
 
 void FrontierView::mouseReleaseEvent(QMouseEvent* event) {
@@ -73,7 +69,7 @@ void FrontierView::mouseDoubleClickEvent(QMouseEvent* event) {
 
 void FrontierView::keyPressEvent(QKeyEvent* event) {
     const LaneGroup* group = current_group();
-    if (group == nullptr) return QAbstractScrollArea::keyPressEvent(event);
+    if (group == nullptr) return Canvas::keyPressEvent(event);
     const bool is_left = event->key() == Qt::Key_Left;
     switch (event->key()) {
         case Qt::Key_Left:
@@ -94,7 +90,7 @@ void FrontierView::keyPressEvent(QKeyEvent* event) {
         case Qt::Key_End:
         case Qt::Key_Escape: return link_.cursor.release_all();
         case Qt::Key_Space: return show_exact_values();
-        default: QAbstractScrollArea::keyPressEvent(event);
+        default: Canvas::keyPressEvent(event);
     }
 }
 
@@ -136,7 +132,7 @@ void FrontierView::show_exact_values() {
                          moment ? std::optional(moment->time) : std::nullopt, 1);
     const QPoint place(qRound(scale_of(group).clamped_x(moment ? moment->time : 0)),
                        *top - verticalScrollBar()->value());
-    QToolTip::showText(viewport()->mapToGlobal(place), plain_tooltip(text), viewport());
+    show_tip(place, text);
     setAccessibleDescription(text);
 }
 

@@ -2,13 +2,10 @@
 
 #include "frontiers/frontier_view.h"
 
-#include <QHelpEvent>
 #include <QScrollBar>
-#include <QToolTip>
 
 #include "frontiers/lane_painter.h"
 #include "frontiers/lane_text.h"
-#include "theme/theme.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {
@@ -19,9 +16,7 @@ constexpr int kStatusWidth = 104;
 
 }  // namespace
 
-FrontierView::FrontierView(Link& link) : link_(link) {
-    setAccessibleName(tr("Frontier timeline"));
-    viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
+FrontierView::FrontierView(Link& link) : Canvas(tr("Frontier timeline")), link_(link) {
     viewport()->setMouseTracking(true);
     verticalScrollBar()->setSingleStep(kLaneHeight);
     connect(&link.feed, &OverviewFeed::updated, this, &FrontierView::lay_out);
@@ -33,7 +28,7 @@ void FrontierView::select(api::Id object) {
     if (const auto top = top_of(object); top && !drag_) {
         QScrollBar* bar = verticalScrollBar();
         bar->setValue(
-            std::min(std::max(bar->value(), *top + kLaneHeight - viewport()->height()), *top - kAxisHeight));
+            std::min(std::max(bar->value(), *top + kLaneHeight - area().height()), *top - kAxisHeight));
     }
     viewport()->update();
 }
@@ -102,46 +97,31 @@ QString FrontierView::describe(const QPoint& point) const {
 }
 
 Picture FrontierView::picture() const {
-    const QSize size(viewport()->width(), groups_.empty() ? kAxisHeight : groups_.back().bottom() + 4);
+    const QSize size(area().width(), groups_.empty() ? kAxisHeight : groups_.back().bottom() + 4);
     return {accessibleName(), size,
             [this, size](QPainter& painter) { paint_lanes(painter, QRect({}, size)); }};
 }
 
-bool FrontierView::viewportEvent(QEvent* event) {
-    if (event->type() != QEvent::ToolTip) return QAbstractScrollArea::viewportEvent(event);
-    const auto* help = static_cast<QHelpEvent*>(event);
-    QToolTip::showText(help->globalPos(), plain_tooltip(describe(help->pos())), viewport());
-    return true;
-}
-
-void FrontierView::paintEvent(QPaintEvent* /*event*/) {
-    QPainter painter(viewport());
-    const QRect area = viewport()->rect();
-    painter.fillRect(area, theme().surface);
-    if (groups_.empty()) {
-        painter.setPen(theme().muted);
-        painter.drawText(area, Qt::AlignCenter | Qt::TextWordWrap,
-                         filter_.isEmpty()
-                             ? tr("Each source, table, index and materialized view gets a lane here,\n"
-                                  "which shows the times at which it can be read.")
-                             : tr("No lane matches the filter."));
-    }
+void FrontierView::paint(QPainter& painter) const {
     const int scroll = verticalScrollBar()->value();
     painter.translate(0, -scroll);
-    paint_lanes(painter, area.translated(0, scroll));
+    paint_lanes(painter, area().translated(0, scroll));
 }
 
-void FrontierView::resizeEvent(QResizeEvent* /*event*/) {
-    lay_out();
+QString FrontierView::placeholder() const {
+    if (!groups_.empty()) return {};
+    return filter_.isEmpty() ? tr("Each source, table, index and materialized view gets a lane here,\n"
+                                  "which shows the times at which it can be read.")
+                             : tr("No lane matches the filter.");
 }
 
 void FrontierView::lay_out() {
     const bool was_empty = groups_.empty();
     overview_ = link_.feed.latest();
     groups_ = lay_out_lanes(*overview_, filter_);
-    verticalScrollBar()->setPageStep(viewport()->height());
+    verticalScrollBar()->setPageStep(area().height());
     verticalScrollBar()->setRange(
-        0, std::max((groups_.empty() ? 0 : groups_.back().bottom()) - viewport()->height(), 0));
+        0, std::max((groups_.empty() ? 0 : groups_.back().bottom()) - area().height(), 0));
     if (!was_empty || !groups_.empty()) viewport()->update();
 }
 
@@ -186,7 +166,7 @@ AxisView::Frame FrontierView::frame_of(const LaneGroup& group) const {
     if (const auto moment = link_.cursor.moment(timeline.name))
         history = std::max(history, timeline.now - std::min(moment->baseline(), timeline.now));
     return {timeline.now, history, timeline.unix_milliseconds, kNamesWidth,
-            std::max<double>(viewport()->width() - kStatusWidth, kNamesWidth + 1)};
+            std::max<double>(area().width() - kStatusWidth, kNamesWidth + 1)};
 }
 
 const LaneGroup* FrontierView::group_at(const QPoint& point) const {

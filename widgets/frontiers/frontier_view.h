@@ -1,9 +1,8 @@
 #pragma once
 
-#include <QAbstractScrollArea>
-
 #include "frontiers/axis_view.h"
 #include "frontiers/lane_layout.h"
+#include "parts/canvas.h"
 #include "parts/picture.h"
 #include "time/link.h"
 
@@ -11,7 +10,7 @@ namespace tideline::widgets {
 
 /// An axis for each timeline, a lane for each object, and the time cursor across them. It has no timer: it
 /// moves when an overview comes.
-class FrontierView : public QAbstractScrollArea {
+class FrontierView : public Canvas {
     Q_OBJECT
 
 public:
@@ -31,7 +30,7 @@ public:
     const std::vector<LaneGroup>& groups() const { return groups_; }
     TimeScale scale_of(const LaneGroup& group) const;
     /// The exact values under a point of the viewport.
-    QString describe(const QPoint& point) const;
+    QString describe(const QPoint& point) const override;
     Picture picture() const;
 
 signals:
@@ -39,9 +38,9 @@ signals:
     void following_changed(bool following);
 
 protected:
-    bool viewportEvent(QEvent* event) override;
-    void paintEvent(QPaintEvent* event) override;
-    void resizeEvent(QResizeEvent* event) override;
+    void paint(QPainter& painter) const override;
+    QString placeholder() const override;
+    void lay_out() override;
 
     // In frontier_input.cpp.
     void wheelEvent(QWheelEvent* event) override;
@@ -62,7 +61,6 @@ private:
         double last_x = 0;
     };
 
-    void lay_out();
     void follow_cursor();
     void axes_changed();
     void paint_lanes(QPainter& painter, const QRect& exposed) const;

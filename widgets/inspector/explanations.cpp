@@ -16,7 +16,7 @@ using enum api::Cause::Kind;
 QString as_sentence(const std::string& clause) {
     QString text = QString::fromStdString(clause);
     // Anything else may start with an object's name, whose case matters.
-    for (const char* opening : {"it ", "its ", "a ", "the ", "could "}) {
+    for (const char* opening : {"it ", "its ", "a ", "at ", "the ", "could "}) {
         if (text.startsWith(opening)) text[0] = text[0].toUpper();
     }
     return text.isEmpty() || text.endsWith('.') ? text : text + '.';
@@ -79,7 +79,7 @@ public:
                 Ink::Bad, object.status == "failed" ? tr("Why has it failed?") : tr("Why has it stalled?"),
                 as_sentence(object.error)};
         if (object.error.empty()) return std::nullopt;
-        return Explanation{Ink::Accent, tr("Where is it?"), as_sentence(object.error)};
+        return Explanation{Ink::Accent, tr("What does it report?"), as_sentence(object.error)};
     }
 
     Explanation badge(const api::Object& object) const {

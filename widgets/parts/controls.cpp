@@ -46,7 +46,7 @@ void add_choice(QMenu& menu, const QString& text, bool is_chosen, std::function<
     action->setChecked(is_chosen);
 }
 
-QLineEdit* make_filter(const QString& placeholder) {
+QLineEdit* make_line_edit(const QString& placeholder) {
     auto* field = new QLineEdit;
     field->setPlaceholderText(placeholder);
     field->setAccessibleName(placeholder);

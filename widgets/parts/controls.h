@@ -18,7 +18,7 @@ QToolButton* make_menu_chip(const QString& name, std::function<void(QMenu&)> fil
 void set_chip_choice(QToolButton& chip, const QString& choice);
 void add_choice(QMenu& menu, const QString& text, bool is_chosen, std::function<void()> choose);
 
-QLineEdit* make_filter(const QString& placeholder);
+QLineEdit* make_line_edit(const QString& placeholder);
 QComboBox* make_combo(const QString& name);
 
 /// A row of chips, of which one is chosen.

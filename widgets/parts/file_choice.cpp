@@ -1,17 +1,16 @@
 #include "parts/file_choice.h"
 
-#include <QFileDialog>
-
 namespace tideline::widgets {
 
 QString choose_file_to_save(QWidget* parent, const QString& title, const QString& name,
-                            const QStringList& kinds) {
+                            const QStringList& kinds, QFileDialog::Options options) {
     QFileDialog dialog(parent, title);
     const auto use_kind = [&](const QString& kind) {
-        dialog.setDefaultSuffix(kind.section("*.", 1).chopped(1));
+        dialog.setDefaultSuffix(kind.section("*.", 1).remove(')'));
     };
     QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, use_kind);
     dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setOptions(options);
     dialog.setNameFilters(kinds);
     dialog.selectFile(name);
     use_kind(kinds.front());

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <QStringList>
-
-class QWidget;
+#include <QFileDialog>
 
 namespace tideline::widgets {
 
 /// Asks where to save. Each kind is like "CSV (*.csv)", and a name with no ending gets the chosen kind's.
 /// Empty if the user cancels.
 QString choose_file_to_save(QWidget* parent, const QString& title, const QString& name,
-                            const QStringList& kinds);
+                            const QStringList& kinds, QFileDialog::Options options = {});
 
 }  // namespace tideline::widgets

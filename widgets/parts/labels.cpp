@@ -33,7 +33,11 @@ void set_ink(QLabel& label, Ink ink) {
 
 Readout::Readout(const QFont& font, Ink ink, Qt::Alignment alignment) : ink_(ink), alignment_(alignment) {
     setFont(font);
-    setFixedHeight(fontMetrics().height());
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+}
+
+QSize Readout::sizeHint() const {
+    return {0, fontMetrics().height()};
 }
 
 void Readout::set_text(const QString& text) {

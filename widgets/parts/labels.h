@@ -19,6 +19,7 @@ public:
 
     const QString& text() const { return text_; }
     void set_text(const QString& text);
+    QSize sizeHint() const override;
 
 protected:
     void paintEvent(QPaintEvent* event) override;

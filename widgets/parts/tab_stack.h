@@ -21,13 +21,12 @@ signals:
 protected:
     QTabWidget& tabs() const { return *tabs_; }
     void add_tab(QWidget* page);
+    void close_tab(int index);
     void label_tab(QWidget* page, const QString& title, const QString& tooltip);
     /// Lets a subclass refuse, or do last things.
     virtual bool release_tab(QWidget* page) = 0;
 
 private:
-    void close_tab(int index);
-
     QWidget* placeholder_;
     QTabWidget* tabs_ = new QTabWidget;
 };

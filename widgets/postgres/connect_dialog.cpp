@@ -15,6 +15,8 @@ namespace tideline::widgets {
 
 namespace {
 
+constexpr qsizetype kMostFixesShown = 12;
+
 /// Of `tideline.inspect_postgres`.
 enum InspectionColumn : std::uint8_t { KindColumn, SchemaColumn, NameColumn, ProblemColumn, FixColumn };
 
@@ -76,6 +78,7 @@ void ConnectDialog::lay_out(ScratchPostgres& scratch) {
 void ConnectDialog::forget_results() {
     inspection_.reset();
     server_problems_.clear();
+    table_problems_.clear();
     tables_->clear();
     problems_->hide();
     write_->setEnabled(false);
@@ -116,6 +119,8 @@ void ConnectDialog::add_rows(const api::Rows& rows) {
             item->setCheckState(
                 0, problem.isEmpty() && tables_->topLevelItemCount() == 1 ? Qt::Checked : Qt::Unchecked);
             item->setDisabled(!problem.isEmpty());
+            if (!problem.isEmpty())
+                table_problems_ << (cell(FixColumn).isEmpty() ? problem : cell(FixColumn));
         }
     }
 }
@@ -131,11 +136,19 @@ void ConnectDialog::show_outcome() {
         problems_->explain(
             {Ink::Bad, tr("It cannot be followed yet"), server_problems_.join('\n').trimmed()});
     } else if (tables_->topLevelItemCount() == 0) {
-        problems_->explain(
-            {Ink::Bad, tr("It publishes no table"),
-             tr("To follow its tables, run there: CREATE PUBLICATION everything FOR ALL TABLES;")});
+        problems_->explain({Ink::Bad, tr("It publishes no table"),
+                            tr("To follow tables a and b, run this there, in this order. PostgreSQL refuses "
+                               "to change the rows of a published table that has no replica identity."),
+                            "ALTER TABLE a REPLICA IDENTITY FULL;\nALTER TABLE b REPLICA IDENTITY "
+                            "FULL;\nCREATE PUBLICATION tideline FOR TABLE a, b;"});
+    } else if (!table_problems_.isEmpty()) {
+        table_problems_.removeDuplicates();
+        problems_->explain({Ink::Caution, tr("Some tables cannot be followed yet"),
+                            tr("Each one's state says why."),
+                            table_problems_.mid(0, kMostFixesShown).join('\n')});
     }
-    problems_->setVisible(!server_problems_.isEmpty() || tables_->topLevelItemCount() == 0);
+    problems_->setVisible(!server_problems_.isEmpty() || !table_problems_.isEmpty() ||
+                          tables_->topLevelItemCount() == 0);
     emit checked();
 }
 

@@ -39,7 +39,7 @@ private:
     QTreeWidget* tables_;
     Callout* problems_;
     QPushButton* write_ = nullptr;
-    QStringList server_problems_;
+    QStringList server_problems_, table_problems_;
     StatementPtr inspection_;
 };
 

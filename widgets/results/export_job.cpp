@@ -22,30 +22,27 @@ ExportJob::ExportJob(const Grid& grid, const QString& path, QWidget* parent) : Q
     setLabel(make_label(ui_font(), Ink::Text, tr("Writing %1…").arg(QFileInfo(path).fileName())));
     setMinimumDuration(400);
     setValue(0);
-    connect(this, &QProgressDialog::canceled, this, [this] { progress_->is_cancelled = true; });
+    connect(this, &QProgressDialog::canceled, this, [this] { writing_.hurry(); });
+    const auto percent = std::make_shared<std::atomic<int>>(0);
     auto* ticker = new QTimer(this);
-    connect(ticker, &QTimer::timeout, this, [this] {
-        if (!wasCanceled()) setValue(progress_->percent);
+    connect(ticker, &QTimer::timeout, this, [this, percent] {
+        if (!wasCanceled()) setValue(*percent);
     });
     ticker->start(100);
 
     writing_.run(
-        [grid, path, progress = progress_]() -> std::pair<bool, QString> {
+        [grid, path, percent](const std::stop_token& stop) -> std::pair<bool, QString> {
             QSaveFile file(path);
-            if (file.open(QIODevice::WriteOnly) && write_table(grid, format_for(path), file, *progress) &&
-                file.commit())
+            if (file.open(QIODevice::WriteOnly) &&
+                write_table(grid, format_for(path), file, *percent, stop) && file.commit())
                 return {true, tr("Exported %1").arg(path)};
             return {false, tr("Did not export %1: %2")
-                               .arg(path, progress->is_cancelled ? tr("cancelled") : file.errorString())};
+                               .arg(path, stop.stop_requested() ? tr("cancelled") : file.errorString())};
         },
         [this](const std::pair<bool, QString>& outcome) {
             emit ended(outcome.first, outcome.second);
             deleteLater();
         });
-}
-
-ExportJob::~ExportJob() {
-    progress_->is_cancelled = true;
 }
 
 }  // namespace tideline::widgets

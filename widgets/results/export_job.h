@@ -14,13 +14,11 @@ class ExportJob : public QProgressDialog {
 public:
     /// The format follows the file's ending: .json, .md, or else CSV.
     ExportJob(const Grid& grid, const QString& path, QWidget* parent);
-    ~ExportJob() override;
 
 signals:
     void ended(bool succeeded, const QString& message);
 
 private:
-    std::shared_ptr<ExportProgress> progress_ = std::make_shared<ExportProgress>();
     Background writing_;
 };
 

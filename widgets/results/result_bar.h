@@ -26,7 +26,7 @@ public:
     QToolButton* const pause = make_chip(tr("Pause"));
     QToolButton* const back = make_chip(tr("Back to live"));
     QToolButton* const more = make_chip("⋯");
-    QLineEdit* const filter = make_filter(tr("Filter rows"));
+    QLineEdit* const filter = make_line_edit(tr("Filter rows"));
 
     QSize minimumSizeHint() const override { return {240, QWidget::minimumSizeHint().height()}; }
 

@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QRegularExpression>
+#include <QTabBar>
 
 #include "parts/tab_stack.h"
 #include "theme/state_look.h"
@@ -41,6 +42,12 @@ public:
         add_tab(&page);
         label_tab(&page, page.windowTitle(), page.statement().summary());
         show_state(page);
+    }
+
+    void replace(ResultPage& earlier, ResultPage& page) {
+        take(page);
+        tabs().tabBar()->moveTab(tabs().indexOf(&page), tabs().indexOf(&earlier));
+        close_tab(tabs().indexOf(&earlier));
     }
 
     void show_state(ResultPage& page) {
@@ -91,15 +98,19 @@ int ResultPanel::live_count() const {
         pages(), [](const ResultPage* page) { return page->statement().state() == Statement::State::Live; }));
 }
 
-void ResultPanel::follow(const StatementPtr& statement) {
+void ResultPanel::follow(const StatementPtr& statement, bool is_from_script) {
     // Dropped here, and not when they finish, which would be inside their own signal.
     std::erase_if(awaited_, [](const StatementPtr& earlier) { return earlier->finished(); });
     awaited_.push_back(statement);
     connect(statement.get(), &Statement::started, this,
-            [this, weak = std::weak_ptr(statement)](const api::Started& result) {
-                add_page(weak.lock(), result);
+            [this, is_from_script, weak = std::weak_ptr(statement)](const api::Started& result) {
+                add_page(weak.lock(), result, is_from_script && result.subscription);
                 std::erase(awaited_, weak.lock());
             });
+}
+
+int ResultPanel::pane_number(const ResultPage& page) const {
+    return indexOf(pane_of(&page));
 }
 
 void ResultPanel::close_current_tab() {
@@ -107,17 +118,19 @@ void ResultPanel::close_current_tab() {
 }
 
 void ResultPanel::move_to_next_pane(ResultPage& page) {
+    const int next = pane_number(page) + 1;
+    move_to_pane(page, next == count() && pane_of(&page)->tab_count() == 1 ? 0 : next);
+}
+
+void ResultPanel::move_to_pane(ResultPage& page, int number) {
+    if (number == pane_number(page)) return;
     ResultPane* from = pane_of(&page);
-    const bool is_last = indexOf(from) + 1 == count();
-    const bool is_alone = from->tab_count() == 1;
-    if (is_alone && count() == 1) return;
-    active_ =
-        is_last && !is_alone ? add_pane() : static_cast<ResultPane*>(widget(is_last ? 0 : indexOf(from) + 1));
-    ResultPane* to = active_;
+    const bool is_new = number >= count();
+    ResultPane* to = active_ = is_new ? add_pane() : static_cast<ResultPane*>(widget(number));
     from->tabs().removeTab(from->tabs().indexOf(&page));
     to->take(page);
     page.setFocus();
-    if (is_last && !is_alone) emit pane_added();
+    if (is_new) emit pane_added();
     setSizes(QList<int>(count(), width()));
 }
 
@@ -150,7 +163,7 @@ void ResultPanel::tidy_panes() {
     emit current_changed();
 }
 
-void ResultPanel::add_page(const StatementPtr& statement, const api::Started& result) {
+void ResultPanel::add_page(const StatementPtr& statement, const api::Started& result, bool replaces) {
     auto* page = new ResultPage(link_, statement, result);
     page->setWindowTitle(result.subscription ? subscription_title(page->source().query())
                                              : tr("Result %1").arg(++query_count_));
@@ -159,7 +172,15 @@ void ResultPanel::add_page(const StatementPtr& statement, const api::Started& re
         if (ResultPane* pane = pane_of(page)) pane->show_state(*page);
         emit states_changed();
     });
-    active_->take(*page);
+    const QList<ResultPage*> all = pages();
+    const auto earlier = std::ranges::find_if(all, [&](const ResultPage* each) {
+        return replaces && each->statement().sql() == statement->sql() &&
+               each->source().result().cluster == result.cluster;
+    });
+    if (earlier == all.end())
+        active_->take(*page);
+    else
+        (active_ = pane_of(*earlier))->replace(**earlier, *page);
     emit page_added(page);
 }
 

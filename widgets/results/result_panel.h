@@ -24,11 +24,16 @@ public:
     int tab_count() const { return static_cast<int>(pages().size()); }
     int live_count() const;
 
-    /// Keeps the statement until it turns out to give rows, or ends without any.
-    void follow(const StatementPtr& statement);
+    /// Keeps the statement until it turns out to give rows, or ends without any. A script's subscription
+    /// takes the place of the same one from an earlier run.
+    void follow(const StatementPtr& statement, bool is_from_script);
+    /// Counting from the left.
+    int pane_number(const ResultPage& page) const;
     void close_current_tab();
     /// Into the pane on its right, or a new one there. The only tab of the last pane goes back to the first.
     void move_to_next_pane(ResultPage& page);
+    /// There may be one pane more than there is now.
+    void move_to_pane(ResultPage& page, int number);
 
 signals:
     void page_added(tideline::widgets::ResultPage* page);
@@ -41,7 +46,7 @@ private:
     ResultPane* add_pane();
     ResultPane* pane_of(const QWidget* inside) const;
     void tidy_panes();
-    void add_page(const StatementPtr& statement, const api::Started& result);
+    void add_page(const StatementPtr& statement, const api::Started& result, bool replaces);
     std::vector<TravelParty::Member> travellers() const;
 
     Link& link_;

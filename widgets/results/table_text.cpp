@@ -143,7 +143,8 @@ QString copied_text(const Grid& grid, const std::vector<QRect>& blocks, bool wit
     return lines.join('\n');
 }
 
-bool write_table(const Grid& grid, TableFormat format, QIODevice& device, ExportProgress& progress) {
+bool write_table(const Grid& grid, TableFormat format, QIODevice& device, std::atomic<int>& percent,
+                 const std::stop_token& stop) {
     const Lines& lines = grid.lines();
     // Without its snapshot, a subscription's rows are net changes, and may count below zero.
     const bool with_diffs = grid.part == SheetPart::Changes ||
@@ -164,11 +165,11 @@ bool write_table(const Grid& grid, TableFormat format, QIODevice& device, Export
             cells.push_back(cell_from(line.row.text(column)));
         const QByteArray record = writer.record(cells).toUtf8();
         for (std::int64_t copy = 0; copy < (with_diffs ? 1 : line.copies); ++copy) {
-            if (progress.is_cancelled ||
+            if (stop.stop_requested() ||
                 device.write((std::exchange(is_first, false) ? "" : writer.separator()) + record) < 0)
                 return false;
         }
-        progress.percent = static_cast<int>(100 * i / lines.size());
+        percent = static_cast<int>(100 * i / lines.size());
     }
     return device.write(writer.closing()) >= 0;
 }

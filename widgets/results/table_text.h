@@ -4,6 +4,7 @@
 #include <QRect>
 
 #include <atomic>
+#include <stop_token>
 
 #include "results/grid.h"
 
@@ -16,13 +17,9 @@ QString copied_text(const Grid& grid, const std::vector<QRect>& blocks, bool wit
 
 enum class TableFormat : std::uint8_t { Csv, Json, Markdown };
 
-struct ExportProgress {
-    std::atomic<int> percent = 0;
-    std::atomic<bool> is_cancelled = false;
-};
-
 /// A row comes once for each copy. A change log starts with `mz_timestamp` and `mz_diff`, oldest first.
-/// False if it was cancelled, or the device failed.
-bool write_table(const Grid& grid, TableFormat format, QIODevice& device, ExportProgress& progress);
+/// False if it was stopped, or the device failed.
+bool write_table(const Grid& grid, TableFormat format, QIODevice& device, std::atomic<int>& percent,
+                 const std::stop_token& stop);
 
 }  // namespace tideline::widgets

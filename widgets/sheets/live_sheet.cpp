@@ -42,7 +42,7 @@ bool LiveSheet::behind() const {
 }
 
 void LiveSheet::arrange(const Arrangement& arrangement) {
-    arrangement_ = arrangement;
+    if (std::exchange(arrangement_, arrangement) != arrangement) frame_.hurry();
     request_frame();
 }
 
@@ -65,10 +65,11 @@ void LiveSheet::start_frame() {
     const std::optional<api::Time> result_time = std::exchange(result_time_, {});
     frame_.run(
         [last = sheet_, arrangement = arrangement_, backlog = std::exchange(backlog_, {}), settled,
-         result_time, result = result_time ? std::exchange(result_, {}) : std::vector<api::RowsPtr>()] {
+         result_time, result = result_time ? std::exchange(result_, {}) : std::vector<api::RowsPtr>()](
+            const std::stop_token& stop) {
             Sheet next = *last;
             next.settle(settled);
-            next.arrange(arrangement);
+            next.arrange(arrangement, stop);
             if (result_time) next.load_result(result, *result_time);
             std::span<const api::Changes> changes(backlog);
             if (!next.is_loaded() && !changes.empty()) {

@@ -71,9 +71,9 @@ void ResultSource::show_still(SheetPtr sheet) {
     rearranging_.abandon();
     if (still_ && still_->arrangement() != arrangement_) {
         rearranging_.run(
-            [last = still_, arrangement = arrangement_] {
+            [last = still_, arrangement = arrangement_](const std::stop_token& stop) {
                 Sheet next = *last;
-                next.arrange(arrangement);
+                next.arrange(arrangement, stop);
                 return share_sheet(std::move(next));
             },
             [this](const SheetPtr& arranged) { show_still(arranged); });

@@ -21,6 +21,12 @@ std::vector<Line> lines_of(const std::vector<api::RowsPtr>& batches, api::Time t
     return lines;
 }
 
+struct ArrangingStopped : std::exception {};
+
+void give_up_at(const std::stop_token& stop) {
+    if (stop.stop_requested()) throw ArrangingStopped();
+}
+
 bool any_line(const Line& /*line*/) {
     return true;
 }
@@ -158,15 +164,27 @@ void Sheet::drop_oldest_lingering() {
     lingering_.pop_front();
 }
 
-void Sheet::arrange(const Arrangement& arrangement) {
+void Sheet::arrange(const Arrangement& arrangement, const std::stop_token& stop) try {
     if (arrangement == arrangement_) return;
-    const Arrangement before = std::exchange(arrangement_, arrangement);
+    Sheet next = *this;
+    next.arrangement_ = arrangement;
+    if (arrangement_.key != arrangement.key) {
+        const LineOrder order{rows_.columns, arrangement.key};
+        std::vector<Line> lines = rows_.all.select(any_line);
+        std::ranges::sort(lines, [&](const Line& a, const Line& b) {
+            give_up_at(stop);
+            return order(a, b);
+        });
+        next.rows_.all = Lines(order, std::move(lines));
+    }
     // Filtering prints every cell, so a longer filter looks only at what passed the shorter.
-    const bool narrows = arrangement.filter.contains(before.filter, Qt::CaseInsensitive);
-    if (before.key != arrangement.key)
-        rows_.all = Lines({rows_.columns, arrangement.key}, rows_.all.select(any_line));
-    for (Part* part : {&rows_, &log_})
-        refilter(*part, narrows && part->matching ? *part->matching : part->all);
+    const bool narrows = arrangement.filter.contains(arrangement_.filter, Qt::CaseInsensitive) &&
+                         arrangement_.key == arrangement.key;
+    for (Part* part : {&next.rows_, &next.log_})
+        next.refilter(*part, narrows && part->matching ? *part->matching : part->all, stop);
+    *this = std::move(next);
+} catch (const ArrangingStopped&) {
+    return;
 }
 
 bool Sheet::matches(const Part& part, const Line& line) const {
@@ -196,12 +214,14 @@ void Sheet::reset(Part& part, LineOrder order, std::vector<Line> lines) {
     refilter(part, part.all);
 }
 
-void Sheet::refilter(Part& part, const Lines& candidates) const {
+void Sheet::refilter(Part& part, const Lines& candidates, const std::stop_token& stop) const {
     if (arrangement_.filter.isEmpty())
         part.matching.reset();
     else
-        part.matching =
-            Lines(part.all.order(), candidates.select([&](const Line& line) { return matches(part, line); }));
+        part.matching = Lines(part.all.order(), candidates.select([&](const Line& line) {
+            give_up_at(stop);
+            return matches(part, line);
+        }));
 }
 
 void Sheet::recount() {

@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <span>
+#include <stop_token>
 
 #include "sheets/lines.h"
 
@@ -61,7 +62,8 @@ public:
     void apply(std::span<const api::Changes> timestamps, std::size_t most_lingering);
     /// Unmarks the changes up to `time`, and lets the rows that they removed go.
     void settle(api::Time time);
-    void arrange(const Arrangement& arrangement);
+    /// If it is stopped, the sheet stays as it was.
+    void arrange(const Arrangement& arrangement, const std::stop_token& stop = {});
 
 private:
     struct Part {
@@ -73,7 +75,7 @@ private:
     bool matches(const Part& part, const Line& line) const;
     void update(Part& part, const Line& key, const std::function<bool(Line&)>& change);
     void reset(Part& part, LineOrder order, std::vector<Line> lines);
-    void refilter(Part& part, const Lines& candidates) const;
+    void refilter(Part& part, const Lines& candidates, const std::stop_token& stop = {}) const;
     void apply(const api::Changes& changes, api::Time baseline, std::size_t most_lingering);
     void log(const api::Changes& changes);
     void trim_log();

@@ -33,7 +33,7 @@ std::optional<int> match_cost(const QString& name, const QString& query) {
 CommandPalette::CommandPalette(std::vector<Command> commands, QWidget& window)
     : QFrame(&window),
       commands_(std::move(commands)),
-      query_(make_filter(tr("Type a command, or an object's name"))),
+      query_(make_line_edit(tr("Type a command, or an object's name"))),
       list_(new QTreeWidget),
       focus_before_(window.focusWidget()) {
     setObjectName("palette");

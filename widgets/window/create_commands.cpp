@@ -11,8 +11,9 @@
 
 namespace tideline::widgets {
 
-CreateCommands::CreateCommands(Link& link, MainWindow& window, ScratchPostgres& scratch)
-    : link_(link), window_(window) {
+CreateCommands::CreateCommands(Link& link, MainWindow& window, WithheldSecrets& secrets,
+                               ScratchPostgres& scratch)
+    : link_(link), window_(window), secrets_(secrets) {
     using enum ActionId;
     const ActionList& actions = window.action_list();
     actions.on(NewSource, this, [this] { open_form(source_form(), {}); });
@@ -24,7 +25,7 @@ CreateCommands::CreateCommands(Link& link, MainWindow& window, ScratchPostgres& 
         auto* dialog = new ConnectDialog(link_.engine, scratch, &window_);
         dialog->setAttribute(Qt::WA_DeleteOnClose);
         connect(dialog, &QDialog::accepted, this,
-                [this, dialog] { window_.panels().editors->add_script("postgres.sql", dialog->script()); });
+                [this, dialog] { add_script("postgres.sql", dialog->script()); });
         dialog->open();
     });
     connect(&window, &MainWindow::file_dropped, this, &CreateCommands::open_dropped_file);
@@ -32,10 +33,15 @@ CreateCommands::CreateCommands(Link& link, MainWindow& window, ScratchPostgres& 
 
 void CreateCommands::open_form(Form form, const FormValues& initial) {
     auto* dialog = new FormDialog(link_, std::move(form), initial, &window_);
-    connect(dialog, &QDialog::accepted, this, [this, dialog] {
-        window_.panels().editors->add_script(dialog->script_name(), dialog->script());
-    });
+    connect(dialog, &QDialog::accepted, this,
+            [this, dialog] { add_script(dialog->script_name(), dialog->script()); });
     dialog->open();
+}
+
+void CreateCommands::add_script(const QString& name, const QString& text) {
+    const QString marked = QString::fromStdString(secrets_.withhold(text.toStdString()));
+    const QString note = tr("-- <secret-…> stands for what you typed, until this window closes.\n");
+    window_.panels().editors->add_script(name, marked == text ? text : note + marked);
 }
 
 FormValues CreateCommands::selected_values() const {

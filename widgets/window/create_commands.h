@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bridge/secrets.h"
 #include "dialogs/form.h"
 #include "postgres/scratch_postgres.h"
 #include "time/link.h"
@@ -13,18 +14,20 @@ class CreateCommands : public QObject {
 
 public:
     /// The scratch server must outlive the window, whose dialogs use it.
-    CreateCommands(Link& link, MainWindow& window, ScratchPostgres& scratch);
+    CreateCommands(Link& link, MainWindow& window, WithheldSecrets& secrets, ScratchPostgres& scratch);
 
     /// The index and sink dialogs start with this object.
     void select(api::Id object) { selected_ = object; }
 
 private:
     void open_form(Form form, const FormValues& initial);
+    void add_script(const QString& name, const QString& text);
     FormValues selected_values() const;
     void open_dropped_file(const QString& path);
 
     Link& link_;
     MainWindow& window_;
+    WithheldSecrets& secrets_;
     std::optional<api::Id> selected_;
 };
 

@@ -2,7 +2,6 @@
 
 #include <QFileDialog>
 
-#include "results/result_table.h"
 #include "window/panels.h"
 
 namespace tideline::widgets {
@@ -24,12 +23,9 @@ LessonCommands::LessonCommands(Link& link, MainWindow& window, StatementQueue& q
         if (!path.isEmpty()) request(path.toStdString());
     });
     actions.on(ResetLesson, this, [this] { request(name_); });
-    actions.on(Present, this, &LessonCommands::present);
+    actions.on(Present, this, &LessonCommands::size_lesson);
+    actions.on(AuctionDemo, this, [this] { request("auction", true); });
     actions.enable({PreviousStep, RunStep, NextStep, ResetLesson}, false);
-    connect(window.panels().editors, &EditorTabs::script_added, this, &LessonCommands::size_type,
-            Qt::QueuedConnection);
-    connect(window.panels().results, &ResultPanel::page_added, this, &LessonCommands::size_type,
-            Qt::QueuedConnection);
 }
 
 void LessonCommands::start(const std::string& name, bool runs_first_step) {
@@ -37,15 +33,14 @@ void LessonCommands::start(const std::string& name, bool runs_first_step) {
                                        runs_first_step);
     name_ = name;
     // Once the window has been laid out.
-    QTimer::singleShot(0, this,
-                       [this] { run_->set_large(window_.action_list()[ActionId::Present]->isChecked()); });
+    QTimer::singleShot(0, this, &LessonCommands::size_lesson);
 }
 
-void LessonCommands::request(const std::string& name) try {
+void LessonCommands::request(const std::string& name, bool runs_first_step) try {
     const api::Overview& overview = link_.overview();
     const bool is_unused =
         overview.workspace.empty() && overview.objects.empty() && window_.panels().editors->tab_count() == 0;
-    if (!run_ && is_unused) return start(name, false);
+    if (!run_ && is_unused) return start(name, runs_first_step);
     lessons::load_lesson(name);  // While there is still a window to show a mistake in.
     const bool in_place = run_ && overview.workspace.empty();
     if (in_place) run_->discard_edits();
@@ -54,25 +49,8 @@ void LessonCommands::request(const std::string& name) try {
     window_.panels().log->add_problem(QString::fromUtf8(error.what()));
 }
 
-void LessonCommands::present(bool is_presenting) {
-    window_.setWindowState(window_.windowState().setFlag(Qt::WindowFullScreen, is_presenting));
-    if (run_) run_->set_large(is_presenting);
-    size_type();
-}
-
-void LessonCommands::size_type() const {
-    const bool is_large = window_.action_list()[ActionId::Present]->isChecked();
-    for (QWidget* widget : window_.findChildren<QWidget*>()) {
-        if (widget->property("isLarge").toBool() == is_large) continue;
-        if (auto* editor = qobject_cast<SqlEditor*>(widget)) {
-            editor->zoomTo(is_large ? 5 : 0);
-        } else if (auto* table = dynamic_cast<ResultTable*>(widget)) {
-            table->set_large(is_large);
-        } else {
-            continue;
-        }
-        widget->setProperty("isLarge", is_large);
-    }
+void LessonCommands::size_lesson() const {
+    if (run_) run_->set_large(window_.action_list()[ActionId::Present]->isChecked());
 }
 
 }  // namespace tideline::widgets

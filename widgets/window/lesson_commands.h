@@ -5,7 +5,7 @@
 
 namespace tideline::widgets {
 
-/// The Lessons menu: choosing a lesson, finding it a scratch workspace, and presenting.
+/// The Lessons menu: choosing a lesson, and finding it a scratch workspace.
 class LessonCommands : public QObject {
     Q_OBJECT
 
@@ -23,9 +23,8 @@ signals:
     void fresh_start_wanted(const QString& name, bool in_place);
 
 private:
-    void request(const std::string& name);
-    void present(bool is_presenting);
-    void size_type() const;
+    void request(const std::string& name, bool runs_first_step = false);
+    void size_lesson() const;
 
     Link& link_;
     MainWindow& window_;

@@ -36,7 +36,8 @@ QToolButton* chip_for(QAction* action, const QString& text) {
 
 MainWindow::MainWindow(Link& link, Preferences& preferences)
     : preferences_(preferences),
-      panels_{new EditorTabs(new Welcome(actions_), preferences.drafts_folder()),
+      panels_{new EditorTabs(new Welcome(actions_, !preferences.recent_workspaces().isEmpty()),
+                             preferences.drafts_folder()),
               new FindBar,
               new LogView,
               new HistoryView(preferences.history_file()),
@@ -173,7 +174,7 @@ void MainWindow::add_center() {
 }
 
 QWidget* MainWindow::make_time_tabs() {
-    QLineEdit* filter = make_filter(tr("Filter lanes"));
+    QLineEdit* filter = make_line_edit(tr("Filter lanes"));
     QToolButton* follow = make_chip(tr("Follow"));
     filter->setFixedWidth(100);
     follow->setToolTip(tr("Keep the present in view"));

@@ -6,6 +6,17 @@
 
 namespace tideline::widgets {
 
+struct OpenTabs {
+    struct Subscription {
+        QString sql;
+        QString cluster;
+        int pane = 0;
+    };
+
+    QStringList scripts;  ///< Their files.
+    std::vector<Subscription> subscriptions;
+};
+
 /// What the window remembers from run to run, all in one folder.
 class Preferences {
 public:
@@ -27,6 +38,9 @@ public:
     /// Newest first, and only those that are still there.
     QStringList recent_workspaces();
     void note_workspace(const QString& path);
+
+    OpenTabs open_tabs(const QString& workspace);
+    void set_open_tabs(const QString& workspace, const OpenTabs& tabs);
 
 private:
     QString folder_;

@@ -2,44 +2,40 @@
 
 #include <QToolButton>
 
+#include "bridge/sql_text.h"
 #include "parts/controls.h"
 
 namespace tideline::widgets {
+namespace {
 
-SessionControls::SessionControls(Link& link, StatementQueue& queue) : queue_(queue) {
-    make_chip_for(cluster_, tr("Cluster"), [&link] {
+QToolButton* make_setting_chip(StatementQueue& queue, const QString& setting, const QString& label,
+                               std::function<QStringList()> choices) {
+    QToolButton* chip = make_menu_chip(label, [&queue, setting, choices = std::move(choices)](QMenu& menu) {
+        for (const QString& choice : choices()) {
+            add_choice(menu, choice, choice == queue.setting(setting), [&queue, setting, choice] {
+                queue.enqueue({std::make_shared<Statement>(set_statement(setting, choice))});
+            });
+        }
+    });
+    QObject::connect(&queue, &StatementQueue::settings_read, chip,
+                     [&queue, setting, chip] { set_chip_choice(*chip, queue.setting(setting)); });
+    return chip;
+}
+
+}  // namespace
+
+QToolButton* make_cluster_chip(Link& link, StatementQueue& queue) {
+    return make_setting_chip(queue, "cluster", QObject::tr("Cluster"), [&link] {
         QStringList names;
         for (const api::Cluster& cluster : link.overview().clusters)
             names << QString::fromStdString(cluster.name);
         return names;
     });
-    make_chip_for(isolation_, tr("Isolation"),
-                  [] { return QStringList{"strict serializable", "serializable"}; });
-    connect(&queue, &StatementQueue::busy_changed, this, &SessionControls::read_settings);
-    read_settings();
 }
 
-void SessionControls::make_chip_for(Setting& setting, const QString& label,
-                                    std::function<QStringList()> choices) {
-    setting.chip = make_menu_chip(label, [this, &setting, choices = std::move(choices)](QMenu& menu) {
-        for (const QString& choice : choices()) {
-            add_choice(menu, choice, choice == setting.value, [this, &setting, choice] {
-                queue_.enqueue({std::make_shared<Statement>("SET " + setting.name + " = " +
-                                                            api::quote_literal(choice.toStdString()))});
-            });
-        }
-    });
-}
-
-void SessionControls::read_settings() {
-    if (queue_.busy()) return;
-    for (Setting* setting : {&cluster_, &isolation_}) {
-        setting->reading.ask(queue_.session(), {"SHOW " + setting->name}, [setting](const Answer& answer) {
-            // In a failed transaction there is no answer, and no change.
-            for (const QStringList& row : answer.texts())
-                set_chip_choice(*setting->chip, setting->value = row.front());
-        });
-    }
+QToolButton* make_isolation_chip(StatementQueue& queue) {
+    return make_setting_chip(queue, "transaction_isolation", QObject::tr("Isolation"),
+                             [] { return QStringList{"strict serializable", "serializable"}; });
 }
 
 }  // namespace tideline::widgets

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "bridge/lookup.h"
 #include "bridge/statement_queue.h"
 #include "time/link.h"
 
@@ -8,28 +7,9 @@ class QToolButton;
 
 namespace tideline::widgets {
 
-/// The toolbar's cluster and isolation. They show what the editor's session reports, however it was set.
-class SessionControls : public QObject {
-public:
-    SessionControls(Link& link, StatementQueue& queue);
+// The toolbar's cluster and isolation. They show what the editor's session reports, however it was set.
 
-    QToolButton* cluster_chip() const { return cluster_.chip; }
-    QToolButton* isolation_chip() const { return isolation_.chip; }
-
-private:
-    struct Setting {
-        std::string name;
-        QString value;
-        QToolButton* chip = nullptr;
-        Lookup reading;
-    };
-
-    void make_chip_for(Setting& setting, const QString& label, std::function<QStringList()> choices);
-    void read_settings();
-
-    StatementQueue& queue_;
-    Setting cluster_{"cluster"};
-    Setting isolation_{"transaction_isolation"};
-};
+QToolButton* make_cluster_chip(Link& link, StatementQueue& queue);
+QToolButton* make_isolation_chip(StatementQueue& queue);
 
 }  // namespace tideline::widgets

@@ -13,14 +13,15 @@ namespace {
 QPushButton* make_welcome_button(const QString& text, QAction* action) {
     auto* button = new QPushButton(text);
     button->setAutoDefault(true);
-    button->setFixedWidth(260);
+    button->setMinimumWidth(260);
+    button->setMenu(action->menu());
     QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
     return button;
 }
 
 }  // namespace
 
-Welcome::Welcome(const ActionList& actions) {
+Welcome::Welcome(const ActionList& actions, bool has_recent_workspaces) {
     auto* logo = new QLabel;
     logo->setPixmap(QApplication::windowIcon().pixmap(QSize(52, 52), devicePixelRatioF()));
     QPushButton* demo = make_welcome_button(tr("Run the auction demo"), actions[ActionId::AuctionDemo]);
@@ -36,9 +37,9 @@ Welcome::Welcome(const ActionList& actions) {
     add(make_label(ui_font(), Ink::Muted, tr("Write SQL, and watch its answer change with the data.")));
     layout->addSpacing(10);
     add(demo);
-    QPushButton* lessons = make_welcome_button(tr("Take a lesson"), actions[ActionId::Lessons]);
-    lessons->setMenu(actions[ActionId::Lessons]->menu());
-    add(lessons);
+    add(make_welcome_button(tr("Take a lesson"), actions[ActionId::Lessons]));
+    if (has_recent_workspaces)
+        add(make_welcome_button(tr("Reopen a workspace"), actions[ActionId::RecentWorkspaces]));
     add(make_welcome_button(tr("Open a CSV or SQL file…"), actions[ActionId::Open]));
     add(make_welcome_button(tr("Start an empty script"), actions[ActionId::New]));
     layout->addStretch();

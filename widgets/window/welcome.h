@@ -11,7 +11,7 @@ class Welcome : public QWidget {
     Q_OBJECT
 
 public:
-    explicit Welcome(const ActionList& actions);
+    Welcome(const ActionList& actions, bool has_recent_workspaces);
 };
 
 }  // namespace tideline::widgets

@@ -8,10 +8,10 @@
 #include "inspector/row_inquiry.h"
 #include "inspector/verification.h"
 #include "parts/file_choice.h"
-#include "resources.h"
 #include "theme/wording.h"
 #include "window/command_palette.h"
 #include "window/panels.h"
+#include "window/session_controls.h"
 
 namespace tideline::widgets {
 namespace {
@@ -27,14 +27,16 @@ Workbench::Workbench(api::Engine& engine, const QString& settings_folder)
       queue_(engine),
       window_(link_, preferences_),
       clock_(link_),
-      session_(link_, queue_),
       editing_(link_, window_),
       workspaces_(link_, window_, queue_, preferences_),
-      creating_(link_, window_, scratch_postgres_),
-      lessons_(link_, window_, queue_) {
+      creating_(link_, window_, queue_.secrets(), scratch_postgres_),
+      lessons_(link_, window_, queue_),
+      presentation_(window_),
+      memory_(link_, window_, queue_, preferences_) {
     // A long sort or export must not keep the live tables' frames waiting for a thread.
     QThreadPool::globalInstance()->setMaxThreadCount(std::max(QThread::idealThreadCount(), 8));
-    window_.add_toolbar(clock_.make_rate_chip(), session_.cluster_chip(), session_.isolation_chip());
+    window_.add_toolbar(clock_.make_rate_chip(), make_cluster_chip(link_, queue_),
+                        make_isolation_chip(queue_));
     connect_engine();
     connect_panels();
     connect_run_actions();
@@ -46,14 +48,6 @@ Workbench::Workbench(api::Engine& engine, const QString& settings_folder)
 Workbench::~Workbench() {
     // The panels signal as they are taken apart, by which time the other members have gone.
     for (const QObject* part : window_.findChildren<QObject*>()) part->disconnect(this);
-}
-
-void Workbench::run_demo() {
-    SqlEditor* editor = panels().editors->add_script(
-        "auction.sql", QString::fromStdString(std::string(resources().at("demos/auction.sql"))));
-    // To the subscription, once the editor has a size to scroll in.
-    QTimer::singleShot(0, editor, [editor] { editor->setCursorPosition(editor->lines() - 1, 0); });
-    run(true);
 }
 
 void Workbench::connect_engine() {
@@ -113,7 +107,6 @@ void Workbench::connect_run_actions() {
     actions.on(MoveResult, this, [results] { results->move_to_next_pane(*results->current()); });
     actions.on(CloseResult, results, &ResultPanel::close_current_tab);
     actions.on(ExportResult, this, [results] { results->current()->choose_and_export(); });
-    actions.on(AuctionDemo, this, &Workbench::run_demo);
     actions.on(ExportDefinitions, this, [this] { (new ExportDialog(link_, &window_))->show(); });
     actions.on(Quit, &window_, &QWidget::close);
 }
@@ -173,19 +166,27 @@ void Workbench::follow_overview(const OverviewPtr& overview) {
     QAction* pause = window_.action_list()[ActionId::PauseClock];
     pause->setText(overview->clock.frozen ? tr("Resume the clock") : tr("&Pause the clock"));
     pause->setIconText(overview->clock.frozen ? tr("Resume") : tr("Pause"));
+    keep_a_selection(*overview);
+}
 
-    // Gives the inspector something to show, until the user chooses.
-    if (selected_before_ || queue_.busy() || panels().inspector->inquiry() != nullptr) return;
-    const api::Object* newest = nullptr;
-    for (const api::Object& object : overview->objects) {
-        if (object.frontiers && object.kind != api::ObjectKind::Subscription) newest = &object;
+/// In place of one that has gone, the object that replaced it; or else the newest, so that the inspector has
+/// something to show.
+void Workbench::keep_a_selection(const api::Overview& overview) {
+    if (find_object(overview, selected_) != nullptr || queue_.busy() ||
+        panels().inspector->inquiry() != nullptr)
+        return;
+    const api::Object* chosen = nullptr;
+    for (const api::Object& object : overview.objects) {
+        if (object.kind == api::ObjectKind::Subscription) continue;
+        if (sql_name(object) == selected_name_) return select(object.id);
+        if (object.frontiers) chosen = &object;
     }
-    if (newest != nullptr) select(newest->id);
+    if (chosen != nullptr) select(chosen->id);
 }
 
 void Workbench::follow_statement(const StatementPtr& statement) {
     panels().log->follow(*statement);
-    panels().results->follow(statement);
+    panels().results->follow(statement, queue_.is_first(*statement));
     connect(statement.get(), &Statement::state_changed, this, &Workbench::update_actions);
     QTimer::singleShot(kNoticeableWait, this, [this, weak = std::weak_ptr(statement)] {
         const StatementPtr slow = weak.lock();
@@ -209,7 +210,8 @@ void Workbench::update_actions() {
 }
 
 void Workbench::select(api::Id object) {
-    selected_before_ = true;
+    selected_ = object;
+    if (const api::Object* found = find_object(link_.overview(), object)) selected_name_ = sql_name(*found);
     panels().catalog->select(object);
     panels().frontiers->select(object);
     panels().dataflow->select(object);

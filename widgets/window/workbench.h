@@ -5,8 +5,9 @@
 #include "window/edit_commands.h"
 #include "window/lesson_commands.h"
 #include "window/preferences.h"
-#include "window/session_controls.h"
+#include "window/presentation.h"
 #include "window/workspace_commands.h"
+#include "window/workspace_memory.h"
 
 namespace tideline::widgets {
 
@@ -40,11 +41,11 @@ private:
     void connect_time_actions();
     void connect_view_actions();
     void follow_overview(const OverviewPtr& overview);
+    void keep_a_selection(const api::Overview& overview);
     void follow_statement(const StatementPtr& statement);
     void update_actions();
 
     void select(api::Id object);
-    void run_demo();
     void run(bool all);
     void run_aside(const std::string& sql);
     void stop();
@@ -60,13 +61,15 @@ private:
     ScratchPostgres scratch_postgres_;
     MainWindow window_;
     ClockControls clock_;
-    SessionControls session_;
     EditCommands editing_;
     WorkspaceCommands workspaces_;
     CreateCommands creating_;
     LessonCommands lessons_;
+    Presentation presentation_;
+    WorkspaceMemory memory_;
     QPointer<Statement> slow_statement_;
-    bool selected_before_ = false;
+    api::Id selected_ = 0;
+    std::string selected_name_;
 };
 
 }  // namespace tideline::widgets

@@ -5,6 +5,7 @@
 #include <QRegularExpression>
 
 #include "editor/log_view.h"
+#include "parts/file_choice.h"
 #include "theme/wording.h"
 #include "window/preferences.h"
 #include "window/status_strip.h"
@@ -51,11 +52,9 @@ void WorkspaceCommands::save_as(const QString& path) {
 }
 
 QString WorkspaceCommands::choose_new_file(const QString& title) {
-    QFileDialog dialog(&window_, title, {}, tr("Workspaces (*.tideline)"));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix("tideline");
-    dialog.setOption(QFileDialog::DontConfirmOverwrite);  // A workspace is never overwritten.
-    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().constFirst() : QString();
+    // A workspace is never overwritten.
+    return choose_file_to_save(&window_, title, {}, {tr("Workspaces (*.tideline)")},
+                               QFileDialog::DontConfirmOverwrite);
 }
 
 void WorkspaceCommands::list_recent() {
