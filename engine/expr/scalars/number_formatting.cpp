@@ -195,11 +195,26 @@ std::optional<Numeric> read_number(Text text, Text pattern) {
     return number;
 }
 
+std::string write_size(const Numeric& bytes) {
+    const Numeric step(1024);
+    const Numeric limit(10240);
+    Numeric amount = bytes;
+    Numeric unit_size(1);
+    for (const std::string_view unit : {"bytes", "kB", "MB", "GB", "TB"}) {
+        if (amount.abs().compare(limit) < 0) return fmt::format("{} {}", amount.to_string(), unit);
+        unit_size = unit_size * step;
+        amount = bytes.divided(unit_size, 0);
+    }
+    return amount.to_string() + " PB";
+}
+
 }  // namespace
 
 void add_number_formatting(Registry& r) {
     r.partial("to_char(T, text) -> text for int4 int8 float4 float8 numeric", lift<write_any_number>(),
               "Writes a number by a template such as `FM9,990.00`.");
+    r.total("pg_size_pretty(numeric) -> text", lift<write_size>(),
+            "Writes a number of bytes as `12 kB` or the like.");
     r.partial("to_number(text, text) -> numeric", lift<read_number>(),
               "Reads a number by a template such as `9,999.99`.");
 }
