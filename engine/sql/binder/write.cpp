@@ -14,6 +14,7 @@ Blocks with_positions(const Blocks& blocks) {
     Word position = 0;
     for (const BlockPtr& block : blocks) {
         std::vector<Column> columns;
+        columns.reserve(block->width() + 1);
         for (std::size_t i = 0; i < block->width(); ++i) columns.push_back(block->column(i));
         Column& positions = columns.emplace_back(Type(TypeId::BigInt).physical());
         for (std::size_t row = 0; row < block->size(); ++row) positions.push(Datum::of(position++));
