@@ -1,4 +1,4 @@
-tideline_suites(connectors ../engine/main.cpp ../support/fake_feed.cpp ../support/simulated_disk.cpp)
+tideline_suites(connectors ../support/run_suites.cpp ../support/fake_feed.cpp ../support/simulated_disk.cpp)
 target_link_libraries(connectors_tests PRIVATE tideline::adapter tideline::connectors PostgreSQL::PostgreSQL SQLite::SQLite3 ZLIB::ZLIB)
 target_precompile_headers(connectors_tests PRIVATE <QTest> <QTemporaryDir> <filesystem> <fstream> <fmt/format.h>)
 

@@ -42,7 +42,7 @@ def write_frame(connection: socket.socket, frame: bytes) -> None:
 
 def with_sasl_calls(versions: bytes) -> bytes:
     """Adds them to an ApiVersions response of version 0."""
-    error, count = struct.unpack_from(">hi", versions, 4)
+    error, count = int.from_bytes(versions[4:6]), int.from_bytes(versions[6:10])
     if error != 0:
         return versions
     added = struct.pack(">6h", SASL_HANDSHAKE, 0, 1, SASL_AUTHENTICATE, 0, 0)

@@ -7,8 +7,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-import pexpect
-import pyte
+import pexpect  # type: ignore[import]
+import pyte  # type: ignore[import]
 
 from serving import CLI
 
@@ -79,7 +79,8 @@ class ShellTest(unittest.TestCase):
 
     def test_ctrl_c_cancels_and_never_leaves(self) -> None:
         shell = self.start()
-        shell.enter("CREATE TABLE kept (n int); INSERT INTO kept VALUES (7); CREATE CLUSTER idle (REPLICATION FACTOR 0);")
+        shell.enter("CREATE TABLE kept (n int); INSERT INTO kept VALUES (7);")
+        shell.enter("CREATE CLUSTER idle (REPLICATION FACTOR 0);")
         shell.type("SET cluster = idle; SELECT sum(n) FROM kept; SELECT 'never';\r",
                    r"\d s  waiting on cluster idle, which has no replica")
         self.assertNotIn("1 row", shell.type(CTRL_C, r"Canceled.\ntideline>\Z"))
@@ -98,7 +99,8 @@ class ShellTest(unittest.TestCase):
         with data.open("a") as file:
             file.write("b\n" + "wide" * 30 + "\nz\na\n")
         self.assertRegex(shell.wait_for(r"\(the first 3 of 5 rows at .*\)"),
-                         r"\A  text \| count\n ------\+-------\n\+ a    \|     1\n\+ b    \|     2\n  c    \|     1\n\(")
+                         r"\A  text \| count\n ------\+-------\n"
+                         r"\+ a    \|     1\n\+ b    \|     2\n  c    \|     1\n\(")
         shell.type(CTRL_C, r"Canceled.\ntideline>\Z")
         shell.enter(r"\changes")
         shell.type("SUBSCRIBE (SELECT count(*) FROM words);\r", r"mz_timestamp \| mz_diff \| count.* 1 \|     6")
