@@ -30,6 +30,12 @@ QStringList marked_rows(const ResultModel& model);
 /// Waits until a result shows all that it has been sent and asked for.
 [[nodiscard]] bool settle(const ResultPage& page);
 
+/// By its accessible name. It must be there.
+template <class Widget>
+Widget& widget_named(const QWidget& parent, const QString& name) {
+    const auto all = parent.findChildren<Widget*>();
+    return **std::ranges::find(all, name, &QWidget::accessibleName);
+}
 /// The visible button with that text or accessible name. It must be there.
 QAbstractButton& button_in(const QWidget& parent, const QString& name);
 void click(const QWidget& parent, const QString& name);

@@ -7,6 +7,7 @@
 
 #include "desk.h"
 #include "dialogs/export_dialog.h"
+#include "lessons/keeper.h"
 #include "support/suites.h"
 
 namespace tideline::widgets {
@@ -22,12 +23,6 @@ class LessonsTest : public QObject {
     static bool passes(Desk& desk) {
         const LessonRun& run = *desk.workbench().lessons().run();
         return wait_until(&run, &LessonRun::changed, [&] { return run.has_passed(); });
-    }
-
-    template <class Widget>
-    static Widget& named(const QWidget& parent, const QString& name) {
-        const auto all = parent.findChildren<Widget*>();
-        return **std::ranges::find(all, name, &QWidget::accessibleName);
     }
 
 private slots:
@@ -67,13 +62,13 @@ private slots:
         desk.trigger(ActionId::OpenLesson);
         QVERIFY(can_run(desk));
         const LessonRun& run = *desk.workbench().lessons().run();
-        QVERIFY(named<QTextEdit>(run.panel(), "The step").toPlainText().contains("<b>text</b>"));
+        QVERIFY(widget_named<QTextEdit>(run.panel(), "The step").toPlainText().contains("<b>text</b>"));
         desk.trigger(ActionId::RunStep);
         QVERIFY(can_run(desk));
         QVERIFY(QSignalSpy(&run, &LessonRun::changed).wait(60'000));
         QCOMPARE(run.panel().status(), "Not yet: It is two.");
 
-        named<QComboBox>(run.panel(), "n").setCurrentIndex(1);
+        widget_named<QComboBox>(run.panel(), "n").setCurrentIndex(1);
         QVERIFY(desk.editor().text().contains("SELECT 2 AS n"));
         desk.trigger(ActionId::RunStep);
         QVERIFY(passes(desk));
@@ -81,6 +76,17 @@ private slots:
         const int usual = desk.editor().textHeight(0);
         desk.trigger(ActionId::Present);
         QVERIFY(desk.editor().textHeight(0) > usual);
+    }
+
+    /// A keeper hears only that its input has closed, just as when the program is killed.
+    void a_scratch_folder_goes_with_its_keeper() {
+        QDir folder;
+        {
+            const lessons::Keeper keeper("scratch-folder.sh");
+            folder.setPath(QString::fromStdString(keeper.value()));
+            QVERIFY(folder.mkdir("inner"));
+        }
+        QVERIFY(!folder.exists());
     }
 
     void a_lesson_leaves_a_users_database_alone() {
@@ -101,13 +107,13 @@ private slots:
         desk.trigger(ActionId::ExportDefinitions);
         auto& dialog = *desk.window().findChild<ExportDialog*>();
         QSignalSpy previews(&dialog, &ExportDialog::previewed);
-        named<QComboBox>(dialog, "Dialect").setCurrentText("postgres");
+        widget_named<QComboBox>(dialog, "Dialect").setCurrentText("postgres");
         QVERIFY(previews.wait(60'000));
-        QVERIFY(named<QPlainTextEdit>(dialog, "Problems").toPlainText().contains("Left out timed"));
+        QVERIFY(widget_named<QPlainTextEdit>(dialog, "Problems").toPlainText().contains("Left out timed"));
 
-        named<QListWidget>(dialog, "Objects").item(2)->setCheckState(Qt::Checked);
+        widget_named<QListWidget>(dialog, "Objects").item(2)->setCheckState(Qt::Checked);
         QVERIFY(previews.wait(60'000));
-        const QString preview = named<QPlainTextEdit>(dialog, "Preview").toPlainText();
+        const QString preview = widget_named<QPlainTextEdit>(dialog, "Preview").toPlainText();
         QVERIFY2(
             preview.contains("CREATE TABLE") && preview.contains("CREATE VIEW") && !preview.contains("other"),
             qPrintable(preview));

@@ -2,6 +2,7 @@
 
 #include <QComboBox>
 #include <QDockWidget>
+#include <QHeaderView>
 #include <QProcess>
 #include <QScrollBar>
 #include <QSignalSpy>
@@ -129,6 +130,10 @@ private slots:
                 "CREATE TABLE t (a int); INSERT INTO t VALUES (7); CREATE CLUSTER side; SUBSCRIBE t;"
                 "SELECT 1; SET cluster = side; SUBSCRIBE (SELECT a + 1 FROM t)"));
             desk.press(Qt::CTRL | Qt::Key_Backslash);
+            click(desk.result(), "Chart");
+            QVERIFY(desk.wait_for_snapshot());
+            click(desk.result(), "Bar");
+            widget_named<QComboBox>(desk.result(), "Value").setCurrentText("count of rows");
             choose_next_file(settings.filePath("mine.sql"));
             desk.trigger(ActionId::Save);
             QVERIFY(desk.catch_up());
@@ -143,6 +148,8 @@ private slots:
         QCOMPARE(results.pane_number(desk.result()), 1);
         QCOMPARE(desk.result().source().result().cluster, "side");
         QCOMPARE(shown_rows(desk.result().model()), QStringList{"8"});
+        QCOMPARE(desk.result().view(), ResultPage::View::Chart);
+        QCOMPARE(desk.result().chart().save_choice(), (QStringList{"bar", "virtual time", "count of rows"}));
     }
 
     void the_catalog_marks_what_is_behind() {
@@ -163,6 +170,7 @@ private slots:
         const Panels& panels = desk.panels();
         const auto sizes = [&] {
             return QList{panels.log->fontMetrics().height(), desk.result().table().fontMetrics().height(),
+                         desk.result().table().horizontalHeader()->sizeHint().height(),
                          panels.catalog->findChild<QAbstractItemView*>()->fontMetrics().height(),
                          panels.inspector->findChild<QLabel*>()->fontMetrics().height()};
         };

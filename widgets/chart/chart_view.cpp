@@ -46,15 +46,30 @@ ChartView::ChartView(const ResultSource& source)
     layout->addWidget(plot_, 1);
     y_->setToolTip(tr("Rows that share a place along the bottom are summed."));
 
-    connect(kind_, &Segments::chosen, this, &ChartView::replot);
+    connect(kind_, &Segments::chosen, this, &ChartView::choice_changed);
     for (const QComboBox* box : {x_, y_})
-        connect(box, &QComboBox::currentIndexChanged, this, &ChartView::replot);
+        connect(box, &QComboBox::currentIndexChanged, this, &ChartView::choice_changed);
+    connect(this, &ChartView::choice_changed, this, &ChartView::replot);
 }
 
 void ChartView::refresh(const QString& placeholder) {
     placeholder_ = placeholder;
     if (!has_chosen_ && source_.sheet()->is_loaded()) choose_at_first(*source_.sheet());
     replot();
+}
+
+QStringList ChartView::save_choice() const {
+    if (!has_chosen_) return {};
+    return {choice().kind == ChartChoice::Kind::Bar ? "bar" : "line", x_->currentText(), y_->currentText()};
+}
+
+void ChartView::restore_choice(const QStringList& saved) {
+    if (saved.size() != 3 || x_->findText(saved[1]) < 0 || y_->findText(saved[2]) < 0) return;
+    has_chosen_ = true;
+    kind_->set_current(
+        static_cast<int>(saved[0] == "bar" ? ChartChoice::Kind::Bar : ChartChoice::Kind::Line));
+    x_->setCurrentText(saved[1]);
+    y_->setCurrentText(saved[2]);
 }
 
 ChartChoice ChartView::choice() const {

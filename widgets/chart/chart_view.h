@@ -20,8 +20,12 @@ public:
     const Series& series() const { return plot_->series(); }
     /// Catches up with the source. A small sheet is drawn at once, and a large one when it has been summed.
     void refresh(const QString& placeholder);
+    /// What it plots, by the columns' names. Empty until it has been shown.
+    QStringList save_choice() const;
+    void restore_choice(const QStringList& saved);
 
 signals:
+    void choice_changed();
     void plotted();
 
 private:

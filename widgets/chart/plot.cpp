@@ -10,16 +10,18 @@
 namespace tideline::widgets {
 namespace {
 
+QFont axis_font() {
+    return ui_font(12);
+}
+
 QString plotted_number(double value) {
     return QLocale(QLocale::English).toString(value, 'g', 12);
 }
 
 }  // namespace
 
-Plot::Plot() {
-    setAccessibleName(tr("Chart"));
+Plot::Plot() : Canvas(tr("Chart")) {
     setMouseTracking(true);
-    setFont(ui_font(12));
 }
 
 void Plot::show_series(Series series, ChartChoice::Kind kind, const QString& placeholder) {
@@ -27,18 +29,13 @@ void Plot::show_series(Series series, ChartChoice::Kind kind, const QString& pla
     kind_ = kind;
     placeholder_ = placeholder;
     if (!series_.points.empty()) choose_range();
-    update();
+    lay_out();
+    viewport()->update();
 }
 
-void Plot::paintEvent(QPaintEvent* /*event*/) {
-    QPainter painter(this);
-    painter.setPen(theme().muted);
-    if (series_.points.empty() || !std::isfinite(high_ - low_)) {
-        painter.setFont(ui_font());
-        painter.drawText(rect(), Qt::AlignCenter | Qt::TextWordWrap,
-                         series_.points.empty() ? placeholder_ : tr("The numbers are too large to plot."));
-        return;
-    }
+void Plot::paint(QPainter& painter) const {
+    if (!can_plot()) return;
+    painter.setFont(axis_font());
     paint_axes(painter);
     painter.setRenderHint(QPainter::Antialiasing);
     if (kind_ == ChartChoice::Kind::Bar)
@@ -48,14 +45,32 @@ void Plot::paintEvent(QPaintEvent* /*event*/) {
     paint_readout(painter);
 }
 
+QString Plot::placeholder() const {
+    if (can_plot()) return {};
+    return series_.points.empty() ? placeholder_ : tr("The numbers are too large to plot.");
+}
+
+void Plot::lay_out() {
+    if (!can_plot()) return;
+    const QFontMetrics metrics(axis_font());
+    int widest = 0;
+    for (const double value : ticks())
+        widest = std::max(widest, metrics.horizontalAdvance(plotted_number(value)));
+    frame_ = QRectF(area()).adjusted(widest + 22, 28, -18, -26);
+}
+
 void Plot::mouseMoveEvent(QMouseEvent* event) {
     pointer_x_ = event->position().x();
-    update();
+    viewport()->update();
 }
 
 void Plot::leaveEvent(QEvent* /*event*/) {
     pointer_x_.reset();
-    update();
+    viewport()->update();
+}
+
+bool Plot::can_plot() const {
+    return !series_.points.empty() && std::isfinite(high_ - low_);
 }
 
 /// Round numbers, with zero among them for bars. Rounding noise in a level line is not magnified.
@@ -77,8 +92,15 @@ void Plot::choose_range() {
     high_ = std::ceil(high_ / step_) * step_;
 }
 
+std::vector<double> Plot::ticks() const {
+    const int steps = std::clamp(qRound((high_ - low_) / step_), 1, 12);
+    std::vector<double> values;
+    for (int step = 0; step <= steps; ++step) values.push_back((std::round(low_ / step_) + step) * step_);
+    return values;
+}
+
 double Plot::y_of(double value) const {
-    return area_.bottom() - (value - low_) / (high_ - low_) * area_.height();
+    return frame_.bottom() - (value - low_) / (high_ - low_) * frame_.height();
 }
 
 QPointF Plot::position_of(std::size_t point) const {
@@ -87,22 +109,16 @@ QPointF Plot::position_of(std::size_t point) const {
     const double share = kind_ == ChartChoice::Kind::Bar || width == 0 || !std::isfinite(width)
                              ? (static_cast<double>(point) + 0.5) / static_cast<double>(points.size())
                              : (points[point].x - points.front().x) / width;
-    return {area_.left() + share * area_.width(), y_of(points[point].y)};
+    return {frame_.left() + share * frame_.width(), y_of(points[point].y)};
 }
 
-void Plot::paint_axes(QPainter& painter) {
-    const QFontMetrics metrics = fontMetrics();
-    const int steps = std::clamp(qRound((high_ - low_) / step_), 1, 12);
-    int widest = 0;
-    for (int step = 0; step <= steps; ++step)
-        widest = std::max(widest, metrics.horizontalAdvance(plotted_number(low_ + step * step_)));
-    area_ = QRectF(rect()).adjusted(widest + 22, 28, -18, -26);
-    for (int step = 0; step <= steps; ++step) {
-        const double value = (std::round(low_ / step_) + step) * step_;
+void Plot::paint_axes(QPainter& painter) const {
+    const QFontMetrics metrics(axis_font());
+    for (const double value : ticks()) {
         const double y = std::round(y_of(value));
-        painter.fillRect(QRectF(area_.left(), y, area_.width(), 1),
+        painter.fillRect(QRectF(frame_.left(), y, frame_.width(), 1),
                          value == 0 ? theme().outline : theme().rule);
-        painter.drawText(QRectF(0, y - 10, area_.left() - 8, 20), Qt::AlignRight | Qt::AlignVCenter,
+        painter.drawText(QRectF(0, y - 10, frame_.left() - 8, 20), Qt::AlignRight | Qt::AlignVCenter,
                          plotted_number(value));
     }
     double taken = -20;
@@ -111,9 +127,9 @@ void Plot::paint_axes(QPainter& painter) {
         if (x < taken + 8) continue;
         const QString label = metrics.elidedText(series_.points[point].label, Qt::ElideRight, 150);
         const double length = metrics.horizontalAdvance(label);
-        const double left = std::max(std::min(x - length / 2, width() - length - 4), 2.0);
+        const double left = std::max(std::min(x - length / 2, area().width() - length - 4), 2.0);
         if (left < taken + 8) continue;
-        painter.drawText(QPointF(left, area_.bottom() + 18), label);
+        painter.drawText(QPointF(left, frame_.bottom() + 18), label);
         taken = left + length + (series_.holds_values ? 24 : 0);
     }
 }
@@ -136,7 +152,7 @@ void Plot::paint_line(QPainter& painter) const {
 }
 
 void Plot::paint_bars(QPainter& painter) const {
-    const double half = std::min(area_.width() / static_cast<double>(series_.points.size()) * 0.38, 36.0);
+    const double half = std::min(frame_.width() / static_cast<double>(series_.points.size()) * 0.38, 36.0);
     for (std::size_t point = 0; point < series_.points.size(); ++point) {
         const QPointF top = position_of(point);
         painter.fillRect(QRectF(top - QPointF(half, 0), QPointF(top.x() + half, y_of(0))).normalized(),
@@ -146,7 +162,7 @@ void Plot::paint_bars(QPainter& painter) const {
 
 /// The point under the pointer; or else, over time, the last.
 void Plot::paint_readout(QPainter& painter) const {
-    const QRectF strip(area_.left(), 2, area_.width(), 20);
+    const QRectF strip(frame_.left(), 2, frame_.width(), 20);
     painter.setPen(theme().muted);
     painter.drawText(strip, Qt::AlignRight | Qt::AlignVCenter, series_.note);
     if (!pointer_x_ && !series_.holds_values) return;

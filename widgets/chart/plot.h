@@ -1,13 +1,12 @@
 #pragma once
 
-#include <QWidget>
-
 #include "chart/series.h"
+#include "parts/canvas.h"
 
 namespace tideline::widgets {
 
 /// Draws a series as a line or as bars, and gives the exact value under the pointer.
-class Plot : public QWidget {
+class Plot : public Canvas {
     Q_OBJECT
 
 public:
@@ -15,17 +14,22 @@ public:
 
     const Series& series() const { return series_; }
     void show_series(Series series, ChartChoice::Kind kind, const QString& placeholder);
+    QString describe(const QPoint& /*point*/) const override { return {}; }
 
 protected:
-    void paintEvent(QPaintEvent* event) override;
+    void paint(QPainter& painter) const override;
+    QString placeholder() const override;
+    void lay_out() override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void leaveEvent(QEvent* event) override;
 
 private:
+    bool can_plot() const;
     void choose_range();
+    std::vector<double> ticks() const;
     QPointF position_of(std::size_t point) const;
     double y_of(double value) const;
-    void paint_axes(QPainter& painter);
+    void paint_axes(QPainter& painter) const;
     void paint_line(QPainter& painter) const;
     void paint_bars(QPainter& painter) const;
     void paint_readout(QPainter& painter) const;
@@ -34,7 +38,7 @@ private:
     ChartChoice::Kind kind_ = ChartChoice::Kind::Line;
     QString placeholder_;
     double low_ = 0, high_ = 1, step_ = 1;
-    QRectF area_;
+    QRectF frame_;
     std::optional<double> pointer_x_;
 };
 

@@ -18,12 +18,11 @@ constexpr std::size_t kCrowd = 20;
 
 DataflowPanel::DataflowPanel(Link& link)
     : link_(link),
-      filter_(make_line_edit(tr("Find objects"))),
+      filter_(make_short_line_edit(tr("Find objects"))),
       focus_(make_chip(tr("Focus"))),
       back_(make_chip(tr("← All objects"))),
       probe_(link) {
     QToolButton* fit = make_chip(tr("Fit"));
-    filter_->setFixedWidth(130);
     focus_->setCheckable(true);
     focus_->setToolTip(tr("Show only the selected object, what it reads and what reads it"));
     tools_ = in_a_row({back_, filter_, focus_, fit});

@@ -33,7 +33,7 @@ QStringList newest_first(const QStringList& newer, const QStringList& older) {
 HistoryView::HistoryView(QString file)
     : file_(std::move(file)),
       statements_(read_history(file_)),
-      search_(make_line_edit(tr("Search the history"))) {
+      search_(make_short_line_edit(tr("Search the history"))) {
     setAccessibleName(tr("History"));
     setFont(code_font(13));
     setUniformItemSizes(true);
@@ -41,7 +41,6 @@ HistoryView::HistoryView(QString file)
     setViewportMargins(10, 2, 0, 0);
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
-    search_->setFixedWidth(180);
 
     writer_.setMaxThreadCount(1);
     flush_timer_.setSingleShot(true);

@@ -13,6 +13,23 @@
 #include "theme/wording.h"
 
 namespace tideline::widgets {
+namespace {
+
+class ShortLineEdit final : public QLineEdit {
+public:
+    QSize sizeHint() const override {
+        return {fontMetrics().horizontalAdvance(placeholderText()) + 32, QLineEdit::sizeHint().height()};
+    }
+};
+
+QLineEdit* labelled(QLineEdit* field, const QString& placeholder) {
+    field->setPlaceholderText(placeholder);
+    field->setAccessibleName(placeholder);
+    field->setFont(ui_font(13));
+    return field;
+}
+
+}  // namespace
 
 QToolButton* make_chip(const QString& text) {
     auto* chip = new QToolButton;
@@ -47,10 +64,12 @@ void add_choice(QMenu& menu, const QString& text, bool is_chosen, std::function<
 }
 
 QLineEdit* make_line_edit(const QString& placeholder) {
-    auto* field = new QLineEdit;
-    field->setPlaceholderText(placeholder);
-    field->setAccessibleName(placeholder);
-    field->setFont(ui_font(13));
+    return labelled(new QLineEdit, placeholder);
+}
+
+QLineEdit* make_short_line_edit(const QString& placeholder) {
+    QLineEdit* field = labelled(new ShortLineEdit, placeholder);
+    field->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     return field;
 }
 

@@ -19,6 +19,8 @@ void set_chip_choice(QToolButton& chip, const QString& choice);
 void add_choice(QMenu& menu, const QString& text, bool is_chosen, std::function<void()> choose);
 
 QLineEdit* make_line_edit(const QString& placeholder);
+/// For a row of tools: it asks only for the room that its placeholder needs.
+QLineEdit* make_short_line_edit(const QString& placeholder);
 QComboBox* make_combo(const QString& name);
 
 /// A row of chips, of which one is chosen.

@@ -15,8 +15,11 @@ Tone line_tone(RowChange change) {
     return {theme().muted, theme().surface};
 }
 
-QFont header_font() {
-    return ui_font(13, QFont::DemiBold);
+/// As large as the table's.
+QFont header_font(const QHeaderView& header) {
+    QFont font = ui_font(13, QFont::DemiBold);
+    font.setPointSizeF(header.parentWidget()->font().pointSizeF());
+    return font;
 }
 
 void paint_line_background(QPainter& painter, const QRect& rect, const QColor& color) {
@@ -74,7 +77,7 @@ ColumnHeader::ColumnHeader(QWidget* parent) : QHeaderView(Qt::Horizontal, parent
 }
 
 QSize ColumnHeader::sectionSizeFromContents(int section) const {
-    const QFontMetrics metrics(header_font());
+    const QFontMetrics metrics(header_font(*this));
     const QString name = model()->headerData(section, Qt::Horizontal).toString();
     return {metrics.horizontalAdvance(name) + 2 * kCellPadding + 2, metrics.height() + 12};
 }
@@ -84,7 +87,7 @@ void ColumnHeader::paintSection(QPainter* painter, const QRect& rect, int sectio
     const int alignment = model()->headerData(section, Qt::Horizontal, Qt::TextAlignmentRole).toInt();
     const QRect inside = rect.adjusted(kCellPadding, 0, -kCellPadding, 0);
     painter->fillRect(rect, theme().sunken);
-    painter->setFont(header_font());
+    painter->setFont(header_font(*this));
     painter->setPen(sorted ? theme().accent.ink : theme().muted);
     const QString name = model()->headerData(section, Qt::Horizontal).toString();
     QRect drawn;
@@ -102,18 +105,18 @@ void ColumnHeader::paintSection(QPainter* painter, const QRect& rect, int sectio
 Gutter::Gutter(const ResultModel& model, QWidget* parent) : QHeaderView(Qt::Vertical, parent), model_(model) {
     setSectionsClickable(true);
     setSectionResizeMode(Fixed);
-    setDefaultSectionSize(QFontMetrics(header_font()).height() + 10);
+    setDefaultSectionSize(QFontMetrics(header_font(*this)).height() + 10);
 }
 
 QSize Gutter::sizeHint() const {
     const QString widest = ("+ " + format_copies(model_.sheet()->most_copies())).trimmed();
-    return {kCellPadding + QFontMetrics(header_font()).horizontalAdvance(widest) + 4, 0};
+    return {kCellPadding + QFontMetrics(header_font(*this)).horizontalAdvance(widest) + 4, 0};
 }
 
 void Gutter::paintSection(QPainter* painter, const QRect& rect, int section) const {
     const Tone tone = line_tone(model_.change(section));
     paint_line_background(*painter, rect, tone.wash);
-    painter->setFont(header_font());
+    painter->setFont(header_font(*this));
     painter->setPen(tone.ink);
     painter->drawText(rect.adjusted(kCellPadding, 0, 0, -1), Qt::AlignVCenter,
                       model_.headerData(section, Qt::Vertical).toString());

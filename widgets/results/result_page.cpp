@@ -17,7 +17,6 @@ namespace tideline::widgets {
 ResultPage::ResultPage(Link& link, StatementPtr statement, const api::Started& result)
     : link_(link),
       statement_(std::move(statement)),
-
       source_(link, *statement_, result),
       bar_(new ResultBar(source_.has_past())),
       rows_(make_table(SheetPart::Rows)),
@@ -33,6 +32,16 @@ ResultPage::ResultPage(Link& link, StatementPtr statement, const api::Started& r
 
 ResultPage::~ResultPage() {
     delete views_;  // Before the source, which they read.
+}
+
+QStringList ResultPage::save_look() const {
+    return QStringList{QString::number(bar_->views->current())} + chart_->save_choice();
+}
+
+void ResultPage::restore_look(const QStringList& saved) {
+    if (saved.isEmpty()) return;
+    chart_->restore_choice(saved.mid(1));
+    bar_->views->set_current(std::clamp(saved.front().toInt(), 0, views_->count() - 1));
 }
 
 void ResultPage::choose_and_export() {
@@ -80,6 +89,8 @@ void ResultPage::lay_out() {
 
 void ResultPage::connect_controls() {
     connect(bar_->views, &Segments::chosen, this, &ResultPage::refresh);
+    connect(bar_->views, &Segments::chosen, this, &ResultPage::look_changed);
+    connect(chart_, &ChartView::choice_changed, this, &ResultPage::look_changed);
     connect(bar_->verify, &QToolButton::clicked, this, &ResultPage::verification_requested);
     connect(bar_->pause, &QToolButton::clicked, &source_, &ResultSource::set_paused);
     connect(bar_->back, &QToolButton::clicked, this,

@@ -33,12 +33,17 @@ public:
     QString time_text() const { return bar_->time(); }
     QString summary_text() const { return summary_->text(); }
 
+    /// Which view is shown, and what the chart plots.
+    QStringList save_look() const;
+    void restore_look(const QStringList& saved);
+
     void choose_and_export();
     void export_to(const QString& path);
 
 signals:
     /// What it shows has been brought up to date.
     void refreshed();
+    void look_changed();
     void statement_requested(const std::string& sql);
     void verification_requested();
     void explanation_requested(const tideline::widgets::Line& line, tideline::widgets::SheetPart part);

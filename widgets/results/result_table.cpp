@@ -47,7 +47,6 @@ ResultTable::ResultTable(ResultModel& model) : model_(model), needed_widths_(mod
     connect(verticalScrollBar(), &QScrollBar::valueChanged, this, &ResultTable::fit_columns);
 
     QHeaderView* header = horizontalHeader();
-
     header->setSortIndicator(-1, Qt::AscendingOrder);
     header->setSortIndicatorClearable(true);
     setSortingEnabled(model.part() == SheetPart::Rows);
@@ -58,6 +57,8 @@ void ResultTable::set_large(bool is_large) {
     const int padding = verticalHeader()->defaultSectionSize() - fontMetrics().height();
     setFont(code_font(is_large ? 20 : 13));
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + padding);
+    horizontalHeader()->headerDataChanged(Qt::Horizontal, 0, model_.columnCount() - 1);
+    updateGeometries();
     std::ranges::fill(needed_widths_, 0);
     fit_columns();
 }

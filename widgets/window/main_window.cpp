@@ -174,9 +174,8 @@ void MainWindow::add_center() {
 }
 
 QWidget* MainWindow::make_time_tabs() {
-    QLineEdit* filter = make_line_edit(tr("Filter lanes"));
+    QLineEdit* filter = make_short_line_edit(tr("Filter lanes"));
     QToolButton* follow = make_chip(tr("Follow"));
-    filter->setFixedWidth(100);
     follow->setToolTip(tr("Keep the present in view"));
     follow->setCheckable(true);
     follow->setChecked(true);

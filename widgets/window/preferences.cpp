@@ -45,9 +45,9 @@ OpenTabs Preferences::open_tabs(const QString& workspace) {
     const int count = settings_.beginReadArray(group + "/subscriptions");
     for (int index = 0; index < count; ++index) {
         settings_.setArrayIndex(index);
-        tabs.subscriptions.push_back({settings_.value("sql").toString(),
-                                      settings_.value("cluster").toString(),
-                                      std::max(settings_.value("pane").toInt(), 0)});
+        tabs.subscriptions.push_back(
+            {settings_.value("sql").toString(), settings_.value("cluster").toString(),
+             std::max(settings_.value("pane").toInt(), 0), settings_.value("look").toStringList()});
     }
     settings_.endArray();
     return tabs;
@@ -58,11 +58,12 @@ void Preferences::set_open_tabs(const QString& workspace, const OpenTabs& tabs) 
     settings_.remove(group);
     settings_.setValue(group + "/scripts", tabs.scripts);
     settings_.beginWriteArray(group + "/subscriptions");
-    for (int index = 0; const auto& [sql, cluster, pane] : tabs.subscriptions) {
+    for (int index = 0; const auto& [sql, cluster, pane, look] : tabs.subscriptions) {
         settings_.setArrayIndex(index++);
         settings_.setValue("sql", sql);
         settings_.setValue("cluster", cluster);
         settings_.setValue("pane", pane);
+        settings_.setValue("look", look);
     }
     settings_.endArray();
 }

@@ -11,6 +11,7 @@ struct OpenTabs {
         QString sql;
         QString cluster;
         int pane = 0;
+        QStringList look;
     };
 
     QStringList scripts;  ///< Their files.

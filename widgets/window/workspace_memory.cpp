@@ -14,6 +14,9 @@ WorkspaceMemory::WorkspaceMemory(Link& link, MainWindow& window, StatementQueue&
     const auto note_soon = [this] { soon_.start(); };
     connect(panels_.results, &ResultPanel::states_changed, this, note_soon);
     connect(panels_.results, &ResultPanel::current_changed, this, note_soon);
+    connect(panels_.results, &ResultPanel::page_added, this, [this, note_soon](ResultPage* page) {
+        connect(page, &ResultPage::look_changed, this, note_soon);
+    });
     connect(panels_.editors, &EditorTabs::current_changed, this, note_soon);
     connect(panels_.editors, &EditorTabs::file_saved, this, note_soon);
     connect(&link.feed, &OverviewFeed::updated, this, &WorkspaceMemory::follow_overview);
@@ -39,11 +42,12 @@ void WorkspaceMemory::reopen(const OpenTabs& tabs) {
     for (const OpenTabs::Subscription& subscription : tabs.subscriptions) {
         const auto statement = std::make_shared<Statement>(subscription.sql.toStdString());
         if (!statement->subscribes()) continue;
-        connect(
-            panels_.results, &ResultPanel::page_added, statement.get(),
-            [results = panels_.results, own = statement.get(), pane = subscription.pane](ResultPage* page) {
-                if (&page->statement() == own) results->move_to_pane(*page, pane);
-            });
+        connect(panels_.results, &ResultPanel::page_added, statement.get(),
+                [results = panels_.results, own = statement.get(), subscription](ResultPage* page) {
+                    if (&page->statement() != own) return;
+                    page->restore_look(subscription.look);
+                    results->move_to_pane(*page, subscription.pane);
+                });
         queue_.run_aside(statement, {{"cluster", subscription.cluster}});
     }
 }
@@ -55,7 +59,7 @@ void WorkspaceMemory::note() const {
         if (page->statement().state() != Statement::State::Live) continue;
         tabs.subscriptions.push_back({QString::fromStdString(without_secrets(page->statement().sql())),
                                       QString::fromStdString(page->source().result().cluster),
-                                      panels_.results->pane_number(*page)});
+                                      panels_.results->pane_number(*page), page->save_look()});
     }
     preferences_.set_open_tabs(*workspace_, tabs);
 }
