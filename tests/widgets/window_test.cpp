@@ -177,6 +177,9 @@ private slots:
         const QList<int> usual = sizes();
         desk.trigger(ActionId::Present);
         QVERIFY(std::ranges::equal(sizes(), usual, std::greater()));
+        QLabel& label = *panels.inspector->findChild<QLabel*>();
+        set_ink(label, Ink::Bad);
+        QVERIFY(label.fontMetrics().height() > usual.back());
 
         const QSignalSpy selections(panels.frontiers, &FrontierView::object_selected);
         const LaneGroup& group = panels.frontiers->groups().back();

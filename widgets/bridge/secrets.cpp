@@ -8,7 +8,7 @@ namespace {
 
 /// A character for each byte, so that offsets agree.
 QString as_bytes(std::string_view text) {
-    return QString::fromLatin1(text.data(), std::ssize(text));
+    return QString::fromLatin1(QByteArrayView(text));
 }
 
 std::string_view text_at(std::string_view text, api::TextSpan span) {

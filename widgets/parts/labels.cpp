@@ -28,7 +28,10 @@ void set_ink(QLabel& label, Ink ink) {
     const QVariant before = label.property("ink");
     if (before == name) return;
     label.setProperty("ink", name);
-    if (before.isValid()) label.style()->polish(&label);
+    if (!before.isValid()) return;
+    const QFont font = label.font();  // Polishing goes back to the font that it first had.
+    label.style()->polish(&label);
+    label.setFont(font);
 }
 
 Readout::Readout(const QFont& font, Ink ink, Qt::Alignment alignment) : ink_(ink), alignment_(alignment) {
