@@ -16,8 +16,10 @@ private slots:
         QTest::newRow("option") << "WITH (sasl_username = 'é', SASL_PASSWORD = '%1', topic = 't')"
                                 << "a''b c";
         QTest::newRow("dollars") << "WITH (secret_access_key $k$%1$k$)" << "a'b";
+        QTest::newRow("key's name") << "WITH (access_key_id = '%1', region = 'r')" << "abc";
         QTest::newRow("escapes") << "WITH (session_token = E'%1')" << "a\\'b";
         QTest::newRow("unfinished") << "WITH (auth_key = '%1" << "abc";
+        QTest::newRow("two words") << "FROM PUBNUB SUBSCRIBE KEY '%1' CHANNEL 'c'" << "abc";
         QTest::newRow("conninfo") << "CONNECTION 'host=h password=%1 dbname=d'" << "a$b\\ c";
         QTest::newRow("quoted") << "CALL epsio.attach('password = %1 dbname=d')" << "''a \\''b''";
         QTest::newRow("url") << "REGISTRY 'https://me:%1@host:8081/a@b'" << "p@ss";

@@ -156,6 +156,8 @@ private slots:
         const Desk desk(settings.path());
         QCOMPARE(desk.editor().text(), "SELECT 'password=<secret> größe'");
         QVERIFY(desk.editor().isModified());
+        const QString recovered = desk.editor().name();
+        QVERIFY(desk.panels().editors->add_untitled()->name() != recovered);
     }
 };
 

@@ -152,6 +152,19 @@ private slots:
         QCOMPARE(desk.result().chart().save_choice(), (QStringList{"bar", "virtual time", "count of rows"}));
     }
 
+    void the_status_bar_follows_the_transaction() {
+        Desk desk;
+        const StatusStrip& status = *desk.panels().status;
+        QVERIFY(desk.run_script("BEGIN"));
+        QCOMPARE(status.activity_text(), "A transaction is open");
+        QVERIFY(desk.run_script("SELECT 'password=<secret>'"));  // Refused before it reaches the session.
+        QCOMPARE(status.activity_text(), "A transaction is open");
+        QVERIFY(desk.run_script("SELECT 1 / 0"));
+        QCOMPARE(status.activity_text(), "The transaction has failed: run ROLLBACK");
+        QVERIFY(desk.run_script("ROLLBACK"));
+        QCOMPARE(status.activity_text(), "");
+    }
+
     void the_catalog_marks_what_is_behind() {
         Desk desk;
         QVERIFY(

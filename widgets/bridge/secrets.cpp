@@ -50,18 +50,19 @@ void find_in_comments(std::string_view comments, std::size_t offset, std::vector
 
 /// In order.
 void find_secrets(std::string_view sql, std::size_t offset, std::vector<api::TextSpan>& found) {
-    static const QRegularExpression sign("password|secret_access_key|session_token|auth_key|://",
+    static const QRegularExpression sign(R"(password|access_key|session_token|auth_key|subscribe\s+key|://)",
                                          QRegularExpression::CaseInsensitiveOption);
     if (!as_bytes(sql).contains(sign)) return;
     std::size_t end = 0;
-    std::string_view option;
+    QString option;
     for (const api::TextSpan token : api::split_tokens(sql)) {
         find_in_comments(sql.substr(end, token.offset - end), offset + end, found);
         end = token.offset + token.length;
         const auto inside = inside_string(sql, token);
         if (!inside) {
-            if (text_at(sql, token) != "=") option = text_at(sql, token);
-        } else if (as_bytes(std::exchange(option, {})).contains(sign)) {
+            const QString word = as_bytes(text_at(sql, token)).toLower();
+            if (word != "=") option = option == "subscribe" ? option + ' ' + word : word;
+        } else if (std::exchange(option, {}).contains(sign)) {
             found.push_back({offset + inside->offset, inside->length});
         } else {
             find_passwords(text_at(sql, *inside), offset + inside->offset, found);

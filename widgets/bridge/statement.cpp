@@ -35,7 +35,8 @@ void Statement::start(std::shared_ptr<api::Session> session, const WithheldSecre
     session_id_ = session_->id();
     stopwatch_.start();
     WithheldSecrets::Statement whole = secrets.restore(sql_);
-    if (whole.unknown_mark) {
+    was_sent_ = !whole.unknown_mark;
+    if (!was_sent_) {
         mailbox_.sender()(api::Failure{
             .sqlstate = std::string(kInvalidPassword),
             .message = tr("this mark stands for a secret that the window did not keep").toStdString(),
@@ -75,9 +76,11 @@ void Statement::receive(api::Event event) {
         emit noticed(QString::fromStdString(notice->message));
     } else if (auto* done = std::get_if<api::Done>(&event)) {
         tag_ = std::move(done->tag);
+        transaction_ = done->status;
         set_state(State::Done);
     } else {
         failure_ = std::get<api::Failure>(std::move(event));
+        if (was_sent_) transaction_ = failure_.status;
         set_state(stop_requested_ && failure_.sqlstate == kQueryCanceled ? State::Stopped : State::Failed);
     }
 }

@@ -32,6 +32,8 @@ public:
     bool finished() const { return state_ >= State::Done; }
     const std::string& tag() const { return tag_; }
     const api::Failure& failure() const { return failure_; }
+    /// How it left its session, if it reached one.
+    std::optional<api::TransactionStatus> transaction() const { return transaction_; }
     std::chrono::milliseconds duration() const { return duration_; }
 
     void start(std::shared_ptr<api::Session> session, const WithheldSecrets& secrets = {});
@@ -52,9 +54,11 @@ private:
     std::string sql_;
     State state_ = State::Queued;
     api::Id session_id_ = 0;
+    bool was_sent_ = false;
     bool stop_requested_ = false;
     std::string tag_;
     api::Failure failure_;
+    std::optional<api::TransactionStatus> transaction_;
     QElapsedTimer stopwatch_;
     std::chrono::milliseconds duration_{};
     Mailbox<api::Event> mailbox_;

@@ -70,6 +70,7 @@ void StatementQueue::advance() {
 
     const Statement& statement = *queue_.front();
     statement.disconnect(this);
+    if (!statement.subscribes()) transaction_ = statement.transaction().value_or(transaction_);
     if (statement.state() == Failed || statement.state() == Stopped) drop_waiting();
     if (statement.subscribes() || (queue_.size() > 1 && !queue_[1]->subscribes())) return start_next();
 

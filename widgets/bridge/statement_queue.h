@@ -31,6 +31,7 @@ public:
     QString setting(const QString& name) const {
         return settings_.contains(name) ? settings_.at(name) : QString();
     }
+    api::TransactionStatus transaction() const { return transaction_; }
     WithheldSecrets& secrets() { return secrets_; }
 
 signals:
@@ -51,6 +52,7 @@ private:
     std::deque<StatementPtr> queue_;  ///< The first one is running.
     std::vector<std::weak_ptr<Statement>> aside_;
     Settings defaults_, settings_;
+    api::TransactionStatus transaction_ = api::TransactionStatus::Idle;
     Lookup reading_defaults_, reading_settings_;
     WithheldSecrets secrets_;
 };

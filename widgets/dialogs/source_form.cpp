@@ -96,7 +96,9 @@ private:
                 .when("connector", {"Kinesis"}),
             text_field("access_key_id", tr("Access key"), inherited).when("connector", aws),
             text_field("secret_access_key", tr("Secret key"), inherited, Secret).when("connector", aws),
-            text_field("subscribe_key", tr("Subscribe key")).required().when("connector", {"PubNub"}),
+            text_field("subscribe_key", tr("Subscribe key"), {}, Secret)
+                .required()
+                .when("connector", {"PubNub"}),
             text_field("channel", tr("Channel")).required().when("connector", {"PubNub"}),
             text_field("auth_key", tr("Auth key"), {}, Secret).when("connector", {"PubNub"}),
             text_field("endpoint", tr("Endpoint"), tr("the service's own"))

@@ -49,7 +49,12 @@ SqlEditor* EditorTabs::add_script(const QString& name, const QString& text) {
 }
 
 SqlEditor* EditorTabs::add_untitled() {
-    return add_script(tr("query%1.sql").arg(++untitled_count_), {});
+    QStringList taken;  // A recovered draft has its name from an earlier run.
+    for (int index = 0; index < tab_count(); ++index) taken << editor_at(index)->name();
+    while (true) {
+        const QString name = tr("query%1.sql").arg(++untitled_count_);
+        if (!taken.contains(name)) return add_script(name, {});
+    }
 }
 
 bool EditorTabs::open(const QString& path) {

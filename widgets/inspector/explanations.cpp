@@ -136,8 +136,8 @@ private:
             case Failed: return tr("%1 has failed: %2.").arg(subject, detail);
             case Loading:
                 return tr("The source %1 is still reading its initial contents, which arrive all at one "
-                          "time.")
-                    .arg(subject);
+                          "time%2.")
+                    .arg(subject, detail.isEmpty() ? QString() : " (" + detail + ')');
             case NoProgress:
                 return tr("The source %1 carries its own times, and has not yet said that any later one is "
                           "complete.")

@@ -18,7 +18,7 @@ StatusStrip::StatusStrip(Link& link) : link_(link) {
     QToolButton* cancel = make_chip(tr("Cancel"));
     cancel->setFont(ui_font(11, QFont::Medium));
     cancel->setFixedHeight(20);
-    progress_ = in_a_row({make_label(ui_font(12), Ink::Text, tr("Running…")), bar, cancel});
+    progress_ = in_a_row({progress_text_, bar, cancel});
 
     setSizeGripEnabled(false);
     setFixedHeight(28);
@@ -34,9 +34,9 @@ StatusStrip::StatusStrip(Link& link) : link_(link) {
     refresh();
 }
 
-void StatusStrip::set_activity(int live_subscriptions, bool is_working_long) {
-    live_subscriptions_ = live_subscriptions;
-    progress_->setVisible(is_working_long);
+void StatusStrip::set_activity(const Activity& activity) {
+    current_ = activity;
+    progress_->setVisible(activity.slow_session.has_value());
     refresh();
 }
 
@@ -46,6 +46,16 @@ void StatusStrip::set_served_at(const QString& command) {
 }
 
 void StatusStrip::refresh() {
+    place_->set_text(describe_place());
+    place_->setToolTip(plain_tooltip(QString::fromStdString(link_.overview().workspace)));
+    activity_->set_text(describe_activity());
+    const std::vector<api::Load>& loads = link_.overview().loads;
+    const auto load = std::ranges::find(loads, current_.slow_session.value_or(0), &api::Load::session);
+    progress_text_->setText(
+        load == loads.end() ? tr("Running…") : tr("Running: %1").arg(QString::fromStdString(load->progress)));
+}
+
+QString StatusStrip::describe_place() const {
     const api::Overview& overview = link_.overview();
     const QString path = QString::fromStdString(overview.workspace);
     QStringList parts{path.isEmpty() ? tr("The database is in memory")
@@ -60,9 +70,11 @@ void StatusStrip::refresh() {
         parts << (clock.offset > 0 ? tr("%1 ahead of real time") : tr("%1 behind real time"))
                      .arg(format_duration(std::abs(clock.offset)));
     parts << tr("times are in UTC");
-    place_->set_text(parts.join(" · "));
-    place_->setToolTip(plain_tooltip(path));
+    return parts.join(" · ");
+}
 
+QString StatusStrip::describe_activity() const {
+    const api::Overview& overview = link_.overview();
     QStringList past;
     for (const std::string& timeline : link_.cursor.timelines_in_the_past()) {
         const QString time = format_time(link_.cursor.moment(timeline)->time, has_clock(overview, timeline));
@@ -70,12 +82,15 @@ void StatusStrip::refresh() {
                      ? tr("shows %1").arg(time)
                      : tr("on %1 shows %2").arg(QString::fromStdString(timeline), time));
     }
+    QStringList parts;
+    if (current_.transaction == api::TransactionStatus::Open) parts << tr("A transaction is open");
+    if (current_.transaction == api::TransactionStatus::Failed)
+        parts << tr("The transaction has failed: run ROLLBACK");
     if (!past.isEmpty())
-        activity_->set_text(tr("Looking at the past: every table %1").arg(past.join(", ")));
-    else if (live_subscriptions_ > 1)
-        activity_->set_text(tr("%1 live subscriptions").arg(live_subscriptions_));
-    else
-        activity_->set_text(live_subscriptions_ == 1 ? tr("1 live subscription") : QString());
+        parts << tr("Looking at the past: every table %1").arg(past.join(", "));
+    else if (const int live = current_.live_subscriptions; live > 0)
+        parts << (live == 1 ? tr("1 live subscription") : tr("%1 live subscriptions").arg(live));
+    return parts.join(" · ");
 }
 
 }  // namespace tideline::widgets

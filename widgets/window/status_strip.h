@@ -16,12 +16,18 @@ class StatusStrip : public QStatusBar {
     Q_OBJECT
 
 public:
+    struct Activity {
+        int live_subscriptions = 0;
+        /// Of a statement that is taking long, which gets a progress bar and a button to cancel it.
+        std::optional<api::Id> slow_session;
+        api::TransactionStatus transaction = api::TransactionStatus::Idle;
+    };
+
     explicit StatusStrip(Link& link);
 
     QString place_text() const { return place_->text(); }
     QString activity_text() const { return activity_->text(); }
-    /// Long work gets a progress bar, and a button to cancel it.
-    void set_activity(int live_subscriptions, bool is_working_long);
+    void set_activity(const Activity& activity);
     /// Empty while the workspace is not served.
     void set_served_at(const QString& command);
 
@@ -30,12 +36,15 @@ signals:
 
 private:
     void refresh();
+    QString describe_place() const;
+    QString describe_activity() const;
 
     Link& link_;
-    int live_subscriptions_ = 0;
+    Activity current_;
     QString served_at_;
     Readout* place_ = new Readout(ui_font(12), Ink::Muted);
     Readout* activity_ = new Readout(ui_font(12, QFont::DemiBold), Ink::Accent, Qt::AlignRight);
+    QLabel* progress_text_ = make_label(ui_font(12), Ink::Text);
     QWidget* progress_;
 };
 

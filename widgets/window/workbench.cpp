@@ -205,8 +205,9 @@ void Workbench::update_actions() {
     actions.enable({CloseResult, ExportResult, Verify}, result != nullptr);
     actions.enable({MoveResult}, panels().results->tab_count() > 1);
     actions.enable({BackToLive}, !link_.cursor.timelines_in_the_past().empty());
-    panels().status->set_activity(panels().results->live_count(), is_slow);
-    panels().inspector->set_waiting_session(is_slow ? slow_statement_->session_id() : 0);
+    const auto slow_session = is_slow ? std::optional(slow_statement_->session_id()) : std::nullopt;
+    panels().status->set_activity({panels().results->live_count(), slow_session, queue_.transaction()});
+    panels().inspector->set_waiting_session(slow_session.value_or(0));
 }
 
 void Workbench::select(api::Id object) {
