@@ -13,8 +13,8 @@ namespace {
 
 constexpr int kInterruptedStatus = 128 + SIGINT;
 
-/// Returns an exit status if the script must not go on.
-std::optional<int> print_statement(RunningStatement& running, const Script& script, api::TextSpan statement,
+/// Returns an exit status.
+int print_statement(RunningStatement& running, const Script& script, api::TextSpan statement,
                                    Format format) {
     ResultPrinter printer(format);
     while (true) {
@@ -26,7 +26,7 @@ std::optional<int> print_statement(RunningStatement& running, const Script& scri
             return 1;
         }
         printer.print(event);
-        if (is_last(event)) return std::nullopt;
+        if (is_last(event)) return 0;
     }
 }
 
@@ -49,13 +49,15 @@ int run_script(const Script& script, Format format, const std::string& workspace
     const auto engine = open_engine(workspace);
     auto session = engine->connect();
     Inbox inbox(std::nullopt);
+    int status = 0;
     for (const api::TextSpan statement : api::split_statements(script.text)) {
         RunningStatement running(*engine, *session, inbox,
                                  script.text.substr(statement.offset, statement.length));
-        if (const auto status = print_statement(running, script, statement, format)) return *status;
+        status = print_statement(running, script, statement, format);
+        if (status != 0) break;
     }
     session.reset();
-    return await_sinks(*engine, inbox) ? 0 : kInterruptedStatus;
+    return status != kInterruptedStatus && await_sinks(*engine, inbox) ? status : kInterruptedStatus;
 }
 
 }  // namespace tideline::cli

@@ -29,6 +29,7 @@ sql::Environment Execution::environment() const {
             .parameters = parameters,
             .transaction_start = session.transaction_start(),
             .statement_start = static_cast<Word>(coordinator.clock.now()) * 1000,
+            .on_reference = [this](const catalog::Object& object, std::size_t, bool) { session.check_visible(object); },
             .count_rows =
                 [this](ObjectId id) {
                     const auto stored = coordinator.collections.find(id);
@@ -183,6 +184,12 @@ void Session::note_created(ObjectId id) {
     transaction();
     open_->created.push_back(id);
     coordinator_.workspace->provisional.insert(id);
+}
+
+void Session::check_visible(const catalog::Object& object) const {
+    if (!coordinator_.workspace->provisional.contains(object.id) || was_created_here(object.id)) return;
+    throw Error(sqlstate::kUndefinedTable, "relation \"{}\" does not exist", object.name.to_string())
+        .with_detail("The transaction that creates it has not committed.");
 }
 
 std::vector<ObjectId> Session::keep_created() {

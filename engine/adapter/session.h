@@ -68,6 +68,8 @@ public:
     std::vector<ObjectId> keep_created();
     /// Has the commit wait until the catalog and the clock are saved.
     void note_definition();
+    /// Throws if another transaction has created the object, and may yet roll back.
+    void check_visible(const catalog::Object& object) const;
     bool was_created_here(ObjectId id) const { return open_ && std::ranges::count(open_->created, id) > 0; }
 
     Async control(Execution& execution, const sql::ast::TransactionControl& control);

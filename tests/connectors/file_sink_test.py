@@ -128,3 +128,18 @@ class FileSinkTest(SinkTest):
         script = subprocess.check_output([CLI, "export", "--workspace", files[1], "--dialect", "tideline"], text=True)
         self.assertIn("CREATE SINK", script)
         self.assertEqual([file.read_bytes() for file in files], before)
+
+    def test_a_run_leaves_its_sinks_up_to_date_after_reopening_and_after_an_error(self) -> None:
+        data = self.folder / "data.txt"
+        data.write_text("0\n")
+        self.db.execute(f"CREATE SOURCE s FROM FILE '{data}' WITH (tail = true) FORMAT TEXT")
+        self.db.execute("""CREATE VIEW v AS SELECT count(*), E'{\n}'::json AS spaced FROM s""")
+        path = self.create("out", "v", "FORMAT JSON")
+        self.db.execute("CALL tideline.flush()")
+        self.crash()
+        data.write_text("".join(f"{n}\n" for n in range(200_000)))
+        done = subprocess.run([CLI, "run", "--workspace", self.folder / "w.tideline", "--format", "json", "-c",
+                               r"SELECT E'[\n1]'::json AS j; SELECT 1 / 0"], text=True, capture_output=True)
+        self.assertEqual((done.returncode, done.stdout), (1, '{"j":[ 1]}\n'))
+        counts = [json.loads(line)["count"] for line in path.read_text().splitlines()]
+        self.assertEqual(max(counts), 200_000)

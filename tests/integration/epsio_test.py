@@ -78,6 +78,35 @@ class EpsioTest(UpstreamTest):
         self.pg("""CALL epsio.create_view('v', 'SELECT name, max(name COLLATE "C"), count(DISTINCT s), min(net::text)
                    FROM t GROUP BY name ORDER BY name')""")
 
+    def test_a_query_is_refused_where_the_databases_locale_could_show(self) -> None:
+        self.pg(f"""CREATE TYPE size AS ENUM ('small', 'large'); CREATE TYPE pair AS (a int, b numeric);
+                    CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+                    ALTER DATABASE {self.database} SET DateStyle = 'ISO, DMY';
+                    ALTER DATABASE {self.database} SET IntervalStyle = iso_8601""")
+        self.table("t", "x int, s size, p pair, name text, nick text COLLATE blind, day date, span interval")
+        self.table("plain", "x int, name text")
+        self.pg("""INSERT INTO t VALUES (1, 'small', (9, 1.0), 'É', 'a', '2024-02-01', '1 day');
+                   INSERT INTO plain VALUES (1, 'É')""")
+        self.attach()
+        for query, phrase in [
+                ("count(DISTINCT p)", "::text"), ("to_jsonb(t)", "::text"), ("min(ARRAY[s])", "enum"),
+                ("x FROM t ORDER BY ROW(s, x) LIMIT 1 --", "whole row"), ("greatest(ARRAY[ROW(x)], NULL)", "whole row"),
+                ("nick = 'A'", "different texts equal"), ("name COLLATE blind = 'é'", "different texts equal"),
+                ('lower(name COLLATE "C")', "C.utf8"), ("""name COLLATE "C" ILIKE 'é'""", "C.utf8"),
+                (r"""name COLLATE "C" ~ '\w'""", "C.utf8"), ('upper(name COLLATE "und-x-icu")', "C.utf8"),
+                ("""substring(name COLLATE "C" SIMILAR '[[:alpha:]]' ESCAPE '#')""", "C.utf8"),
+                ("day = '01/02/2024'", "another meaning"), ("name::date", "to_date"),
+                ("span::text", "IntervalStyle"), ("concat(day - now, 1) FROM t, (SELECT 'epoch'::timestamp now) n --",
+                                                  "IntervalStyle"),
+                ("name || span", "IntervalStyle"), ("jsonb_agg(span)", "IntervalStyle")]:
+            with self.subTest(query), self.refused(phrase):
+                self.pg("CALL epsio.create_view('v', %s)", f"SELECT {query} FROM t")
+        query = """SELECT p::text, nick COLLATE "C" = 'A' AS same, lower(t.name COLLATE "C.utf8"), day::text,
+                       day = '2024-02-01' AS first, substring(t.name COLLATE "C", 1, 1), to_jsonb(plain),
+                       (t.x, t.name) < (2, 'a') AS less, to_char(t.x, '9G999') FROM t, plain"""
+        self.pg("CALL epsio.create_view('v', %s)", query)
+        self.assertEqual(self.pg("TABLE v"), self.pg(query))
+
     def test_a_query_means_what_it_does_in_the_databases_time_zone(self) -> None:
         self.table("t", "at timestamptz, plain timestamp, day date, during tstzrange")
         # Every 50 minutes over both of New York's and Lord Howe's changes of clock, and two days of local mean time.

@@ -1,6 +1,8 @@
 // JSON Lines: an object for each row, so that a stream can be read as it comes.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "output/row_writer.h"
 #include "output/standard_output.h"
 
@@ -29,7 +31,11 @@ std::string json_value(const std::optional<std::string>& cell, api::ResultColumn
     if (category == Boolean) return cell->starts_with('t') ? "true" : "false";
     // JSON has no numbers for NaN and Infinity.
     const bool is_number = category == Number && cell->find_first_of("NI") == std::string::npos;
-    return is_number || category == Json ? *cell : json_string(*cell);
+    if (!is_number && category != Json) return json_string(*cell);
+    // A `json` value keeps its spacing, which must not end the line.
+    std::string value = *cell;
+    std::ranges::replace_if(value, [](char byte) { return byte == '\n' || byte == '\r'; }, ' ');
+    return value;
 }
 
 class JsonWriter final : public RowWriter {

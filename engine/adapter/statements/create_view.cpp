@@ -151,6 +151,7 @@ Async define(Execution& execution, const ast::CreateIndex& statement) {
     }
     const catalog::Object& object = resolve_object(coordinator.catalog, statement.relation);
     object.check_usable();
+    execution.session.check_visible(object);
     if (!object.is_readable()) {
         throw Error(sqlstate::kWrongObjectType, "\"{}\" has no rows of its own to index", object.name.name)
             .at(statement.relation.position);

@@ -35,6 +35,7 @@ Time time_argument(const Value& value) {
 Async drive_source(Execution& execution, std::string name, connectors::ManualCommand command) {
     Coordinator& coordinator = execution.coordinator;
     Ingestion& source = source_named(coordinator, sql::parse_name(name));
+    execution.session.check_visible(resolve_object(coordinator.catalog, sql::parse_name(name)));
     if (!source.runner().prepared().is_manual) {
         throw Error(sqlstate::kWrongObjectType, "source \"{}\" is not driven by hand", name)
             .with_hint("Create one with CREATE SOURCE s (id int) FROM MANUAL.");

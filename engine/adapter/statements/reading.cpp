@@ -34,22 +34,11 @@ Time latest_in_sources(const Coordinator& coordinator, std::span<const ObjectId>
     return last_update;
 }
 
-/// A source that carries its own times has none to choose from until its first batch. And a strict read
-/// must not miss what a file gained while the workspace was closed.
-std::function<bool()> sources_are_ready(const Execution& execution, const std::string& timeline,
-                                        std::span<const ObjectId> dependencies) {
-    const Coordinator& coordinator = execution.coordinator;
-    const auto is_unready = [&coordinator, needs_batch = !is_present_tense(timeline),
-                             is_strict = execution.session.settings.is_strict()](ObjectId id) {
-        const catalog::Object* root = coordinator.catalog.find(id);
-        if (root == nullptr) return false;
-        const auto source = coordinator.sources.find(root->owner.value_or(id));
-        return (needs_batch && coordinator.trace(id)->upper() == 0) ||
-               (is_strict && source != coordinator.sources.end() && source->second->is_resuming());
-    };
-    return [is_unready, roots = roots_of(coordinator, dependencies)] {
-        return std::ranges::none_of(roots, is_unready);
-    };
+/// A source that carries its own times has none to choose from until its first batch.
+bool have_first_batches(const Coordinator& coordinator, std::span<const ObjectId> roots) {
+    return std::ranges::none_of(roots, [&](ObjectId id) {
+        return coordinator.trace(id) != nullptr && coordinator.trace(id)->upper() == 0;
+    });
 }
 
 }  // namespace
@@ -99,6 +88,14 @@ Time choose_time(const Execution& execution, const plan::Plan& plan, const std::
     return time;
 }
 
+bool awaits_files(const Execution& execution, const std::string& timeline) {
+    const Coordinator& coordinator = execution.coordinator;
+    return std::ranges::any_of(coordinator.sources, [&](const auto& source) {
+        return source.second->is_resuming() && coordinator.catalog.get(source.first).timeline == timeline &&
+               execution.session.settings.is_strict();
+    });
+}
+
 ReadTime transaction_time(const Execution& execution, const plan::Plan& plan,
                           std::span<const ObjectId> dependencies) {
     Coordinator& coordinator = execution.coordinator;
@@ -115,8 +112,12 @@ ReadTime transaction_time(const Execution& execution, const plan::Plan& plan,
 
     transaction.use_timeline(timeline);
     if (!transaction.read_time()) {
-        if (auto are_ready = sources_are_ready(execution, timeline, dependencies); !are_ready())
-            return {0, std::move(are_ready)};
+        std::vector<ObjectId> roots;
+        if (!is_present_tense(timeline)) roots = roots_of(coordinator, dependencies);
+        const auto are_ready = [&execution, timeline, roots] {
+            return have_first_batches(execution.coordinator, roots) && !awaits_files(execution, timeline);
+        };
+        if (!are_ready()) return {0, are_ready};
         transaction.read_at(timeline, choose_time(execution, plan, timeline, dependencies));
     }
     const Time time = *transaction.read_time();

@@ -44,14 +44,20 @@ Async run_subscribe(Execution& execution, const ast::Subscribe& subscribe) {
         throw Error(sqlstate::kInvalidParameterValue, "UP TO {} is earlier than AS OF {}", until, *as_of)
             .at(subscribe.up_to->position);
     }
-    sql::Environment environment =
-        indexed_environment(execution, execution.session.settings.cluster(), as_of);
-    environment.maintained = true;
-    const sql::PlannedQuery query = sql::plan_query(*subscribe.query, environment);
-    if (!as_of)
-        as_of =
-            choose_time(execution, *query.plan, catalog::timeline_of(coordinator.catalog, query.dependencies),
-                        query.dependencies);
+    sql::PlannedQuery query;
+    while (true) {
+        sql::Environment environment = indexed_environment(execution, execution.session.settings.cluster(), as_of);
+        environment.maintained = true;
+        query = sql::plan_query(*subscribe.query, environment);
+        if (as_of) break;
+        const std::string timeline = catalog::timeline_of(coordinator.catalog, query.dependencies);
+        const std::function<bool()> is_ready = [&] { return !awaits_files(execution, timeline); };
+        if (is_ready()) {
+            as_of = choose_time(execution, *query.plan, timeline, query.dependencies);
+            break;
+        }
+        co_await coordinator.wait_until(is_ready);
+    }
     check_readable(coordinator, *query.plan, *as_of);
 
     announce(query, as_of);

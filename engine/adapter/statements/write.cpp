@@ -18,6 +18,7 @@ Async find_rows(Execution& execution, const std::function<sql::PlannedWrite(sql:
     sql::Environment environment = transaction_environment(execution);
     if (!transaction.read_time()) environment.can_use_index = {};
     write = plan(environment);
+    execution.session.check_visible(coordinator.catalog.get(write.table));
     transaction.use_timeline(coordinator.catalog.get(write.table).timeline);
     peek = {write.plan, 0, write.dependencies, write.order};
 
@@ -99,6 +100,7 @@ void truncate(Execution& execution, const ast::Truncate& statement) {
     Transaction& transaction = execution.session.transaction();
     for (const ast::Name& name : statement.tables) {
         const catalog::Object& table = sql::resolve_table(name, execution.coordinator.catalog);
+        execution.session.check_visible(table);
         if (statement.restarts_identity && !table.constraints.identities.empty())
             throw unsupported("RESTART IDENTITY").with_hint("Drop the table, and create it again.");
         transaction.use_timeline(table.timeline);

@@ -260,7 +260,7 @@ ExprPtr Binder::bind(const ast::FieldAccess& access, Level& level) {
 }
 
 ExprPtr Binder::bind(const ast::Collate& collate, Level& level) {
-    constexpr std::array kByBytes{"C", "POSIX", "default", "ucs_basic"};
+    constexpr std::array kByBytes{"C", "POSIX", "default", "ucs_basic", "C.utf8", "C.UTF-8", "pg_c_utf8"};
     if (std::ranges::count(kByBytes, collate.collation) == 0) {
         throw unsupported("collation " + quote_identifier(collate.collation))
             .with_hint("Text always sorts by its bytes.");
