@@ -35,6 +35,11 @@ function(tideline_python_suites label)
     endforeach()
 endfunction()
 
+add_library(c11_threads OBJECT support/c11_threads.cpp)
+if(CMAKE_CXX_FLAGS_DEBUG MATCHES "sanitize=thread")
+    target_link_libraries(tideline-cli PRIVATE c11_threads)
+endif()
+
 add_subdirectory(engine)
 add_subdirectory(connectors)
 add_subdirectory(export)

@@ -14,8 +14,7 @@ namespace {
 constexpr int kInterruptedStatus = 128 + SIGINT;
 
 /// Returns an exit status.
-int print_statement(RunningStatement& running, const Script& script, api::TextSpan statement,
-                                   Format format) {
+int print_statement(RunningStatement& running, const Script& script, api::TextSpan statement, Format format) {
     ResultPrinter printer(format);
     while (true) {
         const auto next = running.next();

@@ -29,7 +29,8 @@ sql::Environment Execution::environment() const {
             .parameters = parameters,
             .transaction_start = session.transaction_start(),
             .statement_start = static_cast<Word>(coordinator.clock.now()) * 1000,
-            .on_reference = [this](const catalog::Object& object, std::size_t, bool) { session.check_visible(object); },
+            .on_reference = [this](const catalog::Object& object, std::size_t,
+                                   bool) { session.check_visible(object); },
             .count_rows =
                 [this](ObjectId id) {
                     const auto stored = coordinator.collections.find(id);

@@ -10,13 +10,13 @@
 
 namespace tideline::adapter {
 
-std::string encode_row(const Row& row, const Schema& columns) {
+std::string pack_row(const Row& row, const Schema& columns) {
     ListBuilder list;
     for (std::size_t i = 0; i < columns.size(); ++i) list.push(row[i], columns[i].type.physical());
     return list.finish();
 }
 
-Row decode_row(std::string_view bytes, const Schema& columns) {
+Row unpack_row(std::string_view bytes, const Schema& columns) {
     const ListView list(bytes);
     Row row;
     for (const Field& column : columns) row.emplace_back(list.at(row.size(), column.type.physical()));
@@ -60,7 +60,7 @@ void TableState::add_key(const catalog::UniqueKey& key, const Schema& columns, c
             const Row row = block->row(i);
             const auto encoded = encode_key(key_values(row, key), key, columns);
             if (encoded && (block->diffs()[i] > 1 ||
-                            !map.emplace(*encoded, Entry{encode_row(row, columns), last_write}).second)) {
+                            !map.emplace(*encoded, Entry{pack_row(row, columns), last_write}).second)) {
                 throw duplicate_key(row, key, columns);
             }
         }

@@ -9,8 +9,8 @@
 namespace tideline::adapter {
 
 /// Rows and keys are each kept as one string of bytes.
-std::string encode_row(const Row& row, const Schema& columns);
-Row decode_row(std::string_view bytes, const Schema& columns);
+std::string pack_row(const Row& row, const Schema& columns);
+Row unpack_row(std::string_view bytes, const Schema& columns);
 /// `values` are the key's own, in its order. Nothing if one is NULL, since such a key equals no other.
 std::optional<std::string> encode_key(const Row& values, const catalog::UniqueKey& key,
                                       const Schema& columns);

@@ -105,7 +105,7 @@ std::optional<Row> Transaction::find(const catalog::Object& table, std::size_t k
     auto encoded = encode_key(values, table.constraints.keys[key], table.columns);
     if (!encoded) return {};
     const auto decoded = [&](const std::optional<std::string>& row) {
-        return row ? std::optional(decode_row(*row, table.columns)) : std::nullopt;
+        return row ? std::optional(unpack_row(*row, table.columns)) : std::nullopt;
     };
     if (const auto written = writes_.find(table.id); written != writes_.end()) {
         const auto& own = written->second.keys[key];
@@ -132,7 +132,7 @@ void Transaction::add(const catalog::Object& table, const BlockPtr& rows) {
             const auto encoded = encode_key(values, key, table.columns);
             if (!encoded) continue;
             if (rows->diffs()[i] > 1 || find(table, k, values)) throw duplicate_key(row, key, table.columns);
-            writes.keys[k][*encoded] = encode_row(row, table.columns);
+            writes.keys[k][*encoded] = pack_row(row, table.columns);
         }
     }
     writes.rows.blocks.push_back(rows);

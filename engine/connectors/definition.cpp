@@ -206,6 +206,7 @@ SourceColumns declared_columns(const std::vector<sql::ast::ColumnDefinition>& de
         try {
             const Type type = expr::named_type(definition.type->name, definition.type->modifiers);
             column.type = definition.type->array ? Type::array_of(type) : type;
+            expr::check_column_type({column.name, column.type});
         } catch (Error& error) {
             throw std::move(error).at(definition.type->position);
         }
@@ -237,7 +238,7 @@ void refuse_decoding_clauses(const sql::ast::CreateSource& statement, std::strin
 std::string column_list(const SourceColumns& columns) {
     std::vector<std::string> listed;
     for (const SourceColumn& column : columns) {
-        listed.push_back(fmt::format("{} {}{}", quote_identifier(column.name), column.type.name(),
+        listed.push_back(fmt::format("{} {}{}", quote_identifier(column.name), column.type.short_name(),
                                      column.not_null ? " NOT NULL" : ""));
     }
     return listed.empty() ? "" : fmt::format(" ({})", fmt::join(listed, ", "));

@@ -18,6 +18,8 @@ public:
     virtual void populate(const Blocks& rows) = 0;
     /// Applies the net change over some whole times, all at once.
     virtual void apply(const Blocks& changes) = 0;
+    /// Throws if something else has changed the rows. It is cheap unless there are signs of that.
+    virtual void audit() = 0;
 };
 
 /// For a destination that holds the object's history.

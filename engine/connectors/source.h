@@ -93,6 +93,7 @@ struct PreparedSource {
     std::vector<std::string> notices;
     bool carries_times = false;  ///< Whether it commits timed batches.
     bool is_manual = false;
+    bool is_local = false;  ///< Whether it reads a file, so that no service can keep it from catching up.
     std::unique_ptr<Source> source;
     Farewell farewell{};
 };

@@ -71,7 +71,8 @@ std::string Type::name() const {
 }
 
 std::string Type::short_name() const {
-    std::string text = scalar_type_name(*this);
+    // Read back, a bare "character" would have a length of one.
+    std::string text = id == TypeId::Char && precision < 0 ? "bpchar" : scalar_type_name(*this);
     text = text.substr(0, text.find(" with"));
     if (id == TypeId::TimestampTz) text.insert(std::string_view("timestamp").size(), "tz");
     return text + (array ? "[]" : "");

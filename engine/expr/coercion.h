@@ -22,6 +22,8 @@ Type common_type(std::span<const Type> types, std::string_view construct);
 /// A type by any of its names, as the parser gives them ("int4", "float8", "text"), with its modifiers.
 /// Throws for an unknown or unsupported one.
 Type named_type(std::string_view name, std::span<const std::int32_t> modifiers);
+/// Throws unless a table or a source may declare a column so.
+void check_column_type(const Field& column);
 bool is_type_name(std::string_view name);
 
 }  // namespace tideline::expr

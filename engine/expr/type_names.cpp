@@ -72,6 +72,12 @@ bool is_type_name(std::string_view name) {
     return types_by_name().contains(name);
 }
 
+void check_column_type(const Field& column) {
+    if (column.type.id != TypeId::Record) return;
+    throw Error(sqlstate::kInvalidTableDefinition, "column \"{}\" has pseudo-type {}", column.name, column.type.name())
+        .with_hint("Give each field a column of its own, or use jsonb.");
+}
+
 Type named_type(std::string_view name, std::span<const std::int32_t> modifiers) {
     const auto found = types_by_name().find(name);
     if (found == types_by_name().end()) throw no_such_type(name);

@@ -1,5 +1,6 @@
 #include "wire/settings.h"
 
+#include "adapter/settings.h"
 #include "core/values/ascii.h"
 #include "wire/replies.h"
 
@@ -8,19 +9,9 @@ namespace {
 
 constexpr const char* kApplicationName = "application_name";
 
-constexpr auto kFixedSettings = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"server_version", "15.0"},
-    {"server_encoding", "UTF8"},
-    {"client_encoding", "UTF8"},
-    {"DateStyle", "ISO, MDY"},
-    {"IntervalStyle", "postgres"},
-    {"TimeZone", "UTC"},
-    {"integer_datetimes", "on"},
-    {"standard_conforming_strings", "on"},
-    {"default_transaction_read_only", "off"},
-    {"in_hot_standby", "off"},
-    {"is_superuser", "on"},
-});
+/// The session's settings that have only one value.
+constexpr std::array kFixedSettings{"server_version", "server_encoding", "client_encoding", "DateStyle", "IntervalStyle",
+                                    "TimeZone", "integer_datetimes", "standard_conforming_strings"};
 
 /// Drivers send these from the user's locale unasked, and then go by the value that is reported back.
 bool follows_locale(std::string_view name) {
@@ -47,7 +38,10 @@ Async<> ClientSettings::start(const Login& login) {
                           fmt::format("{} \"{}\" is ignored: {}", name, value, error.message));
         }
     }
-    for (const auto& [name, value] : kFixedSettings) reply::parameter_status(channel_.out(), name, value);
+    for (const char* name : kFixedSettings) reply::parameter_status(channel_.out(), name, *adapter::Settings().get(name));
+    reply::parameter_status(channel_.out(), "default_transaction_read_only", "off");
+    reply::parameter_status(channel_.out(), "in_hot_standby", "off");
+    reply::parameter_status(channel_.out(), "is_superuser", "on");
     reply::parameter_status(channel_.out(), "session_authorization", login.user);
     reply::parameter_status(channel_.out(), kApplicationName, application_name_);
 }

@@ -19,6 +19,7 @@ class KeychainTest(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.environment = {"PATH": os.environ["PATH"], "HOME": str(self.folder), "XDG_RUNTIME_DIR": str(self.folder),
                             "DBUS_SESSION_BUS_ADDRESS": f"unix:path={self.folder}/bus"}
+        self.environment |= {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
         (self.folder / "bus.conf").write_text(BUS.format(self.folder / "bus"))
         bus = self.start("dbus-daemon", "--config-file=bus.conf", "--print-address")
         assert bus.stdout and bus.stdout.readline()

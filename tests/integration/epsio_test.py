@@ -90,7 +90,8 @@ class EpsioTest(UpstreamTest):
         self.attach()
         for query, phrase in [
                 ("count(DISTINCT p)", "::text"), ("to_jsonb(t)", "::text"), ("min(ARRAY[s])", "enum"),
-                ("x FROM t ORDER BY ROW(s, x) LIMIT 1 --", "whole row"), ("greatest(ARRAY[ROW(x)], NULL)", "whole row"),
+                ("x FROM t ORDER BY ROW(s, x) LIMIT 1 --", "whole row"),
+                ("greatest(ARRAY[ROW(x)], NULL)::text", "whole row"),
                 ("nick = 'A'", "different texts equal"), ("name COLLATE blind = 'é'", "different texts equal"),
                 ('lower(name COLLATE "C")', "C.utf8"), ("""name COLLATE "C" ILIKE 'é'""", "C.utf8"),
                 (r"""name COLLATE "C" ~ '\w'""", "C.utf8"), ('upper(name COLLATE "und-x-icu")', "C.utf8"),

@@ -85,6 +85,18 @@ class PostgresSinkTest(UpstreamTest):
         self.db("DELETE FROM t WHERE x = 5")
         self.assert_level("result")
 
+    def test_what_others_do_to_a_table_is_put_right_unasked(self) -> None:
+        self.db("CREATE TABLE t (c bpchar); INSERT INTO t VALUES ('abc'), ('de'), ('de')")
+        changes = {"emptied": "TRUNCATE {}", "edited": "UPDATE {} SET c = 'f'", "grown": "INSERT INTO {} VALUES ('de')"}
+        for table, change in changes.items():
+            self.sink(table, name=table)
+            self.assert_level(table)
+            meddler = self.connect(self.conninfo)
+            meddler(change.format(table))
+            meddler.close()
+        for table in changes:
+            self.assert_level(table)
+
     def test_a_table_has_one_writer_and_no_staging_is_left(self) -> None:
         self.db("CREATE TABLE t (x int); INSERT INTO t VALUES (1)")
         self.sink("result")

@@ -63,6 +63,7 @@ class ShellTest(unittest.TestCase):
         shell = self.start()
         shell.enter("SELECT 'a;", prompt="     ...>")
         shell.enter("é' AS text, -- ;", prompt="     ...>")
+        self.assertIn("Timing is on.", shell.enter(r"\timing on", prompt="     ...>"))
         self.assertRegex(shell.enter("12 AS n;"),
                          r"\n text  \|  n\n-------\+----\n a;\\né \| 12\n\(1 row, [\d.]+ m?s\)")
         self.assertEqual(shell.leave(), 0)

@@ -44,6 +44,12 @@ std::string_view trimmed(std::string_view text) {
     return text.substr(0, text.find_last_not_of(kSpaces) + 1);
 }
 
+/// Whether its last semicolon is outside all quotes and comments, with nothing after it.
+bool ends_statement(std::string_view text) {
+    const std::vector<api::TextSpan> tokens = api::split_tokens(text);
+    return !tokens.empty() && text.substr(tokens.back().offset, tokens.back().length) == ";";
+}
+
 /// The engine's threads inherit a mask that leaves the terminal's signals to the line editor.
 std::unique_ptr<api::Engine> open_engine_without_signals(const std::string& workspace) {
     sigset_t signals;
@@ -87,17 +93,15 @@ private:
 
     void take(const std::string& line) {
         const std::string_view words = trimmed(line);
-        const bool is_command =
-            words.starts_with('\\') || words == "help" || words == "exit" || words == "quit";
-        if (typed_.empty() && is_command) {
+        const bool is_bare_word = typed_.empty() && (words == "help" || words == "exit" || words == "quit");
+        if (is_bare_word || (words.starts_with('\\') && ends_statement(typed_ + ";"))) {
             editor_.remember(std::string(words));
             const std::string_view name = words.substr(0, words.find_first_of(" \t"));
             return obey(name, std::string(trimmed(words.substr(name.size()))));
         }
         typed_ += line;
-        const std::vector<api::TextSpan> tokens = api::split_tokens(typed_);
-        if (tokens.empty()) return typed_.clear();
-        if (typed_.compare(tokens.back().offset, tokens.back().length, ";") != 0) return;
+        if (api::split_tokens(typed_).empty()) return typed_.clear();
+        if (!ends_statement(typed_)) return;
         editor_.remember(std::string(trimmed(typed_)));
         execute({"", std::exchange(typed_, {})});
     }

@@ -6,7 +6,7 @@
 #include "adapter/workspace/definitions.h"
 #include "adapter/workspace/workspace.h"
 #include "catalog/inheritance.h"
-#include "connectors/envelopes/row_encoding.h"
+#include "connectors/row_encoding.h"
 #include "core/spelling.h"
 #include "core/valid_text.h"
 #include "core/values/time_zone.h"

@@ -43,8 +43,9 @@ bool has_begun(const Coordinator& coordinator, const catalog::Object& sink) {
 Async flush_sinks(Execution& execution, Row /*arguments*/) {
     Coordinator& coordinator = execution.coordinator;
     const std::function<bool()> have_resumed = [&coordinator] {
-        return coordinator.sinks.empty() ||
-               std::ranges::none_of(coordinator.sources, [](const auto& source) { return source.second->is_resuming(); });
+        return coordinator.sinks.empty() || std::ranges::none_of(coordinator.sources, [](const auto& source) {
+                   return source.second->is_resuming();
+               });
     };
     co_await coordinator.wait_until(have_resumed);
     std::map<ObjectId, Time> targets;

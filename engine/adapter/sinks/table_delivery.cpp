@@ -4,22 +4,39 @@
 
 namespace tideline::adapter {
 
+namespace {
+
+constexpr Time kAuditIntervalMs = 2000;
+
+}  // namespace
+
 Async TableDelivery::deliver() {
     const Async opening =
         with_writer([open = std::get<connectors::TableOutput>(prepared().output).open](
                         Writer& writer, const std::stop_token& stop) { writer = open(stop); });
     co_await opening;
     start_dataflow();
+    Time last_audit = coordinator().runtime.now();
     for (bool is_first = true; !interruption_;) {
+        // The difference is unsigned, so a clock that has gone back counts as overdue.
+        if (const Time now = coordinator().runtime.now(); !is_first && now - last_audit >= kAuditIntervalMs) {
+            last_audit = now;
+            co_await audit();
+            continue;
+        }
         if (!unwritten_.errors.empty()) {
             set_error(unwritten_.errors.first());
         } else if (is_first ? received_ > started_ : !unwritten_.blocks.empty() || error()) {
             co_await write(std::exchange(is_first, false));
             continue;
         }
-        co_await await_news();
+        co_await await_news(std::chrono::milliseconds(kAuditIntervalMs));
     }
     throw Error(*interruption_);
+}
+
+Async TableDelivery::audit() {
+    return with_writer([](Writer& writer, const std::stop_token&) { static_cast<connectors::TableWriter&>(*writer).audit(); });
 }
 
 void TableDelivery::on_interruption() {

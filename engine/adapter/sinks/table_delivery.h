@@ -24,6 +24,7 @@ private:
     void start_dataflow();
     void receive(const Batch& batch);
     Async write(bool is_first);
+    Async audit();
 
     Delta unwritten_;  ///< Its time is the latest in it, and its errors are all that stand.
     std::size_t unwritten_bytes_ = 0;

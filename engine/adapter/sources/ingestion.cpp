@@ -18,8 +18,8 @@ Ingestion::Ingestion(Coordinator& coordinator, std::unique_ptr<SourceRunner> run
       timeline_(coordinator.timeline(coordinator.catalog.get(source).timeline)),
       secrets_(std::move(secrets)) {}
 
-void Ingestion::start(const storage::Bookmark& saved, bool is_local) {
-    has_resumed_locally_ = is_local && saved.position;
+void Ingestion::start(const storage::Bookmark& saved) {
+    has_resumed_locally_ = runner_->prepared().is_local && saved.position;
     std::optional<connectors::Resumption> resumption;
     if (saved.position) {
         bookmark_ = {.upper = saved.upper, .position = saved.position};

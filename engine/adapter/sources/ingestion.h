@@ -20,7 +20,7 @@ public:
 
     /// From the beginning, unless `saved` has a position. `is_local` says that no service can keep it
     /// waiting.
-    void start(const storage::Bookmark& saved, bool is_local);
+    void start(const storage::Bookmark& saved);
     /// Whether it is still reading what was added to a local file while the workspace was closed.
     bool is_resuming() const;
 

@@ -84,9 +84,7 @@ void create_source(Execution& execution, const ast::CreateSource& statement,
     coordinator.sources[source] =
         std::make_shared<Ingestion>(coordinator, std::move(runner), source, relations, std::move(secrets));
     if (workspace.is_dormant()) return;
-    coordinator.sources[source]->start(saved,
-                                       std::holds_alternative<ast::FileConnector>(statement.connector) ||
-                                           std::holds_alternative<ast::SqliteConnector>(statement.connector));
+    coordinator.sources[source]->start(saved);
     if (name == epsio::attached_source && std::holds_alternative<ast::PostgresConnector>(statement.connector))
         coordinator.attachment = std::make_unique<epsio::Attachment>(coordinator, source);
 

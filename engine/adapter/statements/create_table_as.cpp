@@ -16,7 +16,7 @@ std::string plain_definition(const ast::CreateTableAs& statement, const Schema& 
     for (const Field& column : columns) {
         const std::size_t i = definitions.size();
         const std::string& name = i < statement.columns.size() ? statement.columns[i].name : column.name;
-        definitions.push_back(expr::quote_name_if_needed(name) + " " + column.type.name());
+        definitions.push_back(expr::quote_name_if_needed(name) + " " + column.type.short_name());
     }
     return fmt::format("CREATE TABLE {} ({})", sql_name(full_name(statement.name)),
                        fmt::join(definitions, ", "));

@@ -18,8 +18,8 @@ sql::Environment transaction_environment(const Execution& execution);
 Time choose_time(const Execution& execution, const plan::Plan& plan, const std::string& timeline,
                  std::span<const ObjectId> dependencies);
 
-/// Whether a strict read must wait, so as not to miss what files gained while the workspace was closed. Any on
-/// the timeline counts, since a transaction may go on to read it.
+/// Whether a strict read must wait, so as not to miss what files gained while the workspace was closed. Any
+/// on the timeline counts, since a transaction may go on to read it.
 bool awaits_files(const Execution& execution, const std::string& timeline);
 
 struct ReadTime {

@@ -46,7 +46,8 @@ Async run_subscribe(Execution& execution, const ast::Subscribe& subscribe) {
     }
     sql::PlannedQuery query;
     while (true) {
-        sql::Environment environment = indexed_environment(execution, execution.session.settings.cluster(), as_of);
+        sql::Environment environment =
+            indexed_environment(execution, execution.session.settings.cluster(), as_of);
         environment.maintained = true;
         query = sql::plan_query(*subscribe.query, environment);
         if (as_of) break;

@@ -19,6 +19,8 @@ Workspace::Workspace(Coordinator& coordinator, Persistence persistence)
     : coordinator_(coordinator), persistence_(std::move(persistence)), checkpointer_(coordinator) {
     if (!persistence_.secrets) persistence_.secrets = make_user_secret_store();
     if (!is_saved()) return;
+    if (std::error_code missing; is_dormant() && (std::filesystem::is_empty(path(), missing) || missing))
+        throw Error(sqlstate::kUndefinedFile, "there is no workspace in \"{}\"", path());
     file_ = std::make_unique<storage::WorkspaceFile>(path(), persistence_.vfs);
     saved_ = file_->read();
     if (saved_->clock) {

@@ -1,6 +1,7 @@
 // ENVELOPE UPSERT and ENVELOPE DEBEZIUM: records that replace and remove rows.
 #include "connectors/envelopes/envelope.h"
-#include "connectors/envelopes/row_encoding.h"
+#include "connectors/row_encoding.h"
+#include "core/values/order.h"
 
 namespace tideline::connectors {
 
@@ -39,7 +40,7 @@ public:
             const Row row = decoder.row(record);
             is_deletion(row) ? remove(key_of(row)) : put(row);
         } else if (has_own_keys()) {
-            remove(encode_row(decoder.key(record)));
+            remove(encode_key(decoder.key(record)));
         } else {
             throw Error(sqlstate::kDataException,
                         "a tombstone needs a KEY FORMAT to say which row it deletes");
@@ -61,6 +62,15 @@ protected:
     std::string key_of(const Row& row) const {
         Row key;
         for (const std::size_t column : key_) key.push_back(row[column]);
+        return encode_key(std::move(key));
+    }
+
+    /// Keys that SQL finds equal are one key, however they are spelled.
+    std::string encode_key(Row key) const {
+        for (std::size_t i = 0; i < key.size(); ++i) {
+            const Type& type = decoder.schema()[key_[i]].type;
+            if (!key[i].is_null() && has_many_spellings(type)) key[i] = canonical_value(type, key[i]);
+        }
         return encode_row(key);
     }
 
@@ -123,7 +133,7 @@ public:
         const std::optional<Row> after =
             change.after ? std::optional(decoder.row(record, change.after)) : std::nullopt;
         if (!after && has_own_keys()) {
-            remove(encode_row(decoder.key(record)));
+            remove(encode_key(decoder.key(record)));
         } else if (!after && change.replaces_a_row && !change.before) {
             throw unknown_previous_row();
         } else if (change.before && !has_own_keys()) {

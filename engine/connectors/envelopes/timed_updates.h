@@ -1,7 +1,7 @@
 // Updates that carry their own times, held until those times are complete.
 #pragma once
 
-#include "connectors/envelopes/row_encoding.h"
+#include "connectors/row_encoding.h"
 #include "connectors/position.h"
 #include "connectors/source.h"
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "connectors/avro/avro_encoder.h"
-#include "connectors/envelopes/row_encoding.h"
+#include "connectors/row_encoding.h"
 #include "connectors/file/sink_file.h"
 #include "connectors/messages/stream_definition.h"
 #include "connectors/position.h"

@@ -58,6 +58,7 @@ PreparedSource prepare_connector(const sql::ast::FileConnector& file, const sql:
         compression = sql::ast::Compression::Gzip;
         definition.prepared.notices.emplace_back("the file is read as gzip; COMPRESSION decides");
     }
+    definition.prepared.is_local = true;
     definition.set_compression(compression);
     definition.survey([&] { return std::make_unique<SurveyedFile>(settings, preparation); }, settings.tail);
     settings.framing = definition.framing();

@@ -12,34 +12,33 @@ bool is_dated(Oid type) {
 
 bool classifies_letters(std::string_view symbol) {
     const auto has = [&](std::string_view part) { return symbol.find(part) != std::string_view::npos; };
-    return has("lower") || has("upper") || has("initcap") || has("regex") || has("iclike") ||
-           has("icnlike");
+    return has("lower") || has("upper") || has("initcap") || has("regex") || has("iclike") || has("icnlike");
 }
 
 }  // namespace
 
 void LocaleVetter::check_order(Oid collation) {
-        if (collation == 0) return;
-        const Result found =
-            ask("SELECT CASE WHEN collname <> 'default' THEN collname::text WHEN "
-                "coalesce(to_jsonb(d)->>'datlocprovider', 'c') = 'i' "
-                "THEN 'ICU' ELSE datcollate::text END FROM pg_collation c, pg_database d WHERE c.oid = $1 "
-                "AND datname = current_database()",
-                collation);
-        constexpr std::array kByBytes{"C", "POSIX", "ucs_basic", "C.UTF-8", "C.utf8", "pg_c_utf8"};
-        if (std::ranges::count(kByBytes, found.text(0, 0)) > 0) return;
-        throw Error(sqlstate::kFeatureNotSupported,
-                    "the query orders text by collation {}, and Tideline orders it by bytes",
-                    found.text(0, 0))
-            .with_hint(R"(Add COLLATE "C" to each text that is compared or sorted.)");
+    if (collation == 0) return;
+    const Result found =
+        ask("SELECT CASE WHEN collname <> 'default' THEN collname::text WHEN "
+            "coalesce(to_jsonb(d)->>'datlocprovider', 'c') = 'i' "
+            "THEN 'ICU' ELSE datcollate::text END FROM pg_collation c, pg_database d WHERE c.oid = $1 "
+            "AND datname = current_database()",
+            collation);
+    constexpr std::array kByBytes{"C", "POSIX", "ucs_basic", "C.UTF-8", "C.utf8", "pg_c_utf8"};
+    if (std::ranges::count(kByBytes, found.text(0, 0)) > 0) return;
+    throw Error(sqlstate::kFeatureNotSupported,
+                "the query orders text by collation {}, and Tideline orders it by bytes", found.text(0, 0))
+        .with_hint(R"(Add COLLATE "C" to each text that is compared or sorted.)");
 }
 
 void LocaleVetter::check_equality(Oid collation) {
     if (collation == 0) return;
-    const Result found = ask("SELECT collname FROM pg_collation WHERE oid = $1 AND NOT collisdeterministic", collation);
+    const Result found =
+        ask("SELECT collname FROM pg_collation WHERE oid = $1 AND NOT collisdeterministic", collation);
     if (found.size() == 0) return;
-    throw Error(sqlstate::kFeatureNotSupported, "collation {} finds different texts equal, and Tideline does not",
-                found.text(0, 0))
+    throw Error(sqlstate::kFeatureNotSupported,
+                "collation {} finds different texts equal, and Tideline does not", found.text(0, 0))
         .with_hint(R"(Add COLLATE "C" to each column that has it.)");
 }
 
@@ -49,8 +48,7 @@ void LocaleVetter::check_function(const std::string& name, const std::string& sy
     if ((is_similar || classifies_letters(symbol)) && collation != 0) check_letters(name, collation);
     const bool formats_number = name == "to_number" || (name == "to_char" && !symbol.starts_with("time") &&
                                                         !symbol.starts_with("interval"));
-    if (formats_number &&
-        !connection_.run("SELECT to_char(1234.5, 'FM9G999D9') = '1,234.5'").flag(0, 0)) {
+    if (formats_number && !connection_.run("SELECT to_char(1234.5, 'FM9G999D9') = '1,234.5'").flag(0, 0)) {
         throw Error(sqlstate::kFeatureNotSupported, "the database's lc_numeric is {}, and Tideline's is C",
                     setting("lc_numeric"))
             .with_hint("Leave the writing and reading of numbers to the result table's readers.");
@@ -60,16 +58,17 @@ void LocaleVetter::check_function(const std::string& name, const std::string& sy
 /// It tries the letters that tell Unicode's simple rules from ASCII's, ICU's and Turkish ones.
 void LocaleVetter::check_letters(const std::string& function, Oid collation) {
     const std::string name = ask("SELECT $1::oid::regcollation", collation).text(0, 0);
-    const Result agrees = connection_.run(
-        fmt::format(R"(SELECT upper(t) = 'ÉßI' AND t ~ '^\w+$' FROM (SELECT 'éßi' COLLATE {}) tried (t))", name));
+    const Result agrees = connection_.run(fmt::format(
+        R"(SELECT upper(t) = 'ÉßI' AND t ~ '^\w+$' FROM (SELECT 'éßi' COLLATE {}) tried (t))", name));
     if (agrees.flag(0, 0)) return;
-    throw Error(sqlstate::kFeatureNotSupported,
-                "function {} depends on the letters of collation {}, which are not Unicode's as Tideline's are",
-                function, name)
+    throw Error(
+        sqlstate::kFeatureNotSupported,
+        "function {} depends on the letters of collation {}, which are not Unicode's as Tideline's are",
+        function, name)
         .with_hint(R"(Add COLLATE "C.utf8" to its text.)");
 }
 
-    void LocaleVetter::check_printed_zone(Oid type) {
+void LocaleVetter::check_printed_zone(Oid type) {
     if (find_pg_type(type) != nullptr || zone_ == "UTC" || zone_ == "Etc/UTC") return;
     const Result found = ask(R"(
         WITH RECURSIVE parts (whole, part) AS (
@@ -84,17 +83,20 @@ void LocaleVetter::check_letters(const std::string& function, Oid collation) {
                 "a column of type {} reaches Tideline as text in UTC, and the database's time zone is {}",
                 found.text(0, 0), zone_)
         .with_hint("Keep its moments in timestamptz columns.");
-    }
+}
 
 void LocaleVetter::check_reading(Oid type) {
     if (!is_dated(type) || setting("DateStyle").ends_with("MDY")) return;
     throw Error(sqlstate::kFeatureNotSupported,
-                "the query casts text to a date or timestamp, and the database's DateStyle is {}", setting("DateStyle"))
+                "the query casts text to a date or timestamp, and the database's DateStyle is {}",
+                setting("DateStyle"))
         .with_hint("Use to_date or to_timestamp, with a template.");
 }
 
 void LocaleVetter::check_styles(const std::set<Oid>& types) {
-    const auto has = [&](TypeId id) { return types.contains(oid_of(id)) || types.contains(oid_of(Type::array_of(id))); };
+    const auto has = [&](TypeId id) {
+        return types.contains(oid_of(id)) || types.contains(oid_of(Type::array_of(id)));
+    };
     const auto require = [&](const char* name, bool matters, std::initializer_list<std::string_view> usual) {
         if (!matters) return;
         const std::string value = setting(name);

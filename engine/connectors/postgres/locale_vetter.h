@@ -11,7 +11,8 @@ namespace tideline::connectors::postgres {
 /// Each check throws, with the fix. A collation of zero is none, and passes.
 class LocaleVetter {
 public:
-    LocaleVetter(Connection& connection, std::string zone) : connection_(connection), zone_(std::move(zone)) {}
+    LocaleVetter(Connection& connection, std::string zone)
+        : connection_(connection), zone_(std::move(zone)) {}
 
     void check_order(Oid collation);
     void check_equality(Oid collation);

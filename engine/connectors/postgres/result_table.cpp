@@ -56,11 +56,12 @@ void ResultTable::populate(const Blocks& rows) {
     destination_.check(settings_);
     if (!destination_.exists || !destination_.can_hold(settings_.columns)) {
         stage(rows);
-        read_places();
+        audited_ = read_traces();
+        places_ = read_places();
         return;
     }
-    read_places();
-    auto surplus = std::exchange(places_, {});
+    audited_ = read_traces();
+    Places surplus = read_places();
     std::vector<Addition> additions;
     for (const BlockPtr& block : rows) {
         for (std::size_t row = 0; row < block->size(); ++row) {
@@ -85,7 +86,7 @@ void ResultTable::stage(const Blocks& rows) {
     std::vector<std::string> columns;
     columns.reserve(settings_.columns.size());
     for (const Field& column : settings_.columns)
-        columns.push_back(quote_identifier(column.name) + " " + column.type.name());
+        columns.push_back(quote_identifier(column.name) + " " + column.type.short_name());
     // A publication of all tables would otherwise forbid deletes.
     connection_->run(fmt::format(
         "CREATE TABLE {0} ({1}); ALTER TABLE {0} REPLICA IDENTITY FULL; COMMENT ON TABLE {0} IS {2}",
@@ -120,7 +121,8 @@ void ResultTable::copy_into_staging(std::span<const BlockPtr> rows) const {
     connection->end_copy();
 }
 
-void ResultTable::read_places() {
+ResultTable::Places ResultTable::read_places() {
+    Places places;
     connection_->run(
         fmt::format("COPY (SELECT ctid, {} FROM {}) TO STDOUT", column_list_, destination_.table()));
     std::string scratch;
@@ -128,8 +130,30 @@ void ResultTable::read_places() {
     while (const auto line = connection_->read_copy()) {
         split_copy_line(*line, scratch, cells);
         const auto [place, key] = identify(cells);
-        places_[key].push_back(place);
+        places[key].push_back(place);
     }
+    return places;
+}
+
+/// This connection's own latest writes are counted apart, until it reports them.
+ResultTable::Traces ResultTable::read_traces() {
+    const Result found = connection_->run(R"(
+        SELECT relfilenode, pg_stat_get_tuples_updated(oid)
+            + pg_stat_get_tuples_inserted(oid) + pg_stat_get_xact_tuples_inserted(oid)
+            + pg_stat_get_tuples_deleted(oid) + pg_stat_get_xact_tuples_deleted(oid)
+        FROM pg_class WHERE oid = $1::regclass)", {destination_.table()});
+    return {found.text(0, 0), found.number(0, 1) - own_writes_};
+}
+
+void ResultTable::audit() {
+    const Traces traces = read_traces();
+    if (traces.file == audited_.file && traces.foreign_writes <= audited_.foreign_writes) return;
+    audited_ = traces;
+    Places found = read_places();
+    for (Places* places : {&found, &places_}) {
+        for (auto& [row, copies] : *places) std::ranges::sort(copies);
+    }
+    if (found != places_) throw changed_by_others(destination_.name);
 }
 
 void ResultTable::apply(const Blocks& changes) {
@@ -188,6 +212,7 @@ void ResultTable::remove(std::span<const Removal> removals) {
         connection_->run(fmt::format("DELETE FROM {} WHERE ctid = ANY ('{{{}}}'::tid[]) RETURNING ctid, {}",
                                      destination_.table(), places, column_list_));
     for (int row = 0; row < removed.size(); ++row) {
+        ++own_writes_;
         if (const auto [place, key] = identify(removed, row); expected[place] == key) expected.erase(place);
     }
     if (!expected.empty()) throw changed_by_others(destination_.name);
@@ -198,6 +223,7 @@ void ResultTable::insert(const std::string& values) {
         fmt::format("INSERT INTO {0} ({1}) OVERRIDING SYSTEM VALUE VALUES {2} RETURNING ctid, {1}",
                     destination_.table(), column_list_, values));
     for (int row = 0; row < added.size(); ++row) {
+        ++own_writes_;
         const auto [place, key] = identify(added, row);
         places_[key].push_back(place);
     }
@@ -213,8 +239,7 @@ std::pair<ResultTable::Place, Fingerprint> ResultTable::identify(const Cells& ce
             row.push_back(cell ? parse_value(column.type.without_modifiers(), *cell) : Value());
         }
     } catch (const Error&) {
-        // It is not one of the sink's own rows, and being shorter, it will equal none.
-        return {place, fingerprint(encode_row(row))};
+        row.clear();  // It is not one of the sink's own rows, and so must equal none.
     }
     return {place, fingerprint(encode_row(row))};
 }

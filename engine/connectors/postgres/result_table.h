@@ -1,14 +1,14 @@
 // A table in PostgreSQL that a sink keeps equal to its object.
 //
 // It remembers where each row lies, so a delete goes straight to it, and the table needs no key, index or
-// extra column. What a delete returns is checked. If rows have moved or been edited it fails, and the next
-// writer's population puts that right.
+// extra column. What a delete returns is checked, and an audit finds the rest. If rows have moved or been edited
+// either fails, and the next writer's population puts that right.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 
-#include "connectors/envelopes/row_encoding.h"
+#include "connectors/row_encoding.h"
 #include "connectors/postgres/connection.h"
 #include "connectors/postgres/endpoint.h"
 #include "connectors/postgres/text_rows.h"
@@ -56,10 +56,17 @@ public:
 
     void populate(const Blocks& rows) override;
     void apply(const Blocks& changes) override;
+    void audit() override;
 
 private:
     /// A `ctid`.
     using Place = std::uint64_t;
+    using Places = absl::flat_hash_map<Fingerprint, absl::InlinedVector<Place, 1>>;
+    /// What PostgreSQL's statistics show of others' work on the table.
+    struct Traces {
+        std::string file;
+        std::int64_t foreign_writes = 0;
+    };
     struct Removal {
         Place place;
         Fingerprint row;
@@ -72,7 +79,8 @@ private:
 
     void stage(const Blocks& rows);
     void copy_into_staging(std::span<const BlockPtr> rows) const;
-    void read_places();
+    Places read_places();
+    Traces read_traces();
     void write(const std::vector<Removal>& removals, const std::vector<Addition>& additions);
     void remove(std::span<const Removal> removals);
     void insert(const std::string& values);
@@ -85,7 +93,9 @@ private:
     std::unique_ptr<Connection> connection_;
     Destination destination_;
     std::string column_list_;
-    absl::flat_hash_map<Fingerprint, absl::InlinedVector<Place, 1>> places_;
+    Places places_;
+    std::int64_t own_writes_ = 0;
+    Traces audited_;
 };
 
 }  // namespace tideline::connectors::postgres

@@ -8,17 +8,20 @@ namespace {
 constexpr Oid kDefaultCollation = 100;
 
 Error enum_order() {
-    return Error(sqlstate::kFeatureNotSupported, "the query depends on the order of an enum, which reaches Tideline as text")
+    return Error(sqlstate::kFeatureNotSupported,
+                 "the query depends on the order of an enum, which reaches Tideline as text")
         .with_hint("Rank its values with CASE, and order by that.");
 }
 
 Error row_order() {
-    return unsupported("ordering by a whole row, whose fields have orders of their own,").with_hint("Order by its fields.");
+    return unsupported("ordering by a whole row, whose fields have orders of their own,")
+        .with_hint("Order by its fields.");
 }
 
 class TreeVetter {
 public:
-    TreeVetter(Connection& connection, const std::string& zone) : connection_(connection), locale_(connection, zone) {}
+    TreeVetter(Connection& connection, const std::string& zone)
+        : connection_(connection), locale_(connection, zone) {}
 
     std::set<Oid> vet(const TreeNode& query) {
         check_query(query, true);
@@ -52,7 +55,8 @@ private:
     void visit(const TreeNode& node) {
         if (node.children.empty()) return;
         if (node.word == "QUERY") return check_query(node, false);
-        if (node.word == "RANGETBLENTRY" && node["relid"].number() != 0) relations_.insert(node["relid"].number());
+        if (node.word == "RANGETBLENTRY" && node["relid"].number() != 0)
+            relations_.insert(node["relid"].number());
         if (node.word == "SQLVALUEFUNCTION") throw unsupported("the current time, user or schema in a view");
         note_types(node);
         if (node.word == "VAR") {
@@ -93,9 +97,10 @@ private:
         if (column["varattno"].word != "0") return check_type(type);
         // A table's whole row is made here, from its columns.
         has_row_ = true;
-        const Result fields = ask(
-            "SELECT atttypid, attcollation FROM pg_type t JOIN pg_attribute ON attrelid = typrelid "
-            "WHERE t.oid = $1 AND attnum > 0 AND NOT attisdropped", type);
+        const Result fields =
+            ask("SELECT atttypid, attcollation FROM pg_type t JOIN pg_attribute ON attrelid = typrelid "
+                "WHERE t.oid = $1 AND attnum > 0 AND NOT attisdropped",
+                type);
         for (int row = 0; row < fields.size(); ++row) {
             check_type(static_cast<Oid>(fields.number(row, 0)));
             locale_.check_equality(static_cast<Oid>(fields.number(row, 1)));
@@ -106,11 +111,14 @@ private:
     void check_type(Oid type) {
         types_.insert(type);
         if (find_pg_type(type) != nullptr) return;
-        const Result found = ask(
-            "SELECT typtype = 'e', typbasetype IN (25, 1043), format_type(oid, NULL) FROM pg_type WHERE oid = $1", type);
+        const Result found =
+            ask("SELECT typtype = 'e', typbasetype IN (25, 1043), format_type(oid, NULL) FROM pg_type WHERE "
+                "oid = $1",
+                type);
         has_enum_ |= found.flag(0, 0);
         if (found.flag(0, 0) || found.flag(0, 1)) return;
-        throw Error(sqlstate::kFeatureNotSupported, "a column of type {} reaches Tideline as text", found.text(0, 2))
+        throw Error(sqlstate::kFeatureNotSupported, "a column of type {} reaches Tideline as text",
+                    found.text(0, 2))
             .with_hint("Most types may be cast with ::text in the query, and from there to any other.");
     }
 
@@ -120,12 +128,14 @@ private:
                 provolatile = 'v' OR provolatile = 's' AND (pronargs = 0 OR proname ~ '^(pg_|current_|has_|to_reg)'),
                 coalesce(proargtypes[0], 0), prosrc,
                 (provolatile = 's' OR proname ~ '^json.*_agg') AND EXISTS (SELECT FROM pg_type t WHERE t.oid = ANY (proargtypes) AND typtype = 'p')
-            FROM pg_proc WHERE oid = $1)", function);
+            FROM pg_proc WHERE oid = $1)",
+                                 function);
         const std::string name = found.text(0, 0);
         if (!found.flag(0, 1))
             throw unsupported(fmt::format("function {}, which is not built into PostgreSQL,", name));
         if (found.flag(0, 2))
-            throw unsupported(fmt::format("function {}, whose result is not decided by its arguments,", name));
+            throw unsupported(
+                fmt::format("function {}, whose result is not decided by its arguments,", name));
         const Oid collation = call["inputcollid"].number();
         locale_.check_function(name, found.text(0, 4), collation);
         converts_text_ |= found.flag(0, 5);
@@ -156,9 +166,10 @@ private:
     }
 
     void check_order(Oid type, Oid collation) {
-        const Result kind = ask(
-            "SELECT typtype = 'e' OR typname = 'anyenum', typtype = 'c' OR typname = 'record', "
-            "typelem <> 0 AND typlen < 0 OR typname = 'anyarray' FROM pg_type WHERE oid = $1", type);
+        const Result kind =
+            ask("SELECT typtype = 'e' OR typname = 'anyenum', typtype = 'c' OR typname = 'record', "
+                "typelem <> 0 AND typlen < 0 OR typname = 'anyarray' FROM pg_type WHERE oid = $1",
+                type);
         if (kind.flag(0, 0)) throw enum_order();
         if (kind.flag(0, 1)) throw row_order();
         orders_arrays_ |= kind.flag(0, 2);

@@ -7,7 +7,8 @@ namespace tideline::connectors::postgres {
 namespace {
 
 /// Leaves a view of the query, and returns its tree, its width and its OID.
-Result resolve(Connection& connection, const std::string& query, const std::string& caller, const std::string& path) {
+Result resolve(Connection& connection, const std::string& query, const std::string& caller,
+               const std::string& path) {
     if (!caller.empty()) connection.run("SET LOCAL ROLE " + quote_identifier(caller));
     connection.run("SELECT set_config('search_path', $1, true)", {path});
     connection.run("CREATE OR REPLACE TEMPORARY VIEW tideline_vetted AS " + query, {});
@@ -54,7 +55,8 @@ VettedQuery vet_query(Connection& connection, const std::string& query, const st
                     "the database's DateStyle or IntervalStyle gives a constant in the query another meaning")
             .with_hint("Write dates as '2024-01-31', and intervals with their units.");
     }
-    std::set<Oid> relations = vet_tree(connection, parse_node_tree(view.text(0, 0)).children.at(0), session.text(0, 0));
+    std::set<Oid> relations =
+        vet_tree(connection, parse_node_tree(view.text(0, 0)).children.at(0), session.text(0, 0));
     relations.erase(static_cast<Oid>(view.number(0, 2)));
 
     const std::string oids = fmt::format("{{{}}}", fmt::join(relations, ","));

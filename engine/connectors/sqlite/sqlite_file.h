@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#include "connectors/envelopes/row_encoding.h"
+#include "connectors/row_encoding.h"
 #include "connectors/record.h"
 #include "connectors/source_column.h"
 

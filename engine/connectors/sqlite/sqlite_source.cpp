@@ -159,7 +159,7 @@ PreparedSource prepare_connector(const sql::ast::SqliteConnector& sqlite,
                                  const sql::ast::CreateSource& statement, const Preparation& preparation) {
     refuse_decoding_clauses(statement, "a SQLite source");
     const SourceOptions options(statement.options, with_common_options({"poll_interval", "volatility"}));
-    PreparedSource prepared;
+    PreparedSource prepared{.is_local = true};
     judge_volatility(options, "SQLite database", "changed in place", prepared);
     SqliteSettings settings{
         .path = sqlite.path.empty() ? "" : std::filesystem::absolute(sqlite.path).string(),

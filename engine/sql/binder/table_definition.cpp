@@ -52,6 +52,7 @@ catalog::Object define_table(const ast::CreateTable& statement, Environment& env
                 .at(column.name.position);
         }
         table.columns.push_back({column.name.name, Binder::bind_type(*column.type)});
+        at_position(column.type->position, [&] { expr::check_column_type(table.columns.back()); });
         constraints.not_null.push_back(column.not_null);
         constraints.defaults.push_back(column.default_value);
         add_identity(column, table);

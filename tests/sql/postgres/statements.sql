@@ -79,3 +79,7 @@ CREATE TABLE failed AS SELECT 1 / (id - 50) FROM tickets
 SELECT * FROM failed
 CREATE TABLE failed AS SELECT 1 AS a, 2 AS a
 CREATE TABLE failed (a, b) AS SELECT 1
+CREATE TABLE failed AS SELECT (1, 'a') AS r
+CREATE TABLE failed (r record[])
+CREATE TABLE padded AS SELECT 'abc'::char(3) AS c UNION ALL SELECT 'abcde'::char(5)
+SELECT c, octet_length(c) FROM padded

@@ -1,4 +1,4 @@
-#include "connectors/envelopes/row_encoding.h"
+#include "connectors/row_encoding.h"
 
 #include <fmt/ranges.h>
 #include <xxhash.h>
