@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "core/spelling.h"
-#include "core/values/ascii.h"
 #include "sql/parser/lexer.h"
 #include "sql/parser/parser.h"
 #include "tideline/tideline.h"
@@ -104,16 +103,6 @@ std::string query_of(std::string_view statement) {
     if (first && first->is_any({"select", "with", "values", "table", "("}))
         return selected_query(*first, lexer);
     return {};
-}
-
-bool may_hold_secret(std::string_view text) {
-    // It errs towards yes, since a statement with a mistake in it cannot be asked.
-    constexpr std::array kSigns{"password", "secret",     "token",  "_key",
-                                "pubnub",   "connection", "attach", "inspect_postgres"};
-    const std::string lowered = ascii::lowered(text);
-    const auto has = [&](std::string_view sign) { return lowered.find(sign) != std::string::npos; };
-    const bool has_url_with_user = lowered.find('@', lowered.find("://")) != std::string::npos;
-    return (has("'") || has("$")) && (has_url_with_user || std::ranges::any_of(kSigns, has));
 }
 
 std::string quote_identifier(std::string_view name) {

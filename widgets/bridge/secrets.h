@@ -7,8 +7,7 @@
 
 namespace tideline::widgets {
 
-/// With `<secret>` for each: the value of a secret option, and a password in a connection string or a URL.
-/// The text may be unfinished, and comments count too.
+/// With `<secret>` in place of each.
 std::string without_secrets(std::string_view sql);
 
 /// The secrets that were typed into forms. A script has a mark in place of each, until the moment it runs.

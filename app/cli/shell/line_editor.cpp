@@ -98,7 +98,7 @@ std::optional<std::string> LineEditor::read(std::string prompt) {
 void LineEditor::remember(const std::string& text) {
     HistEvent ignored{};
     history(history_.get(), &ignored, H_ENTER, text.c_str());
-    if (api::may_hold_secret(text)) return;
+    if (!api::find_secrets(text).empty()) return;
     // The file is read again, since another shell may have added to it. Only its owner can read it.
     const HistoryPtr saved = load_history();
     std::error_code unwritable;

@@ -24,7 +24,7 @@ public:
 
     /// With its line end. Nothing at the end of the input, or after Ctrl-C.
     std::optional<std::string> read(std::string prompt);
-    /// Adds to the history, and to its file unless the text may hold a secret.
+    /// Adds to the history, and to its file unless the text holds a secret.
     void remember(const std::string& text);
 
 private:

@@ -18,8 +18,7 @@ public:
     Ingestion(Coordinator& coordinator, std::unique_ptr<SourceRunner> runner, ObjectId source,
               std::vector<ObjectId> relations, storage::Secrets secrets);
 
-    /// From the beginning, unless `saved` has a position. `is_local` says that no service can keep it
-    /// waiting.
+    /// From the beginning, unless `saved` has a position.
     void start(const storage::Bookmark& saved);
     /// Whether it is still reading what was added to a local file while the workspace was closed.
     bool is_resuming() const;

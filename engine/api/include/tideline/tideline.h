@@ -94,8 +94,9 @@ std::vector<TextSpan> split_tokens(std::string_view text);
 /// The query that a valid SELECT or SUBSCRIBE reads, without its times and options. Empty for other
 /// statements.
 std::string query_of(std::string_view statement);
-/// Whether the text, valid or not, could have a password or a key in it, and so must stay out of files.
-bool may_hold_secret(std::string_view text);
+/// The passwords and keys in SQL, in order: the value of a secret option, and the password in a connection
+/// string or a URL. The text may be unfinished or wrong, and comments count too.
+std::vector<TextSpan> find_secrets(std::string_view sql);
 
 /// Writes a name so that SQL reads it as exactly that name, with quotes only if it needs them.
 std::string quote_identifier(std::string_view name);

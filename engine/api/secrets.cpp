@@ -1,0 +1,84 @@
+// Finds secrets by their look, since a statement with a mistake in it cannot be asked which it has.
+
+#include <re2/re2.h>
+
+#include <utility>
+
+#include "core/values/ascii.h"
+#include "tideline/tideline.h"
+
+namespace tideline::api {
+namespace {
+
+using Spans = std::vector<TextSpan>;
+
+bool has_sign_of_secret(std::string_view text) {
+    static const RE2 sign(R"((?i)password|access_key|session_token|auth_key|subscribe\s+key|://)", RE2::Latin1);
+    return RE2::PartialMatch(text, sign);
+}
+
+/// What is between its quotes, if the token is a string.
+std::optional<std::string_view> inside_string(std::string_view token) {
+    static const RE2 opening(R"((?:[EeNn]|[Uu]&)?(')|(\$\w*\$))", RE2::Latin1);
+    re2::StringPiece rest(token);
+    std::string quote;
+    std::string tag;
+    if (!RE2::Consume(&rest, opening, &quote, &tag)) return std::nullopt;
+    const std::string closing = quote + tag;
+    std::string_view inside(rest.data(), rest.size());
+    if (inside.ends_with(closing)) inside.remove_suffix(closing.size());
+    return inside;
+}
+
+void add_passwords(std::string_view text, std::size_t offset, Spans& found) {
+    static const RE2 password(
+        R"((?i)password\s*=\s*('{1,2}(?:\\+'{1,2}|[^'])*'{0,2}|(?:\\.|\S)+)|://[^\s:/@]*:([^\s/]+)@)", RE2::Latin1);
+    re2::StringPiece in_setting;
+    re2::StringPiece in_url;
+    for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, password, &in_setting, &in_url);) {
+        const re2::StringPiece secret = in_url.empty() ? in_setting : in_url;
+        found.push_back({offset + (secret.data() - text.data()), secret.size()});
+    }
+}
+
+void add_secrets(std::string_view sql, std::size_t offset, Spans& found);
+
+/// A statement that is commented out is still a statement.
+void add_from_comments(std::string_view comments, std::size_t offset, Spans& found) {
+    static const RE2 opening(R"(--|/\*)", RE2::Latin1);
+    if (comments.find_first_of("'$") == std::string_view::npos) return;
+    std::string uncommented(comments);
+    RE2::GlobalReplace(&uncommented, opening, "  ");
+    add_secrets(uncommented, offset, found);
+}
+
+void add_secrets(std::string_view sql, std::size_t offset, Spans& found) {
+    if (!has_sign_of_secret(sql)) return;
+    std::size_t end = 0;
+    std::string option;
+    for (const TextSpan token : split_tokens(sql)) {
+        add_from_comments(sql.substr(end, token.offset - end), offset + end, found);
+        end = token.offset + token.length;
+        const std::string_view text = sql.substr(token.offset, token.length);
+        const std::optional<std::string_view> inside = inside_string(text);
+        if (!inside) {
+            if (text != "=") option = (option == "subscribe" ? option + ' ' : "") + ascii::lowered(text);
+        } else if (const std::size_t start = offset + (inside->data() - sql.data());
+                   has_sign_of_secret(std::exchange(option, {}))) {
+            found.push_back({start, inside->size()});
+        } else {
+            add_passwords(*inside, start, found);
+        }
+    }
+    add_from_comments(sql.substr(end), offset + end, found);
+}
+
+}  // namespace
+
+std::vector<TextSpan> find_secrets(std::string_view sql) {
+    Spans found;
+    add_secrets(sql, 0, found);
+    return found;
+}
+
+}  // namespace tideline::api
