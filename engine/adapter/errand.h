@@ -38,7 +38,8 @@ public:
             finish();
         });
         co_await done;
-        if (*failure) std::rethrow_exception(*failure);
+        // Taken out, so that the exception ends on this thread, where it is read.
+        if (*failure) std::rethrow_exception(std::exchange(*failure, nullptr));
     }
 
 private:

@@ -13,7 +13,8 @@ namespace {
 using Spans = std::vector<TextSpan>;
 
 bool has_sign_of_secret(std::string_view text) {
-    static const RE2 sign(R"((?i)password|access_key|session_token|auth_key|subscribe\s+key|://)", RE2::Latin1);
+    static const RE2 sign(R"((?i)password|access_key|session_token|auth_key|subscribe\s+key|://)",
+                          RE2::Latin1);
     return RE2::PartialMatch(text, sign);
 }
 
@@ -32,7 +33,8 @@ std::optional<std::string_view> inside_string(std::string_view token) {
 
 void add_passwords(std::string_view text, std::size_t offset, Spans& found) {
     static const RE2 password(
-        R"((?i)password\s*=\s*('{1,2}(?:\\+'{1,2}|[^'])*'{0,2}|(?:\\.|\S)+)|://[^\s:/@]*:([^\s/]+)@)", RE2::Latin1);
+        R"((?i)password\s*=\s*('{1,2}(?:\\+'{1,2}|[^'])*'{0,2}|(?:\\.|\S)+)|://[^\s:/@]*:([^\s/]+)@)",
+        RE2::Latin1);
     re2::StringPiece in_setting;
     re2::StringPiece in_url;
     for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, password, &in_setting, &in_url);) {

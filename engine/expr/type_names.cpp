@@ -74,7 +74,8 @@ bool is_type_name(std::string_view name) {
 
 void check_column_type(const Field& column) {
     if (column.type.id != TypeId::Record) return;
-    throw Error(sqlstate::kInvalidTableDefinition, "column \"{}\" has pseudo-type {}", column.name, column.type.name())
+    throw Error(sqlstate::kInvalidTableDefinition, "column \"{}\" has pseudo-type {}", column.name,
+                column.type.name())
         .with_hint("Give each field a column of its own, or use jsonb.");
 }
 

@@ -12,6 +12,12 @@ void compare_bytes(const expr::Invocation& call) {
     }
 }
 
+/// In this type, or in any that differs from it only by modifiers.
+bool has_other_spellings(const Type& type) {
+    return type.fields ? std::ranges::any_of(*type.fields, has_other_spellings, &Field::type)
+                       : has_many_spellings(type.without_modifiers());
+}
+
 }  // namespace
 
 ColumnId Builder::add_column(std::string name, Type type) {
@@ -137,7 +143,7 @@ expr::ExprPtr without_relabels(expr::ExprPtr value) {
 
 expr::ExprPtr equality_key(const expr::ExprPtr& value) {
     const expr::ExprPtr plain = without_relabels(value);
-    return has_many_spellings(plain->type.without_modifiers()) ? expr::call("$canonical", {plain}) : plain;
+    return has_other_spellings(plain->type) ? expr::call("$canonical", {plain}) : plain;
 }
 
 }  // namespace tideline::sql

@@ -10,8 +10,9 @@ namespace {
 constexpr const char* kApplicationName = "application_name";
 
 /// The session's settings that have only one value.
-constexpr std::array kFixedSettings{"server_version", "server_encoding", "client_encoding", "DateStyle", "IntervalStyle",
-                                    "TimeZone", "integer_datetimes", "standard_conforming_strings"};
+constexpr std::array kFixedSettings{
+    "server_version", "server_encoding", "client_encoding",   "DateStyle",
+    "IntervalStyle",  "TimeZone",        "integer_datetimes", "standard_conforming_strings"};
 
 /// Drivers send these from the user's locale unasked, and then go by the value that is reported back.
 bool follows_locale(std::string_view name) {
@@ -38,7 +39,8 @@ Async<> ClientSettings::start(const Login& login) {
                           fmt::format("{} \"{}\" is ignored: {}", name, value, error.message));
         }
     }
-    for (const char* name : kFixedSettings) reply::parameter_status(channel_.out(), name, *adapter::Settings().get(name));
+    for (const char* name : kFixedSettings)
+        reply::parameter_status(channel_.out(), name, *adapter::Settings().get(name));
     reply::parameter_status(channel_.out(), "default_transaction_read_only", "off");
     reply::parameter_status(channel_.out(), "in_hot_standby", "off");
     reply::parameter_status(channel_.out(), "is_superuser", "on");

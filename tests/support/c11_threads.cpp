@@ -1,5 +1,5 @@
-// librdkafka uses C11's threads, which g++ 12's ThreadSanitizer does not see, and so crashes in. Linked into a
-// program, these send them through the POSIX calls that it does see. glibc gives both the same layout.
+// librdkafka uses C11's threads, which g++ 12's ThreadSanitizer does not see, and so crashes in. Linked into
+// a program, these send them through the POSIX calls that it does see. glibc gives both the same layout.
 #include <pthread.h>
 
 #include <cerrno>

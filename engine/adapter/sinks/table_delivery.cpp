@@ -36,7 +36,9 @@ Async TableDelivery::deliver() {
 }
 
 Async TableDelivery::audit() {
-    return with_writer([](Writer& writer, const std::stop_token&) { static_cast<connectors::TableWriter&>(*writer).audit(); });
+    return with_writer([](Writer& writer, const std::stop_token&) {
+        static_cast<connectors::TableWriter&>(*writer).audit();
+    });
 }
 
 void TableDelivery::on_interruption() {

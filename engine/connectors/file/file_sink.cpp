@@ -3,11 +3,11 @@
 #include <filesystem>
 
 #include "connectors/avro/avro_encoder.h"
-#include "connectors/row_encoding.h"
 #include "connectors/file/sink_file.h"
 #include "connectors/messages/stream_definition.h"
 #include "connectors/position.h"
 #include "connectors/record.h"
+#include "connectors/row_encoding.h"
 #include "core/spelling.h"
 
 namespace tideline::connectors {

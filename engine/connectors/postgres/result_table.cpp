@@ -141,7 +141,8 @@ ResultTable::Traces ResultTable::read_traces() {
         SELECT relfilenode, pg_stat_get_tuples_updated(oid)
             + pg_stat_get_tuples_inserted(oid) + pg_stat_get_xact_tuples_inserted(oid)
             + pg_stat_get_tuples_deleted(oid) + pg_stat_get_xact_tuples_deleted(oid)
-        FROM pg_class WHERE oid = $1::regclass)", {destination_.table()});
+        FROM pg_class WHERE oid = $1::regclass)",
+                                          {destination_.table()});
     return {found.text(0, 0), found.number(0, 1) - own_writes_};
 }
 

@@ -1,17 +1,17 @@
 // A table in PostgreSQL that a sink keeps equal to its object.
 //
 // It remembers where each row lies, so a delete goes straight to it, and the table needs no key, index or
-// extra column. What a delete returns is checked, and an audit finds the rest. If rows have moved or been edited
-// either fails, and the next writer's population puts that right.
+// extra column. What a delete returns is checked, and an audit finds the rest. If rows have moved or been
+// edited either fails, and the next writer's population puts that right.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 
-#include "connectors/row_encoding.h"
 #include "connectors/postgres/connection.h"
 #include "connectors/postgres/endpoint.h"
 #include "connectors/postgres/text_rows.h"
+#include "connectors/row_encoding.h"
 #include "connectors/sink.h"
 
 namespace tideline::connectors::postgres {

@@ -24,8 +24,9 @@ bool same_call(const PendingCall& a, const PendingCall& b) {
 }
 
 /// An aggregate belongs to the innermost query whose columns it reads.
-Level& owner_of(const Exprs& inputs, Level& level) {
+Level& owner_of(const Exprs& inputs, Level& level, const std::vector<PendingSubquery>& subqueries = {}) {
     ColumnSet columns;
+    for (const PendingSubquery& subquery : subqueries) columns.merge(subquery.needs());
     for (const ExprPtr& input : inputs) columns.merge(columns_in(*input));
     for (Level* outer = &level; outer != nullptr; outer = outer->parent) {
         if (std::ranges::any_of(columns, [&](ColumnId column) { return outer->scope.has(column); }))
@@ -141,7 +142,9 @@ ExprPtr Binder::defer_aggregate(Level& level, const std::function<PendingCall()>
     }();
     const std::vector<PendingSubquery> inside = std::exchange(level.subqueries, std::move(outside));
 
-    Level& owner = inside.empty() ? owner_of(inputs_of(pending), level) : level;
+    Level& owner = owner_of(inputs_of(pending), level, inside);
+    if (&owner != &level && !inside.empty())
+        throw unsupported("a subquery in an aggregate of an outer query");
     if (!owner.clause.aggregates) {
         throw Error(sqlstate::kGroupingError, "aggregate functions are not allowed in {}", owner.clause.name);
     }

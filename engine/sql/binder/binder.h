@@ -151,6 +151,10 @@ private:
     BoundQuery bind_subquery(const ast::Subquery& subquery, Level& level);
     expr::Exprs bind_subquery_row(const ast::Subquery& subquery, std::size_t width, Level& level);
     void defer(PendingSubquery subquery, Level& level);
+    /// A column in place of the value, computed ahead of the expression.
+    expr::ExprPtr defer_computing(const expr::ExprPtr& value, Level& level);
+    /// For operands that will be written out several times, of which random ones must be drawn only once.
+    expr::Exprs drawn_once(expr::Exprs operands, Level& level);
     /// The column's value in the only row of `input`, or NULL if there is none.
     expr::ExprPtr defer_value(const RelationPtr& input, ColumnId column, Level& level);
     /// True if `input` has a row, and NULL if not.

@@ -77,7 +77,7 @@ ExprPtr Binder::bind_special(const ast::Call& call, Level& level) {
                           unified(bind_all(call.arguments, level), name == "least" ? "LEAST" : "GREATEST"));
     }
     if (name == "nullif" && count == 2) {
-        const Exprs values = bind_all(call.arguments, level);
+        const Exprs values = drawn_once(bind_all(call.arguments, level), level);
         const ExprPtr equality = compare_rows("=", {values[0]}, {values[1]});
         // PostgreSQL compares these without converting the first, and so returns its type.
         const bool is_mixed = (values[0]->type.is_integer() && values[1]->type.is_integer()) ||

@@ -123,9 +123,11 @@ ExprPtr Binder::bind(const ast::Operator& call, Level& level) {
     const auto* subquery = call.operands[1]->as<ast::Subquery>();
     const bool gives_row =
         left.size() > 1 && subquery != nullptr && subquery->kind == ast::Subquery::Kind::Scalar;
-    return compare_rows(
-        call.symbol, left,
-        gives_row ? bind_subquery_row(*subquery, left.size(), level) : bind_row(*call.operands[1], level));
+    const Exprs right =
+        gives_row ? bind_subquery_row(*subquery, left.size(), level) : bind_row(*call.operands[1], level);
+    if (left.size() == 1) return compare_rows(call.symbol, left, right);
+    const Exprs drawn = drawn_once(left, level);
+    return compare_rows(call.symbol, drawn, drawn_once(right, level));
 }
 
 ExprPtr Binder::bind(const ast::IsDistinct& test, Level& level) {
@@ -154,9 +156,10 @@ ExprPtr Binder::bind(const ast::Between& between, Level& level) {
 }
 
 ExprPtr Binder::bind(const ast::InList& in, Level& level) {
-    const Exprs operand = bind_row(*in.operand, level);
+    Exprs operand = bind_row(*in.operand, level);
     Exprs alternatives;
     if (in.operand->as<ast::RowConstructor>()) {
+        operand = drawn_once(operand, level);
         for (const ast::ExprPtr& item : in.list)
             alternatives.push_back(compare_rows("=", operand, bind_row(*item, level)));
         return negated_if(in.negated, expr::any_of(alternatives));
@@ -164,6 +167,7 @@ ExprPtr Binder::bind(const ast::InList& in, Level& level) {
     const Exprs list = bind_all(in.list, level);
     if (const ExprPtr lookup = list.size() > 1 ? as_set_lookup(operand.front(), list) : nullptr)
         return negated_if(in.negated, lookup);
+    if (list.size() > 1) operand = drawn_once(operand, level);
     for (const ExprPtr& item : list) alternatives.push_back(compare_rows("=", operand, {item}));
     return negated_if(in.negated, expr::any_of(alternatives));
 }

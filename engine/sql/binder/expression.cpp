@@ -177,7 +177,8 @@ ExprPtr Binder::bind(const ast::Case& choice, Level& level) {
     within.set_functions = false;
     const Override clause(level.clause, within);
 
-    const Exprs operand = choice.operand ? Exprs{with_type(bind(*choice.operand, level))} : Exprs{};
+    const Exprs operand =
+        choice.operand ? drawn_once({with_type(bind(*choice.operand, level))}, level) : Exprs{};
     Exprs conditions;
     Exprs results;
     for (const auto& [when, then] : choice.arms) {

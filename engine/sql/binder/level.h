@@ -40,6 +40,8 @@ struct OrderedValue {
 struct PendingSubquery {
     /// The columns that it reads of the rows that it is applied to, among others.
     ColumnSet needs() const;
+    ColumnSet gives() const;
+    bool is_random() const;
 
     RelationPtr inner{};
     rel::JoinKind kind = rel::JoinKind::Left;

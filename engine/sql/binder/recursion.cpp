@@ -46,8 +46,12 @@ private:
             (join->kind == rel::JoinKind::Full || relation.inputs[1]->free.contains(loop_))) {
             throw invalid_recursion(name_, "within an outer join or a subquery");
         }
+        const auto recurses = [&](const RelationPtr& input) { return input->free.contains(loop_); };
+        if (join != nullptr && std::ranges::all_of(relation.inputs, recurses))
+            throw invalid_recursion(name_, "more than once");
         if (const auto* reduce = relation.as<plan::Reduce>();
-            reduce != nullptr && !reduce->is_distinct && !reduce->aggregates.empty()) {
+            reduce != nullptr && !reduce->is_distinct &&
+            (!reduce->aggregates.empty() || reduce->key.empty())) {
             throw invalid_recursion(name_, "under an aggregate function");
         }
         if (relation.as<plan::Union>() || relation.as<rel::Recursive>()) {

@@ -28,6 +28,28 @@ void check_sorted_first(const std::vector<std::size_t>& distinct_on, const std::
     }
 }
 
+bool overlap(const ColumnSet& a, const ColumnSet& b) {
+    return std::ranges::any_of(a, [&](ColumnId column) { return b.contains(column); });
+}
+
+/// Random values that no set-returning function needs. Each row that those make gets its own.
+ColumnSet late_draws(const Level& level) {
+    ColumnSet needed;
+    for (const PendingSetFunction& function : level.set_functions) {
+        for (const ExprPtr& argument : function.call.arguments) needed.merge(columns_in(*argument));
+    }
+    ColumnSet late;
+    for (std::size_t i = level.subqueries.size(); i-- > 0;) {
+        const PendingSubquery& subquery = level.subqueries[i];
+        if (overlap(subquery.gives(), needed)) {
+            needed.merge(subquery.needs());
+        } else if (subquery.is_random()) {
+            late.merge(subquery.gives());
+        }
+    }
+    return late;
+}
+
 }  // namespace
 
 std::vector<Output> Binder::expand_outputs(const std::vector<ast::SelectItem>& items, Level& level) {
@@ -204,17 +226,15 @@ void SelectBinder::group(const ast::Select& select) {
     level_.subqueries = std::move(later);
 }
 
-/// Attaches, in order, the subqueries that need none of these columns, directly or through another.
+/// Attaches, in order, the subqueries that give none of these columns, and need none, even through another.
 void SelectBinder::attach_ready_subqueries(const ColumnSet& unavailable) {
     ColumnSet missing = unavailable;
     for (PendingSubquery& subquery : std::exchange(level_.subqueries, {})) {
-        if (std::ranges::none_of(subquery.needs(),
-                                 [&](ColumnId column) { return missing.contains(column); })) {
+        if (!overlap(subquery.needs(), missing) && !overlap(subquery.gives(), missing)) {
             relation_ = binder_.attach(relation_, {subquery});
             continue;
         }
-        if (subquery.inner) missing.insert(subquery.inner->columns.begin(), subquery.inner->columns.end());
-        for (const auto& [column, value] : subquery.computed) missing.insert(column);
+        missing.merge(subquery.gives());
         level_.subqueries.push_back(std::move(subquery));
     }
 }
@@ -249,12 +269,10 @@ void SelectBinder::apply_set_functions() {
         ColumnSet unavailable;
         for (const PendingSetFunction& function : level_.set_functions)
             unavailable.insert(function.results.begin(), function.results.end());
+        if (!level_.set_functions.empty()) unavailable.merge(late_draws(level_));
         attach_ready_subqueries(unavailable);
         if (level_.set_functions.empty()) return;
-        for (const PendingSubquery& subquery : level_.subqueries) {
-            if (subquery.inner)
-                unavailable.insert(subquery.inner->columns.begin(), subquery.inner->columns.end());
-        }
+        for (const PendingSubquery& subquery : level_.subqueries) unavailable.merge(subquery.gives());
         rel::FlatMap flat_map{.ordinality = true};
         ColumnIds results;
         for (PendingSetFunction& function : std::exchange(level_.set_functions, {})) {

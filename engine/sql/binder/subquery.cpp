@@ -74,6 +74,19 @@ ColumnSet PendingSubquery::needs() const {
     return needed;
 }
 
+ColumnSet PendingSubquery::gives() const {
+    ColumnSet given;
+    if (inner) given.insert(inner->columns.begin(), inner->columns.end());
+    for (const auto& [column, value] : computed) given.insert(column);
+    return given;
+}
+
+bool PendingSubquery::is_random() const {
+    return (inner && inner->is_random) || std::ranges::any_of(computed, [](const auto& binding) {
+               return expr::is_random(*binding.second);
+           });
+}
+
 RelationPtr Binder::attach(RelationPtr outer, const std::vector<PendingSubquery>& subqueries) {
     for (const PendingSubquery& subquery : subqueries) {
         outer = builder_.extend(outer, subquery.computed);
@@ -95,6 +108,23 @@ void Binder::defer(PendingSubquery subquery, Level& level) {
         subquery.kind = rel::JoinKind::Left;
     }
     level.subqueries.push_back(std::move(subquery));
+}
+
+ExprPtr Binder::defer_computing(const ExprPtr& value, Level& level) {
+    const ColumnId column = builder_.add_column("", value->type);
+    level.subqueries.push_back({.computed = {{column, guarded(value, level)}}});
+    return builder_.ref(column);
+}
+
+Exprs Binder::drawn_once(Exprs operands, Level& level) {
+    for (ExprPtr& operand : operands) {
+        if (!expr::is_random(*operand)) continue;
+        if (!level.clause.subqueries)
+            throw unsupported(
+                fmt::format("comparing one random value several times in {}", level.clause.name));
+        operand = defer_computing(operand, level);
+    }
+    return operands;
 }
 
 ExprPtr Binder::defer_existence(RelationPtr input, Level& level) {
@@ -172,7 +202,7 @@ ExprPtr Binder::defer_value(const RelationPtr& input, ColumnId column, Level& le
 }
 
 ExprPtr Binder::bind_quantified(const ast::Subquery& subquery, const BoundQuery& query, Level& level) {
-    Exprs operand = bind_row(*subquery.operand, level);
+    Exprs operand = drawn_once(bind_row(*subquery.operand, level), level);
     check_width(query, operand.size());
     const bool all = subquery.kind == ast::Subquery::Kind::All;
     const bool wants_only_truth = level.whole_condition == &subquery;
@@ -193,10 +223,7 @@ ExprPtr Binder::bind_quantified(const ast::Subquery& subquery, const BoundQuery&
 
     // The subquery is to depend on the operand's value, and not on the columns that went into it.
     for (ExprPtr& part : operand) {
-        if (part->is(expr::Kind::Column) || part->arguments.empty()) continue;
-        const ColumnId column = builder_.add_column("", part->type);
-        level.subqueries.push_back({.computed = {{column, guarded(part, level)}}});
-        part = builder_.ref(column);
+        if (!part->is(expr::Kind::Column) && !part->arguments.empty()) part = defer_computing(part, level);
     }
     // ANY is true if some comparison is, and ALL is false if some comparison is. Else a NULL makes it NULL.
     const ExprPtr comparison =
@@ -236,7 +263,10 @@ ExprPtr Binder::bind_membership(const ExprPtr& equality, const BoundQuery& query
     if (wants_only_truth) return expr::call("$is_not_null", {builder_.ref(found)});
 
     const Exprs summary = defer_summary(members, {}, level);
-    const ExprPtr unknown = expr::any_of({summary[1], expr::call("$is_null", {needle})});
+    // A row of NULLs passes IS NULL, but as a value it is not one.
+    const ExprPtr is_null = needle->type.is(TypeId::Record) ? identical(needle, expr::null(needle->type))
+                                                            : expr::call("$is_null", {needle});
+    const ExprPtr unknown = expr::any_of({summary[1], is_null});
     return choose({builder_.ref(found), expr::boolean(true), summary[0], expr::boolean(false), unknown,
                    expr::null(TypeId::Boolean), expr::boolean(false)});
 }

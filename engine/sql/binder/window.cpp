@@ -178,6 +178,8 @@ void Binder::bind_frame(const ast::Frame& frame, PendingWindow& window, Level& l
         edge.kind = EdgeKind::Value;
         window.edge_values[is_end ? 2 : 0] = key;
         const ExprPtr offset = frame_offset(written, offset_type);
+        if (format_value(offset->type, offset->literal) == "Infinity")
+            throw unsupported("an infinite frame offset").with_hint("Use UNBOUNDED.");
         window.edge_values[is_end ? 3 : 1] =
             expr::call(precedes != order.descending ? "-" : "+", {key, offset});
         edge.disorder = disorder_of(key_type, offset->literal);

@@ -4,6 +4,7 @@
 // pushed down the subquery until nothing below depends on it, and joined in there. Every operator on
 // the way carries the domain's columns, and keeps the rows of different values apart.
 
+#include "expr/calls.h"
 #include "sql/optimizer/passes.h"
 
 namespace tideline::sql {
@@ -196,7 +197,14 @@ RelationPtr unnest(const Relation& relation, const rel::Apply& apply, Builder& b
     rel::Join join{apply.kind, apply.conditions};
     if (used.empty()) return make(std::move(join), relation.inputs);
 
-    const RelationPtr outer = Builder::shared(relation.input());
+    RelationPtr outer = relation.input();
+    if (inner->is_random &&
+        std::ranges::any_of(used, [&](ColumnId column) { return inner->free.contains(column); })) {
+        // Each outer row must draw for itself, so no two may look alike.
+        used.push_back(builder.add_column("row", TypeId::Uuid));
+        outer = builder.extend(outer, {{used.back(), expr::call("gen_random_uuid", {})}});
+    }
+    outer = Builder::shared(outer);
     const RelationPtr wanted = apply.guard ? Builder::filter(outer, {builder.ref(*apply.guard)}) : outer;
     const RelationPtr domain =
         Builder::shared(make(plan::Reduce{.key = used, .is_distinct = true}, {wanted}));

@@ -33,6 +33,10 @@ std::vector<std::pair<std::size_t, Equality>> find_keys(const Relation& relation
     return safe.empty() ? failing : safe;
 }
 
+bool is_drawn(const ExprPtr& condition) {
+    return expr::is_random(*condition);
+}
+
 ExprPtr shifted(const ExprPtr& value, std::size_t by) {
     return expr::rewrite(value, [&](const ExprPtr& node) -> ExprPtr {
         return node->is(expr::Kind::Column) ? expr::column(node->column + by, node->type) : nullptr;
@@ -45,6 +49,7 @@ ExprPtr shifted(const ExprPtr& value, std::size_t by) {
 std::optional<std::vector<std::size_t>> Lowering::choose_index(Side& side, bool is_padded) const {
     const auto* object = std::get_if<const catalog::Object*>(&side.stream.source);
     if (object == nullptr || find_lookup(**object, side.stream.filters).first != nullptr) return {};
+    if (std::ranges::any_of(side.stream.filters, is_drawn)) return {};
     // A column that is computed after the join would not be NULL in a padded row.
     const auto is_computed = [](const auto& entry) {
         return !without_relabels(entry.second)->is(expr::Kind::Column);
@@ -161,10 +166,13 @@ Lowering::Stream Lowering::lower(const Relation& relation, const rel::Join& join
     op.right.preserved = join.kind == rel::JoinKind::Full;
     for (const auto& [place, equality] : keys) op.nulls_match.push_back(equality.nulls_match);
 
-    // Conditions on time need an operator of their own, after the join.
+    // Conditions on time or chance need an operator of their own, after the join.
     const auto follows = [&](const ExprPtr& condition) {
-        return environment_.maintained && expr::reads_now(*condition);
+        return (environment_.maintained && expr::reads_now(*condition)) || is_drawn(condition);
     };
+    if (!is_inner && std::ranges::any_of(rest, is_drawn))
+        throw unsupported("a random value in an outer join's condition")
+            .with_hint("Draw it in a subquery of one side.");
     if (!is_inner || std::ranges::none_of(rest, follows)) {
         for (const ExprPtr& condition : std::exchange(rest, {}))
             op.filters.push_back(substitute(condition, paired.columns));

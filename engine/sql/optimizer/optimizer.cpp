@@ -13,6 +13,7 @@ OptimizedPlan optimize(RelationPtr root, Builder& builder, const Environment& en
     simplify();
     const RelationPtr correlated = std::exchange(root, decorrelate(root, builder));
     if (root != correlated) simplify();
+    root = draw_arguments_first(root, builder);
     if (environment.settings.allows(Rewrite::JoinOrdering)) root = order_joins(root, builder, environment);
     return Lowering(root, builder, environment).run();
 }

@@ -16,6 +16,8 @@ RelationPtr push_predicates(const RelationPtr& root);
 RelationPtr rows_worth_numbering(const Relation& numbering, const expr::Exprs& conditions);
 /// Turns every Apply into joins. This one is not optional.
 RelationPtr decorrelate(const RelationPtr& root, Builder& builder);
+/// Nor is this.
+RelationPtr draw_arguments_first(const RelationPtr& root, Builder& builder);
 RelationPtr order_joins(const RelationPtr& root, Builder& builder, const Environment& environment);
 /// Works on the finished plan, whose shape it leaves as it is.
 void push_sums_into_joins(plan::Plan& plan);

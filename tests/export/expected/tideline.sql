@@ -5,7 +5,7 @@ CREATE CLUSTER serving (SIZE = 'medium', REPLICATION FACTOR = 0);
 CREATE CLUSTER REPLICA serving.r1 (SIZE = 'medium');
 
 -- source clicks: timeline system, volatility nonvolatile
-CREATE SOURCE "clicks" ("customer" integer, "page" text, "at" timestamp without time zone, "worth" numeric) FROM KAFKA BROKER 'broker:9092' TOPIC 'clicks' WITH (sasl_username = 'reader', sasl_password = '<clicks sasl_password>', volatility = 'nonvolatile', security_protocol = 'sasl_ssl', sasl_mechanisms = 'plain') FORMAT JSON;
+CREATE SOURCE "clicks" ("customer" integer, "page" text, "at" timestamp, "worth" numeric) FROM KAFKA BROKER 'broker:9092' TOPIC 'clicks' WITH (sasl_username = 'reader', sasl_password = '<clicks sasl_password>', volatility = 'nonvolatile', security_protocol = 'sasl_ssl', sasl_mechanisms = 'plain') FORMAT JSON;
 
 -- source shop: timeline system, volatility unknown
 CREATE SOURCE "shop" FROM POSTGRES CONNECTION 'user=admin dbname=shop host=upstream port=5432' PUBLICATION 'shop' FOR TABLES (

@@ -83,3 +83,22 @@ CREATE TABLE failed AS SELECT (1, 'a') AS r
 CREATE TABLE failed (r record[])
 CREATE TABLE padded AS SELECT 'abc'::char(3) AS c UNION ALL SELECT 'abcde'::char(5)
 SELECT c, octet_length(c) FROM padded
+
+CREATE TABLE g AS SELECT i, i % 3 AS k FROM generate_series(1, 300) i
+SELECT count(CASE floor(random() * 3) WHEN 0 THEN 'a' WHEN 1 THEN 'b' WHEN 2 THEN 'c' END) FROM g
+SELECT count(*) FROM (SELECT nullif(floor(random() * 3), 0) AS n FROM g) q WHERE n = 0
+SELECT count(*) FROM g WHERE floor(random() * 2)::int NOT IN (SELECT 0 UNION SELECT 1)
+SELECT count(*) FROM g WHERE floor(random() * 3)::int = ANY (ARRAY[k, (k + 1) % 3, (k + 2) % 3])
+SELECT count(*) FROM g WHERE (floor(random() * 2), 1) >= (0, 0)
+SELECT count(c), count(DISTINCT c) FROM (SELECT generate_series(1, 300), CASE floor(random() * 2) WHEN 0 THEN 'a' WHEN 1 THEN 'b' END AS c) q
+SELECT count(*) > 0 FROM (SELECT generate_series(1, nullif(1 + floor(random() * 2)::int, 0))) q
+SELECT count(c) FROM (SELECT CASE floor(random() * 2) WHEN 0 THEN sum(k) WHEN 1 THEN 0 END AS c FROM g GROUP BY i) q
+SELECT count(DISTINCT r) FROM g, LATERAL (SELECT random() + k AS r) q
+SELECT count(DISTINCT (SELECT i FROM g WHERE k = o.k ORDER BY random() LIMIT 1)) > 50 FROM g o
+SELECT count(DISTINCT (SELECT random())) FROM g
+SELECT count(*) FILTER (WHERE j IS NULL OR i IS NULL) FROM (SELECT a.i, b.i AS j FROM g a FULL JOIN (SELECT i, count(*) FROM g GROUP BY 1) b ON a.i = b.i) l JOIN (VALUES (1), (2)) v (z) ON random() < 0.5 + 0 * (z + coalesce(i, j))
+SELECT count(*) FILTER (WHERE j IS NULL OR i IS NULL) FROM (SELECT a.i, b.i AS j FROM g a FULL JOIN (SELECT i, count(*) FROM g GROUP BY 1) b ON a.i = b.i) l, generate_series(1, (random() * 3)::int + 0 * coalesce(i, j))
+CREATE TABLE p AS SELECT 1 AS id, 1::numeric(5,2) AS n, 1::numeric AS m
+SELECT id FROM (SELECT id, ROW(id, n) AS r FROM p) a WHERE r IN (SELECT ROW(id, m) FROM p)
+SELECT count(*) FROM (SELECT ROW(id, n) AS r FROM p) a JOIN (SELECT ROW(id, m) AS r FROM p) b USING (r)
+SELECT r NOT IN (SELECT ROW(1, 1)) FROM (SELECT ROW(NULL::int, NULL::int) AS r) q
