@@ -2,13 +2,15 @@
 
 #include "compute/operators/operators.h"
 #include "compute/row_filter.h"
+#include "core/consolidator.h"
 
 namespace tideline::compute {
 namespace {
 
 class FlatMapRows final : public Operator {
 public:
-    FlatMapRows(const plan::FlatMap& flat_map, const Site& site) : plan_(flat_map), out_(site.output) {
+    FlatMapRows(const plan::FlatMap& flat_map, const Site& site)
+        : plan_(flat_map), long_rows_(site.input), held_(site.input), out_(site.output) {
         for (const plan::TableCall& call : flat_map.calls) {
             std::vector<Type> types;
             for (const expr::ExprPtr& argument : call.arguments) {
@@ -20,6 +22,25 @@ public:
     }
 
     Emissions consume(std::size_t /*port*/, Chunk chunk, Step& step) override {
+        return expand(chunk, step, false);
+    }
+
+    bool has_pending() const override { return !long_rows_.empty(); }
+    std::size_t memory() const override { return long_rows_.memory(); }
+
+    Emissions complete(Step& step) override {
+        while (long_rows_.drain(held_)) {
+            Emissions rest = expand(held_.chunk(), step, true);
+            while (const Chunk* out = rest.next()) co_yield *out;
+        }
+    }
+
+private:
+    /// An input row may come and go within one time, as a join's padded row does, and could stand for a
+    /// series that never ends. So each gets this many rows at once, and the rest only if it stays.
+    static constexpr Word kEagerRows = 16 * kBlockRows;
+
+    Emissions expand(Chunk chunk, Step& step, bool gives_rest) {
         expr::Input input = filter_.apply(chunk, step);
         filter_.evaluate(arguments_, chunk, input, step, argument_columns_);
         for (std::size_t i = 0; i < input.size; ++i) {
@@ -30,12 +51,27 @@ public:
                 step.errors.add(error, chunk.diffs[row]);
                 continue;
             }
-            while (draw(row)) co_yield flush(chunk);
+            if (gives_rest) {
+                co_yield flush(chunk);
+                skip_eager_rows(row);
+            }
+            while (draw(row, gives_rest ? std::numeric_limits<Word>::max() : kEagerRows))
+                co_yield flush(chunk);
+            if (!gives_rest && drawn_ == kEagerRows) hold(chunk, row);
         }
         co_yield flush(chunk);
     }
 
-private:
+    void hold(Chunk chunk, std::uint32_t row) {
+        held_.clear();
+        held_.append(chunk, {&row, 1});
+        long_rows_.add(held_.chunk());
+    }
+
+    void skip_eager_rows(std::uint32_t row) {
+        for (; drawn_ < kEagerRows; sources_.clear()) draw(row, kEagerRows);
+    }
+
     void start(std::size_t index) {
         values_.clear();
         for (const Column* column : argument_columns_) values_.push_back(column->datum(index));
@@ -46,13 +82,15 @@ private:
             rest = rest.subspan(count);
         }
         exhausted_.assign(generators_.size(), false);
-        ordinal_ = 0;
+        drawn_ = 0;
     }
 
-    /// Adds generated rows for the input `row`. True if they fill the block, so that there may be more.
-    bool draw(std::uint32_t row) {
+    /// Adds generated rows for the input `row`, until it has had `most`. True if they fill the block, so that
+    /// there may be more.
+    bool draw(std::uint32_t row, Word most) {
+        if (drawn_ == most) return false;
         if (sources_.empty()) out_.clear();
-        const std::size_t room = kBlockRows - sources_.size();
+        const std::size_t room = std::min<std::size_t>(kBlockRows - sources_.size(), most - drawn_);
         const std::span<Column> generated = out_.columns().subspan(plan_.kept.size());
         std::size_t longest = 0;
         for (std::size_t call = 0, at = 0; call < generators_.size(); at += plan_.calls[call++].width) {
@@ -64,9 +102,11 @@ private:
             longest = std::max(longest, drawn);
         }
         sources_.resize(sources_.size() + longest, row);
-        for (std::size_t i = 0; plan_.ordinality && i < longest; ++i) generated.back().push_word(++ordinal_);
+        for (std::size_t i = 0; plan_.ordinality && i < longest; ++i)
+            generated.back().push_word(drawn_ + static_cast<Word>(i) + 1);
+        drawn_ += static_cast<Word>(longest);
         for (Column& column : generated) column.push_nulls(sources_.size() - column.size());
-        return longest == room;
+        return sources_.size() == kBlockRows;
     }
 
     Chunk flush(Chunk input) {
@@ -80,6 +120,8 @@ private:
     }
 
     const plan::FlatMap& plan_;
+    Consolidator long_rows_;
+    Block held_;
     RowFilter filter_{{}};
     std::vector<expr::Evaluator> arguments_;
     std::vector<std::unique_ptr<expr::RowGenerator>> generators_;
@@ -87,7 +129,7 @@ private:
     std::vector<const Column*> argument_columns_;
     std::vector<Datum> values_;
     std::vector<bool> exhausted_;
-    Word ordinal_ = 0;
+    Word drawn_ = 0;
     Buffer<std::uint32_t> sources_;  ///< The input row behind each row being built.
     Block out_;
 };

@@ -23,6 +23,11 @@ bool same_call(const PendingCall& a, const PendingCall& b) {
            std::ranges::equal(a.order, b.order, same_direction) && expr::equal(inputs_of(a), inputs_of(b));
 }
 
+void check_direct_arguments(const Exprs& arguments) {
+    if (!std::ranges::all_of(arguments, [](const ExprPtr& each) { return columns_in(*each).empty(); }))
+        throw unsupported("a direct argument of an ordered-set aggregate that is not a constant");
+}
+
 /// An aggregate belongs to the innermost query whose columns it reads.
 Level& owner_of(const Exprs& inputs, Level& level, const std::vector<PendingSubquery>& subqueries = {}) {
     ColumnSet columns;
@@ -63,9 +68,7 @@ PendingCall Binder::bind_aggregate_call(const ast::Call& call, Level& level) {
     Exprs arguments = bind_all(call.arguments, level);
     std::vector<OrderedValue> order = bind_order(call.order_by, level);
     if (call.within_group) {
-        if (!std::ranges::all_of(arguments, [](const ExprPtr& each) { return columns_in(*each).empty(); })) {
-            throw unsupported("a direct argument of an ordered-set aggregate that is not a constant");
-        }
+        check_direct_arguments(arguments);
         for (const OrderedValue& key : order) arguments.push_back(key.value);
     }
     for (const OrderedValue& key : order) {
@@ -100,6 +103,7 @@ ExprPtr Binder::bind_hypothetical(const ast::Call& call, Level& level) {
                     call.name);
     }
     const Exprs wanted = bind_all(call.arguments, level);
+    check_direct_arguments(wanted);
     const auto count = [&](bool only_before) {
         return defer_aggregate(level, [&] {
             const std::vector<OrderedValue> order = bind_order(call.order_by, level);
@@ -115,9 +119,9 @@ ExprPtr Binder::bind_hypothetical(const ast::Call& call, Level& level) {
                     expr::Kind::Case, {expr::call("$not_distinct", pair), before, precedes}, TypeId::Boolean);
                 keys.push_back(order[i].value);
             }
-            const bool is_dense = function == WindowFunction::DenseRank;
-            PendingCall pending = aggregate_of("count", is_dense ? Exprs{record_of(keys, {})} : Exprs{});
-            pending.distinct = is_dense;
+            // Counting the keys, and not `*`, gives every count the query that they belong to.
+            PendingCall pending = aggregate_of("count", {record_of(keys, {})});
+            pending.distinct = function == WindowFunction::DenseRank;
             pending.filter = expr::all_of(
                 {call.filter ? bind_condition(*call.filter, level, "FILTER") : expr::boolean(true),
                  only_before ? before : expr::boolean(true)});

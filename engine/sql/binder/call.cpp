@@ -145,15 +145,18 @@ ExprPtr Binder::bind_set_function(const ast::Call& call, Level& level) {
             .with_hint("You might be able to move the set-returning function into a LATERAL FROM item.");
     }
     expr::TableOverload overload = expr::resolve_table_function(call.name, bind_all(call.arguments, level));
-    auto pending = std::ranges::find_if(level.set_functions, [&](const PendingSetFunction& other) {
+    const auto is_same = [&](const PendingSetFunction& other) {
         return other.call.function == overload.function &&
                expr::equal(other.call.arguments, overload.arguments);
-    });
-    if (pending == level.set_functions.end()) {
+    };
+    auto& known = std::ranges::any_of(level.applied_set_functions, is_same) ? level.applied_set_functions
+                                                                            : level.set_functions;
+    auto pending = std::ranges::find_if(known, is_same);
+    if (pending == known.end()) {
         ColumnIds results;
         for (const Field& field : overload.columns)
             results.push_back(builder_.add_column(call.name, field.type));
-        pending = level.set_functions.insert(pending, {std::move(overload), std::move(results)});
+        pending = known.insert(pending, {std::move(overload), std::move(results)});
     }
     if (pending->results.size() == 1) return builder_.ref(pending->results.front());
     std::vector<std::string> names;

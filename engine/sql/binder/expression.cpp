@@ -22,6 +22,7 @@ ExprPtr Binder::bind(const ast::Expr& source, Level& level) {
     return at_position(source.position, [&] {
         ExprPtr value = std::visit([&](const auto& node) { return bind(node, level); }, source.node);
         if (observer_ != nullptr) observer_->saw(source, value);
+        if (level.written && !value->is(expr::Kind::Literal)) level.written->insert(value);
         if (!source.as<ast::ColumnRef>() || !value->is(expr::Kind::Column)) return value;
         for (Level* outer = &level; outer != nullptr; outer = outer->parent) {
             if (outer->clause.aggregates) outer->mentions.emplace(value->column, source.position);

@@ -24,6 +24,7 @@ std::vector<ColumnSet> cross_sets(const std::vector<ColumnSet>& left, const std:
 }  // namespace
 
 void Grouper::bind_keys(const ast::Select& select, const BindKey& bind_key) {
+    if (!select.group_by.empty()) level_.written.emplace();
     for (const ast::Grouping& grouping : select.group_by)
         sets_ = cross_sets(sets_, sets_of(grouping, bind_key));
     if (!select.group_by_distinct) return;
@@ -36,6 +37,7 @@ Grouper::Sets Grouper::sets_of(const ast::Grouping& grouping, const BindKey& bin
     Sets sets(grouping.kind == Kind::Sets ? 0 : 1);
     for (const ast::ExprPtr& source : grouping.values) {
         const ExprPtr value = bind_key(*source);
+        level_.written->insert(value);
         if (find_key(*value) == nullptr) {
             // An enclosing query's column gets one of its own here, which a grouping set can make NULL.
             const bool is_outer = value->is(expr::Kind::Column) && !level_.scope.has(value->column);
@@ -64,12 +66,17 @@ const Grouper::Key* Grouper::find_key(const expr::Expr& value) const {
     return found == keys_.end() ? nullptr : &*found;
 }
 
+/// A grouping set makes the keys that it lacks NULL, which must not happen to what merely looks like one: a
+/// constant elsewhere, or the `k = 1` in `CASE k WHEN 1`.
+bool Grouper::can_be_key(const ExprPtr& value) const {
+    if (sets_.size() == 1) return !value->is(expr::Kind::Literal);
+    return value->is(expr::Kind::Column) || level_.written->contains(value);
+}
+
 ExprPtr Grouper::regroup(const ExprPtr& value, const Relation& input) {
     return expr::rewrite(value, [&](const ExprPtr& node) -> ExprPtr {
-        if (const Key* key = find_key(*node);
-            key != nullptr && (sets_.size() > 1 || !node->is(expr::Kind::Literal))) {
+        if (const Key* key = find_key(*node); key != nullptr && can_be_key(node))
             return builder_.ref(key->column);
-        }
         if (node->is(expr::Kind::Column) && input.has(node->column)) require_grouped(node->column);
         return nullptr;
     });

@@ -29,6 +29,7 @@ private:
 
     Sets sets_of(const ast::Grouping& grouping, const BindKey& bind_key);
     const Key* find_key(const expr::Expr& value) const;
+    bool can_be_key(const expr::ExprPtr& value) const;
     void require_grouped(ColumnId column);
     void order_inputs(std::vector<plan::Aggregate>& calls, const ImpliedOrder& implied);
     Word grouping_bits(const PendingGrouping& grouping, const ColumnSet& set) const;

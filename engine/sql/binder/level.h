@@ -108,6 +108,9 @@ struct Level {
     std::vector<PendingGrouping> groupings;
     std::vector<PendingWindow> windows;
     std::vector<PendingSetFunction> set_functions;
+    std::vector<PendingSetFunction> applied_set_functions;  ///< Those of GROUP BY, which outputs may repeat.
+    /// Under GROUP BY, the expressions that the user wrote, as opposed to those that stand for a construct.
+    std::optional<std::set<expr::ExprPtr>> written;
 };
 
 /// Gives a variable another value until the end of a block.

@@ -10,14 +10,16 @@ using expr::ExprPtr;
 using expr::Exprs;
 
 /// Nothing if some value needs a row, a time or a parameter, or fails.
-std::optional<Row> constant_row(const Exprs& values) {
+std::optional<Row> constant_row(const Exprs& values, const Level& level) {
     const auto is_open = [](const expr::Expr& node) {
         return node.is(expr::Kind::Column) || node.is(expr::Kind::Now) || node.is(expr::Kind::Parameter);
     };
     Row row;
     row.reserve(values.size());
     for (const ExprPtr& value : values) {
-        if (expr::contains(*value, is_open)) return {};
+        // Within another query it may be evaluated for each outer row.
+        if (expr::contains(*value, is_open) || (level.parent != nullptr && expr::is_random(*value)))
+            return {};
         try {
             row.push_back(expr::evaluate_row(value));
         } catch (const Error&) {
@@ -95,7 +97,7 @@ RelationPtr Binder::values_relation(std::size_t count, const std::function<Exprs
     std::vector<Exprs> computed;
     for (std::size_t index = 0; index < count; ++index) {
         Exprs row = bind_row(index);
-        if (const auto values = constant_row(row)) {
+        if (const auto values = constant_row(row, level)) {
             constants.push(*values);
         } else {
             computed.push_back(std::move(row));

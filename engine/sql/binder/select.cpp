@@ -100,7 +100,10 @@ BoundQuery SelectBinder::bind(const ast::Select& select, const std::vector<ast::
     visible_ = outputs_.size();
     std::vector<PendingSubquery> in_stars = std::exchange(level_.subqueries, {});
     grouper_.bind_keys(select, [&](const ast::Expr& source) { return bind_group_key(source); });
-    if (!select.group_by.empty()) apply_set_functions();
+    if (!select.group_by.empty()) {
+        level_.applied_set_functions = level_.set_functions;
+        apply_set_functions();
+    }
     level_.subqueries = std::move(in_stars);
     for (Output& output : outputs_) {
         if (!output.value) output.value = binder_.bind(*output.source, level_);

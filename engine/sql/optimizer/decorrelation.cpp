@@ -146,7 +146,9 @@ private:
     Tagged push_into_all(const Relation& relation) {
         std::vector<RelationPtr> inputs;
         for (const RelationPtr& input : relation.inputs) {
-            const auto [pushed, tags] = push(input);
+            // A random row of a VALUES is drawn again for each outer row, even if only its fellows read that.
+            const auto* row = input->is_random ? input->as<rel::Project>() : nullptr;
+            const auto [pushed, tags] = row != nullptr ? push(*input, *row) : push(input);
             inputs.push_back(builder_.select(pushed, concatenated(input->columns, tags)));
         }
         const ColumnIds tags = builder_.copies_of(outer_);

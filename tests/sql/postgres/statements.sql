@@ -102,3 +102,12 @@ CREATE TABLE p AS SELECT 1 AS id, 1::numeric(5,2) AS n, 1::numeric AS m
 SELECT id FROM (SELECT id, ROW(id, n) AS r FROM p) a WHERE r IN (SELECT ROW(id, m) FROM p)
 SELECT count(*) FROM (SELECT ROW(id, n) AS r FROM p) a JOIN (SELECT ROW(id, m) AS r FROM p) b USING (r)
 SELECT r NOT IN (SELECT ROW(1, 1)) FROM (SELECT ROW(NULL::int, NULL::int) AS r) q
+SELECT count(DISTINCT r) FROM g, LATERAL (VALUES (random()), (k + 2)) v (r)
+SELECT 5 AS d, max(k) + 5 FROM g GROUP BY ROLLUP (d)
+SELECT CASE k WHEN 1 THEN 'one' ELSE 'other' END, nullif(k, 1), k = 1 FROM g GROUP BY GROUPING SETS ((k = 1), (k))
+SELECT k + 1, (k + 1) * 2, grouping(k + 1), count(*) FROM g GROUP BY ROLLUP (k + 1) HAVING k + 1 IS DISTINCT FROM 2 ORDER BY k + 1
+SELECT k, generate_series(1, 2) FROM g GROUP BY k, generate_series(1, 2)
+SELECT unnest(ARRAY[k, 7]), count(*) FROM g GROUP BY unnest(ARRAY[k, 7]) ORDER BY unnest(ARRAY[k, 7])
+SELECT (SELECT percent_rank(3) WITHIN GROUP (ORDER BY a.i)) FROM g a
+SELECT k, count(*), sum(n), sum(o) FROM g, generate_series(i, 16383 + i + k * k * k) WITH ORDINALITY s (n, o) WHERE i < 10 GROUP BY k
+WITH RECURSIVE r (a) AS (SELECT 1 UNION SELECT n FROM r, generate_series(a, a + 20000) n WHERE n = a + 19000 AND a < 50000) TABLE r
