@@ -85,7 +85,11 @@ ExprPtr in_set(ExprPtr needle, std::vector<Value> members) {
 
 Exprs conjuncts(const ExprPtr& condition) {
     if (condition->is(Kind::Literal) && condition->literal.word() != 0) return {};
-    return condition->is(Kind::And) ? condition->arguments : Exprs{condition};
+    if (!condition->is(Kind::And)) return {condition};
+    Exprs all;
+    for (const ExprPtr& part : condition->arguments)
+        std::ranges::move(conjuncts(part), std::back_inserter(all));
+    return all;
 }
 
 bool equal(const Expr& a, const Expr& b) {

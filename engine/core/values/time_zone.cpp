@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "core/values/ascii.h"
 #include "core/values/datetime.h"
+#include "core/values/failures.h"
 #include "core/values/local_zone.h"
 
 namespace tideline {
@@ -121,7 +122,10 @@ std::string TimeZone::abbreviation_at(Word utc) const {
 }
 
 Word TimeZone::to_wall_clock(Word utc) const {
-    return is_finite_time(utc) ? utc + offset_at(utc) : utc;
+    if (!is_finite_time(utc)) return utc;
+    Word local = 0;
+    if (__builtin_add_overflow(utc, offset_at(utc), &local)) throw_datetime_overflow("timestamp");
+    return local;
 }
 
 Word TimeZone::from_wall_clock(Word local) const {

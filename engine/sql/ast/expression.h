@@ -197,6 +197,8 @@ struct Expr {
                  FieldAccess, Collate>
         node;
     Position position;
+    /// For a key of GROUP BY, ORDER BY or DISTINCT ON, the place of the select item that it writes out again.
+    std::optional<std::size_t> repeats;
 };
 
 }  // namespace tideline::sql::ast

@@ -130,6 +130,9 @@ ExprPtr Binder::bind(const ast::Logical& logical, Level& level) {
         level.guards.push_back(
             expr::call("$not", {expr::call(is_and ? "$is_false" : "$is_true", {operands.back()})}));
     }
+    // An operand may be a key of GROUP BY, and must stay in one piece to be recognised.
+    if (level.written)
+        return expr::combine(is_and ? expr::Kind::And : expr::Kind::Or, operands, TypeId::Boolean);
     return is_and ? expr::all_of(operands) : expr::any_of(operands);
 }
 
@@ -178,8 +181,8 @@ ExprPtr Binder::bind(const ast::Case& choice, Level& level) {
     within.set_functions = false;
     const Override clause(level.clause, within);
 
-    const Exprs operand =
-        choice.operand ? drawn_once({with_type(bind(*choice.operand, level))}, level) : Exprs{};
+    Exprs operand = choice.operand ? Exprs{with_type(bind(*choice.operand, level))} : Exprs{};
+    if (choice.arms.size() > 1) operand = drawn_once(operand, level);
     Exprs conditions;
     Exprs results;
     for (const auto& [when, then] : choice.arms) {

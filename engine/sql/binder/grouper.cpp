@@ -32,6 +32,12 @@ void Grouper::bind_keys(const ast::Select& select, const BindKey& bind_key) {
     sets_.erase(std::ranges::unique(sets_).begin(), sets_.end());
 }
 
+ColumnSet Grouper::columns_read() const {
+    ColumnSet read;
+    for (const Key& key : keys_) read.merge(columns_in(*key.value));
+    return read;
+}
+
 Grouper::Sets Grouper::sets_of(const ast::Grouping& grouping, const BindKey& bind_key) {
     using Kind = ast::Grouping::Kind;
     Sets sets(grouping.kind == Kind::Sets ? 0 : 1);
@@ -70,7 +76,11 @@ const Grouper::Key* Grouper::find_key(const expr::Expr& value) const {
 /// constant elsewhere, or the `k = 1` in `CASE k WHEN 1`.
 bool Grouper::can_be_key(const ExprPtr& value) const {
     if (sets_.size() == 1) return !value->is(expr::Kind::Literal);
-    return value->is(expr::Kind::Column) || level_.written->contains(value);
+    if (value->is(expr::Kind::Column) || level_.written->contains(value)) return true;
+    // Such as an implied cast of a column that is not itself a key, which nothing else could stand for.
+    return std::ranges::any_of(columns_in(*value), [&](ColumnId column) {
+        return level_.scope.has(column) && find_key(*builder_.ref(column)) == nullptr;
+    });
 }
 
 ExprPtr Grouper::regroup(const ExprPtr& value, const Relation& input) {

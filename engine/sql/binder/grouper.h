@@ -12,6 +12,7 @@ public:
     Grouper(Binder& binder, Level& level) : binder_(binder), builder_(binder.builder()), level_(level) {}
 
     void bind_keys(const ast::Select& select, const BindKey& bind_key);
+    ColumnSet columns_read() const;  ///< By the keys.
 
     /// These make something over `input`'s rows into the same over its groups, or throw.
     expr::ExprPtr regroup(const expr::ExprPtr& value, const Relation& input);

@@ -45,8 +45,8 @@ void Binder::bind_limit(BoundQuery& bound, const ast::Query& query, Level& level
             return expr::is_constant(*count) ? expr::bigint(expr::evaluate_row(count).word()) : count;
         });
     };
-    const ExprPtr limit = bind_count(query.limit, "LIMIT", checked_count<true>);
-    const ExprPtr offset = bind_count(query.offset, "OFFSET", checked_count<false>);
+    ExprPtr limit = bind_count(query.limit, "LIMIT", checked_count<true>);
+    ExprPtr offset = bind_count(query.offset, "OFFSET", checked_count<false>);
     if (limit->is(expr::Kind::Literal) && offset->is(expr::Kind::Literal) && !query.with_ties) {
         plan::TopK top{{}, bound.order, offset->literal.word()};
         if (limit->literal.word() < INT64_MAX) top.limit = limit->literal.word();
@@ -65,7 +65,21 @@ void Binder::bind_limit(BoundQuery& bound, const ast::Query& query, Level& level
         {{plan::WindowFunction::RowNumber},
          {query.with_ties ? plan::WindowFunction::Rank : plan::WindowFunction::RowNumber}}};
     const ColumnIds columns = bound.relation->columns;
-    const RelationPtr numbered = attach_pending(make(numbering, {bound.relation}, places), level);
+    RelationPtr numbered = make(numbering, {bound.relation}, places);
+    if (expr::is_random(*limit) || expr::is_random(*offset) ||
+        std::ranges::any_of(level.subqueries, &PendingSubquery::is_random)) {
+        // Drawn once for all the rows, in a row of their own.
+        const ColumnIds counts{builder_.add_column("limit", TypeId::BigInt),
+                               builder_.add_column("offset", TypeId::BigInt)};
+        Bindings draws{{counts[0], std::exchange(limit, builder_.ref(counts[0]))},
+                       {counts[1], std::exchange(offset, builder_.ref(counts[1]))}};
+        // Reading the enclosing row, as the query does, has them drawn again for each.
+        for (const ColumnId outer : bound.relation->free)
+            draws.emplace_back(builder_.copy_of(outer), builder_.ref(outer));
+        numbered = Builder::join({rel::JoinKind::Inner}, numbered,
+                                 Builder::project(attach_pending(Builder::unit(), level), draws));
+    }
+    numbered = attach_pending(numbered, level);
     bound.relation = builder_.select(
         Builder::filter(
             numbered,

@@ -96,14 +96,12 @@ BoundQuery SelectBinder::bind(const ast::Select& select, const std::vector<ast::
     relation_ = binder_.bind_where(from.relation, select.where, level_, {.name = "WHERE", .time = true});
 
     level_.clause = kSelectList;
+    items_ = select.items;
     outputs_ = binder_.expand_outputs(select.items, level_);
     visible_ = outputs_.size();
     std::vector<PendingSubquery> in_stars = std::exchange(level_.subqueries, {});
     grouper_.bind_keys(select, [&](const ast::Expr& source) { return bind_group_key(source); });
-    if (!select.group_by.empty()) {
-        level_.applied_set_functions = level_.set_functions;
-        apply_set_functions();
-    }
+    if (!select.group_by.empty()) apply_set_functions_of_keys();
     level_.subqueries = std::move(in_stars);
     for (Output& output : outputs_) {
         if (!output.value) output.value = binder_.bind(*output.source, level_);
@@ -138,6 +136,14 @@ BoundQuery SelectBinder::bind(const ast::Select& select, const std::vector<ast::
 
 Output* SelectBinder::output_named_by(const ast::Expr& source, std::string_view clause) {
     const std::span visible = std::span(outputs_).first(visible_);
+    if (source.repeats) {
+        const auto same = std::ranges::find(visible, items_[*source.repeats].value, &Output::source);
+        if (same == visible.end()) return nullptr;
+        // Its value is not wanted, but whoever watches names being resolved must see these too.
+        Level scratch = level_;
+        binder_.bind(source, scratch);
+        return &*same;
+    }
     if (const auto* literal = source.as<ast::Literal>()) {
         const ExprPtr number = binder_.bind(source, level_);
         if (!number->type.is(TypeId::Integer))
@@ -293,6 +299,25 @@ void SelectBinder::apply_set_functions() {
         implied_.nest(*relation_, ImpliedOrder::of({{results.back()}}, builder_));
         relation_ = make(std::move(flat_map), {relation_}, std::move(results));
     }
+}
+
+/// These run before grouping. Any others so far were bound to expand a star, and run after it.
+void SelectBinder::apply_set_functions_of_keys() {
+    ColumnSet needed = grouper_.columns_read();
+    for (const PendingSubquery& subquery : level_.subqueries) needed.merge(subquery.needs());
+    std::vector<PendingSetFunction>& early = level_.applied_set_functions;
+    std::vector<PendingSetFunction> late;
+    // Backwards, since a call comes after those in its arguments.
+    for (auto function = level_.set_functions.rbegin(); function != level_.set_functions.rend(); ++function) {
+        const bool is_needed = overlap({function->results.begin(), function->results.end()}, needed);
+        std::vector<PendingSetFunction>& group = is_needed ? early : late;
+        group.insert(group.begin(), *function);
+        if (!is_needed) continue;
+        for (const ExprPtr& argument : function->call.arguments) needed.merge(columns_in(*argument));
+    }
+    level_.set_functions = early;
+    apply_set_functions();
+    level_.set_functions = std::move(late);
 }
 
 void SelectBinder::add_implied_keys(std::vector<SortKey>& order) {

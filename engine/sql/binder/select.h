@@ -25,6 +25,7 @@ private:
     void attach_ready_subqueries(const ColumnSet& unavailable);
     void apply_windows();
     void apply_set_functions();
+    void apply_set_functions_of_keys();
     void add_implied_keys(std::vector<SortKey>& order);
     BoundQuery project(const std::vector<SortKey>& order);
     void keep_first_of_each(BoundQuery& query, const std::vector<std::size_t>& key);
@@ -35,6 +36,7 @@ private:
     Grouper grouper_;
     RelationPtr relation_;
     ImpliedOrder implied_;
+    std::span<const ast::SelectItem> items_;
     std::vector<Output> outputs_;
     std::size_t visible_ = 0;
 };

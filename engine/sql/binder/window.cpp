@@ -60,6 +60,9 @@ ExprPtr frame_offset(const ExprPtr& written, const Type& type) {
         throw unsupported(fmt::format("a frame offset of type {} here", written->type.name()));
     }
     const ExprPtr offset = expr::coerce(written, type, CastContext::Assignment);
+    const auto is_parameter = [](const expr::Expr& node) { return node.is(expr::Kind::Parameter); };
+    if (!expr::is_constant(*offset) && !expr::contains(*offset, is_parameter))
+        throw unsupported("a frame offset that is not constant");
     // A parameter has no value while its statement is only being described.
     const Value zero = parse_value(type, "0");
     const Value value = expr::is_constant(*offset) ? expr::evaluate_row(offset) : zero;

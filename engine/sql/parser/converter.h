@@ -74,13 +74,14 @@ private:
     ast::ExprPtr keyword_call(const PgQuery__SQLValueFunction& node);
     ast::Window window(const PgQuery__WindowDef& node);
     ast::Frame frame(const PgQuery__WindowDef& node);
-    std::vector<ast::SortKey> sort_keys(PgNodes nodes);
+    std::vector<ast::SortKey> sort_keys(PgNodes nodes, PgNodes items = {});
 
     // queries.cpp
     ast::QueryPtr query(const PgQuery__SelectStmt& node);
     ast::Select select(const PgQuery__SelectStmt& node);
     std::vector<ast::SelectItem> select_items(PgNodes nodes);
-    ast::Grouping grouping(const PgNode& node);
+    ast::ExprPtr key(const PgNode& node, PgNodes items);
+    ast::Grouping grouping(const PgNode& node, PgNodes items);
     ast::With with(const PgQuery__WithClause* node);
 
     // from_items.cpp

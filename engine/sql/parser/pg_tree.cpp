@@ -2,6 +2,7 @@
 
 #include <pg_query.h>
 
+#include <cstring>
 #include "core/valid_text.h"
 
 namespace tideline::sql::parser {
@@ -20,7 +21,56 @@ public:
     PgQueryProtobufParseResult result;
 };
 
+template <class T>
+T member_at(const void* base, std::size_t offset) {
+    T value{};
+    std::memcpy(static_cast<void*>(&value), static_cast<const std::byte*>(base) + offset, sizeof(value));
+    return value;
+}
+
+/// Compares the `index`th values of a type in two arrays.
+bool is_same_value(ProtobufCType type, const void* a, const void* b, std::size_t index) {
+    const auto both = [&]<class T>(auto same, T /*type*/) {
+        return same(member_at<T>(a, index * sizeof(T)), member_at<T>(b, index * sizeof(T)));
+    };
+    switch (type) {
+        case PROTOBUF_C_TYPE_MESSAGE:
+            return both(is_same_tree, static_cast<const ProtobufCMessage*>(nullptr));
+        case PROTOBUF_C_TYPE_STRING: return both(std::equal_to<std::string_view>(), "");
+        case PROTOBUF_C_TYPE_INT64:
+        case PROTOBUF_C_TYPE_UINT64:
+        case PROTOBUF_C_TYPE_DOUBLE: return both(std::equal_to(), std::uint64_t{});
+        default: return both(std::equal_to(), std::uint32_t{});
+    }
+}
+
+bool is_same_field(const ProtobufCFieldDescriptor& field, const void* a, const void* b) {
+    if (std::string_view(field.name) == "location") return true;
+    if ((field.flags & PROTOBUF_C_FIELD_FLAG_ONEOF) != 0) {
+        const auto chosen = member_at<std::uint32_t>(a, field.quantifier_offset);
+        if (chosen != member_at<std::uint32_t>(b, field.quantifier_offset)) return false;
+        if (chosen != field.id) return true;
+    }
+    if (field.label != PROTOBUF_C_LABEL_REPEATED) {
+        return is_same_value(field.type, static_cast<const std::byte*>(a) + field.offset,
+                             static_cast<const std::byte*>(b) + field.offset, 0);
+    }
+    const auto count = member_at<std::size_t>(a, field.quantifier_offset);
+    bool same = count == member_at<std::size_t>(b, field.quantifier_offset);
+    for (std::size_t i = 0; same && i < count; ++i) {
+        same = is_same_value(field.type, member_at<const void*>(a, field.offset),
+                             member_at<const void*>(b, field.offset), i);
+    }
+    return same;
+}
+
 }  // namespace
+
+bool is_same_tree(const ProtobufCMessage* a, const ProtobufCMessage* b) {
+    if (a == nullptr || b == nullptr) return a == b;
+    return std::ranges::all_of(std::span(a->descriptor->fields, a->descriptor->n_fields),
+                               [&](const auto& field) { return is_same_field(field, a, b); });
+}
 
 Excerpt& Excerpt::add(std::string_view scaffolding) {
     text_.append(scaffolding).push_back(' ');

@@ -46,4 +46,7 @@ private:
     const PgQuery__Node* root_ = nullptr;
 };
 
+/// Whether two nodes differ only in where they were written.
+bool is_same_tree(const ProtobufCMessage* a, const ProtobufCMessage* b);
+
 }  // namespace tideline::sql::parser

@@ -111,3 +111,20 @@ SELECT unnest(ARRAY[k, 7]), count(*) FROM g GROUP BY unnest(ARRAY[k, 7]) ORDER B
 SELECT (SELECT percent_rank(3) WITHIN GROUP (ORDER BY a.i)) FROM g a
 SELECT k, count(*), sum(n), sum(o) FROM g, generate_series(i, 16383 + i + k * k * k) WITH ORDINALITY s (n, o) WHERE i < 10 GROUP BY k
 WITH RECURSIVE r (a) AS (SELECT 1 UNION SELECT n FROM r, generate_series(a, a + 20000) n WHERE n = a + 19000 AND a < 50000) TABLE r
+SELECT (jsonb_each(j)).*, count(*) FROM (SELECT jsonb_build_object('a', k, 'b', 1) AS j FROM g) q GROUP BY j
+SELECT (jsonb_each(jsonb_build_object('a', k, 'b', 1))).*, count(*) FROM g GROUP BY 1, 2
+SELECT (ROW(k + 1, 2)).* FROM g GROUP BY ROLLUP (k + 1)
+SELECT count(*) FROM (SELECT i FROM g OFFSET floor(random() * (SELECT count(*) FROM g)) LIMIT 1) q
+SELECT count(*) = max(i) FROM (SELECT i FROM g ORDER BY i LIMIT 1 + floor(random() * 500)) q
+SELECT count(*), count(DISTINCT r) > 3 FROM g o, LATERAL (SELECT i AS r FROM g WHERE k = o.k OFFSET floor(random() * 9) LIMIT 1) q WHERE o.i < 100
+SELECT 'x'::text, k, count(*) FROM g GROUP BY ROLLUP ('x'::text, k)
+SELECT i IN (SELECT k FROM g), count(*) FROM g GROUP BY i IN (SELECT k FROM g) ORDER BY i IN (SELECT k FROM g)
+SELECT i IN (SELECT k FROM g), count(*) FROM g GROUP BY i IN (SELECT k + 1 FROM g)
+SELECT DISTINCT (SELECT max(i) FROM g WHERE k = o.i) FROM g o ORDER BY (SELECT max(i) FROM g WHERE k = o.i)
+SELECT unnest((SELECT array_agg(DISTINCT k) FROM g)), count(*) FROM g GROUP BY unnest((SELECT array_agg(DISTINCT k) FROM g))
+SELECT DISTINCT k, sum(i) OVER (PARTITION BY k) FROM g ORDER BY sum(i) OVER (PARTITION BY k) DESC
+SELECT DISTINCT k, sum(i) OVER (PARTITION BY k) FROM g ORDER BY sum(i) OVER (PARTITION BY i)
+SELECT DISTINCT ON (sum(i) OVER (PARTITION BY k)) sum(i) OVER (PARTITION BY k), i FROM g ORDER BY sum(i) OVER (PARTITION BY k), i
+SELECT count(*) FROM g GROUP BY count(*)
+SELECT count(*) FROM g GROUP BY k BETWEEN 1 AND 2 HAVING k BETWEEN 1 AND 2 AND count(*) > 1
+SELECT k > 0 AND k < 2 AND i > 5, count(*) FROM g GROUP BY k > 0 AND k < 2 AND i > 5

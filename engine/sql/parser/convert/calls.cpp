@@ -90,11 +90,11 @@ ast::Frame Converter::frame(const PgQuery__WindowDef& node) {
     return frame;
 }
 
-std::vector<ast::SortKey> Converter::sort_keys(PgNodes nodes) {
+std::vector<ast::SortKey> Converter::sort_keys(PgNodes nodes, PgNodes items) {
     std::vector<ast::SortKey> keys;
     for (const PgNode* node : nodes) {
         const PgQuery__SortBy& sort = *node->sort_by;
-        ast::SortKey key{expression(sort.node), sort.sortby_dir == PG_QUERY__SORT_BY_DIR__SORTBY_DESC};
+        ast::SortKey key{this->key(*sort.node, items), sort.sortby_dir == PG_QUERY__SORT_BY_DIR__SORTBY_DESC};
         if (sort.sortby_dir == PG_QUERY__SORT_BY_DIR__SORTBY_USING) {
             const std::string symbol = builtin_name({sort.use_op, sort.n_use_op});
             if (symbol != "<" && symbol != ">") refuse("ORDER BY … USING " + symbol, sort.location);

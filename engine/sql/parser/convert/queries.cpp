@@ -24,7 +24,8 @@ ast::QueryPtr Converter::query(const PgQuery__SelectStmt& node) {
     } else {
         result->body = select(node);
     }
-    result->order_by = sort_keys({node.sort_clause, node.n_sort_clause});
+    result->order_by =
+        sort_keys({node.sort_clause, node.n_sort_clause}, {node.target_list, node.n_target_list});
     result->limit = expression(node.limit_count);
     result->offset = expression(node.limit_offset);
     result->with_ties = node.limit_option == PG_QUERY__LIMIT_OPTION__LIMIT_OPTION_WITH_TIES;
@@ -36,12 +37,14 @@ ast::Select Converter::select(const PgQuery__SelectStmt& node) {
     ast::Select select;
     // Plain DISTINCT is a list of one empty node.
     select.distinct = node.n_distinct_clause == 1 && is_absent(node.distinct_clause[0]);
-    if (!select.distinct) select.distinct_on = expressions({node.distinct_clause, node.n_distinct_clause});
-    select.items = select_items({node.target_list, node.n_target_list});
+    const PgNodes items(node.target_list, node.n_target_list);
+    for (const PgNode* element : PgNodes(node.distinct_clause, select.distinct ? 0 : node.n_distinct_clause))
+        select.distinct_on.push_back(key(*element, items));
+    select.items = select_items(items);
     select.from = from_items({node.from_clause, node.n_from_clause});
     select.where = expression(node.where_clause);
     for (const PgNode* element : PgNodes(node.group_clause, node.n_group_clause))
-        select.group_by.push_back(grouping(*element));
+        select.group_by.push_back(grouping(*element, items));
     select.group_by_distinct = node.group_distinct != 0;
     select.having = expression(node.having_clause);
     for (const PgNode* definition : PgNodes(node.window_clause, node.n_window_clause)) {
@@ -59,7 +62,17 @@ std::vector<ast::SelectItem> Converter::select_items(PgNodes nodes) {
     return items;
 }
 
-ast::Grouping Converter::grouping(const PgNode& node) {
+ast::ExprPtr Converter::key(const PgNode& node, PgNodes items) {
+    ast::ExprPtr value = expression(&node);
+    // A bare name or number has rules of its own.
+    if (value->as<ast::ColumnRef>() != nullptr || value->as<ast::Literal>() != nullptr) return value;
+    const auto same = std::ranges::find_if(
+        items, [&](const PgNode* item) { return is_same_tree(&item->res_target->val->base, &node.base); });
+    if (same == items.end()) return value;
+    return std::make_shared<ast::Expr>(ast::Expr{value->node, value->position, same - items.begin()});
+}
+
+ast::Grouping Converter::grouping(const PgNode& node, PgNodes items) {
     ast::Grouping result;
     if (node.node_case == PG_QUERY__NODE__NODE_GROUPING_SET) {
         const PgQuery__GroupingSet& set = *node.grouping_set;
@@ -70,15 +83,15 @@ ast::Grouping Converter::grouping(const PgNode& node) {
         if (set.kind == PG_QUERY__GROUPING_SET_KIND__GROUPING_SET_SETS)
             result.kind = ast::Grouping::Kind::Sets;
         for (const PgNode* child : PgNodes(set.content, set.n_content))
-            result.children.push_back(grouping(*child));
+            result.children.push_back(grouping(*child, items));
     } else if (node.node_case == PG_QUERY__NODE__NODE_ROW_EXPR &&
                node.row_expr->row_format == PG_QUERY__COERCION_FORM__COERCE_IMPLICIT_CAST) {
         // Here `(a, b)` is a list of keys, where `ROW(a, b)` is one.
         for (const PgNode* field : PgNodes(node.row_expr->args, node.row_expr->n_args)) {
-            std::ranges::copy(grouping(*field).values, std::back_inserter(result.values));
+            std::ranges::copy(grouping(*field, items).values, std::back_inserter(result.values));
         }
     } else {
-        result.values.push_back(expression(&node));
+        result.values.push_back(key(node, items));
     }
     return result;
 }
