@@ -6,6 +6,7 @@
 #include <QMimeData>
 
 #include "editor/completion_list.h"
+#include "editor/ligatures.h"
 #include "editor/script_text.h"
 #include "editor/sql_lexer.h"
 #include "editor/statement_marks.h"
@@ -33,6 +34,7 @@ SqlEditor::SqlEditor(const QString& text) {
     take_up_colors();
     connect(&ThemeWatch::instance(), &ThemeWatch::changed, this, &SqlEditor::take_up_colors);
     release_window_shortcuts();
+    keep_symbols_apart(*this);
 
     setText(text);
     SendScintilla(SCI_EMPTYUNDOBUFFER);
