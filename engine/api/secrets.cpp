@@ -64,7 +64,9 @@ void add_secrets(std::string_view sql, std::size_t offset, Spans& found) {
         const std::string_view text = sql.substr(token.offset, token.length);
         const std::optional<std::string_view> inside = inside_string(text);
         if (!inside) {
-            if (text != "=") option = (option == "subscribe" ? option + ' ' : "") + ascii::lowered(text);
+            if (text == "=") continue;
+            option = option == "subscribe" ? "subscribe " : "";
+            option += ascii::lowered(text);
         } else if (const std::size_t start = offset + (inside->data() - sql.data());
                    has_sign_of_secret(std::exchange(option, {}))) {
             found.push_back({start, inside->size()});

@@ -19,7 +19,8 @@ class Terminal:
     def __init__(self, folder: Path, *arguments: str, lines: int = 24) -> None:
         self.screen = pyte.Screen(80, lines)
         self.stream = pyte.ByteStream(self.screen)
-        environment = {"TERM": "xterm", "HOME": str(folder), "LANG": "C"}
+        # libedit never frees the name and the description of an action that is added to it.
+        environment = {"TERM": "xterm", "HOME": str(folder), "LANG": "C", "LSAN_OPTIONS": "detect_leaks=0"}
         self.child = pexpect.spawn(CLI, list(arguments), cwd=folder, env=environment, dimensions=(lines, 80))
         self.wait_for(r"tideline>\Z")
 

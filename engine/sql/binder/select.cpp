@@ -1,5 +1,6 @@
 #include "sql/binder/select.h"
 
+#include <ranges>
 #include "sql/temporal.h"
 
 namespace tideline::sql {
@@ -308,12 +309,12 @@ void SelectBinder::apply_set_functions_of_keys() {
     std::vector<PendingSetFunction>& early = level_.applied_set_functions;
     std::vector<PendingSetFunction> late;
     // Backwards, since a call comes after those in its arguments.
-    for (auto function = level_.set_functions.rbegin(); function != level_.set_functions.rend(); ++function) {
-        const bool is_needed = overlap({function->results.begin(), function->results.end()}, needed);
+    for (const PendingSetFunction& function : std::views::reverse(level_.set_functions)) {
+        const bool is_needed = overlap({function.results.begin(), function.results.end()}, needed);
         std::vector<PendingSetFunction>& group = is_needed ? early : late;
-        group.insert(group.begin(), *function);
+        group.insert(group.begin(), function);
         if (!is_needed) continue;
-        for (const ExprPtr& argument : function->call.arguments) needed.merge(columns_in(*argument));
+        for (const ExprPtr& argument : function.call.arguments) needed.merge(columns_in(*argument));
     }
     level_.set_functions = early;
     apply_set_functions();

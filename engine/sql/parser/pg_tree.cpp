@@ -24,7 +24,7 @@ public:
 template <class T>
 T member_at(const void* base, std::size_t offset) {
     T value{};
-    std::memcpy(static_cast<void*>(&value), static_cast<const std::byte*>(base) + offset, sizeof(value));
+    std::memcpy(static_cast<void*>(&value), static_cast<const std::byte*>(base) + offset, sizeof(T));
     return value;
 }
 
@@ -36,7 +36,8 @@ bool is_same_value(ProtobufCType type, const void* a, const void* b, std::size_t
     switch (type) {
         case PROTOBUF_C_TYPE_MESSAGE:
             return both(is_same_tree, static_cast<const ProtobufCMessage*>(nullptr));
-        case PROTOBUF_C_TYPE_STRING: return both(std::equal_to<std::string_view>(), "");
+        case PROTOBUF_C_TYPE_STRING:
+            return both([](std::string_view x, std::string_view y) { return x == y; }, "");
         case PROTOBUF_C_TYPE_INT64:
         case PROTOBUF_C_TYPE_UINT64:
         case PROTOBUF_C_TYPE_DOUBLE: return both(std::equal_to(), std::uint64_t{});
