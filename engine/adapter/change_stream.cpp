@@ -16,12 +16,12 @@ Delta difference(const Delta& after, const Delta& before, const std::vector<Type
 ChangeStream::ChangeStream(Coordinator& coordinator, ObjectId cluster, Query query, Time as_of, Time until,
                            Task on_news)
     : coordinator_(coordinator), cluster_(cluster), until_(until), on_news_(std::move(on_news)) {
-    start_leg(std::move(query), as_of);
+    start_leg(legs_.emplace_back(as_of), std::move(query));
 }
 
-void ChangeStream::start_leg(Query query, Time start) {
-    Leg& leg = legs_.emplace_back(start, query.plan);
-    compute::DataflowRequest request{.spec = {.plan = query.plan, .as_of = start, .until = until_},
+void ChangeStream::start_leg(Leg& leg, Query query) {
+    leg.plan = query.plan;
+    compute::DataflowRequest request{.spec = {.plan = query.plan, .as_of = leg.start, .until = until_},
                                      .cluster = cluster_,
                                      .description = std::move(query.description)};
     request.on_output = [this, &leg](Batch batch) {
@@ -32,11 +32,17 @@ void ChangeStream::start_leg(Query query, Time start) {
     leg.reader.emplace(coordinator_, std::move(request), query.timeline, std::move(query.reader));
 }
 
-Time ChangeStream::switch_to(Query query) {
-    const Leg& last = legs_.back();
-    Time start = std::max(coordinator_.controller.upper(last.reader->id()), last.start + 1);
+Time ChangeStream::switch_to(Query query, bool sends_snapshot) {
+    Leg& last = legs_.back();
+    Time start = std::max({coordinator_.controller.upper(last.reader->id()), last.delivered, last.start});
     for (const ObjectId input : query.plan->inputs())
         start = std::max(start, coordinator_.trace(input)->since());
+    // A query that has not got through its first time gives way altogether.
+    if (start == last.start && (sends_snapshot || last.baseline_reader)) {
+        start_leg(last, std::move(query));
+        return start;
+    }
+    start = std::max(start, last.start + 1);
     if (start >= until_) return start;
 
     const Reader silent{{}, query.reader.interrupt};
@@ -45,7 +51,7 @@ Time ChangeStream::switch_to(Query query) {
     compute::DataflowRequest baseline{.spec = {.plan = last.plan, .as_of = start - 1, .until = start},
                                       .cluster = cluster_,
                                       .description = query.description};
-    start_leg(std::move(query), start);
+    start_leg(legs_.emplace_back(start), std::move(query));
     baseline.on_output = [this, &leg = legs_.back()](Batch batch) {
         leg.baseline = batch.deltas.empty() ? Delta() : std::move(batch.deltas.front());
         on_news_();

@@ -23,8 +23,9 @@ public:
     ChangeStream(Coordinator& coordinator, ObjectId cluster, Query query, Time as_of, Time until,
                  Task on_news);
 
-    /// Gives the time from which `query` takes over. Its columns must be the same.
-    Time switch_to(Query query);
+    /// Gives the time from which `query` takes over. Its columns must be the same. A reader who is not sent
+    /// the snapshot may have it from elsewhere, so then the first query's stands.
+    Time switch_to(Query query, bool sends_snapshot = false);
     /// The next time's changes, if they are known. The first are the snapshot, even an empty one.
     std::optional<Delta> take();
     /// After `take` has given nothing, no changes before this remain.
@@ -35,7 +36,7 @@ public:
 private:
     struct Leg {
         Time start;
-        plan::PlanPtr plan;
+        plan::PlanPtr plan{};
         std::deque<Delta> untaken{};
         Time delivered = 0;
         bool is_open = false;
@@ -45,7 +46,7 @@ private:
         std::optional<ReaderHandle> reader{};
     };
 
-    void start_leg(Query query, Time start);
+    void start_leg(Leg& leg, Query query);
     static void open(Leg& leg);
 
     Coordinator& coordinator_;

@@ -16,6 +16,12 @@ Error serialization_failure() {
         .with_hint("The transaction might succeed if retried.");
 }
 
+void Transaction::use_definition(const catalog::Object& object) {
+    if (definitions_read_.try_emplace(object.name, object.id).first->second == object.id) return;
+    throw serialization_failure().with_detail(
+        fmt::format("{} was replaced after this transaction read it.", object.name.to_string()));
+}
+
 void Transaction::use_timeline(const std::string& timeline) {
     if (timeline_.empty()) timeline_ = timeline;
     if (timeline.empty() || timeline == timeline_) return;

@@ -25,6 +25,9 @@ public:
     /// Throws if it has already used another timeline.
     void use_timeline(const std::string& timeline);
 
+    /// Throws if the name meant another object in an earlier read.
+    void use_definition(const catalog::Object& object);
+
     /// Whether its own writes would change what this object shows.
     bool affects(const catalog::Object& object) const;
     /// Notes what a plan reads, and gives the contents to use for the tables that it must see
@@ -69,6 +72,7 @@ private:
     std::string timeline_;
     ReadHold hold_;
     Writes writes_;
+    std::map<catalog::Name, ObjectId> definitions_read_;
     std::map<ObjectId, std::uint64_t> versions_read_;
     std::map<ObjectId, std::uint64_t> keys_versions_;
     std::vector<KeyRead> keys_read_;

@@ -46,11 +46,18 @@ compute::DataflowRequest request_for(Coordinator& coordinator, const catalog::Ob
             .retention = retention};
 }
 
+/// How far back an object that is being restored had history. A new one has none.
+Time start_of_history(const Coordinator& coordinator, const Retention& retention) {
+    const Time now = coordinator.clock.now();
+    return coordinator.workspace->is_restoring() ? now - std::min(now, retention.minimum) : kEndOfTime;
+}
+
 /// A saved one goes on from where it stood, if its inputs still can. Its first output then mends any row
 /// that an earlier version of the program got wrong.
 void start_view(Coordinator& coordinator, const catalog::Object& view, const Retention& retention) {
     Workspace& workspace = *coordinator.workspace;
-    compute::DataflowRequest request = request_for(coordinator, view, retention);
+    compute::DataflowRequest request =
+        request_for(coordinator, view, retention, start_of_history(coordinator, retention));
     const std::optional<Time> saved = workspace.saved_bookmark(view.id).upper;
     const auto reaches_back = [&](ObjectId input) { return coordinator.trace(input)->since() <= saved; };
     if (saved && workspace.saved_rows_fit(view) && std::ranges::all_of(view.plan->inputs(), reaches_back)) {
@@ -204,8 +211,7 @@ void create_index(Execution& execution, const catalog::Object& object, const cat
 
     const Retention retention = retention_option(statement.options, index.timeline);
     // After a restart it reaches back as far as its history did, and as the views that may read it need.
-    const Time now = coordinator.clock.now();
-    const Time earlier = std::min(now - std::min(now, retention.minimum),
+    const Time earlier = std::min(start_of_history(coordinator, retention),
                                   coordinator.workspace->earliest_view_time(index.cluster));
     compute::DataflowRequest request = request_for(
         coordinator, index, retention, coordinator.workspace->is_restoring() ? earlier : kEndOfTime);

@@ -122,6 +122,11 @@ ReadTime transaction_time(const Execution& execution, const plan::Plan& plan,
     }
     const Time time = *transaction.read_time();
     check_readable(coordinator, plan, time);
+    if (execution.session.in_block()) {
+        for (const ObjectId id : coordinator.upstream_of(dependencies)) {
+            if (!execution.session.was_created_here(id)) transaction.use_definition(catalog.get(id));
+        }
+    }
 
     // The tables' keys do not yet show a write that is being saved for this very time.
     const auto is_complete = [&coordinator, &times = coordinator.timeline(timeline).times, time] {

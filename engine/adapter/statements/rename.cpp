@@ -43,6 +43,7 @@ public:
             if (coordinator_.controller.flows().contains(id))
                 coordinator_.controller.rename(id, name.to_string());
         }
+        for (auto& [id, reader] : coordinator_.readers) forbid_replanning(reader);
         for (const auto& [name, new_name] : clusters) coordinator_.clusters.rename(name, new_name);
         for (const auto& [name, new_name] : timelines) {
             auto timeline = coordinator_.timelines.extract(name);
@@ -58,6 +59,17 @@ private:
     sql::Environment environment_on(const catalog::Catalog& catalog) const {
         const sql::Environment usual = execution_.environment();
         return {.catalog = catalog, .settings = usual.settings, .setting = usual.setting};
+    }
+
+    /// A subscription's query keeps the old name, which may come to mean something else.
+    void forbid_replanning(Reader& reader) const {
+        const auto is_renamed = [&](ObjectId id) { return objects.contains(id); };
+        if (!reader.replan || std::ranges::none_of(reader.dependencies, is_renamed)) return;
+        reader.replan = [interrupt = reader.interrupt] {
+            interrupt(Error(sqlstate::kObjectNotInPrerequisiteState,
+                            "what the subscription reads was renamed, and then replaced")
+                          .with_hint("Subscribe again."));
+        };
     }
 
     void update(const catalog::Object& old, catalog::Catalog& renamed) const {

@@ -46,10 +46,14 @@ Async run_subscribe(Execution& execution, const ast::Subscribe& subscribe) {
     }
     sql::PlannedQuery query;
     while (true) {
+        // It goes on from what its transaction has read, if anything.
+        const std::optional<Time> shared = as_of ? std::nullopt : execution.session.transaction().read_time();
         sql::Environment environment =
-            indexed_environment(execution, execution.session.settings.cluster(), as_of);
+            shared ? transaction_environment(execution)
+                   : indexed_environment(execution, execution.session.settings.cluster(), as_of);
         environment.maintained = true;
         query = sql::plan_query(*subscribe.query, environment);
+        if (shared) as_of = transaction_time(execution, *query.plan, query.dependencies).time;
         if (as_of) break;
         const std::string timeline = catalog::timeline_of(coordinator.catalog, query.dependencies);
         const std::function<bool()> is_ready = [&] { return !awaits_files(execution, timeline); };

@@ -53,7 +53,7 @@ void Subscription::replan() {
                         query.columns != columns_ ? "columns" : "timeline")
                 .with_hint("Subscribe again.");
         }
-        stream_->switch_to(stream_query(query));
+        stream_->switch_to(stream_query(query), terms_.snapshot);
     } catch (const Error& error) {
         fail(error);
     }
