@@ -38,7 +38,7 @@ Time ChangeStream::switch_to(Query query, bool sends_snapshot) {
     for (const ObjectId input : query.plan->inputs())
         start = std::max(start, coordinator_.trace(input)->since());
     // A query that has not got through its first time gives way altogether.
-    if (start == last.start && (sends_snapshot || last.baseline_reader)) {
+    if (start == last.start && sends_snapshot) {
         start_leg(last, std::move(query));
         return start;
     }
