@@ -31,7 +31,7 @@ public:
     Word offset_at_local(Word local) const;
     std::string abbreviation_at(Word utc) const;
 
-    /// Never fails, since a word has room past both ends of the timestamps' range. Infinities stay.
+    /// A word has room past the timestamps' range, so only an offset of many days can fail. Infinities stay.
     Word to_wall_clock(Word utc) const;
     Word from_wall_clock(Word local) const;
 
