@@ -7,4 +7,5 @@ qt_add_resources(tideline-bench nexmark PREFIX / FILES nexmark.sql TimeOnFlink.j
 qt_add_resources(tideline-bench flink PREFIX / BASE ../export FILES ../export/RunFlinkScript.java)
 qt_add_resources(tideline-bench tpch PREFIX / BASE ../connectors FILES ../connectors/tpch_queries.sql)
 target_include_directories(tideline-bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(tideline-bench PRIVATE tideline::wire tideline::adapter PostgreSQL::PostgreSQL Qt6::Core CLI11::CLI11)
+target_link_libraries(tideline-bench PRIVATE tideline::wire tideline::adapter tideline::lessons PostgreSQL::PostgreSQL
+                                             Qt6::Core CLI11::CLI11)

@@ -1,5 +1,7 @@
 #include "bench/peers.h"
 
+#include <QDir>
+#include <QProcess>
 #include <QRegularExpression>
 #include <QStandardPaths>
 

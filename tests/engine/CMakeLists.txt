@@ -2,6 +2,6 @@ tideline_suites(engine ../support/run_suites.cpp ../support/naive_evaluator.cpp 
     simulation/clients.cpp simulation/history.cpp simulation/simulation.cpp simulation/views.cpp)
 target_link_libraries(engine_tests PRIVATE PostgreSQL::PostgreSQL SQLite::SQLite3)
 target_precompile_headers(engine_tests PRIVATE <QTest> <fmt/format.h>)
-foreach(layer core expr plan catalog sql storage compute connectors adapter wire api)
+foreach(layer core expr plan catalog sql storage compute connectors adapter wire api lessons)
     target_link_libraries(engine_tests PRIVATE tideline::${layer})
 endforeach()

@@ -209,8 +209,7 @@ class EpsioTest(UpstreamTest):
                 if blow % 2 == 0:
                     self.restart()
                 else:
-                    self.postgres.crash()
-                    self.postgres.start()
+                    self.postgres.crash_and_recover()
                 self.assert_comes_to(lambda: self.db("SELECT DISTINCT status FROM epsio.list_views()"), [("running",)])
         finally:
             stop.set()

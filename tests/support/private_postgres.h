@@ -1,15 +1,12 @@
-// An empty PostgreSQL cluster in a temporary folder, reachable only through a socket there.
+// A connection to an empty database in a scratch PostgreSQL, whose text sorts by bytes as Tideline's does.
 #pragma once
 
 #include <libpq-fe.h>
-#include <unistd.h>
-
-#include <QDir>
-#include <QProcess>
-#include <QTemporaryDir>
 
 #include <memory>
 #include <stdexcept>
+
+#include "lessons/scratch_server.h"
 
 namespace tideline::testing {
 
@@ -18,44 +15,19 @@ public:
     using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
     PrivatePostgres() {
-        if (geteuid() == 0) QProcess::execute("chown", {"postgres", folder_.path()});
-        const QString options =
-            "-c listen_addresses= -c fsync=off -c jit=off -c timezone=UTC -c statement_timeout=20s -k " +
-            folder_.path();
-        const bool started =
-            run_tool("initdb", {"-U", "tester", "-A", "trust", "--no-sync", "-E", "UTF8", "--locale=C",
-                                "--lc-ctype=C.UTF-8"}) &&
-            run_tool("pg_ctl", {"start", "-w", "-l", folder_.filePath("log"), "-o", options});
-        if (!started) throw std::runtime_error("could not start PostgreSQL");
-        connection_ = PQconnectdb(qPrintable("port=5432 user=tester dbname=postgres host=" + folder_.path()));
-        PQsetNoticeProcessor(connection_, [](void*, const char*) {}, nullptr);
-    }
-    PrivatePostgres(const PrivatePostgres&) = delete;
-    PrivatePostgres& operator=(const PrivatePostgres&) = delete;
-    ~PrivatePostgres() {
-        PQfinish(connection_);
-        run_tool("pg_ctl", {"stop", "-m", "immediate"});
+        const std::string error = server_.run("CREATE DATABASE test TEMPLATE template0 LC_COLLATE 'C'").error;
+        if (!error.empty()) throw std::runtime_error(error);
+        const std::string conninfo =
+            server_.conninfo() + " dbname=test options='-c jit=off -c statement_timeout=20s'";
+        connection_.reset(PQconnectdb(conninfo.c_str()));
+        PQsetNoticeProcessor(connection_.get(), [](void*, const char*) {}, nullptr);
     }
 
-    Result run(const std::string& sql) { return {PQexec(connection_, sql.c_str()), PQclear}; }
+    Result run(const std::string& sql) { return {PQexec(connection_.get(), sql.c_str()), PQclear}; }
 
 private:
-    bool run_tool(const QString& name, const QStringList& arguments) const {
-        const QDir versions("/usr/lib/postgresql");
-        QStringList command{versions.filePath(versions.entryList(QDir::Dirs | QDir::NoDotAndDotDot).value(0) +
-                                              "/bin/" + name),
-                            "-D", folder_.filePath("data")};
-        // PostgreSQL refuses to run as root.
-        if (geteuid() == 0) command = QStringList{"runuser", "-u", "postgres", "--"} + command;
-        QProcess tool;
-        tool.setWorkingDirectory(folder_.path());
-        tool.setStandardOutputFile(QProcess::nullDevice());
-        tool.start(command.front(), command.mid(1) + arguments);
-        return tool.waitForFinished(120'000) && tool.exitCode() == 0;
-    }
-
-    QTemporaryDir folder_;
-    PGconn* connection_ = nullptr;
+    lessons::ScratchServer server_;
+    std::unique_ptr<PGconn, decltype(&PQfinish)> connection_{nullptr, PQfinish};
 };
 
 }  // namespace tideline::testing

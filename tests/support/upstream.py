@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import os
-import shutil
 import subprocess
 import tempfile
 import time
@@ -12,39 +11,37 @@ from pathlib import Path
 from typing import Any, Callable, Iterator, Optional
 
 import psycopg
+from psycopg.conninfo import conninfo_to_dict
 
 from serving import PASSWORD, Server
 
 Rows = list[tuple[Any, ...]]
+SCRIPT = Path(__file__).resolve().parents[2] / "resources/scratch-postgres.sh"
 BINARIES = Path(os.environ.get("TIDELINE_POSTGRES_BIN") or max(Path("/usr/lib/postgresql").glob("*/bin")))
 
 
 class Postgres:
+    """The scratch server that lessons use, with a superuser `admin`. Only the role `guarded` needs its password."""
+
     def __init__(self, *settings: str) -> None:
-        self.folder = Path(tempfile.mkdtemp())
-        self.options = " ".join(f"-c {setting}" for setting in (
-            "listen_addresses=", f"unix_socket_directories={self.folder}", "port=5432", "fsync=off", "timezone=UTC",
-            "wal_level=logical", "max_replication_slots=40", "max_wal_senders=40", *settings))
-        if os.geteuid() == 0:
-            shutil.chown(self.folder, "postgres")
-        self.tool("initdb", "-U", "admin", "-A", "trust", "--no-sync", "-E", "UTF8", "--locale=C.UTF-8")
+        self.keeper = subprocess.Popen(["bash", SCRIPT, "max_replication_slots=40", "max_wal_senders=40", *settings],
+                                       stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        assert self.keeper.stdout
+        said = self.keeper.stdout.readline()
+        if not said.startswith("ready "):
+            raise RuntimeError(said + self.keeper.stdout.read())
+        conninfo = said.removeprefix("ready ")
+        self.folder = Path(str(conninfo_to_dict(conninfo)["host"]))
         (self.folder / "data/pg_hba.conf").write_text("local all guarded scram-sha-256\nlocal all all trust\n")
-        self.start()
+        with contextlib.closing(Sql(conninfo)) as owner:
+            owner("SELECT pg_reload_conf(); CREATE ROLE admin LOGIN SUPERUSER")
 
-    def tool(self, name: str, *arguments: str) -> None:
-        # PostgreSQL refuses to run as root.
-        subprocess.run([BINARIES / name, "-D", self.folder / "data", *arguments], check=True, cwd=self.folder,
-                       stdout=subprocess.DEVNULL, user="postgres" if os.geteuid() == 0 else None)
-
-    def start(self) -> None:
-        self.tool("pg_ctl", "start", "-w", "-l", str(self.folder / "log"), "-o", self.options)
-
-    def crash(self) -> None:
-        self.tool("pg_ctl", "stop", "-m", "immediate")
+    def crash_and_recover(self) -> None:
+        subprocess.run([BINARIES / "pg_ctl", "restart", "-D", "data", "-m", "immediate", "-l", "recovery.log"],
+                       check=True, cwd=self.folder, stdout=subprocess.DEVNULL, user=self.folder.stat().st_uid)
 
     def remove(self) -> None:
-        self.crash()
-        shutil.rmtree(self.folder)
+        self.keeper.communicate()
 
     def conninfo(self, database: str = "postgres", user: str = "admin") -> str:
         return f"host={self.folder} port=5432 user={user} dbname={database}"
