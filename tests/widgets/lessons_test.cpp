@@ -52,6 +52,33 @@ private slots:
         QCOMPARE(restarts.at(0), (QVariantList{QTest::currentDataTag(), true}));
     }
 
+    void a_step_that_ran_by_itself_is_not_offered_again_data() {
+        QTest::addColumn<QString>("lesson");
+        QTest::newRow("in Tideline") << "isolation";
+        QTest::newRow("upstream") << "postgres";
+    }
+
+    void a_step_that_ran_by_itself_is_not_offered_again() {
+        QFETCH(const QString, lesson);
+        Desk desk;
+        desk.workbench().lessons().start(lesson.toStdString(), true);
+        const LessonPanel& panel = desk.workbench().lessons().run()->panel();
+        QVERIFY2(passes(desk), qPrintable(panel.status()));
+        QVERIFY(panel.status().endsWith("This step has been run for you."));
+        const QAbstractButton& run = button_in(panel, "Run the step");
+        QVERIFY(!run.isEnabled());
+        click(panel, "Next");
+        QVERIFY(run.isEnabled());
+        click(panel, "Back");
+        QVERIFY(!run.isEnabled());
+
+        if (lesson == "postgres")
+            panel.upstream_sql().appendPlainText("-- changed");
+        else
+            desk.editor().append("-- changed");
+        QVERIFY(run.isEnabled());
+    }
+
     void a_teachers_lesson_checks_what_the_learner_ran() {
         Desk desk;
         choose_next_file(

@@ -30,6 +30,7 @@ LessonRun::LessonRun(lessons::Lesson lesson, api::Engine& engine, MainWindow& wi
     actions.on(RunStep, this, &LessonRun::run_step);
     actions.enable({ResetLesson}, true);
     connect(panel_, &LessonPanel::choice_changed, this, &LessonRun::write_script);
+    connect(&panel_->upstream_sql(), &QPlainTextEdit::textChanged, this, &LessonRun::follow_edit);
 
     // However the learner runs SQL, and whatever they changed it to, the check asks the engine.
     connect(&queue, &StatementQueue::busy_changed, this, [this] {
@@ -56,7 +57,9 @@ void LessonRun::prepare(bool runs_first_step) {
             if (!prepared.first) return refresh(prepared.second);
             stage_ = prepared.first;
             go_to(0);
-            if (runs_first_step) run_step();
+            if (!runs_first_step) return;
+            ran_unasked_ = step_sql();
+            run_step();
         });
 }
 
@@ -88,8 +91,10 @@ void LessonRun::write_script() {
     panel_->upstream_sql().setPlainText(action.is_upstream ? sql : "");
     panel_->upstream_answer().clear();
     // A script that the learner has saved is theirs.
-    if (!editor_ || !editor_->path().isEmpty())
+    if (!editor_ || !editor_->path().isEmpty()) {
         editor_ = window_.panels().editors->add_script("lesson.sql", {});
+        connect(editor_, &SqlEditor::textChanged, this, &LessonRun::follow_edit);
+    }
     editor_->replace_span(
         {0, editor_->bytes().size()},
         action.is_upstream ? tr("-- This step runs in PostgreSQL. Its SQL is above.\n") : sql);
@@ -98,12 +103,25 @@ void LessonRun::write_script() {
     window_.reveal(editor_);
 }
 
+QString LessonRun::step_sql() const {
+    if (lesson_.steps[step_].action.is_upstream) return panel_->upstream_sql().toPlainText();
+    return editor_ ? editor_->text() : QString();
+}
+
+bool LessonRun::was_run_unasked() const {
+    return step_ == 0 && ran_unasked_ == step_sql();
+}
+
+void LessonRun::follow_edit() {
+    if (ran_unasked_) refresh();
+}
+
 void LessonRun::run_step() {
     passed_.erase(step_);
     tried_.erase(step_);
     if (lesson_.steps[step_].action.is_upstream) {
         upstream_.run(
-            [stage = stage_, sql = panel_->upstream_sql().toPlainText().toStdString()] {
+            [stage = stage_, sql = step_sql().toStdString()] {
                 return lessons::to_text(stage->run_upstream(sql));
             },
             [this, step = step_](const std::string& answer) {
@@ -137,7 +155,7 @@ void LessonRun::refresh(const QString& obstacle) {
     const ActionList& actions = window_.action_list();
     actions.enable({PreviousStep}, stage_ && step_ > 0);
     actions.enable({NextStep}, stage_ && step_ + 1 < lesson_.steps.size());
-    actions.enable({RunStep}, stage_ && !is_busy);
+    actions.enable({RunStep}, stage_ && !is_busy && !was_run_unasked());
 
     const bool is_checking = tried_.contains(step_) && !has_passed() && !is_busy;
     if (is_checking != check_timer_.isActive()) is_checking ? check_timer_.start() : check_timer_.stop();
@@ -146,9 +164,10 @@ void LessonRun::refresh(const QString& obstacle) {
         panel_->show_status(obstacle.isEmpty() ? Ink::Muted : Ink::Bad,
                             obstacle.isEmpty() ? tr("Getting ready…") : obstacle);
     } else if (has_passed()) {
-        panel_->show_status(
-            Ink::Good,
-            "✓ " + claim + (step_ + 1 == lesson_.steps.size() ? tr(" That is the end of the lesson.") : ""));
+        QString status = "✓ " + claim;
+        if (was_run_unasked()) status += ' ' + tr("This step has been run for you.");
+        if (step_ + 1 == lesson_.steps.size()) status += ' ' + tr("That is the end of the lesson.");
+        panel_->show_status(Ink::Good, status);
     } else if (is_checking) {
         panel_->show_status(Ink::Caution,
                             tr("Not yet: %1").arg(claim) + (obstacle.isEmpty() ? "" : " (" + obstacle + ")"));

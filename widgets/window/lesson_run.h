@@ -40,6 +40,11 @@ private:
     void prepare(bool runs_first_step);
     void go_to(std::size_t step);
     void write_script();
+    /// As the learner has it now.
+    QString step_sql() const;
+    /// Running it again would only find its objects there already.
+    bool was_run_unasked() const;
+    void follow_edit();
     void run_step();
     void check();
     void refresh(const QString& obstacle = {});
@@ -55,6 +60,7 @@ private:
     std::shared_ptr<const lessons::Stage> stage_;
     std::size_t step_ = 0;
     std::set<std::size_t> tried_, passed_;
+    std::optional<QString> ran_unasked_;  ///< The first step's SQL.
     Background upstream_;
     QTimer check_timer_;
     Mailbox<std::pair<std::size_t, lessons::Verdict>> verdicts_;
