@@ -95,7 +95,10 @@ private slots:
 
     void reports_bad_records_by_line() {
         const std::string_view bytes = "a,b\n\"x\ny\",1\nx,oops\nx\nz,2\n";
-        QVERIFY(read(bytes, "", "(a, b int)").error().contains("data\", line 4: column \"b\""));
+        const FakeFeed failing = read(bytes, "", "(a, b int)");
+        QVERIFY(failing.error().contains("data\", line 4: column \"b\""));
+        QVERIFY(failing.remark.startsWith("could not decode 2 records: line 4"));
+        QCOMPARE(failing.status, SourceStatus::Failed);
         const FakeFeed skipping = read(bytes, "WITH (on_error = 'skip')", "(a, b int)");
         QCOMPARE(skipping.error(), "");
         QCOMPARE(skipping.rows(), QStringList({"x\ny|1", "z|2"}));

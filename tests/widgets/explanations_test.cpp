@@ -88,6 +88,18 @@ private slots:
         QCOMPARE(desk.panels().catalog->model().entry(desk.wait_for_entry("c")).note, "stalled");
     }
 
+    void a_source_fails_at_a_record_that_it_cannot_decode() {
+        Desk desk;
+        QVERIFY(desk.run_script("CREATE SOURCE s (n int) FROM FILE '" +
+                                desk.append_to_file("n.csv", "n\n1\n") +
+                                "' WITH (tail = true) FORMAT CSV WITH HEADER; SELECT * FROM s"));
+        desk.select("s");
+        desk.append_to_file("n.csv", "two\n");
+        QVERIFY(comes_to_say(desk, "Why has it failed? | Could not decode 1 record: line 3"));
+        QVERIFY(desk.explanations().contains("on_error = 'skip'"));
+        QCOMPARE(desk.panels().catalog->model().entry(desk.wait_for_entry("s")).note, "failed");
+    }
+
     void a_sink_shows_its_status_and_cause() {
         Desk desk;
         QVERIFY(desk.run_script(

@@ -13,6 +13,8 @@ constexpr std::size_t kRecordsPerReport = 100'000;
 constexpr Time kFirstRetryMs = 100;
 constexpr Time kLongestRetryMs = 5000;
 constexpr Time kShortestPaceMs = 10;
+constexpr const char* kBadRecordHint =
+    "Correct the record or the column's type, or skip such records WITH (on_error = 'skip').";
 
 /// Each of a source's errors occurs once.
 std::optional<Error> find_error(ErrorCounts errors, std::string_view message) {
@@ -121,9 +123,7 @@ private:
             const std::string placed = bad_.add(record, cause);
             // A read fails with one error, so keeping more would only cost memory.
             if (policy_.skips_errors || bad_.count() > 1) return;
-            errors_.add(Error(cause.state, "{}, {}", reader_->subject(), placed)
-                            .with_hint("Correct the record or the column's type, or skip such records WITH "
-                                       "(on_error = 'skip')."),
+            errors_.add(Error(cause.state, "{}, {}", reader_->subject(), placed).with_hint(kBadRecordHint),
                         1);
         }
     }
@@ -195,6 +195,9 @@ private:
             if (bad_.count() > 0) verdict->message += "; " + remarks();
             return *verdict;
         }
+        // A bad record's error is never retracted. Reading goes on only to count and list any others.
+        if (bad_.count() > 0 && !policy_.skips_errors)
+            return {SourceStatus::Failed, fmt::format("{}. {}", remarks(), kBadRecordHint)};
         return {reader_->has_ended() ? SourceStatus::Ended : SourceStatus::Running, remarks()};
     }
 
