@@ -85,6 +85,33 @@ private slots:
         QCOMPARE(inspector.title(), "t");
     }
 
+    void badges_grow_for_presenting() {
+        Desk desk;
+        QVERIFY(desk.run_script("CREATE TABLE t (a int); SELECT * FROM t") && desk.wait_for_snapshot());
+        desk.select("t");
+        const auto widths = [&] {
+            QCoreApplication::processEvents();
+            const auto* list = desk.panels().catalog->findChild<QListView*>();
+            const QImage entry = list->viewport()->grab(list->visualRect(desk.wait_for_entry("t"))).toImage();
+            std::set<int> washed;
+            for (int y = 0; y < entry.height(); ++y) {
+                for (int x = 0; x < entry.width(); ++x) {
+                    if (entry.pixelColor(x, y) == theme().bad.wash) washed.insert(x);
+                }
+            }
+            return QList{static_cast<int>(washed.size()),
+                         widget_named<QWidget>(desk.result(), "volatile").sizeHint().width(),
+                         widget_named<QWidget>(*desk.panels().inspector, "volatile").sizeHint().width()};
+        };
+        const QList<int> usual = widths();
+        desk.trigger(ActionId::Present);
+        const QList<int> large = widths();
+        for (qsizetype badge = 0; badge < usual.size(); ++badge)
+            QCOMPARE_GT(large[badge], usual[badge] * 11 / 10);
+        desk.trigger(ActionId::Present);
+        QCOMPARE(widths(), usual);
+    }
+
     void the_status_bar_follows_the_workspace_and_its_clock() {
         const QTemporaryDir folder;
         Desk desk;

@@ -8,10 +8,15 @@ namespace tideline::widgets {
 
 namespace {
 
-void paint_group_heading(QPainter& painter, const QRect& rect, const QString& heading) {
-    painter.setFont(ui_font(11, QFont::DemiBold));
+/// Enlarged as much as the list's own font is, for presenting.
+QFont lesser_font(const QStyleOptionViewItem& option, int pixels, QFont::Weight weight) {
+    return ui_font(qRound(pixels * option.font.pointSizeF() / ui_font().pointSizeF()), weight);
+}
+
+void paint_group_heading(QPainter& painter, const QStyleOptionViewItem& option, const QString& heading) {
+    painter.setFont(lesser_font(option, 11, QFont::DemiBold));
     painter.setPen(theme().muted);
-    painter.drawText(rect.adjusted(11, 0, 0, -3), Qt::AlignBottom, heading.toUpper());
+    painter.drawText(option.rect.adjusted(11, 0, 0, -3), Qt::AlignBottom, heading.toUpper());
 }
 
 void paint_entry_highlight(QPainter& painter, const QStyleOptionViewItem& option) {
@@ -24,15 +29,17 @@ void paint_entry_highlight(QPainter& painter, const QStyleOptionViewItem& option
 }
 
 /// Returns the width that it took.
-int paint_entry_aside(QPainter& painter, const QRect& rect, const CatalogEntry& entry) {
+int paint_entry_aside(QPainter& painter, const QStyleOptionViewItem& option, const QRect& rect,
+                      const CatalogEntry& entry) {
     if (entry.volatility && !entry.troubled) {
-        QRect badge({}, badge_size(*entry.volatility));
+        painter.setFont(lesser_font(option, kBadgePixels, QFont::DemiBold));
+        QRect badge({}, badge_size(painter.fontMetrics(), *entry.volatility));
         badge.moveCenter(rect.center());
         badge.moveRight(rect.right());
         paint_badge(painter, badge, *entry.volatility);
         return badge.width();
     }
-    painter.setFont(ui_font(12, entry.troubled ? QFont::DemiBold : QFont::Normal));
+    painter.setFont(lesser_font(option, 12, entry.troubled ? QFont::DemiBold : QFont::Normal));
     painter.setPen(entry.troubled ? theme().bad.ink : theme().muted);
     painter.drawText(rect, Qt::AlignRight | Qt::AlignVCenter, entry.note);
     return painter.fontMetrics().horizontalAdvance(entry.note);
@@ -44,7 +51,7 @@ void paint_entry(QPainter& painter, const QStyleOptionViewItem& option, const Ca
     if (entry.timeline)
         paint_glyph(painter, Glyph::Dot, QPointF(option.rect.left() + 21, inside.center().y() + 1),
                     theme().timeline(*entry.timeline));
-    const int room = inside.width() - paint_entry_aside(painter, inside, entry) - 6;
+    const int room = inside.width() - paint_entry_aside(painter, option, inside, entry) - 6;
     painter.setFont(option.font);
     painter.setPen(theme().text);
     painter.drawText(inside, Qt::AlignVCenter | Qt::TextSingleLine,
@@ -61,7 +68,7 @@ void CatalogDelegate::paint(QPainter* painter, const QStyleOptionViewItem& optio
     const CatalogEntry& entry = model_.entry(index);
     painter->save();
     if (entry.heading)
-        paint_group_heading(*painter, option.rect, entry.name);
+        paint_group_heading(*painter, option, entry.name);
     else
         paint_entry(*painter, option, entry);
     painter->restore();

@@ -22,18 +22,13 @@ BadgeLook badge_look(api::Volatility volatility) {
     return {"?", "unknown", theme().caution};
 }
 
-QFont badge_font() {
-    return ui_font(11, QFont::DemiBold);
-}
-
 }  // namespace
 
 QString volatility_name(api::Volatility volatility) {
     return badge_look(volatility).name;
 }
 
-QSize badge_size(api::Volatility volatility) {
-    const QFontMetrics metrics(badge_font());
+QSize badge_size(const QFontMetrics& metrics, api::Volatility volatility) {
     return {metrics.horizontalAdvance(badge_look(volatility).caption()) + 16, metrics.height() + 4};
 }
 
@@ -45,7 +40,6 @@ void paint_badge(QPainter& painter, const QRect& rect, api::Volatility volatilit
     painter.setBrush(look.tone.wash);
     painter.drawRoundedRect(rect, rect.height() / 2.0, rect.height() / 2.0);
     painter.setPen(look.tone.ink);
-    painter.setFont(badge_font());
     painter.drawText(rect, Qt::AlignCenter, look.caption());
     painter.restore();
 }
@@ -64,6 +58,8 @@ void paint_badge_symbol(QPainter& painter, QPointF center, api::Volatility volat
 }
 
 Badge::Badge() {
+    setFont(ui_font(kBadgePixels, QFont::DemiBold));
+    setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     hide();
 }
 
@@ -72,9 +68,13 @@ void Badge::set_volatility(std::optional<api::Volatility> volatility) {
     volatility_ = volatility;
     setVisible(volatility.has_value());
     if (!volatility) return;
-    setFixedSize(badge_size(*volatility));
+    updateGeometry();
     setAccessibleName(volatility_name(*volatility));
     update();
+}
+
+QSize Badge::sizeHint() const {
+    return volatility_ ? badge_size(fontMetrics(), *volatility_) : QSize(0, 0);
 }
 
 void Badge::paintEvent(QPaintEvent* /*event*/) {

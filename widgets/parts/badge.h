@@ -7,8 +7,12 @@
 
 namespace tideline::widgets {
 
+/// The usual size of its type.
+inline constexpr int kBadgePixels = 11;
+
 QString volatility_name(api::Volatility volatility);
-QSize badge_size(api::Volatility volatility);
+QSize badge_size(const QFontMetrics& metrics, api::Volatility volatility);
+/// In the painter's font.
 void paint_badge(QPainter& painter, const QRect& rect, api::Volatility volatility);
 
 /// The symbol alone, where there is no room for the word.
@@ -20,6 +24,7 @@ public:
 
     /// With no volatility, the badge hides.
     void set_volatility(std::optional<api::Volatility> volatility);
+    QSize sizeHint() const override;
 
 protected:
     void paintEvent(QPaintEvent* event) override;
