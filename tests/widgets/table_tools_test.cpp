@@ -1,6 +1,7 @@
 // What can be done with a table: its three views, filtering, pausing, inspecting, exporting and editing.
 
 #include <QComboBox>
+#include <QHeaderView>
 #include <QJsonDocument>
 #include <QPlainTextEdit>
 
@@ -53,6 +54,40 @@ private slots:
         desk.press(Qt::Key_Escape);
         QVERIFY(settle(page));
         QCOMPARE(page.model().total_rows(), 3);
+    }
+
+    /// No sheet can arrive until events are processed, so each arrangement here is still under way at Stop.
+    void stop_gives_up_a_sort_or_a_filter_data() {
+        QTest::addColumn<QString>("statement");
+        QTest::addColumn<bool>("is_live");
+        QTest::newRow("query") << "SELECT * FROM s ORDER BY id" << false;
+        QTest::newRow("subscription") << "SUBSCRIBE s" << true;
+    }
+
+    void stop_gives_up_a_sort_or_a_filter() {
+        QFETCH(const QString, statement);
+        QFETCH(const bool, is_live);
+        Desk desk;
+        QVERIFY(desk.run_script(kLedger + statement) && settle(desk.result()));
+        const ResultPage& page = desk.result();
+        const QAction* stop = desk.window().action_list()[ActionId::Stop];
+        page.table().sortByColumn(1, Qt::DescendingOrder);
+        QVERIFY(stop->isEnabled());
+        desk.trigger(ActionId::Stop);
+        QVERIFY(settle(page));
+        QCOMPARE(shown_rows(page.model()), QStringList({"2|20", "3|30"}));
+        QCOMPARE(page.table().horizontalHeader()->sortIndicatorSection(), -1);
+
+        page.table().sortByColumn(1, Qt::DescendingOrder);
+        QVERIFY(settle(page));
+        page.table().sortByColumn(0, Qt::AscendingOrder);
+        page.bar().filter->setText("2");
+        desk.trigger(ActionId::Stop);
+        QVERIFY(settle(page));
+        QCOMPARE(shown_rows(page.model()), QStringList({"3|30", "2|20"}));
+        QCOMPARE(page.table().horizontalHeader()->sortIndicatorSection(), 1);
+        QCOMPARE(page.bar().filter->text(), "");
+        QCOMPARE(stop->isEnabled(), is_live);
     }
 
     void an_envelope_shows_as_changes_over_the_true_rows() {

@@ -44,6 +44,16 @@ void ResultPage::restore_look(const QStringList& saved) {
     bar_->views->set_current(std::clamp(saved.front().toInt(), 0, views_->count() - 1));
 }
 
+void ResultPage::stop() {
+    if (!source_.is_arranging()) return statement_->stop();
+    // Through the controls, so that they go back too.
+    const auto [key, filter] = Arrangement(source_.sheet()->arrangement());
+    rows_->sortByColumn(key ? static_cast<int>(key->column) : -1,
+                        key && key->descending ? Qt::DescendingOrder : Qt::AscendingOrder);
+    bar_->filter->setText(filter);
+    if (!filter.isEmpty()) bar_->filter->show();
+}
+
 void ResultPage::choose_and_export() {
     const QString path = choose_file_to_save(this, tr("Export"), "result",
                                              {tr("CSV (*.csv)"), tr("JSON (*.json)"), tr("Markdown (*.md)")});
@@ -198,6 +208,8 @@ void ResultPage::refresh() {
     if (source_.past_failure()) trouble = explain_failure(*source_.past_failure());
     if (trouble) trouble_->explain(*trouble);
     trouble_->setVisible(trouble.has_value());
+    if (std::exchange(was_arranging_, source_.is_arranging()) != source_.is_arranging())
+        emit arranging_changed();
     emit refreshed();
 }
 

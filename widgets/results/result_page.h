@@ -37,6 +37,10 @@ public:
     QStringList save_look() const;
     void restore_look(const QStringList& saved);
 
+    bool can_stop() const { return source_.is_arranging() || !statement_->finished(); }
+    /// Gives up a sort or a filter that is under way, and keeps the rows as shown; or else stops the
+    /// statement.
+    void stop();
     void choose_and_export();
     void export_to(const QString& path);
 
@@ -44,6 +48,7 @@ signals:
     /// What it shows has been brought up to date.
     void refreshed();
     void look_changed();
+    void arranging_changed();
     void statement_requested(const std::string& sql);
     void verification_requested();
     void explanation_requested(const tideline::widgets::Line& line, tideline::widgets::SheetPart part);
@@ -66,6 +71,7 @@ private:
     StatementPtr statement_;
     ResultSource source_;
     std::optional<Explanation> stall_;
+    bool was_arranging_ = false;
 
     ResultBar* bar_;
     QStackedWidget* views_ = new QStackedWidget;

@@ -46,7 +46,7 @@ public:
         if (part_ == SheetPart::Changes && sheet_.dropped_changes() > 0)
             parts << tr("%1 older dropped").arg(format_count(sheet_.dropped_changes()));
         parts << latest_news();
-        if (sheet_.arrangement() != source_.arrangement()) parts << tr("arranging…");
+        if (source_.is_arranging()) parts << tr("arranging…");
         parts.removeAll(QString());
         return parts.join(" · ");
     }

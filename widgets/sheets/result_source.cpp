@@ -23,7 +23,7 @@ std::optional<api::Time> ResultSource::as_of() const {
 void ResultSource::arrange(const Arrangement& arrangement) {
     arrangement_ = arrangement;
     live_.arrange(arrangement);
-    if (still_) show_still(still_);
+    show_still(still_);
 }
 
 void ResultSource::set_paused(bool paused) {

@@ -29,6 +29,8 @@ public:
 
     const Arrangement& arrangement() const { return arrangement_; }
     void arrange(const Arrangement& arrangement);
+    /// Whether the sheet has yet to be sorted or filtered as asked.
+    bool is_arranging() const { return sheet()->arrangement() != arrangement_; }
     bool is_paused() const { return paused_at_.has_value(); }
     void set_paused(bool paused);
 

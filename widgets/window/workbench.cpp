@@ -85,6 +85,7 @@ void Workbench::connect_panels() {
 void Workbench::connect_page(ResultPage* page) {
     window_.reveal(panels().results);
     connect(page, &ResultPage::statement_requested, this, &Workbench::run_aside);
+    connect(page, &ResultPage::arranging_changed, this, &Workbench::update_actions);
     connect(page, &ResultPage::verification_requested, this, [this, page] { verify(*page); });
     connect(page, &ResultPage::explanation_requested, this, [this, page](const Line& line, SheetPart part) {
         panels().inspector->show_inquiry(
@@ -201,7 +202,7 @@ void Workbench::update_actions() {
     const ActionList& actions = window_.action_list();
     const ResultPage* result = panels().results->current();
     const bool is_slow = slow_statement_ && slow_statement_->state() == Statement::State::Running;
-    actions.enable({Stop}, queue_.is_working() || (result != nullptr && !result->statement().finished()));
+    actions.enable({Stop}, queue_.is_working() || (result != nullptr && result->can_stop()));
     actions.enable({CloseResult, ExportResult, Verify}, result != nullptr);
     actions.enable({MoveResult}, panels().results->tab_count() > 1);
     actions.enable({BackToLive}, !link_.cursor.timelines_in_the_past().empty());
@@ -234,8 +235,8 @@ void Workbench::run_aside(const std::string& sql) {
 void Workbench::stop() {
     if (queue_.is_working())
         queue_.stop();
-    else if (const ResultPage* result = panels().results->current())
-        result->statement().stop();
+    else if (ResultPage* result = panels().results->current())
+        result->stop();
 }
 
 void Workbench::apply(const Fix& fix) {
