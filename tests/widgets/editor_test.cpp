@@ -108,6 +108,30 @@ private slots:
         QCOMPARE(read_script_file(path), "\r\nSELECT 'é';\r\n");
     }
 
+    void asks_before_saving_a_secret() {
+        Desk desk;
+        const QByteArray marked = "SELECT 'password=<secret-1x>';\n";
+        const QString path = desk.append_to_file("a.sql", marked);
+        QVERIFY(desk.panels().editors->open(path));
+        QVERIFY(desk.panels().editors->save(desk.editor()));
+
+        desk.editor().append("SELECT 'password=dummy';");
+        QString asked;
+        QTimer::singleShot(0, [&] { asked = desk.window().findChild<QMessageBox*>()->text(); });
+        answer_next_question(QMessageBox::Cancel);
+        desk.trigger(ActionId::Save);
+        QCOMPARE(asked, "Line 2 has a password or key. Anyone who can read a.sql will see it.");
+        QCOMPARE(contents_of(path), marked);
+        QVERIFY(desk.editor().isModified());
+
+        answer_next_question(QMessageBox::Save);
+        desk.trigger(ActionId::Save);
+        QVERIFY(contents_of(path).endsWith("dummy';"));
+        desk.editor().append(" -- Not asked again");
+        desk.trigger(ActionId::Save);
+        QVERIFY(contents_of(path).endsWith("again"));
+    }
+
     void asks_before_losing_text() {
         Desk desk;
         desk.type("SELECT 1");

@@ -9,6 +9,8 @@ namespace tideline::widgets {
 
 /// With `<secret>` in place of each.
 std::string without_secrets(std::string_view sql);
+/// Where one is written out, and not stood for by a mark.
+std::optional<std::size_t> first_bare_secret(std::string_view sql);
 
 /// The secrets that were typed into forms. A script has a mark in place of each, until the moment it runs.
 class WithheldSecrets {

@@ -1,8 +1,10 @@
 #include "editor/editor_tabs.h"
 
+#include <QAbstractButton>
 #include <QFileDialog>
 #include <QMessageBox>
 
+#include "bridge/secrets.h"
 #include "editor/script_files.h"
 #include "editor/script_text.h"
 #include "parts/file_choice.h"
@@ -167,7 +169,23 @@ void EditorTabs::open_script(const QString& path) {
     add_script(file.fileName(), read_script_file(path))->set_path(file.absoluteFilePath());
 }
 
+bool EditorTabs::confirm_secrets(const SqlEditor& editor, const QString& path) {
+    const std::optional<std::size_t> secret = first_bare_secret(editor.bytes());
+    if (!secret || may_hold_secrets_.contains(path)) return true;
+    QMessageBox question(QMessageBox::NoIcon, tr("A password or key"),
+                         tr("Line %1 has a password or key. Anyone who can read %2 will see it.")
+                             .arg(QString::number(editor.line_at(*secret) + 1), QFileInfo(path).fileName()),
+                         QMessageBox::Save | QMessageBox::Cancel, this);
+    question.setTextFormat(Qt::PlainText);
+    question.button(QMessageBox::Save)->setText(tr("&Save anyway"));
+    question.setDefaultButton(QMessageBox::Cancel);
+    if (question.exec() != QMessageBox::Save) return false;
+    may_hold_secrets_ << path;
+    return true;
+}
+
 bool EditorTabs::save_to(SqlEditor& editor, const QString& path) {
+    if (!confirm_secrets(editor, path)) return false;
     try {
         write_script_file(path, editor.bytes());
     } catch (const FileError& error) {

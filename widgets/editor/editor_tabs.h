@@ -46,12 +46,15 @@ protected:
 private:
     SqlEditor* editor_at(int index) const;
     void open_script(const QString& path);
+    /// Asks before a secret goes into a file, once for each file.
+    bool confirm_secrets(const SqlEditor& editor, const QString& path);
     bool save_to(SqlEditor& editor, const QString& path);
 
     void keep_drafts();
 
     Drafts drafts_;
     QTimer draft_timer_;
+    QStringList may_hold_secrets_;
     int untitled_count_ = 0;
 };
 
