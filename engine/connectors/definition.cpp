@@ -1,8 +1,8 @@
 #include "connectors/definition.h"
 
-#include <absl/strings/ascii.h>
 #include <fmt/ranges.h>
 
+#include <filesystem>
 #include <random>
 
 #include "connectors/record.h"
@@ -98,7 +98,7 @@ std::optional<std::size_t> SourceOptions::choice(std::string_view name,
                                                  std::span<const std::string_view> choices) const {
     const sql::ast::Option* option = find(name);
     if (option == nullptr) return std::nullopt;
-    const auto found = std::ranges::find(choices, absl::AsciiStrToLower(option->value));
+    const auto found = std::ranges::find(choices, ascii::lowered(option->value));
     if (found == choices.end()) throw invalid(name, fmt::format("'{}'", fmt::join(choices, "' or '")));
     return found - choices.begin();
 }
@@ -160,7 +160,7 @@ std::string SourceOptions::with_clause() const {
 std::string SourceOptions::keyword_list() const {
     std::vector<std::string> items;
     for (const sql::ast::Option& option : options_)
-        items.push_back(absl::AsciiStrToUpper(option.name) + " " + quote_literal(option.value));
+        items.push_back(ascii::uppered(option.name) + " " + quote_literal(option.value));
     return fmt::format("({})", fmt::join(items, ", "));
 }
 
@@ -233,6 +233,10 @@ void refuse_decoding_clauses(const sql::ast::CreateSource& statement, std::strin
     if (!statement.inclusions.empty()) refuse("INCLUDE", statement.inclusions.front().position);
     if (statement.envelope.kind != sql::ast::SourceEnvelope::Kind::None)
         refuse("ENVELOPE", statement.envelope.position);
+}
+
+std::string absolute_path(const std::string& path) {
+    return path.empty() ? "" : std::filesystem::absolute(path).string();
 }
 
 std::string column_list(const SourceColumns& columns) {

@@ -3,6 +3,7 @@
 
 #include "connectors/source.h"
 #include "connectors/source_column.h"
+#include "core/values/ascii.h"
 
 namespace tideline::connectors {
 
@@ -73,6 +74,13 @@ void require_types(const SourceColumns& columns);
 void refuse_decoding_clauses(const sql::ast::CreateSource& statement, std::string_view source,
                              bool takes_columns = false);
 
+/// So that a saved definition does not depend on where the program is started. An empty one stays empty.
+std::string absolute_path(const std::string& path);
+/// The keywords of an envelope, an inclusion or a sink's format.
+template <class Clause>
+std::string phrase_of(const Clause& clause) {
+    return ascii::uppered(Clause::kPhrases.at(static_cast<std::size_t>(clause.kind)));
+}
 /// ` (name type, …)`, or nothing.
 std::string column_list(const SourceColumns& columns);
 /// `CREATE SOURCE name (columns)`

@@ -44,7 +44,7 @@ PreparedSource prepare_connector(const sql::ast::FileConnector& file, const sql:
     const SourceOptions& options = definition.options;
     judge_volatility(options, "file", "edited or removed", definition.prepared);
     FileSettings settings{
-        .path = file.path.empty() ? "" : std::filesystem::absolute(file.path).string(),
+        .path = absolute_path(file.path),
         .tail = options.flag("tail") == true,
         .is_nonvolatile = definition.prepared.volatility == catalog::Volatility::Nonvolatile,
         // Timed messages may be repeated, so reading them again does no harm.

@@ -10,18 +10,10 @@ namespace tideline::connectors {
 
 namespace {
 
-constexpr std::array<std::string_view, 12> kMonthNames{"january",   "february", "march",    "april",
-                                                       "may",       "june",     "july",     "august",
-                                                       "september", "october",  "november", "december"};
-
 bool take_prefix(std::string_view& text, std::string_view prefix) {
     if (!text.starts_with(prefix)) return false;
     text.remove_prefix(prefix.size());
     return true;
-}
-
-std::string_view take_run_of_digits(std::string_view& text) {
-    return ascii::take_while(text, ascii::is_digit);
 }
 
 /// A part of a date, and what follows it.
@@ -36,12 +28,13 @@ struct DatePart {
 };
 
 DatePart take_date_part(std::string_view& text) {
-    const std::string_view digits = take_run_of_digits(text);
+    const std::string_view digits = take_digits(text);
     DatePart part{ascii::saturating_value(digits), digits.size()};
     if (digits.empty()) {
-        const std::string word = ascii::lowered(ascii::take_while(text, ascii::is_letter));
-        const auto* const month = std::ranges::find_if(
-            kMonthNames, [&](std::string_view name) { return word.size() >= 3 && name.starts_with(word); });
+        const std::string_view word = ascii::take_while(text, ascii::is_letter);
+        const auto* const month = std::ranges::find_if(kMonthNames, [&](std::string_view name) {
+            return word.size() >= 3 && ascii::equal_ignoring_case(name.substr(0, word.size()), word);
+        });
         if (month != kMonthNames.end()) part.value = month - kMonthNames.begin() + 1;
     }
     part.separator = ascii::take_while(
@@ -50,7 +43,7 @@ DatePart take_date_part(std::string_view& text) {
 }
 
 std::optional<std::string> iso_time_of_day(std::string_view text) {
-    const std::string_view hour_digits = take_run_of_digits(text);
+    const std::string_view hour_digits = take_digits(text);
     if (hour_digits.empty() || hour_digits.size() > 2 || !text.starts_with(':')) return std::nullopt;
     Word hour = ascii::saturating_value(hour_digits);
     const std::string half = ascii::lowered(text.substr(std::max<std::size_t>(text.size(), 2) - 2));
@@ -131,21 +124,21 @@ bool push_if_plain(const Type& type, std::string_view text, bool has_decimal_poi
 
 std::optional<std::string> plain_number(std::string_view text, char decimal_mark) {
     std::string plain = take_prefix(text, "−") || ascii::take_sign(text) ? "-" : "";
-    const std::string_view lead = take_run_of_digits(text);
+    const std::string_view lead = take_digits(text);
     plain += lead;
     for (const std::string_view separator :
          {decimal_mark == '.' ? "," : ".", " ", "\u00A0", "\u202F", "'", "’"}) {
         if (!text.starts_with(separator)) continue;
         if (lead.empty() || lead.size() > 3 || lead.front() == '0') return std::nullopt;
         while (take_prefix(text, separator)) {
-            const std::string_view group = take_run_of_digits(text);
+            const std::string_view group = take_digits(text);
             if (group.size() != 3) return std::nullopt;
             plain += group;
         }
         break;
     }
     if (ascii::take(text, decimal_mark)) {
-        const std::string_view fraction = take_run_of_digits(text);
+        const std::string_view fraction = take_digits(text);
         if (fraction.empty()) return std::nullopt;
         plain.append(lead.empty() ? "0." : ".").append(fraction);
     } else if (lead.empty()) {
@@ -182,10 +175,9 @@ void LocalSpelling::push(const Type& type, std::string_view text, Column& out) c
     const auto is_plain = [&](char c) {
         return ascii::is_digit(c) || c == '-' || (c == '.' && decimal_mark != ',');
     };
-    const bool is_time = type.is(TypeId::Date) || type.is(TypeId::Timestamp) || type.is(TypeId::TimestampTz);
     if (type.is_number() && !std::ranges::all_of(text, is_plain)) {
         push_parsed(type, settled_number(text, decimal_mark), out);
-    } else if (is_time && (text.size() < 10 || text[4] != '-' || text[7] != '-')) {
+    } else if (is_calendar_type(type) && (text.size() < 10 || text[4] != '-' || text[7] != '-')) {
         push_parsed(type, settled_time(text, date_order), out);
     } else {
         push_parsed(type, text, out);

@@ -8,6 +8,10 @@
 
 namespace tideline::connectors {
 
+inline std::string_view take_digits(std::string_view& text) {
+    return ascii::take_while(text, ascii::is_digit);
+}
+
 struct PlainDecimal {
     Word coefficient = 0;
     std::uint16_t scale = 0;

@@ -43,11 +43,6 @@ void check_key(const sql::ast::CreateSink& statement) {
     }
 }
 
-template <class Clause>
-std::string keyword_of(const Clause& clause) {
-    return ascii::uppered(Clause::kPhrases.at(static_cast<std::size_t>(clause.kind)));
-}
-
 }  // namespace
 
 MessageEncoder::MessageEncoder(std::unique_ptr<SinkEnvelope> envelope, sql::ast::SinkFormat::Kind format,
@@ -102,10 +97,10 @@ PreparedSink StreamDefinition::finish(std::string_view destination, decltype(Str
     }
     std::string definition = fmt::format("{} {}", request_.definition_head(), destination);
     if (!key.empty()) definition += fmt::format(" KEY ({})", fmt::join(key, ", "));
-    definition += fmt::format("{} FORMAT {}", options.with_clause(), keyword_of(statement.format));
+    definition += fmt::format("{} FORMAT {}", options.with_clause(), phrase_of(statement.format));
     if (statement.format.registry)
         definition += " USING CONFLUENT SCHEMA REGISTRY " + quote_literal(*statement.format.registry);
-    if (envelope != Wrapping::None) definition += " ENVELOPE " + keyword_of(statement.envelope);
+    if (envelope != Wrapping::None) definition += " ENVELOPE " + phrase_of(statement.envelope);
     return {
         .definition = std::move(definition), .secrets = secret_holder.secrets, .output = std::move(output)};
 }

@@ -1,7 +1,5 @@
 #include "connectors/postgres/forwarder.h"
 
-#include <random>
-
 #include "connectors/position.h"
 #include "connectors/postgres/mirror.h"
 #include "connectors/record.h"
@@ -81,9 +79,7 @@ public:
     }
 
 private:
-    std::string unique_slot_name() const {
-        return fmt::format("{}_{:08x}", settings_.slot, std::random_device()());
-    }
+    std::string unique_slot_name() const { return settings_.slot + '_' + random_key().substr(0, 8); }
 
     bool can_resume() {
         return lsn_ > 0 &&

@@ -1,7 +1,5 @@
 // FROM POSTGRES: checks the server, and writes each table's columns into the definition.
 
-#include <random>
-
 #include "connectors/connectors.h"
 #include "connectors/postgres/forwarder.h"
 #include "core/spelling.h"
@@ -138,8 +136,7 @@ PreparedSource prepare_connector(const sql::ast::PostgresConnector& connector,
         return option.name == "slot" && !preparation.is_saved;
     });
     SourceOptions options(given, with_common_options(Endpoint::with_options({"slot", "volatility"})));
-    std::random_device random;
-    options.settle("slot", fmt::format("tideline_{:08x}{:08x}", random(), random()));
+    options.settle("slot", "tideline_" + random_key().substr(0, 16));
     const std::string slot = options.text("slot").value_or("");
     if (slot.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
         throw options.invalid("slot", "a slot's name");

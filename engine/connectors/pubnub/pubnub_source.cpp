@@ -1,7 +1,5 @@
 // FROM PUBNUB, by version 2 of its subscribe protocol: each long poll answers with the time token for the
 // next.
-#include <random>
-
 #include "connectors/connectors.h"
 #include "connectors/http/http_client.h"
 #include "connectors/records/record_definition.h"
@@ -164,7 +162,7 @@ PreparedSource prepare_connector(const sql::ast::PubNubConnector& pubnub,
     definition.declare_volatile(
         "PubNub sends only what is published while the source listens, so a restart cannot replay it.");
     SourceOptions& options = definition.options;
-    options.settle("user_id", fmt::format("tideline-{:08x}", std::random_device()()));
+    options.settle("user_id", "tideline-" + random_key().substr(0, 8));
     SourceOptions key({pubnub.key}, {"subscribe_key secret"});
     ChannelSettings settings{
         checked_base_url(options.text("endpoint").value_or("https://ps.pndsn.com"), "the endpoint"),

@@ -18,11 +18,6 @@ constexpr std::array<std::string_view, 2> kErrorPolicies{"fail", "skip"};
 constexpr std::array<std::string_view, 2> kBlankRowPolicies{"skip", "keep"};
 constexpr Word kMaxRowsPerSecond = 1'000'000'000;
 
-template <class Clause>
-std::string phrase_of(const Clause& clause) {
-    return ascii::uppered(Clause::kPhrases.at(static_cast<std::size_t>(clause.kind)));
-}
-
 std::vector<std::string> known_record_options(const sql::ast::CreateSource& statement,
                                               const ConnectorTraits& traits) {
     if (!statement.format) {

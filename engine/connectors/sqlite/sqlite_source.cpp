@@ -2,8 +2,6 @@
 // compared.
 #include <fmt/ranges.h>
 
-#include <filesystem>
-
 #include "connectors/connectors.h"
 #include "connectors/definition.h"
 #include "connectors/sqlite/sqlite_file.h"
@@ -162,7 +160,7 @@ PreparedSource prepare_connector(const sql::ast::SqliteConnector& sqlite,
     PreparedSource prepared{.is_local = true};
     judge_volatility(options, "SQLite database", "changed in place", prepared);
     SqliteSettings settings{
-        .path = sqlite.path.empty() ? "" : std::filesystem::absolute(sqlite.path).string(),
+        .path = absolute_path(sqlite.path),
         .interval = static_cast<Time>(options.milliseconds("poll_interval").value_or(kDefaultLookIntervalMs)),
         .is_nonvolatile = prepared.volatility == catalog::Volatility::Nonvolatile};
     std::optional<SqliteFile> file;

@@ -12,10 +12,6 @@ namespace {
 
 constexpr std::size_t kLongestQuotedValue = 40;
 
-bool is_calendar_type(const Type& type) {
-    return type.is(TypeId::Date) || type.is(TypeId::Timestamp) || type.is(TypeId::TimestampTz);
-}
-
 std::string quoted_value(std::string_view text) {
     return quote_literal(clip_utf8(text, kLongestQuotedValue));
 }

@@ -1,13 +1,12 @@
 #include "connectors/survey/type_inference.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
 
+#include "connectors/formats/plain_values.h"
 #include "core/error.h"
+#include "core/values/ascii.h"
 #include "core/values/text_form.h"
 
 namespace tideline::connectors {
@@ -17,17 +16,9 @@ namespace {
 constexpr std::size_t kSureDoubleDigits = 15;
 constexpr std::size_t kLongestInferredNumber = 1000;
 
-std::string_view take_digits(std::string_view& text) {
-    const std::string_view digits(text.begin(), std::ranges::find_if_not(text, absl::ascii_isdigit));
-    text.remove_prefix(digits.size());
-    return digits;
-}
-
 /// In `shape`, a 9 stands for any digit.
 bool take_shape(std::string_view& text, std::string_view shape) {
-    const auto fits = [](char c, char wanted) {
-        return wanted == '9' ? absl::ascii_isdigit(c) : c == wanted;
-    };
+    const auto fits = [](char c, char wanted) { return wanted == '9' ? ascii::is_digit(c) : c == wanted; };
     if (!std::ranges::equal(text.substr(0, shape.size()), shape, fits)) return false;
     text.remove_prefix(shape.size());
     return true;
@@ -60,7 +51,7 @@ TypeId number_type(std::string_view text) {
 std::string significant_digits(std::string_view number) {
     std::string digits;
     std::ranges::copy_if(number.substr(0, number.find_first_of("eE")), std::back_inserter(digits),
-                         absl::ascii_isdigit);
+                         ascii::is_digit);
     digits.erase(digits.find_last_not_of('0') + 1);
     return digits.erase(0, digits.find_first_not_of('0'));
 }
@@ -94,8 +85,8 @@ int number_rank(TypeId type) {
 
 TypeId narrowest_type(std::string_view text) {
     if (const TypeId number = number_type(text); number != TypeId::Text) return number;
-    const absl::string_view word(text.data(), text.size());
-    if (absl::EqualsIgnoreCase(word, "true") || absl::EqualsIgnoreCase(word, "false")) return TypeId::Boolean;
+    if (ascii::equal_ignoring_case(text, "true") || ascii::equal_ignoring_case(text, "false"))
+        return TypeId::Boolean;
     const TypeId time = time_shape(text);
     try {
         if (time != TypeId::Text) parse_value(time, text);
