@@ -94,7 +94,6 @@ int show_workbench(const Options& options, const QString& settings, std::optiona
         screenshot_and_exit(workbench, QString::fromStdString(options.screenshot), !options.demo.empty());
     if (QApplication::platformName() == "offscreen") {
         // Its screen is small, and nothing needs to fit on it.
-
         workbench.window().resize(1600, 1000);
     }
     workbench.window().show();

@@ -67,6 +67,14 @@ bool is_in_trouble(const api::Object& object) {
     return object.status == "stalled" || object.status == "failed";
 }
 
+bool is_halted(const api::Object& object) {
+    return is_in_trouble(object) || object.status == "paused";
+}
+
+bool is_root(const api::Object& object) {
+    return object.kind == api::ObjectKind::Source || object.kind == api::ObjectKind::Table;
+}
+
 std::uint64_t updates_between(const api::Frontiers& frontiers, api::Time from, api::Time to) {
     std::uint64_t updates = 0;
     for (auto at = std::ranges::lower_bound(frontiers.activity, from, {}, &api::Activity::time);

@@ -24,6 +24,10 @@ std::string use_working_cluster(const api::Overview& overview, const std::string
 /// Whether the lag is more than the ordinary passing of time explains.
 bool is_lagging(const api::Frontiers& frontiers);
 bool is_in_trouble(const api::Object& object);
+/// In trouble, or paused.
+bool is_halted(const api::Object& object);
+/// A source or a table.
+bool is_root(const api::Object& object);
 /// The updates in `[from, to)`.
 std::uint64_t updates_between(const api::Frontiers& frontiers, api::Time from, api::Time to);
 

@@ -20,7 +20,7 @@ CatalogEntry entry_for(const api::Timeline& timeline) {
 CatalogEntry entry_for(const api::Object& object) {
     QString trouble;
     if (object.frontiers && is_lagging(*object.frontiers)) trouble = CatalogModel::tr("behind");
-    if (is_in_trouble(object) || object.status == "paused") trouble = QString::fromStdString(object.status);
+    if (is_halted(object)) trouble = QString::fromStdString(object.status);
     const QString timeline = QString::fromStdString(object.timeline);
     QStringList lines{display_name(object) + ", " + format_kind(object.kind)};
     if (!timeline.isEmpty()) lines << CatalogModel::tr("timeline: %1").arg(timeline);

@@ -44,7 +44,7 @@ Graph::Node node_for(const api::Overview& overview, const api::Object& object) {
                      .title = display_name(object),
                      .note = format_kind(object.kind),
                      .volatility = object.volatility};
-    if (is_in_trouble(object) || object.status == "paused") {
+    if (is_halted(object)) {
         node.figure = QString::fromStdString(object.status);
         node.ink = is_in_trouble(object) ? Ink::Bad : Ink::Caution;
     } else if (const auto rate = rate_of(overview, object); rate && is_lagging(*object.frontiers)) {

@@ -16,18 +16,6 @@
 #include "parts/labels.h"
 
 namespace tideline::widgets {
-namespace {
-
-QPlainTextEdit* make_text_view(const QString& name, const QFont& font) {
-    auto* view = new QPlainTextEdit;
-    view->setAccessibleName(name);
-    view->setReadOnly(true);
-    view->setFont(font);
-    return view;
-}
-
-}  // namespace
-
 ExportDialog::ExportDialog(Link& link, QWidget* parent)
     : QDialog(parent),
       engine_(link.engine),

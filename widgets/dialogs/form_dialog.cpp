@@ -25,12 +25,9 @@ QString value_of(const QWidget* input, FormField::Kind kind) {
 }  // namespace
 
 FormDialog::FormDialog(Link& link, Form form, const FormValues& initial, QWidget* parent)
-    : QDialog(parent), form_(std::move(form)), sql_(new QPlainTextEdit) {
+    : QDialog(parent), form_(std::move(form)), sql_(make_text_view(tr("SQL"), code_font(13))) {
     setWindowTitle(form_.title);
     setAttribute(Qt::WA_DeleteOnClose);
-    sql_->setAccessibleName(tr("SQL"));
-    sql_->setReadOnly(true);
-    sql_->setFont(code_font(13));
     sql_->setFixedHeight(form_.preview ? 118 : 70);
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);

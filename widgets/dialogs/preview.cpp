@@ -3,7 +3,6 @@
 #include <QBoxLayout>
 
 #include "bridge/sql_text.h"
-#include "inspector/explanations.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {

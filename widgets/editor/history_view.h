@@ -12,7 +12,7 @@ class HistoryView : public QListWidget {
     Q_OBJECT
 
 public:
-    /// It lasts from run to run in `file`, but for any statement that may hold a secret.
+    /// It lasts from run to run in `file`, without its secrets.
     explicit HistoryView(QString file);
     ~HistoryView() override;
 

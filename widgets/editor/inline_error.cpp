@@ -1,7 +1,6 @@
 #include "editor/inline_error.h"
 
 #include "editor/sql_editor.h"
-#include "theme/wording.h"
 
 namespace tideline::widgets {
 
@@ -21,7 +20,7 @@ void InlineError::show_at(api::TextSpan span, const api::Failure& failure) {
     offset_ = span.offset;
     editor_.SendScintilla(SqlEditor::SCI_INDICATORFILLRANGE, span.offset, static_cast<long>(span.length));
     editor_.setIndicatorForegroundColor(theme().bad.ink, squiggle_);
-    explain({Ink::Bad, QString::fromStdString(failure.message), failure_explanation(failure)});
+    explain(explain_failure(failure));
     keep_in_place();
     show();
 }
@@ -60,9 +59,8 @@ void InlineError::keep_in_place() {
     if (!offset_) return;
     const int line = editor_.line_at(*offset_);
     const long line_end = editor_.SendScintilla(SqlEditor::SCI_GETLINEENDPOSITION, line);
-    const auto left = static_cast<int>(editor_.SendScintilla(SqlEditor::SCI_POINTXFROMPOSITION, 0UL, 0L));
-    const auto top =
-        static_cast<int>(editor_.SendScintilla(SqlEditor::SCI_POINTYFROMPOSITION, 0UL, line_end));
+    const int left = editor_.point_at(0).x();
+    const int top = editor_.point_at(line_end).y();
 
     const int box_width = std::max(parentWidget()->width() - left - 16, 120);
     const int box_height = heightForWidth(box_width);

@@ -227,10 +227,9 @@ void SqlEditor::fit_line_numbers() {
 }
 
 std::vector<api::TextSpan> SqlEditor::statements_in(Scope scope) {
-    const auto start = static_cast<std::size_t>(SendScintilla(SCI_GETSELECTIONSTART));
-    const auto end = static_cast<std::size_t>(SendScintilla(SCI_GETSELECTIONEND));
-    if (scope == Scope::Current && start != end) {
-        auto selected = api::split_statements(bytes().substr(start, end - start));
+    const auto [start, length] = selected_span();
+    if (scope == Scope::Current && length > 0) {
+        auto selected = api::split_statements(bytes().substr(start, length));
         for (api::TextSpan& span : selected) span.offset += start;
         return selected;
     }

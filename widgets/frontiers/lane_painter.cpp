@@ -168,14 +168,13 @@ void LanePainter::paint_labels(const api::Object& object, int top, bool selected
     painter_.drawText(row, Qt::AlignVCenter | Qt::TextSingleLine,
                       painter_.fontMetrics().elidedText(display_name(object), Qt::ElideRight, room));
 
-    const bool is_halted = is_in_trouble(object) || object.status == "paused";
     const bool has_lag = clock_ && is_lagging(*object.frontiers);
-    const bool lagging = has_lag || is_halted;
+    const bool lagging = has_lag || is_halted(object);
     painter_.setFont(ui_font(12, lagging ? QFont::DemiBold : QFont::Normal));
     painter_.setPen(lagging ? theme().bad.ink : theme().muted);
     painter_.drawText(row, Qt::AlignRight | Qt::AlignVCenter,
-                      is_halted && !has_lag ? QString::fromStdString(object.status)
-                                            : lane_status(*object.frontiers, clock_));
+                      is_halted(object) && !has_lag ? QString::fromStdString(object.status)
+                                                    : lane_status(*object.frontiers, clock_));
 }
 
 void LanePainter::paint_band(const api::Frontiers& frontiers, int top) {

@@ -163,7 +163,7 @@ private:
                           QStringList& paths) const {
         if (!seen.insert(object.id).second) return;
         path << display_name(object);
-        if (object.kind == api::ObjectKind::Source || object.kind == api::ObjectKind::Table) {
+        if (is_root(object)) {
             if (path.size() > 1) paths << path.join(" → ");
             return;
         }
@@ -190,10 +190,6 @@ private:
 };
 
 }  // namespace
-
-Explanation explain_failure(const api::Failure& failure) {
-    return {Ink::Bad, QString::fromStdString(failure.message), failure_explanation(failure)};
-}
 
 std::optional<Explanation> explain_stall(const api::Overview& overview, const api::Object& object) {
     return Explainer(overview).stall(object);

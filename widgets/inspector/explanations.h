@@ -2,11 +2,10 @@
 #pragma once
 
 #include "parts/callout.h"
-#include "tideline/results.h"
+#include "tideline/overview.h"
 
 namespace tideline::widgets {
 
-Explanation explain_failure(const api::Failure& failure);
 /// Why it is behind; nothing unless it is, by more than work ordinarily takes.
 std::optional<Explanation> explain_stall(const api::Overview& overview, const api::Object& object);
 /// Why a running query has no answer yet.

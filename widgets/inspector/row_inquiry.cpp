@@ -7,10 +7,6 @@ namespace {
 
 constexpr qsizetype kUpdatesListed = 6;
 
-bool is_root(const api::Object& object) {
-    return object.kind == api::ObjectKind::Source || object.kind == api::ObjectKind::Table;
-}
-
 }  // namespace
 
 RowInquiry::RowInquiry(Link& link, const api::Started& result, const Line& line, SheetPart part)
@@ -21,8 +17,7 @@ RowInquiry::RowInquiry(Link& link, const api::Started& result, const Line& line,
       upstream_(upstream_of(*overview_, result.dependencies)),
       probe_(link) {
     const std::size_t columns = (part == SheetPart::Rows ? row_columns(result) : result.columns).size();
-    for (std::size_t column = 0; column < columns; ++column)
-        values_ << shortened(QString::fromStdString(line.row.text(column).value_or("NULL")), 80);
+    values_ = brief_values(*line.row.rows, line.row.index, columns);
     if (line.time == 0) {
         report(
             {{Ink::Accent, tr("It has not changed in this table"),

@@ -1,6 +1,5 @@
 #include "inspector/verification.h"
 
-#include "inspector/explanations.h"
 #include "theme/wording.h"
 #include "time/update_probe.h"
 
@@ -24,10 +23,7 @@ Explanation compare_sheets(const Sheet& shown, const Sheet& fresh, std::size_t c
         if (diff == 0) continue;
         (diff > 0 ? differences.added : differences.removed) += std::abs(diff);
         if (++differences.count > kDifferencesListed) continue;
-        differences.samples.push_back({diff});
-        for (std::size_t column = 0; column < columns; ++column)
-            differences.samples.back().values
-                << shortened(QString::fromStdString(first.row.text(column).value_or("NULL")), 80);
+        differences.samples.push_back({diff, brief_values(*first.row.rows, first.row.index, columns)});
     }
     const QString method =
         Verification::tr("Worked out afresh as of %1, with no index or materialized view, the query gives %2")

@@ -9,6 +9,10 @@
 
 namespace tideline::widgets {
 
+Explanation explain_failure(const api::Failure& failure) {
+    return {Ink::Bad, QString::fromStdString(failure.message), failure_explanation(failure)};
+}
+
 Callout::Callout(QWidget* parent) : QWidget(parent), fix_(make_chip({})) {
     auto* layout = new QVBoxLayout(this);
     layout->setSpacing(3);

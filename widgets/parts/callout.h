@@ -1,6 +1,7 @@
 #pragma once
 
 #include "parts/labels.h"
+#include "tideline/results.h"
 
 class QToolButton;
 
@@ -24,6 +25,8 @@ struct Explanation {
 
     bool operator==(const Explanation&) const = default;
 };
+
+Explanation explain_failure(const api::Failure& failure);
 
 class Callout : public QWidget {
     Q_OBJECT

@@ -6,6 +6,7 @@
 #include <QLineEdit>
 #include <QListView>
 #include <QMenu>
+#include <QPlainTextEdit>
 #include <QStyledItemDelegate>
 #include <QToolButton>
 
@@ -81,6 +82,14 @@ QComboBox* make_combo(const QString& name) {
     box->setMinimumContentsLength(2);
     box->setItemDelegate(new QStyledItemDelegate(box));  // The default one ignores style sheets.
     return box;
+}
+
+QPlainTextEdit* make_text_view(const QString& name, const QFont& font) {
+    auto* view = new QPlainTextEdit;
+    view->setAccessibleName(name);
+    view->setReadOnly(true);
+    view->setFont(font);
+    return view;
 }
 
 Segments::Segments(const QStringList& labels) : buttons_(new QButtonGroup(this)) {

@@ -7,6 +7,7 @@ class QButtonGroup;
 class QComboBox;
 class QLineEdit;
 class QMenu;
+class QPlainTextEdit;
 class QToolButton;
 
 namespace tideline::widgets {
@@ -22,6 +23,8 @@ QLineEdit* make_line_edit(const QString& placeholder);
 /// For a row of tools: it asks only for the room that its placeholder needs.
 QLineEdit* make_short_line_edit(const QString& placeholder);
 QComboBox* make_combo(const QString& name);
+/// Text to read and copy, and not to edit.
+QPlainTextEdit* make_text_view(const QString& name, const QFont& font);
 
 /// A row of chips, of which one is chosen.
 class Segments : public QWidget {

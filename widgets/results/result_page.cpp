@@ -4,6 +4,7 @@
 #include <QMenu>
 
 #include "bridge/sql_text.h"
+#include "editor/script_text.h"
 #include "inspector/explanations.h"
 #include "parts/badge.h"
 #include "parts/file_choice.h"
@@ -166,13 +167,9 @@ const api::Object* ResultPage::edited_table() const {
     const std::string& query = source_.query();
     constexpr std::size_t kLongerThanAnyName = 400;
     if (query.size() > kLongerThanAnyName) return nullptr;
-    const std::vector<api::TextSpan> tokens = api::split_tokens(query);
-    const auto is = [&](std::size_t token, const char* text) {
-        return QString::fromStdString(query.substr(tokens[token].offset, tokens[token].length)).toLower() ==
-               text;
-    };
-    const bool has_only_a_name = tokens.size() == 4 || (tokens.size() == 6 && is(4, "."));
-    return has_only_a_name && is(1, "*") && is(2, "from") ? table : nullptr;
+    const std::vector<Word> words = words_of(query);
+    const bool has_only_a_name = words.size() == 4 || (words.size() == 6 && words[4].text == ".");
+    return has_only_a_name && words[1].text == "*" && words[2].text == "from" ? table : nullptr;
 }
 
 void ResultPage::follow_overview() {

@@ -18,9 +18,9 @@ public:
 
     ResultModel& result_model() const { return model_; }
 
-    /// Shown while there are no lines.
     /// For presenting.
     void set_large(bool is_large);
+    /// Shown while there are no lines.
     void set_placeholder(const QString& text);
     /// Copies the selected cells, or the whole table if there are none.
     void copy(bool with_header);

@@ -7,6 +7,7 @@
 #include <QPlainTextEdit>
 #include <QPushButton>
 
+#include "parts/controls.h"
 #include "parts/labels.h"
 #include "theme/wording.h"
 
@@ -48,11 +49,8 @@ ValueDialog::ValueDialog(const api::ResultColumn& column, const std::optional<st
     const QString whole = QString::fromStdString(value.value_or(""));
     const QString start = whole.left(kLongestShown);
 
-    auto* text = new QPlainTextEdit(
-        column.category == api::ResultColumn::Category::Json ? indented_json(start) : start);
-    text->setAccessibleName(tr("Value"));
-    text->setReadOnly(true);
-    text->setFont(code_font(13));
+    QPlainTextEdit* text = make_text_view(tr("Value"), code_font(13));
+    text->setPlainText(column.category == api::ResultColumn::Category::Json ? indented_json(start) : start);
     text->setPlaceholderText(value ? tr("Empty") : "NULL");
     QString facts = QString::fromStdString(column.type);
     if (value) facts += " · " + format_bytes(value->size());

@@ -69,6 +69,13 @@ QString display_name(const api::Object& object) {
     return QString::fromStdString(qualify ? object.schema + '.' + object.name : object.name);
 }
 
+QStringList brief_values(const api::Rows& rows, std::size_t row, std::size_t columns) {
+    QStringList values;
+    for (std::size_t column = 0; column < columns; ++column)
+        values << shortened(QString::fromStdString(rows.text(row, column).value_or("NULL")), 80);
+    return values;
+}
+
 QString failure_explanation(const api::Failure& failure) {
     QStringList lines{QString::fromStdString(failure.detail), QString::fromStdString(failure.hint)};
     lines.removeAll(QString());

@@ -1,7 +1,7 @@
 // How the window writes times, amounts and users' own text.
 #pragma once
 
-#include <QString>
+#include <QStringList>
 
 #include "tideline/results.h"
 
@@ -25,6 +25,8 @@ QString format_kind(api::ObjectKind kind);
 /// With its schema, unless that is the default one.
 QString display_name(const api::Object& object);
 
+/// A row's first values, each cut short.
+QStringList brief_values(const api::Rows& rows, std::size_t row, std::size_t columns);
 /// A failure's detail and hint, a line each.
 QString failure_explanation(const api::Failure& failure);
 

@@ -18,10 +18,7 @@ Updates summarize(const Answer& answer) {
                 const std::int64_t diff = rows->diff(row);
                 (diff > 0 ? updates.added : updates.removed) += std::abs(diff);
                 if (++updates.count > kMostSamples) continue;
-                QStringList values;
-                for (std::size_t column = 0; column < answer.started.columns.size(); ++column)
-                    values << shortened(QString::fromStdString(rows->text(row, column).value_or("NULL")), 80);
-                updates.samples.push_back({diff, values});
+                updates.samples.push_back({diff, brief_values(*rows, row, answer.started.columns.size())});
             }
         }
         // So that a row's old and new forms stand together.
