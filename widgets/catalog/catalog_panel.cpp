@@ -22,6 +22,7 @@ bool has_rows(const api::Object* object) {
 
 CatalogPanel::CatalogPanel() : filter_(make_line_edit(tr("Filter objects"))) {
     setFocusProxy(filter_);
+    setMinimumWidth(170);  // Any less, and a badge would cover its name.
     list_->setAccessibleName(tr("Catalog"));
     list_->setModel(model_);
     list_->setItemDelegate(new CatalogDelegate(*model_, this));

@@ -6,10 +6,18 @@
 
 namespace tideline::widgets {
 
+FactList::FactList() {
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+}
+
+QSize FactList::sizeHint() const {
+    return {0, row_height() * static_cast<int>(facts_.size())};
+}
+
 void FactList::set_facts(Facts facts) {
     if (facts == facts_) return;
+    if (facts.size() != facts_.size()) updateGeometry();
     facts_ = std::move(facts);
-    setFixedHeight(row_height() * static_cast<int>(facts_.size()));
     QStringList spoken;
     for (const auto& [name, value] : facts_) spoken << name + ": " + value;
     setAccessibleName(spoken.join(", "));

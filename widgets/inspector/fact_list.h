@@ -10,6 +10,9 @@ class FactList : public QWidget {
 public:
     using Facts = std::vector<std::pair<QString, QString>>;
 
+    FactList();
+
+    QSize sizeHint() const override;
     const Facts& facts() const { return facts_; }
     void set_facts(Facts facts);
 

@@ -88,7 +88,7 @@ void LessonRun::write_script() {
     if (!stage_) return;
     const lessons::Script& action = lesson_.steps[step_].action;
     const QString sql = QString::fromStdString(stage_->fill_in(action.sql, panel_->chosen()));
-    panel_->upstream_sql().setPlainText(action.is_upstream ? sql : "");
+    panel_->upstream_sql().setPlainText(action.is_upstream ? sql.trimmed() : "");
     panel_->upstream_answer().clear();
     // A script that the learner has saved is theirs.
     if (!editor_ || !editor_->path().isEmpty()) {
