@@ -122,6 +122,10 @@ void WindowSlice::evaluate(expr::GroupId partition, Totals before, Diff sign, Co
     std::vector<const Column*> columns(inputs.begin(), inputs.end());
     for (Call& call : calls_) {
         call.results.clear();
+        call.first_tiled = 0;
+        while (call.plan.function == WindowFunction::Ntile && call.first_tiled < size() &&
+               argument(call, 0, call.first_tiled).null)
+            ++call.first_tiled;
         columns.push_back(&call.results);
         if (call.aggregator) aggregate(call, partition);
         for (Word row = 0; !call.aggregator && row < size(); ++row) {
@@ -194,8 +198,9 @@ Datum WindowSlice::result_at(const Call& call, Word row, Totals before) const {
         case WindowFunction::PercentRank: return fraction(peers_of(row).start, std::max<Word>(size() - 1, 1));
         case WindowFunction::CumeDist: return fraction(peers_of(row).end, size());
         case WindowFunction::Ntile: {
-            const Datum tiles = argument(call, 0, 0);
-            return tiles.null ? tiles : Datum::of(tile_of(row, size(), tiles.word));
+            if (row < call.first_tiled) return {};
+            return Datum::of(
+                tile_of(row - call.first_tiled, size(), argument(call, 0, call.first_tiled).word));
         }
         case WindowFunction::Lag:
         case WindowFunction::Lead: {

@@ -54,6 +54,8 @@ private:
         const plan::WindowCall& plan;
         std::optional<Aggregator> aggregator;
         Column results;
+        Word first_tiled =
+            0;  ///< For ntile, the first row whose argument is not NULL. That row gives the count.
     };
 
     Word size() const { return static_cast<Word>(rows_.size()); }

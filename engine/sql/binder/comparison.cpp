@@ -51,11 +51,10 @@ void check_same_width(const Exprs& left, const Exprs& right) {
     if (left.empty()) throw unsupported("comparing rows of zero length");
 }
 
-/// One probe of a sorted set, if all of `list` are constants of a type that `needle` shares.
-ExprPtr as_set_lookup(const ExprPtr& needle, const Exprs& list) {
+/// The type that the `needle` and all of `list` convert to, if there is one.
+std::optional<Type> shared_type(const ExprPtr& needle, const Exprs& list) {
     std::vector<Type> types{needle->type};
     for (const ExprPtr& item : list) {
-        if (!expr::is_constant(*item)) return nullptr;
         if (std::ranges::count(types, item->type) == 0) types.push_back(item->type);
     }
     const auto converts = [&](const Type& to) {
@@ -64,8 +63,14 @@ ExprPtr as_set_lookup(const ExprPtr& needle, const Exprs& list) {
     };
     if (needle->is(expr::Kind::Now) || needle->type.id == TypeId::Record ||
         !std::ranges::any_of(types, converts))
+        return {};
+    return expr::common_type(types, "IN").without_modifiers();
+}
+
+/// One probe of a sorted set, if all of `list` are constants.
+ExprPtr as_set_lookup(const ExprPtr& needle, const Exprs& list, const Type& common) {
+    if (!std::ranges::all_of(list, [](const ExprPtr& item) { return expr::is_constant(*item); }))
         return nullptr;
-    const Type common = expr::common_type(types, "IN").without_modifiers();
     std::vector<Value> members;
     members.reserve(list.size());
     for (const ExprPtr& item : list) {
@@ -165,10 +170,20 @@ ExprPtr Binder::bind(const ast::InList& in, Level& level) {
         return negated_if(in.negated, expr::any_of(alternatives));
     }
     const Exprs list = bind_all(in.list, level);
-    if (const ExprPtr lookup = list.size() > 1 ? as_set_lookup(operand.front(), list) : nullptr)
+    // As in PostgreSQL, the items that read no column share a type, and each of the others is compared as it
+    // is.
+    const auto is_fixed = [](const ExprPtr& item) { return columns_in(*item).empty(); };
+    Exprs fixed;
+    std::ranges::copy_if(list, std::back_inserter(fixed), is_fixed);
+    const std::optional<Type> common = fixed.size() > 1 ? shared_type(operand.front(), fixed) : std::nullopt;
+    if (const ExprPtr lookup = common ? as_set_lookup(operand.front(), list, *common) : nullptr)
         return negated_if(in.negated, lookup);
     if (list.size() > 1) operand = drawn_once(operand, level);
-    for (const ExprPtr& item : list) alternatives.push_back(compare_rows("=", operand, {item}));
+    for (const ExprPtr& item : list) {
+        const ExprPtr member =
+            common && is_fixed(item) ? expr::coerce(item, *common, CastContext::Implicit) : item;
+        alternatives.push_back(compare_rows("=", operand, {member}));
+    }
     return negated_if(in.negated, expr::any_of(alternatives));
 }
 

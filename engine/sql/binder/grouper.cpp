@@ -87,7 +87,13 @@ ExprPtr Grouper::regroup(const ExprPtr& value, const Relation& input) {
     return expr::rewrite(value, [&](const ExprPtr& node) -> ExprPtr {
         if (const Key* key = find_key(*node); key != nullptr && can_be_key(node))
             return builder_.ref(key->column);
-        if (node->is(expr::Kind::Column) && input.has(node->column)) require_grouped(node->column);
+        if (!node->is(expr::Kind::Column) || !input.has(node->column)) return nullptr;
+        // A function of text takes a varchar as it is, without the cast that the key spells out.
+        if (node->type.is(TypeId::Varchar)) {
+            if (const Key* key = find_key(*expr::coerce(node, TypeId::Text, expr::CastContext::Implicit)))
+                return expr::coerce(builder_.ref(key->column), node->type, expr::CastContext::Explicit);
+        }
+        require_grouped(node->column);
         return nullptr;
     });
 }

@@ -128,3 +128,8 @@ SELECT DISTINCT ON (sum(i) OVER (PARTITION BY k)) sum(i) OVER (PARTITION BY k), 
 SELECT count(*) FROM g GROUP BY count(*)
 SELECT count(*) FROM g GROUP BY k BETWEEN 1 AND 2 HAVING k BETWEEN 1 AND 2 AND count(*) > 1
 SELECT k > 0 AND k < 2 AND i > 5, count(*) FROM g GROUP BY k > 0 AND k < 2 AND i > 5
+SELECT r IN (0.1, 0.2, d), r IN (0.1, d), r NOT IN (d, 0.2, 0.1) FROM (VALUES (0.1::real, 5::float8), (0.3, NULL)) v (r, d)
+SELECT c IN ('a', 'b ', t), n IN ('1', 2.5, m) FROM (VALUES ('b'::char(2), 'x'::text, 1, 7::bigint)) v (c, t, n, m)
+SELECT n, ntile(nullif(n, 1)) OVER (ORDER BY n), ntile(NULL) OVER (ORDER BY n), ntile(CASE WHEN n > 4 THEN 3 END) OVER (ORDER BY n) FROM generate_series(1, 9) n
+SELECT lower(c), c || '!', count(*) FROM (VALUES ('A'::varchar(3)), ('A'), ('b')) v (c) GROUP BY c::text HAVING c <> 'x'
+SELECT lower(c), count(*) FROM (VALUES ('A'::varchar), ('A'), ('b')) v (c) GROUP BY ROLLUP (c::text)
