@@ -72,6 +72,18 @@ Trace* Coordinator::trace(ObjectId id) const {
     return flow != controller.flows().end() ? flow->second.index.get() : nullptr;
 }
 
+Time Coordinator::write_frontier(ObjectId id) const {
+    const auto flow = controller.flows().find(id);
+    return std::max(trace(id)->upper(), flow != controller.flows().end() ? flow->second.inherited_upper : 0);
+}
+
+Time Coordinator::inputs_frontier(const catalog::Object& object) {
+    Time least = kEndOfTime;
+    for (const ObjectId input : with_ticker(object.plan->inputs(), *object.plan, object.timeline))
+        least = std::min(least, write_frontier(input));
+    return least;
+}
+
 std::set<ObjectId> Coordinator::upstream_of(std::span<const ObjectId> objects) const {
     std::set<ObjectId> found(objects.begin(), objects.end());
     for (std::vector<ObjectId> open(objects.begin(), objects.end()); !open.empty();) {
@@ -90,13 +102,22 @@ void Coordinator::append(ObjectId id, Delta delta) {
     controller.notify(id);
 }
 
-void Coordinator::start_dataflow(compute::DataflowRequest request, std::string_view timeline_name) {
-    std::vector<ObjectId> inputs = request.spec.plan->collections();
-    if (request.spec.plan->follows_time() && is_present_tense(timeline_name))
+std::vector<ObjectId> Coordinator::with_ticker(std::vector<ObjectId> inputs, const plan::Plan& plan,
+                                               std::string_view timeline_name) {
+    if (plan.follows_time() && is_present_tense(timeline_name))
         inputs.push_back(timeline(timeline_name).ticker);
-    for (const ObjectId input : inputs) {
+    return inputs;
+}
+
+void Coordinator::supply_inputs(compute::DataflowRequest& request, std::string_view timeline_name) {
+    const plan::Plan& plan = *request.spec.plan;
+    for (const ObjectId input : with_ticker(plan.collections(), plan, timeline_name)) {
         if (!request.snapshots.contains(input)) request.collections[input] = collections.at(input);
     }
+}
+
+void Coordinator::start_dataflow(compute::DataflowRequest request, std::string_view timeline_name) {
+    supply_inputs(request, timeline_name);
     controller.create(std::move(request));
     introspection->keep_fresh();
     advance();

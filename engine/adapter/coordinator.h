@@ -56,11 +56,17 @@ public:
     void add_following_collection(const catalog::Object& object, Retention retention);
     /// Where an object's frontiers are; null if it has none, as a plain view does not.
     Trace* trace(ObjectId id) const;
+    /// That of its trace, except while an index is rebuilt after a restart.
+    Time write_frontier(ObjectId id) const;
+    /// The least write frontier of all that the object's dataflow reads.
+    Time inputs_frontier(const catalog::Object& object);
     /// The object, and all that it depends on at any depth.
     std::set<ObjectId> upstream_of(std::span<const ObjectId> objects) const;
     /// Stores updates, and tells the dataflows that read them. Follow it with `advance`.
     void append(ObjectId id, Delta delta);
-    /// Supplies the request's collections, but for those that it has snapshots of, and starts it.
+    /// Gives the request its collections, but for those that it has snapshots of.
+    void supply_inputs(compute::DataflowRequest& request, std::string_view timeline_name);
+    /// Does that, and starts it.
     void start_dataflow(compute::DataflowRequest request, std::string_view timeline_name);
 
     /// Of a source or sink; none for anything else.
@@ -138,6 +144,8 @@ public:
 
 private:
     Timeline& add_timeline(std::string_view name, const storage::Clock& source, Time start);
+    std::vector<ObjectId> with_ticker(std::vector<ObjectId> inputs, const plan::Plan& plan,
+                                      std::string_view timeline_name);
     void wake_after(Time due, const storage::Clock& source, Time& wake_time);
     void compact();
 

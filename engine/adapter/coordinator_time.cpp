@@ -82,6 +82,7 @@ void Coordinator::advance() {
     const Time wall = wall_clock_.now();
     for (auto& [name, timeline] : timelines) timeline.times.seal_past();
     controller.dispatch();
+    workspace->keep_views_up();
     for (const Task& wake : std::exchange(waiters_, {})) wake();
     // Work at a time can start once the clock has passed it. Earlier work waits for an input instead.
     wake_after(controller.next_work(now), clock, clock_wake_);
@@ -110,18 +111,24 @@ Async Coordinator::wait_until(std::function<bool()> condition) {
 
 void Coordinator::compact() {
     advance();
+    std::vector<ObjectId> ids;
     std::vector<std::pair<Trace*, Time>> traces;
     for (const auto& [id, object] : catalog.objects()) {
         if (trace(id) == nullptr) continue;
         const Holders& transactions = timeline(object.timeline).times.holders();
+        ids.push_back(id);
         traces.emplace_back(trace(id), transactions.empty() ? kEndOfTime : transactions.begin()->first);
     }
     for (const auto& [id, flow] : controller.flows()) {
         Trace* output = flow.index ? flow.index.get() : flow.request.destination.get();
-        if (flow.dropped && output != nullptr) traces.emplace_back(output, kEndOfTime);
+        if (!flow.dropped || output == nullptr) continue;
+        ids.push_back(id);
+        traces.emplace_back(output, kEndOfTime);
     }
     controller.release_history();
-    compact_traces(traces, history_budget);
+    const std::vector<Time> plan = plan_compaction(traces, history_budget);
+    for (std::size_t i = 0; i < plan.size(); ++i)
+        traces[i].first->compact(workspace->allow_since(ids[i], plan[i]));
     executor_->post_after(kCompactionInterval, [this] { compact(); });
 }
 

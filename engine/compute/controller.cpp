@@ -34,7 +34,7 @@ void Controller::create(DataflowRequest request) {
     for (const Flow::Input& input : flow.inputs) readers_[input.id].insert(id);
     if (flow.request.spec.index_key) flow.index = std::make_shared<IndexTrace>(flow);
     if (Trace* output = flow.index ? flow.index.get() : flow.request.destination.get())
-        output->follow([this, &flow] { return upper(flow); });
+        output->follow([this, &flow] { return saved_upper(flow); });
     for (const auto& [replica_id, replica] : replicas_) {
         if (replica->spec().cluster == flow.request.cluster) add_run(flow, *replica);
     }
@@ -43,6 +43,7 @@ void Controller::create(DataflowRequest request) {
 void Controller::drop(ObjectId id) {
     Flow& doomed = flows_.at(id);
     doomed.dropped = true;
+    doomed.saved.reset();
     if (has_readers(id)) return;
     if (doomed.request.destination) doomed.request.destination->follow({});
     const Flow flow = std::move(flows_.extract(id).mapped());
@@ -210,9 +211,10 @@ Time Controller::next_work(Time from) const {
 
 void Controller::release_history() {
     for (auto& [id, flow] : flows_) {
-        // A new replica must be able to start: an index from its own `since`, and others where they stand.
+        // A new replica or a restart must be able to start it: an index from its own `since`, and others
+        // where they stand.
         flow.supplied = upper(flow);
-        Time needed = flow.index ? flow.index->since() : std::max<Time>(flow.supplied, 1) - 1;
+        Time needed = flow.index ? flow.index->since() : std::max<Time>(saved_upper(flow), 1) - 1;
         for (auto& [replica, run] : flow.runs) {
             if (run.failure) continue;
             run.completed = upper(flow, run);

@@ -39,6 +39,18 @@ public:
     /// Moves every dataflow's holds up to what it still needs.
     void release_history();
 
+    // A materialized view's write frontier must not go back in a crash, so it waits for its progress to be
+    // saved.
+
+    Progress progress(ObjectId view) const;
+    /// With nothing saved, the frontier waits for nothing.
+    void set_saved(ObjectId view, std::optional<Progress> saved);
+    bool is_ahead_of_saved(ObjectId view) const;
+    /// The first time at which a saved view's output is not known, given what its inputs hold now.
+    Time resumption(const DataflowRequest& view, const Progress& saved) const;
+    /// An index is not saved, but takes the frontier that it may have had, as it does for a new replica.
+    void inherit_upper(ObjectId index, Time upper) { flows_.at(index).inherited_upper = upper; }
+
     /// Dropped ones too, for as long as they live on.
     const std::map<ObjectId, Flow>& flows() const { return flows_; }
     Time upper(ObjectId id) const { return upper(flows_.at(id)); }
@@ -55,6 +67,9 @@ private:
     Time inputs_upper(const Flow& flow, const Run& run) const;
     Time upper(const Flow& flow, const Run& run) const;
     Time upper(const Flow& flow) const;
+    Time saved_upper(const Flow& flow) const;
+    std::set<const Flow*> indexes_under(const DataflowRequest& request) const;
+    std::vector<const Trace*> stored_inputs(const DataflowRequest& request) const;
     bool dispatch(Flow& flow, Run& run);
     static void send_work(const Flow& flow, Run& run, Time upper);
     void receive(ObjectId replica, std::size_t worker, Report report);

@@ -42,6 +42,13 @@ struct Run {
     mutable std::pair<std::uint64_t, Time> remembered_upper{};
 };
 
+/// How far a dataflow's output is known, in a form that stays true for as long as only time passes.
+struct Progress {
+    Time upper = 0;
+    /// From `upper` to just before this, the output changes only at or after a change in a stored input.
+    Time quiet_until = upper;
+};
+
 struct Flow {
     struct Input {
         ObjectId id;
@@ -56,6 +63,10 @@ struct Flow {
     std::map<ObjectId, Run> runs;  ///< By replica.
     Time supplied = 0;             ///< Some replica has given all the output before this.
     bool dropped = false;
+    /// Of a materialized view in a workspace file, whose write frontier goes only as far as this shows.
+    std::optional<Progress> saved;
+    std::vector<const Trace*> stored_inputs;  ///< Read directly or through indexes. Known once it is `saved`.
+    Time inherited_upper = 0;  ///< Of an index that is being rebuilt: no earlier run got further.
     /// Why no replica can go on. A new one may yet.
     std::optional<Error> failure;
 };

@@ -40,14 +40,14 @@ Time Trace::retained_from() const {
     return std::min(by_span, changes_[changes_.size() - retention_.distinct_times].time);
 }
 
-Time Trace::compaction_limit() const {
+Time Trace::reachable_since(Time time) const {
     const Time latest = last_complete();
-    const Time limit = latest - std::min(latest, retention_.minimum);
-    return holders_->empty() ? limit : std::min(limit, holders_->begin()->first);
+    time = std::min(time, latest - std::min(latest, retention_.minimum));
+    return std::max(since_, holders_->empty() ? time : std::min(time, holders_->begin()->first));
 }
 
 void Trace::compact(Time time) {
-    since_ = std::max(since_, std::min(time, compaction_limit()));
+    since_ = reachable_since(time);
     // A change at `since` itself is part of the snapshot, but only once that time is complete.
     const Time settled = std::min(since_ + 1, upper());
     std::size_t count = 0;
@@ -70,17 +70,25 @@ void Trace::record(Change change) {
     }
 }
 
-void compact_traces(const std::vector<std::pair<Trace*, Time>>& traces_and_limits, std::size_t budget) {
+std::vector<Time> plan_compaction(const std::vector<std::pair<Trace*, Time>>& traces_and_limits,
+                                  std::size_t budget) {
+    std::vector<Time> plan;
     std::size_t kept = 0;
     for (const auto& [trace, limit] : traces_and_limits) {
-        trace->compact(std::min(limit, trace->retained_from()));
+        plan.push_back(trace->reachable_since(std::min(limit, trace->retained_from())));
         kept += trace->history_bytes();
+        for (const Trace::Change& change : trace->changes()) {
+            if (change.time > plan.back()) break;
+            kept -= change.bytes;
+        }
     }
-    if (kept <= budget) return;
+    if (kept <= budget) return plan;
 
     std::vector<Trace::Change> changes;
-    for (const auto& [trace, limit] : traces_and_limits) {
-        changes.insert(changes.end(), trace->changes().begin(), trace->changes().end());
+    for (std::size_t i = 0; i < plan.size(); ++i) {
+        const std::deque<Trace::Change>& own = traces_and_limits[i].first->changes();
+        changes.insert(changes.end(), std::ranges::upper_bound(own, plan[i], {}, &Trace::Change::time),
+                       own.end());
     }
     std::ranges::sort(changes, {}, &Trace::Change::time);
     Time cut = 0;
@@ -88,7 +96,11 @@ void compact_traces(const std::vector<std::pair<Trace*, Time>>& traces_and_limit
         kept -= change->bytes;
         cut = change->time;
     }
-    for (const auto& [trace, limit] : traces_and_limits) trace->compact(std::min(limit, cut));
+    for (std::size_t i = 0; i < plan.size(); ++i) {
+        const auto& [trace, limit] = traces_and_limits[i];
+        plan[i] = std::max(plan[i], trace->reachable_since(std::min(limit, cut)));
+    }
+    return plan;
 }
 
 }  // namespace tideline

@@ -50,9 +50,9 @@ public:
 
     /// Where the retention policy would put `since`.
     Time retained_from() const;
-    /// The furthest that `since` may go, given the holds and the minimum retention.
-    Time compaction_limit() const;
-    /// Moves `since` as near to `time` as the limit allows.
+    /// As near to `time` as `since` may go, given the holds and the minimum retention.
+    Time reachable_since(Time time) const;
+    /// Moves `since` as near to `time` as it may go.
     void compact(Time time);
 
 protected:
@@ -70,8 +70,9 @@ private:
     std::shared_ptr<Holders> holders_ = std::make_shared<Holders>();
 };
 
-/// Compacts each trace by its policy, then drops the oldest history until the rest fits `budget` bytes.
-/// Each is paired with a time that it must not pass.
-void compact_traces(const std::vector<std::pair<Trace*, Time>>& traces_and_limits, std::size_t budget);
+/// Where each `since` should go: by its policy, and then dropping the oldest history until the rest fits
+/// `budget` bytes. Each trace is paired with a time that it must not pass.
+std::vector<Time> plan_compaction(const std::vector<std::pair<Trace*, Time>>& traces_and_limits,
+                                  std::size_t budget);
 
 }  // namespace tideline

@@ -65,6 +65,10 @@ Batch Collection::read(Time lower, Time upper) const {
     return {lower, upper, {from(lower), from(std::max(lower, upper))}};
 }
 
+std::vector<Delta> Collection::updates_from(Time time) const {
+    return {std::ranges::lower_bound(log_, time, {}, &Delta::time), log_.end()};
+}
+
 std::vector<Delta> Collection::history() const {
     std::vector<Delta> deltas{{since(), base_.blocks, base_.errors}};
     deltas.insert(deltas.end(), log_.begin(), log_.end());

@@ -39,6 +39,8 @@ public:
     /// The contents after every update so far, whether or not its time is complete.
     Delta latest() const { return contents_through(kEndOfTime); }
     Batch read(Time lower, Time upper) const;
+    /// The updates from `time` on, whether or not their times are complete.
+    std::vector<Delta> updates_from(Time time) const;
     /// All that it holds, starting with what has been compacted to `since`.
     std::vector<Delta> history() const;
 

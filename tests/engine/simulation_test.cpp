@@ -1,5 +1,7 @@
 #include "engine/simulation/simulation.h"
 
+#include <QTemporaryDir>
+
 #include "support/seeds.h"
 #include "support/suites.h"
 
@@ -13,7 +15,7 @@ private slots:
         simulation::Tally tally;
         const auto all_seeds = seeds(200);
         for (const unsigned seed : all_seeds) {
-            simulation::Simulation simulation(seed, tally);
+            simulation::Simulation simulation(seed, sinks_folder(), tally);
             try {
                 simulation.run();
             } catch (const std::exception& violation) {
@@ -22,20 +24,26 @@ private slots:
             }
         }
         for (const auto& [what, count] : tally) qInfo("%s: %zu", what.c_str(), count);
-        for (const char* expected : {"commits", "reads", "changes sent", "definitions", "crashes",
-                                     "error 40001", "error 53100", "error 58030"})
+        for (const char* expected :
+             {"commits", "reads", "changes sent", "definitions", "crashes",
+              "frontiers compared across a crash", "error 40001", "error 53100", "error 58030"})
             QVERIFY2(all_seeds.size() < 100 || tally[expected] > 0, expected);
     }
 
     void a_seed_repeats_exactly() {
-        const auto log_of_run = [] {
+        const auto log_of_run = [this] {
             simulation::Tally tally;
-            simulation::Simulation simulation(7, tally);
+            simulation::Simulation simulation(7, sinks_folder(), tally);
             simulation.run();
             return simulation.log();
         };
         QVERIFY(log_of_run() == log_of_run());
     }
+
+private:
+    std::string sinks_folder() const { return folder_.filePath("sinks").toStdString(); }
+
+    QTemporaryDir folder_;
 };
 
 TIDELINE_SUITE(SimulationTest);

@@ -3,6 +3,7 @@
 #include "adapter/introspection/introspection.h"
 #include "adapter/sources/ingestion.h"
 #include "adapter/workspace/definitions.h"
+#include "adapter/workspace/workspace.h"
 #include "core/spelling.h"
 #include "plan/explain.h"
 
@@ -26,6 +27,8 @@ std::string busy_operator(const Coordinator& coordinator, const compute::Run& ru
 /// Nothing if the dataflow only waits for an input.
 std::optional<api::Cause> own_cause(const Coordinator& coordinator, ObjectId id, const compute::Flow& flow) {
     const auto object = static_cast<api::Id>(id);
+    if (const Error* obstacle = coordinator.workspace->obstacle_to(id))
+        return api::Cause{CauseKind::Stalled, object, name_of(coordinator, id), obstacle->message};
     if (flow.runs.empty()) {
         const std::string cluster = coordinator.clusters.name_of(flow.request.cluster);
         return api::Cause{

@@ -68,6 +68,8 @@ std::pair<std::string, std::string> status_of(const Coordinator& coordinator, co
     if (!object.plan) return {"running", ""};
     const compute::Flow& flow = coordinator.controller.flows().at(object.id);
     if (flow.failure) return {"failed", flow.failure->message};
+    if (const Error* obstacle = coordinator.workspace->obstacle_to(object.id))
+        return {"stalled", obstacle->message};
     const Trace& trace = *coordinator.trace(object.id);
     if (flow.runs.empty() && trace.upper() < kEndOfTime)
         return {"stalled", fmt::format("cluster {} has no replica", object.cluster)};
@@ -134,7 +136,7 @@ api::Object describe_object(Coordinator& coordinator, const catalog::Object& obj
         described.frontiers = coordinator.sinks.at(object.id)->frontiers();
     if (const Trace* trace = coordinator.trace(object.id)) {
         described.frontiers = describe_frontiers(coordinator, object.id, object.timeline, trace->since(),
-                                                 trace->upper(), trace->changes());
+                                                 coordinator.write_frontier(object.id), trace->changes());
         Holders holders = trace->holders();
         holders.merge(Holders(coordinator.timeline(object.timeline).times.holders()));
         for (const auto& [time, holder] : holders) described.frontiers->holds.push_back({time, holder});

@@ -89,11 +89,12 @@ void Delivery::note_written(std::optional<Time> newest) {
     coordinator_.advance();
 }
 
-api::Frontiers Delivery::frontiers() const {
-    const Time written = upper();
-    const Time since = recent_.empty() ? written : std::min(recent_.front().time, written);
-    api::Frontiers frontiers =
-        describe_frontiers(coordinator_, dataflow().value_or(id_), sink().timeline, since, written, recent_);
+api::Frontiers Delivery::frontiers() {
+    shown_upper_ = std::max(shown_upper_, std::min(upper(), assured_upper()));
+    shown_since_ =
+        std::max(shown_since_, std::min(shown_upper_, recent_.empty() ? kEndOfTime : recent_.front().time));
+    api::Frontiers frontiers = describe_frontiers(coordinator_, dataflow().value_or(id_), sink().timeline,
+                                                  shown_since_, shown_upper_, recent_);
     if (error_)
         frontiers.waiting_on =
             fmt::format("{}, which has stalled: {}", name_of(coordinator_, id_), error_->message);

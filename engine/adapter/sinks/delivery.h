@@ -24,7 +24,7 @@ public:
     std::optional<Time> last_written() const { return last_written_; }
     /// How long the last change had been in the engine by the time that it was written.
     std::optional<Time> latency() const { return latency_; }
-    api::Frontiers frontiers() const;
+    api::Frontiers frontiers();
     /// The destination has every change before this.
     virtual Time upper() const = 0;
     /// Asks that all times through `time` be written soon, even if nothing changed in them.
@@ -47,6 +47,12 @@ protected:
     virtual void on_interruption() = 0;
     /// If one is running.
     virtual std::optional<ObjectId> dataflow() const = 0;
+
+    /// A restart would find its write frontier no earlier than this, so it is shown no later.
+    virtual Time assured_upper() const { return kEndOfTime; }
+    /// For a sink that is being restored.
+    void inherit_upper(Time upper) { shown_since_ = shown_upper_ = upper; }
+    Time shown_upper() const { return shown_upper_; }
 
     Coordinator& coordinator() const { return coordinator_; }
     const catalog::Object& sink() const { return coordinator_.catalog.get(id_); }
@@ -76,6 +82,7 @@ private:
     std::optional<Error> error_;
     std::optional<Time> last_written_, latency_;
     std::deque<Trace::Change> recent_;
+    Time shown_since_ = 0, shown_upper_ = 0;  ///< Its frontiers, which never go back though `upper()` may.
 
     Task wake_ = [] {};
     std::shared_ptr<Errands> errands_;

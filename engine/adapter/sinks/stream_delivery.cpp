@@ -22,8 +22,13 @@ Time origin_for(Coordinator& coordinator, const catalog::Object& sink) {
 
 StreamDelivery::StreamDelivery(Coordinator& coordinator, ObjectId id, connectors::PreparedSink prepared)
     : Delivery(coordinator, id, std::move(prepared)), ledger_{origin_for(coordinator, sink())} {
-    if (const auto saved = coordinator.workspace->saved_bookmark(id).position) resume(*saved);
-    settled_ = ledger_.written;
+    const storage::Bookmark saved = coordinator.workspace->saved_bookmark(id);
+    if (saved.position) {
+        resume(*saved.position);
+        saved_written_ = settled_ = ledger_.written;
+        inherit_upper(std::max(saved.upper.value_or(0),
+                               may_overwrite_ ? coordinator.inputs_frontier(sink()) : assured_upper()));
+    }
     if (!lost_) start_backlog();
 }
 
@@ -35,7 +40,7 @@ storage::Bookmark StreamDelivery::bookmark() const {
     if (!ledger_.position) return {};
     connectors::PositionWriter saved;
     saved.number(ledger_.origin).number(ledger_.written).number(ledger_.promised).number(ledger_.seam);
-    return {.position = saved.text(*ledger_.position).finish()};
+    return {.upper = shown_upper(), .position = saved.text(*ledger_.position).finish()};
 }
 
 void StreamDelivery::resume(std::string_view saved) {
@@ -166,22 +171,29 @@ Async StreamDelivery::write(bool is_retry) {
 }
 
 Async StreamDelivery::save() {
-    Signal saved(coordinator().executor());
-    const auto failure = std::make_shared<std::optional<Error>>();
     const Time written = ledger_.written;
-    coordinator().workspace->write({.bookmarks = {{sink().id, bookmark()}}},
-                                   [failure, done = saved.trigger()](const Error* error) {
-                                       if (error != nullptr) *failure = *error;
-                                       done();
-                                   });
-    co_await saved;
-    if (*failure) throw Error(**failure);
+    const Async saving = coordinator().workspace->save({.bookmarks = {{sink().id, bookmark()}}});
+    co_await saving;
     last_saved_ = coordinator().runtime.now();
+    saved_written_ = written;
     backlog_->release(written);
 }
 
 std::optional<ObjectId> StreamDelivery::dataflow() const {
     return backlog_ ? backlog_->dataflow() : std::nullopt;
+}
+
+/// With no change in an input since the last saved batch, and no use for the time, it had nothing to write.
+Time StreamDelivery::assured_upper() const {
+    if (!coordinator().workspace->is_saved()) return kEndOfTime;
+    if (saved_written_ <= ledger_.seam || lost_ || output().progress_interval || sink().plan->follows_time())
+        return std::max(ledger_.origin, saved_written_);
+    Time quiet_until = coordinator().inputs_frontier(sink());
+    for (const ObjectId input : sink().plan->inputs()) {
+        const Trace& trace = *coordinator().trace(input);
+        quiet_until = std::min(quiet_until, trace.next_change(std::max(saved_written_, trace.since() + 1)));
+    }
+    return std::max(saved_written_, quiet_until);
 }
 
 Time StreamDelivery::upper() const {

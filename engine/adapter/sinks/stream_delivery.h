@@ -36,6 +36,7 @@ private:
     Async deliver() override;
     void on_interruption() override {}
     std::optional<ObjectId> dataflow() const override;
+    Time assured_upper() const override;
 
     const connectors::StreamOutput& output() const;
     void resume(std::string_view saved);
@@ -52,6 +53,7 @@ private:
     std::optional<Error> lost_;  ///< Why it cannot go on from where it stood.
     Time last_saved_ = 0;        ///< In wall time.
     Time settled_ = 0;           ///< The end of the last batch that is wholly dealt with.
+    Time saved_written_ = 0;     ///< The ledger's `written`, as the workspace has it.
     Time wanted_ = 0;            ///< A frontier that someone is waiting for.
     std::optional<Backlog> backlog_;
 };

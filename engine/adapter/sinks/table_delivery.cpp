@@ -1,5 +1,6 @@
 #include "adapter/sinks/table_delivery.h"
 
+#include "adapter/workspace/workspace.h"
 #include "core/consolidator.h"
 
 namespace tideline::adapter {
@@ -9,6 +10,13 @@ namespace {
 constexpr Time kAuditIntervalMs = 2000;
 
 }  // namespace
+
+TableDelivery::TableDelivery(Coordinator& coordinator, ObjectId id, connectors::PreparedSink prepared)
+    : Delivery(coordinator, id, std::move(prepared)) {
+    // The times before this are skipped, for a new snapshot.
+    if (coordinator.workspace->is_restoring())
+        inherit_upper(std::max(latest_time_for(coordinator, sink()), coordinator.inputs_frontier(sink())));
+}
 
 Async TableDelivery::deliver() {
     const Async opening =

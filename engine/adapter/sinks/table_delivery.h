@@ -11,8 +11,7 @@ namespace tideline::adapter {
 
 class TableDelivery final : public Delivery {
 public:
-    TableDelivery(Coordinator& coordinator, ObjectId id, connectors::PreparedSink prepared)
-        : Delivery(coordinator, id, std::move(prepared)) {}
+    TableDelivery(Coordinator& coordinator, ObjectId id, connectors::PreparedSink prepared);
 
     Time upper() const override;
 

@@ -56,8 +56,7 @@ void Ingestion::add_relation(ObjectId id, const Error& placeholder) {
     coordinator_.add_collection(id, types_of(relation.columns), first.time,
                                 default_retention(relation.timeline));
     coordinator_.append(id, first);
-    coordinator_.workspace->write_with_catalog(
-        {.updates = {{id, first}}, .bookmarks = {{id, {.since = first.time}}}});
+    coordinator_.workspace->write_with_catalog({.updates = {{id, first}}});
     relations_.push_back(id);
     update_frontier();
 }
@@ -130,9 +129,7 @@ void Ingestion::save_next() {
         return;
     }
     for (auto& [id, delta] : changes.updates) {
-        if (carries_times()) break;
-        delta.time = coordinator_.collections.at(id)->since();
-        changes.bookmarks.push_back({id, {.since = delta.time}});
+        if (!carries_times()) delta.time = coordinator_.collections.at(id)->since();
     }
     coordinator_.workspace->write(changes, then(changes));
 }

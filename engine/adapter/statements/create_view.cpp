@@ -31,13 +31,16 @@ void inherit(Coordinator& coordinator, catalog::Object& object, const plan::Plan
         catalog::inherited_volatility(coordinator.catalog, object.name.to_string(), object.dependencies);
 }
 
-/// It starts now on the system timeline, unless `earlier` is, and elsewhere as early as its inputs can be
-/// read.
+/// It starts now on the system timeline, and elsewhere as early as its inputs can be read. An index that is
+/// being restored gets back the history that it had.
 compute::DataflowRequest request_for(Coordinator& coordinator, const catalog::Object& object,
-                                     const Retention& retention, Time earlier = kEndOfTime) {
-    Time as_of = object.timeline == catalog::kSystemTimeline
-                     ? std::min(earlier, coordinator.timeline(object.timeline).times.seal_present())
-                     : 0;
+                                     const Retention& retention) {
+    Time as_of = 0;
+    if (coordinator.workspace->is_restoring() && object.kind == catalog::Kind::Index) {
+        as_of = coordinator.workspace->saved_bookmark(object.id).since.value_or(0);
+    } else if (object.timeline == catalog::kSystemTimeline) {
+        as_of = coordinator.timeline(object.timeline).times.seal_present();
+    }
     for (const ObjectId input : object.plan->inputs())
         as_of = std::max(as_of, coordinator.trace(input)->since());
     return {.spec = {.id = object.id, .plan = object.plan, .as_of = as_of},
@@ -46,28 +49,18 @@ compute::DataflowRequest request_for(Coordinator& coordinator, const catalog::Ob
             .retention = retention};
 }
 
-/// How far back an object that is being restored had history. A new one has none.
-Time start_of_history(const Coordinator& coordinator, const Retention& retention) {
-    const Time now = coordinator.clock.now();
-    return coordinator.workspace->is_restoring() ? now - std::min(now, retention.minimum) : kEndOfTime;
-}
-
 /// A saved one goes on from where it stood, if its inputs still can. Its first output then mends any row
 /// that an earlier version of the program got wrong.
 void start_view(Coordinator& coordinator, const catalog::Object& view, const Retention& retention) {
     Workspace& workspace = *coordinator.workspace;
-    compute::DataflowRequest request =
-        request_for(coordinator, view, retention, start_of_history(coordinator, retention));
-    const std::optional<Time> saved = workspace.saved_bookmark(view.id).upper;
-    const auto reaches_back = [&](ObjectId input) { return coordinator.trace(input)->since() <= saved; };
-    if (saved && workspace.saved_rows_fit(view) && std::ranges::all_of(view.plan->inputs(), reaches_back)) {
-        request.spec.as_of = *saved;
-    } else {
-        workspace.discard_saved(view.id);
-    }
+    compute::DataflowRequest request = request_for(coordinator, view, retention);
+    coordinator.supply_inputs(request, view.timeline);
+    const std::optional<Time> resumption = workspace.resumption_of(view, request);
+    request.spec.as_of = resumption.value_or(request.spec.as_of);
     request.baseline = workspace.open_collection(view, request.spec.as_of, retention).latest();
     request.destination = coordinator.collections.at(view.id);
     coordinator.start_dataflow(std::move(request), view.timeline);
+    if (resumption) workspace.resume_view(view.id, *resumption);
 }
 
 Schema named_columns(Schema columns, const std::vector<std::string>& names) {
@@ -210,14 +203,12 @@ void create_index(Execution& execution, const catalog::Object& object, const cat
     inherit(coordinator, index, planned.plan.get());
 
     const Retention retention = retention_option(statement.options, index.timeline);
-    // After a restart it reaches back as far as its history did, and as the views that may read it need.
-    const Time earlier = std::min(start_of_history(coordinator, retention),
-                                  coordinator.workspace->earliest_view_time(index.cluster));
-    compute::DataflowRequest request = request_for(
-        coordinator, index, retention, coordinator.workspace->is_restoring() ? earlier : kEndOfTime);
+    compute::DataflowRequest request = request_for(coordinator, index, retention);
     request.spec.index_key = index.key.columns;
     if (statement.unique) enforce_uniqueness(execution, object, index, statement);
     coordinator.start_dataflow(std::move(request), index.timeline);
+    if (coordinator.workspace->is_restoring())
+        coordinator.controller.inherit_upper(index.id, coordinator.inputs_frontier(index));
     add_object(execution, std::move(index));
 }
 

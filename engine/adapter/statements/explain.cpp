@@ -29,7 +29,7 @@ std::vector<std::string> explain_timestamp(Execution& execution, const sql::Plan
         const Trace& trace = *coordinator.trace(input);
         const std::string name = name_of(coordinator, input);
         lines.push_back(fmt::format("{}: read frontier {}, write frontier {}", name, trace.since(),
-                                    frontier_text(trace.upper())));
+                                    frontier_text(coordinator.write_frontier(input))));
         if (trace.upper() <= time) behind.push_back(name);
     }
     const Cluster* cluster = coordinator.clusters.find(execution.session.settings.cluster());

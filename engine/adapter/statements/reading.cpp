@@ -61,14 +61,20 @@ sql::Environment transaction_environment(const Execution& execution) {
     const Transaction& transaction = execution.session.transaction();
     sql::Environment environment =
         indexed_environment(execution, execution.session.settings.cluster(), transaction.read_time());
-    environment.can_use_index = [&transaction,
+    // What is stored or indexed lacks the transaction's own writes, and any that a full disk keeps from a
+    // view.
+    const auto is_behind = [&transaction,
+                            &workspace = *execution.coordinator.workspace](const catalog::Object& object) {
+        return transaction.affects(object) || workspace.is_held_up(object.id);
+    };
+    environment.can_use_index = [is_behind,
                                  is_readable = environment.can_use_index](const catalog::Object& index) {
-        return is_readable(index) && !transaction.affects(index);
+        return is_readable(index) && !is_behind(index);
     };
     if (environment.must_expand) return environment;
-    environment.must_expand = [&transaction,
+    environment.must_expand = [is_behind, &transaction,
                                &coordinator = execution.coordinator](const catalog::Object& view) {
-        return transaction.affects(view) ||
+        return is_behind(view) ||
                coordinator.trace(view.id)->since() > transaction.read_time().value_or(kEndOfTime);
     };
     return environment;

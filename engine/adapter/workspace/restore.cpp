@@ -39,7 +39,12 @@ void Workspace::restore() {
         } catch (const std::exception&) {
             fault = current_error().message;
         }
-        if (saved.id && catalog.find(*saved.id) == nullptr) add_broken(catalog, saved, fault);
+        if (!saved.id || catalog.find(*saved.id) != nullptr) continue;
+        add_broken(catalog, saved, fault);
+        // Nothing holds a broken view's inputs, so they will no longer show that it had nothing to do.
+        const std::optional<compute::Progress> progress = to_progress(saved_bookmark(*saved.id));
+        if (progress && catalog.get(*saved.id).kind == catalog::Kind::MaterializedView)
+            owed_.bookmarks.emplace_back(*saved.id, to_bookmark({progress->upper}));
     }
 
     // What was written for objects whose transaction never committed.
@@ -65,14 +70,27 @@ storage::Bookmark Workspace::saved_bookmark(ObjectId id) const {
     return saved_ && saved_->objects.contains(id) ? saved_->objects.at(id).bookmark : storage::Bookmark{};
 }
 
-Time Workspace::earliest_view_time(const std::string& cluster) const {
-    Time earliest = kEndOfTime;
-    for (std::size_t i = 0; saved_ && i < saved_->definitions.size(); ++i) {
-        const storage::Definition& saved = saved_->definitions[i];
-        if (saved.id && saved.cluster == cluster)
-            earliest = std::min(earliest, saved_bookmark(*saved.id).upper.value_or(kEndOfTime));
+std::optional<Time> Workspace::resumption_of(const catalog::Object& view,
+                                             const compute::DataflowRequest& request) {
+    const storage::Bookmark bookmark = saved_bookmark(view.id);
+    if (std::optional<compute::Progress> saved = to_progress(bookmark); saved && saved_rows_fit(view)) {
+        const auto starts_afresh = [&](ObjectId id) {
+            return coordinator_.collections.contains(id) && !saved_bookmark(id).since;
+        };
+        if (std::ranges::any_of(coordinator_.upstream_of(view.dependencies), starts_afresh))
+            saved->quiet_until = saved->upper;
+        const Time time = coordinator_.controller.resumption(request, *saved);
+        const auto reaches_back = [&](ObjectId input) { return coordinator_.trace(input)->since() <= time; };
+        if (bookmark.since <= time && std::ranges::all_of(view.plan->inputs(), reaches_back)) return time;
     }
-    return earliest;
+    if (saved_) saved_->objects.erase(view.id);
+    return {};
+}
+
+void Workspace::resume_view(ObjectId id, Time upper) {
+    views_.resume(id, upper);
+    // Its inputs may now compact past the change that ended its quiet.
+    owed_.bookmarks.emplace_back(id, to_bookmark({upper}));
 }
 
 bool Workspace::saved_rows_fit(const catalog::Object& object) const {
@@ -87,12 +105,8 @@ bool Workspace::saved_rows_fit(const catalog::Object& object) const {
 storage::Collection& Workspace::open_collection(const catalog::Object& object, Time since,
                                                 Retention retention) {
     const std::vector<Type> types = types_of(object.columns);
-    const bool is_view = object.kind == catalog::Kind::MaterializedView;
-    if (!saved_ || !saved_->objects.contains(object.id)) {
-        if (is_saved() && object.kind == catalog::Kind::Table)
-            owed_.bookmarks.push_back({object.id, {.since = since}});
+    if (!saved_ || !saved_->objects.contains(object.id))
         return *coordinator_.add_collection(object.id, types, since, retention);
-    }
     auto& [bookmark, deltas] = saved_->objects.at(object.id);
     if (!saved_rows_fit(object))
         throw Error(sqlstate::kDatatypeMismatch, "its saved rows do not have its columns");
@@ -100,9 +114,9 @@ storage::Collection& Workspace::open_collection(const catalog::Object& object, T
         coordinator_.add_collection(object.id, types, bookmark.since.value_or(0), retention);
     for (Delta& delta : std::exchange(deltas, {})) {
         checkpointer_.count_saved(object.id, delta);
+        delta.time = std::max(delta.time, collection->since());
         collection->append(std::move(delta));
     }
-    if (is_view) checkpointer_.resume_view(object.id, bookmark.upper.value_or(since));
     return *collection;
 }
 

@@ -16,7 +16,11 @@ constexpr std::chrono::milliseconds kUpkeepInterval{400};
 }  // namespace
 
 Workspace::Workspace(Coordinator& coordinator, Persistence persistence)
-    : coordinator_(coordinator), persistence_(std::move(persistence)), checkpointer_(coordinator) {
+    : coordinator_(coordinator),
+      persistence_(std::move(persistence)),
+      checkpointer_(coordinator),
+      sinces_(coordinator),
+      views_(coordinator) {
     if (!persistence_.secrets) persistence_.secrets = make_user_secret_store();
     if (!is_saved()) return;
     if (std::error_code missing; is_dormant() && (std::filesystem::is_empty(path(), missing) || missing))
@@ -50,15 +54,28 @@ void Workspace::write(storage::Changeset changes, Done done) {
     journal_->submit(std::move(changes), std::move(done));
 }
 
+Async Workspace::save(storage::Changeset changes) {
+    Signal saved(coordinator_.executor());
+    const auto failure = std::make_shared<std::optional<Error>>();
+    write(std::move(changes), [failure, done = saved.trigger()](const Error* error) {
+        if (error != nullptr) *failure = *error;
+        done();
+    });
+    co_await saved;
+    if (*failure) throw Error(**failure);
+}
+
 bool Workspace::would_resume(const catalog::Object& object) const {
     if (provisional.contains(object.id)) return false;
     return !journal_ || object.kind != catalog::Kind::MaterializedView ||
-           object.timeline == catalog::kIntrospectionTimeline || checkpointer_.has_saved_view(object.id);
+           object.timeline == catalog::kIntrospectionTimeline || views_.has_saved(object.id);
 }
 
 void Workspace::forget(ObjectId id) {
     provisional.erase(id);
     checkpointer_.forget(id);
+    sinces_.forget(id);
+    views_.forget(id);
     catalog_changed_ = true;
     if (journal_) owed_.removed.push_back(id);
 }
@@ -93,11 +110,16 @@ storage::Journal::Rider Workspace::make_rider() {
         rider.changes.definitions = all_definitions(coordinator_);
         rider.secrets = secrets_in_use();
     }
+    add_frontiers(rider.changes, has_catalog);
+    is_writing_ = true;
     // A horizon that is drawn in binds at once, and one that is pushed out only when it is durable.
     storage::Clock& clock = coordinator_.clock;
     const Time horizon = rider.changes.clock.emplace(clock_to_save()).horizon;
     clock.set_horizon(std::min(clock.horizon(), horizon));
     rider.done = [this, has_catalog, horizon, owed = std::exchange(owed_, {})](const Error* error) {
+        is_writing_ = false;
+        sinces_.finish(error == nullptr);
+        views_.finish(error);
         if (error == nullptr) {
             coordinator_.clock.set_horizon(horizon);
             coordinator_.advance();
@@ -105,6 +127,7 @@ storage::Journal::Rider Workspace::make_rider() {
         }
         catalog_changed_ |= has_catalog;
         owed_.add(owed);
+        turn_away_stuck_queries();
         if (breakdown() == nullptr) return;
         for (const auto& [id, reader] : coordinator_.readers) {
             if (coordinator_.clusters.name_of(coordinator_.controller.flows().at(id).request.cluster) !=
@@ -121,12 +144,11 @@ void Workspace::keep_up() {
         if (!journal.expired() && journal_) keep_up();
     });
     if (is_checkpointing_) return;
-    storage::Changeset changes = checkpointer_.begin(provisional);
-    if (changes.bookmarks.empty() && changes.snapshots.empty() && !catalog_changed_ &&
-        clock_to_save().horizon == coordinator_.clock.horizon()) {
-        checkpointer_.finish(true);
+    storage::Changeset changes{.snapshots = checkpointer_.begin(kept_traces())};
+    if (changes.snapshots.empty() && !catalog_changed_ && !sinces_.has_wishes() && !views_.failure() &&
+        clock_to_save().horizon == coordinator_.clock.horizon())
         return;
-    }
+    is_upkeep_due_ = true;
     is_checkpointing_ = true;
     journal_->submit(std::move(changes), [this](const Error* error) {
         is_checkpointing_ = false;
@@ -155,7 +177,12 @@ void Workspace::save_as(const std::string& path, Done done) {
         throw;
     }
 
-    storage::Changeset everything = checkpointer_.all_stored();
+    storage::Changeset everything;
+    for (const auto& [id, object] : coordinator_.catalog.objects()) {
+        if (object.is_builtin() || object.query || !coordinator_.collections.contains(id)) continue;
+        for (Delta& delta : coordinator_.collections.at(id)->history())
+            everything.updates.emplace_back(id, std::move(delta));
+    }
     for (const auto& [id, source] : coordinator_.sources)
         everything.bookmarks.emplace_back(id, source->bookmark());
     for (const auto& [id, table] : coordinator_.tables)
@@ -180,6 +207,9 @@ void Workspace::abandon_file() {
                 std::filesystem::remove(path + suffix, ignored);
         });
     owed_ = {};
+    checkpointer_.forget_all();
+    sinces_.forget_all();
+    views_.release_all();
     coordinator_.clock.set_horizon(kEndOfTime);
     for (const Done& done : queued) done(nullptr);
 }

@@ -4,6 +4,8 @@
 #pragma once
 
 #include "adapter/workspace/checkpointer.h"
+#include "adapter/workspace/since_saver.h"
+#include "adapter/workspace/view_saver.h"
 #include "storage/file/journal.h"
 
 namespace tideline::adapter {
@@ -24,6 +26,8 @@ public:
 
     /// `done` is called once the changes, and the catalog as it stands, are durable.
     void write(storage::Changeset changes, Done done);
+    /// The same, to wait for. It throws the error.
+    Async save(storage::Changeset changes);
     /// Gives a workspace in memory a file, from now on. If `done` gets an error, it has none after all.
     void save_as(const std::string& path, Done done);
 
@@ -39,6 +43,17 @@ public:
     /// The object has gone, and so must its rows.
     void forget(ObjectId id);
 
+    // Frontiers, which are saved before they move.
+
+    /// How near to `wanted` the object's read frontier may go now.
+    Time allow_since(ObjectId id, Time wanted);
+    /// Saves what materialized views have worked out. Call it whenever they may have.
+    void keep_views_up();
+    /// Why a materialized view's output cannot be saved; null if it can.
+    const Error* obstacle_to(ObjectId view) const;
+    /// Whether it is such a view, or comes from one.
+    bool is_held_up(ObjectId id) const;
+
     // Restoring. Saved definitions run as their statements did, and find what they had through these.
 
     /// No time before this may be given out again.
@@ -49,13 +64,10 @@ public:
     /// The id for a new object.
     ObjectId id_for(const catalog::Name& name);
     storage::Bookmark saved_bookmark(ObjectId id) const;
-    /// The earliest time from which a materialized view in the cluster will go on.
-    Time earliest_view_time(const std::string& cluster) const;
-    bool saved_rows_fit(const catalog::Object& object) const;
-    /// Has the object start afresh.
-    void discard_saved(ObjectId id) {
-        if (saved_) saved_->objects.erase(id);
-    }
+    /// Where a materialized view goes on from. Nothing if it must start afresh, and then its rows are let go.
+    std::optional<Time> resumption_of(const catalog::Object& view, const compute::DataflowRequest& request);
+    /// Its dataflow has been started from there.
+    void resume_view(ObjectId id, Time upper);
     /// Adds the object's collection: with its saved history if it has one, or else empty from `since`.
     storage::Collection& open_collection(const catalog::Object& object, Time since, Retention retention);
     const std::shared_ptr<SecretStore>& secret_store() const { return persistence_.secrets; }
@@ -65,7 +77,12 @@ private:
     storage::Journal::Rider make_rider();
     storage::ClockState clock_to_save() const;
     storage::Secrets secrets_in_use() const;
+    bool keeps_frontiers_of(const catalog::Object& object) const;
+    std::vector<ObjectId> kept_traces() const;
+    void add_frontiers(storage::Changeset& changes, bool has_catalog);
+    void turn_away_stuck_queries();
     void keep_up();
+    bool saved_rows_fit(const catalog::Object& object) const;
     void abandon_file();
 
     Coordinator& coordinator_;
@@ -77,7 +94,11 @@ private:
     bool catalog_changed_ = false;
     storage::Changeset owed_;  ///< Goes with every write until one succeeds.
     Checkpointer checkpointer_;
+    SinceSaver sinces_;
+    ViewSaver views_;
+    bool is_upkeep_due_ = false;  ///< The next write must bring all frontiers up to date.
     bool is_checkpointing_ = false;
+    bool is_writing_ = false;
     std::shared_ptr<storage::Journal> journal_;
 };
 

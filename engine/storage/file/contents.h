@@ -22,12 +22,12 @@ struct Definition {
 struct Bookmark {
     std::optional<Time> since{};
     std::optional<Time> upper{};            ///< Of one that does not share its timeline's.
-    std::optional<std::string> position{};  ///< Of a source that has committed, or a table's numbering.
+    std::optional<std::string> position{};  ///< Whatever else its kind needs in order to go on.
 };
 
 struct SavedObject {
     Bookmark bookmark;
-    std::vector<Delta> deltas;  ///< In time order. Any at `since` is the snapshot.
+    std::vector<Delta> deltas;  ///< In time order. Those up to `since` add up to the snapshot.
 };
 
 struct Contents {
@@ -45,7 +45,7 @@ struct Changeset {
     std::vector<ObjectId> cleared{};
     Updates updates{};
     std::vector<std::pair<ObjectId, Bookmark>> bookmarks{};
-    /// Each replaces all updates at or before its time, which becomes `since`.
+    /// Each replaces all updates at or before its time, which must not be after `since`.
     Updates snapshots{};
     std::vector<ObjectId> removed{};
     std::optional<std::vector<Definition>> definitions{};  ///< All of them.

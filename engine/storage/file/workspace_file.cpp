@@ -139,7 +139,6 @@ void WorkspaceFile::apply(const Changeset& changes) {
     for (const auto& [id, snapshot] : changes.snapshots) {
         database_.run("DELETE FROM updates WHERE id = ? AND time <= ?", stored(id), stored(snapshot.time));
         insert(id, snapshot);
-        mark(id, {.since = snapshot.time});
     }
 
     for (const ObjectId id : changes.removed) erase(id);

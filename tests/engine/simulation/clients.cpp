@@ -124,6 +124,18 @@ void Simulation::read_counter(const std::string& client) {
     });
 }
 
+/// Moves a timeline that the clock does not.
+void Simulation::drive_by_hand() {
+    if (is_busy("teacher")) return;
+    const Time time = hand_upper_ + below(3);
+    hand_upper_ = time + 1 + below(3);
+    std::deque statements{fmt::format("CALL tideline.advance('hand', {})", hand_upper_)};
+    if (below(2) == 0)
+        statements.push_front(fmt::format(R"(CALL tideline.emit('hand', '{{"x": 1}}', {}, 1))", time));
+    statements.emplace_front("SET statement_timeout = 500");
+    submit_all("teacher", statements, [](const Outcome&) {});
+}
+
 void Simulation::subscribe(const std::string& client) {
     if (is_busy(client)) return;
     const Relation& relation = any_relation();
@@ -172,6 +184,8 @@ void Simulation::administer() {
                           relation.first_column),
               fmt::format("CREATE OR REPLACE INDEX {} IN CLUSTER {} ON items (k)", index, cluster),
               "DROP INDEX IF EXISTS " + index,
+              fmt::format("CREATE SINK sink{} IN CLUSTER {} FROM {} INTO FILE '{}' FORMAT JSON", below(2),
+                          cluster, relation.name, (folder_ / std::to_string(log_.size())).string()),
               fmt::format("CREATE CLUSTER REPLICA {}.r{} (SIZE = '{}')", cluster, 1 + below(2), any_size()),
               fmt::format("CREATE CLUSTER REPLICA {}.r{} (SIZE = '{}')", cluster, 1 + below(2), any_size()),
               fmt::format("DROP CLUSTER REPLICA {}.r{}", pick({"main", "side", "side"}), 1 + below(2)),

@@ -2,6 +2,8 @@
 
 #include "engine/simulation/simulation.h"
 
+#include <fmt/ranges.h>
+
 namespace tideline::testing::simulation {
 namespace {
 
@@ -15,8 +17,14 @@ adapter::Limits limits_for(unsigned seed) {
 
 }  // namespace
 
-Simulation::Simulation(unsigned seed, Tally& tally)
-    : random_(seed), database_(seed, limits_for(seed), "simulated.tideline", kStart), tally_(tally) {}
+Simulation::Simulation(unsigned seed, std::filesystem::path folder, Tally& tally)
+    : random_(seed),
+      database_(seed, limits_for(seed), "simulated.tideline", kStart),
+      folder_(std::move(folder)),
+      tally_(tally) {
+    std::filesystem::remove_all(folder_);
+    std::filesystem::create_directory(folder_);
+}
 
 void Simulation::run() {
     set_up();
@@ -25,6 +33,8 @@ void Simulation::run() {
         if (below(3) == 0)
             database_.runtime.pass_time_to(database_.runtime.now() + (below(6) == 0 ? below(900) : below(5)));
         work(below(4) == 0 ? 2000 : below(40));
+        // A new watch looks at once, so that frontiers are also seen in the midst of things.
+        if (below(2) == 0) watch_frontiers();
         if (database_.disk.is_off) crash();
     }
     wind_up();
@@ -36,6 +46,10 @@ void Simulation::set_up() {
     must(fmt::format("INSERT INTO lists SELECT generate_series(0, {}), '{{}}'", kKeys - 1));
     must("CREATE SOURCE ticks FROM LOAD GENERATOR COUNTER (TICK INTERVAL '300ms')");
     must(fmt::format("CREATE CLUSTER side (SIZE = '{}')", any_size()));
+    must("CREATE SOURCE hand (x int) FROM MANUAL");
+    must(fmt::format("CREATE MATERIALIZED VIEW hand_total IN CLUSTER {} AS SELECT sum(x) FROM hand",
+                     any_cluster()));
+    must(fmt::format("CREATE DEFAULT INDEX IN CLUSTER {} ON hand_total", any_cluster()));
     for (const Relation& view : relations()) {
         if (view.query.empty()) continue;
         const std::string kind = pick({"VIEW", "MATERIALIZED VIEW", "MATERIALIZED VIEW"});
@@ -48,16 +62,20 @@ void Simulation::set_up() {
 
 void Simulation::watch_frontiers() {
     watch_ = database_.database->watch([this](const std::shared_ptr<const api::Overview>& overview) {
+        // What a restart did not bring back may pass its id on.
+        if (std::exchange(has_restarted_, false)) {
+            std::erase_if(frontiers_, [&](const auto& seen) {
+                return std::ranges::count(overview->objects, seen.first, &api::Object::id) == 0;
+            });
+            tally_["frontiers compared across a crash"] += frontiers_.size();
+        }
         for (const api::Object& object : overview->objects) {
             if (!object.frontiers) continue;
             const std::pair now{object.frontiers->since, object.frontiers->upper};
-            // A table's write frontier is remembered across restarts, under a key that no id has.
-            for (const std::uint64_t key : {object.id, object.name == "items" ? 0 : object.id}) {
-                const auto [since, upper] =
-                    std::exchange(frontiers_[key], {key == 0 ? 0 : now.first, now.second});
-                if (now.first < since || now.second < upper)
-                    throw Violation("a frontier of " + object.name + " went back");
-            }
+            const std::pair before = std::exchange(frontiers_[object.id], now);
+            if (now.first < before.first || now.second < before.second)
+                throw Violation(
+                    fmt::format("the frontiers of {} went from {} to {}", object.name, before, now));
         }
     });
 }
@@ -69,8 +87,10 @@ void Simulation::act() {
         write_alone("writer" + number);
     } else if (choice < 45) {
         write_transaction("writer" + number);
-    } else if (choice < 65) {
+    } else if (choice < 62) {
         read("reader" + number, any_relation());
+    } else if (choice < 65) {
+        drive_by_hand();
     } else if (choice < 68) {
         read_counter("reader" + number);
     } else if (choice < 74) {
@@ -146,8 +166,8 @@ void Simulation::crash() {
     ++tally_["crashes"];
     pending_.clear();
     watch_.reset();
-    frontiers_.erase(frontiers_.upper_bound(0), frontiers_.end());
     database_.restart(loses_power);
+    has_restarted_ = true;
     watch_frontiers();
 
     const std::vector<std::string> listed =
@@ -187,7 +207,8 @@ void Simulation::wind_up() {
         history_.reads.push_back({span, &relation, true, outcome.as_of.value_or(0), outcome.rows});
     }
     const Time end = history_.reads.back().time + 1;
-    database_.runtime.run_until(database_.runtime.now() + 200);
+    // Time for a view to be saved after a full disk, and for a heartbeat.
+    database_.runtime.run_until(database_.runtime.now() + 600);
     for (const Pending& pending : pending_) {
         if (!pending.outcome->finished && pending.outcome->progress < end)
             throw Violation("this fell silent: " + pending.sql);
@@ -197,10 +218,23 @@ void Simulation::wind_up() {
             history_.streams.push_back({relation, *outcome->as_of, outcome->progress, outcome->rows});
         tally_["changes sent"] += outcome->rows.size();
     }
-    const Time start =
-        std::stoull(must("SELECT read_frontier FROM tideline.frontiers WHERE name = 'lists'").rows.at(0));
-    history_.check(
-        {nullptr, start, end, must(fmt::format("SUBSCRIBE lists AS OF {} UP TO {}", start, end)).rows});
+    // What a view has stored must be right at all times, those around a crash too.
+    for (const Relation& relation : relations()) {
+        if (views_[relation.name] == "MATERIALIZED VIEW")
+            history_.streams.push_back(stored_history(relation, end));
+    }
+    history_.check(stored_history(relations().front(), end));
+}
+
+Stream Simulation::stored_history(const Relation& relation, Time end) {
+    const std::shared_ptr<const void> hold = database_.database->hold("system", 0, "the last check");
+    const Time start = std::min<Time>(
+        end, std::stoull(must(fmt::format("SELECT read_frontier FROM tideline.frontiers WHERE name = '{}'",
+                                          relation.name))
+                             .rows.at(0)));
+    if (start == end) return {&relation, start, end, {}};
+    return {&relation, start, end,
+            must(fmt::format("SUBSCRIBE {} AS OF {} UP TO {}", relation.name, start, end)).rows};
 }
 
 }  // namespace tideline::testing::simulation

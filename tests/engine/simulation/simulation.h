@@ -2,6 +2,7 @@
 // replicas come and go, the clock jumps, the disk fails and the program crashes.
 #pragma once
 
+#include <filesystem>
 #include <list>
 
 #include "engine/simulation/history.h"
@@ -14,7 +15,8 @@ using Tally = std::map<std::string, std::size_t>;
 
 class Simulation {
 public:
-    Simulation(unsigned seed, Tally& tally);
+    /// Its sinks write to files in `folder`, which it empties.
+    Simulation(unsigned seed, std::filesystem::path folder, Tally& tally);
 
     /// Throws a Violation.
     void run();
@@ -44,6 +46,7 @@ private:
     void drain(Patience patience = Patience::Wait);
     void crash();
     void wind_up();
+    Stream stored_history(const Relation& relation, Time end);
     Outcome must(const std::string& sql);
 
     // Clients
@@ -57,12 +60,14 @@ private:
     void settle_write(int id, const Outcome& outcome);
     void read(const std::string& client, const Relation& relation);
     void read_counter(const std::string& client);
+    void drive_by_hand();
     void subscribe(const std::string& client);
     void define_view();
     void administer();
 
     std::mt19937 random_;
     SimulatedDatabase database_;
+    std::filesystem::path folder_;
     Tally& tally_;
     History history_;
     std::vector<std::string> log_;
@@ -75,6 +80,8 @@ private:
     std::map<std::string, std::optional<std::string>> views_;
     std::map<Time, int> counts_;  ///< Of the counter source.
     std::map<std::uint64_t, std::pair<Time, Time>> frontiers_;
+    bool has_restarted_ = false;  ///< Since the frontiers were last seen.
+    Time hand_upper_ = 0;         ///< The furthest that the manual source has been asked to go.
     std::shared_ptr<const void> watch_;
 };
 
