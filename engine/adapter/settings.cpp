@@ -1,8 +1,7 @@
 #include "adapter/settings.h"
 
-#include <absl/strings/ascii.h>
-
 #include "core/spelling.h"
+#include "core/values/ascii.h"
 #include "core/values/interval.h"
 #include "core/values/text_form.h"
 
@@ -18,9 +17,9 @@ struct Setting {
 /// Accepts only spellings of the one value that Tideline has.
 Setting fixed(const std::string& value, std::vector<std::string> synonyms = {},
               const std::string& hint = {}) {
-    synonyms.push_back(absl::AsciiStrToLower(value));
+    synonyms.push_back(ascii::lowered(value));
     return {value, [=](const std::string& given) {
-                if (std::ranges::count(synonyms, absl::AsciiStrToLower(given)) > 0) return value;
+                if (std::ranges::count(synonyms, ascii::lowered(given)) > 0) return value;
                 throw Error(sqlstate::kFeatureNotSupported, "only {} is supported", quote_literal(value))
                     .with_hint(hint);
             }};
@@ -47,7 +46,7 @@ std::string accept_duration(const std::string& given) {
 }
 
 std::string accept_isolation(const std::string& given) {
-    std::string level = absl::AsciiStrToLower(given);
+    std::string level = ascii::lowered(given);
     if (level == "serializable") return level;
     // The weaker levels allow anything that the strongest does.
     constexpr std::array kServed{"strict serializable", "repeatable read", "read committed",
@@ -89,7 +88,7 @@ const std::map<std::string, Setting>& known_settings() {
 }
 
 std::string usual_name(const std::string& name) {
-    const std::string lower = absl::AsciiStrToLower(name);
+    const std::string lower = ascii::lowered(name);
     return lower == "default_transaction_isolation" ? "transaction_isolation" : lower;
 }
 

@@ -3,35 +3,22 @@
 #include <sstream>
 
 #include "core/consolidator.h"
+#include "core/row_encoding.h"
 #include "core/values/integer.h"
-#include "core/values/list.h"
 #include "core/values/order.h"
 #include "core/values/text_form.h"
 
 namespace tideline::adapter {
 
-std::string pack_row(const Row& row, const Schema& columns) {
-    ListBuilder list;
-    for (std::size_t i = 0; i < columns.size(); ++i) list.push(row[i], columns[i].type.physical());
-    return list.finish();
-}
-
-Row unpack_row(std::string_view bytes, const Schema& columns) {
-    const ListView list(bytes);
-    Row row;
-    for (const Field& column : columns) row.emplace_back(list.at(row.size(), column.type.physical()));
-    return row;
-}
-
 std::optional<std::string> encode_key(const Row& values, const catalog::UniqueKey& key,
                                       const Schema& columns) {
-    ListBuilder list;
+    Row canonical;
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (values[i].is_null()) return {};
         const Type type = columns[key.columns[i]].type.without_modifiers();
-        list.push(has_many_spellings(type) ? canonical_value(type, values[i]) : values[i], type.physical());
+        canonical.push_back(has_many_spellings(type) ? canonical_value(type, values[i]) : values[i]);
     }
-    return list.finish();
+    return encode_row(canonical);
 }
 
 Row key_values(const Row& row, const catalog::UniqueKey& key) {
@@ -60,7 +47,7 @@ void TableState::add_key(const catalog::UniqueKey& key, const Schema& columns, c
             const Row row = block->row(i);
             const auto encoded = encode_key(key_values(row, key), key, columns);
             if (encoded && (block->diffs()[i] > 1 ||
-                            !map.emplace(*encoded, Entry{pack_row(row, columns), last_write}).second)) {
+                            !map.emplace(*encoded, Entry{encode_row(row), last_write}).second)) {
                 throw duplicate_key(row, key, columns);
             }
         }

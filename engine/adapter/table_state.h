@@ -8,9 +8,6 @@
 
 namespace tideline::adapter {
 
-/// Rows and keys are each kept as one string of bytes.
-std::string pack_row(const Row& row, const Schema& columns);
-Row unpack_row(std::string_view bytes, const Schema& columns);
 /// `values` are the key's own, in its order. Nothing if one is NULL, since such a key equals no other.
 std::optional<std::string> encode_key(const Row& values, const catalog::UniqueKey& key,
                                       const Schema& columns);
@@ -20,7 +17,7 @@ Error duplicate_key(const Row& row, const catalog::UniqueKey& key, const Schema&
 
 struct TableState {
     struct Entry {
-        std::string row;
+        std::string row;  ///< Encoded.
         Time written;
     };
     using KeyMap = absl::flat_hash_map<std::string, Entry>;

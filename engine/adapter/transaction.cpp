@@ -1,4 +1,5 @@
 #include "adapter/transaction.h"
+#include "core/row_encoding.h"
 
 namespace tideline::adapter {
 namespace {
@@ -111,7 +112,7 @@ std::optional<Row> Transaction::find(const catalog::Object& table, std::size_t k
     auto encoded = encode_key(values, table.constraints.keys[key], table.columns);
     if (!encoded) return {};
     const auto decoded = [&](const std::optional<std::string>& row) {
-        return row ? std::optional(unpack_row(*row, table.columns)) : std::nullopt;
+        return row ? std::optional(decode_row(*row)) : std::nullopt;
     };
     if (const auto written = writes_.find(table.id); written != writes_.end()) {
         const auto& own = written->second.keys[key];
@@ -138,7 +139,7 @@ void Transaction::add(const catalog::Object& table, const BlockPtr& rows) {
             const auto encoded = encode_key(values, key, table.columns);
             if (!encoded) continue;
             if (rows->diffs()[i] > 1 || find(table, k, values)) throw duplicate_key(row, key, table.columns);
-            writes.keys[k][*encoded] = pack_row(row, table.columns);
+            writes.keys[k][*encoded] = encode_row(row);
         }
     }
     writes.rows.blocks.push_back(rows);

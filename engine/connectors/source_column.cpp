@@ -1,14 +1,14 @@
 #include "connectors/source_column.h"
 
 #include "core/error.h"
-#include "core/valid_text.h"
 #include "core/values/ascii.h"
+#include "core/values/utf8.h"
 #include "sql/parser/parser.h"
 
 namespace tideline::connectors {
 
 std::string fold_name(std::string_view outside) {
-    return ascii::lowered(clip_utf8(outside, sql::kMaxNameBytes));
+    return ascii::lowered(utf8::clip(outside, sql::kMaxNameBytes));
 }
 
 std::vector<std::string> fold_distinct_names(const std::vector<std::string>& outside) {
@@ -17,7 +17,8 @@ std::vector<std::string> fold_distinct_names(const std::vector<std::string>& out
     std::vector<std::string> names;
     names.reserve(outside.size());
     for (const std::string& name : outside)
-        names.emplace_back(uses[fold_name(name)] > 1 ? clip_utf8(name, sql::kMaxNameBytes) : fold_name(name));
+        names.emplace_back(uses[fold_name(name)] > 1 ? utf8::clip(name, sql::kMaxNameBytes)
+                                                     : fold_name(name));
     return names;
 }
 

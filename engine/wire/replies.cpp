@@ -1,7 +1,7 @@
 #include "wire/replies.h"
 
-#include "core/valid_text.h"
 #include "core/values/text_form.h"
+#include "core/values/utf8.h"
 #include "wire/binary_form.h"
 
 namespace tideline::wire {
@@ -36,7 +36,7 @@ void write_text(Writer& out, const Type& type, Datum value) {
 void write_field(Writer& out, char code, std::string_view text) {
     if (text.empty()) return;
     out.int8(code);
-    for (std::size_t bad = 0; (bad = find_invalid_text(text)) != std::string_view::npos;
+    for (std::size_t bad = 0; (bad = utf8::find_invalid(text)) != std::string_view::npos;
          text.remove_prefix(bad + 1))
         out.bytes(text.substr(0, bad)).int8('?');
     out.string(text);

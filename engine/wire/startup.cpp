@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "core/valid_text.h"
 #include "core/values/ascii.h"
+#include "core/values/utf8.h"
 #include "wire/replies.h"
 
 namespace tideline::wire {
@@ -51,8 +51,8 @@ Login read_login(std::uint32_t version, Reader& in, Writer& out) {
     std::vector<std::string_view> extensions;
     for (std::string_view name; !(name = in.string()).empty();) {
         const std::string_view value = in.string();
-        if (find_invalid_text(name) != std::string_view::npos ||
-            find_invalid_text(value) != std::string_view::npos)
+        if (utf8::find_invalid(name) != std::string_view::npos ||
+            utf8::find_invalid(value) != std::string_view::npos)
             throw Fatal(sqlstate::kCharacterNotInRepertoire, "the startup message is not in UTF-8");
         if (name == "user") {
             login.user = value;

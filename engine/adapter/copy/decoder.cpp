@@ -1,35 +1,12 @@
 #include "adapter/copy/decoder.h"
 
 #include "core/values/ascii.h"
+#include "core/values/copy_text.h"
 #include "core/values/failures.h"
 #include "core/values/text_form.h"
 #include "core/values/utf8.h"
 
 namespace tideline::adapter {
-namespace {
-
-char take_escaped_number(std::string_view& rest, int base, int most_digits) {
-    int value = 0;
-    for (; most_digits > 0 && !rest.empty(); --most_digits, rest.remove_prefix(1)) {
-        const int digit = ascii::hex_value(rest[0]);
-        if (digit < 0 || digit >= base) break;
-        value = value * base + digit;
-    }
-    return static_cast<char>(value);
-}
-
-/// What follows a backslash in the text format.
-char take_escaped_character(std::string_view& rest) {
-    const char c = rest[0];
-    if (c >= '0' && c <= '7') return take_escaped_number(rest, 8, 3);
-    if (c == '.') throw Error(sqlstate::kBadCopyFormat, "end-of-copy marker is not alone on its line");
-    rest.remove_prefix(1);
-    if (c == 'x' && !rest.empty() && ascii::hex_value(rest[0]) >= 0) return take_escaped_number(rest, 16, 2);
-    const std::size_t control = std::string_view("btnvfr").find(c);
-    return control == std::string_view::npos ? c : static_cast<char>('\b' + control);
-}
-
-}  // namespace
 
 CopyDecoder::CopyDecoder(const sql::ast::CopyFrom& statement, const Schema& columns)
     : format_(statement.options, CopyDirection::From, columns),
@@ -106,11 +83,7 @@ void CopyDecoder::take_line() {
 CopyDecoder::Cell CopyDecoder::read_text_cell(std::string_view& rest) const {
     const auto* start = rest.begin();
     Cell cell;
-    while (true) {
-        cell.text += ascii::take_while(rest, [&](char c) { return c != format_.delimiter && c != '\\'; });
-        if (!ascii::take(rest, '\\') || rest.empty()) break;
-        cell.text += take_escaped_character(rest);
-    }
+    copy_text::take_field(rest, format_.delimiter, cell.text);
     cell.spells_null = std::string_view(start, rest.begin()) == format_.null;
     return cell;
 }

@@ -1,5 +1,6 @@
 #include "adapter/copy/encoder.h"
 
+#include "core/values/copy_text.h"
 #include "core/values/text_form.h"
 
 namespace tideline::adapter {
@@ -29,7 +30,7 @@ void CopyEncoder::encode(const RowQueue& rows, std::string& out) const {
 
 void CopyEncoder::append_field(std::string_view text, bool force_quote, std::string& out) const {
     if (!format_.csv) {
-        append_escaped(text, out);
+        copy_text::append_escaped(text, format_.delimiter, out);
     } else if (force_quote || needs_quotes(text)) {
         out += format_.quote;
         for (const char c : text) {
@@ -39,14 +40,6 @@ void CopyEncoder::append_field(std::string_view text, bool force_quote, std::str
         out += format_.quote;
     } else {
         out += text;
-    }
-}
-
-void CopyEncoder::append_escaped(std::string_view text, std::string& out) const {
-    for (const char c : text) {
-        const bool control = c >= '\b' && c <= '\r';
-        if (control || c == '\\' || c == format_.delimiter) out += '\\';
-        out += control ? "btnvfr"[c - '\b'] : c;
     }
 }
 

@@ -6,10 +6,10 @@
 #include "adapter/workspace/definitions.h"
 #include "adapter/workspace/workspace.h"
 #include "catalog/inheritance.h"
-#include "connectors/row_encoding.h"
+#include "connectors/encoded_rows.h"
 #include "core/spelling.h"
-#include "core/valid_text.h"
 #include "core/values/time_zone.h"
+#include "core/values/utf8.h"
 #include "expr/scalars/quoting.h"
 #include "sql/parser/parser.h"
 #include "sql/parser/text_editor.h"
@@ -21,7 +21,7 @@ namespace {
 catalog::Name local_name(const std::string& wanted) {
     if (wanted.size() <= sql::kMaxNameBytes) return {attached_source.schema, wanted};
     return {attached_source.schema,
-            fmt::format("{} {:016x}", clip_utf8(wanted, 40), connectors::fingerprint(wanted).first)};
+            fmt::format("{} {:016x}", utf8::clip(wanted, 40), connectors::fingerprint(wanted).first)};
 }
 
 catalog::Name view_name(const View& view) {

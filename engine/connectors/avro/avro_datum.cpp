@@ -6,6 +6,7 @@
 #include "core/values/floating.h"
 #include "core/values/text_form.h"
 #include "core/values/utf8.h"
+#include "core/zigzag.h"
 
 namespace tideline::connectors {
 
@@ -194,15 +195,9 @@ Error bad_avro(std::string_view cause) {
 }
 
 std::optional<Word> take_avro_long(std::string_view& bytes) {
-    std::uint64_t zigzag = 0;
-    for (int shift = 0; !bytes.empty(); shift += 7) {
-        const auto byte = static_cast<unsigned char>(bytes.front());
-        bytes.remove_prefix(1);
-        if (shift == 63 && byte > 1) throw bad_avro("a number is longer than 64 bits");
-        zigzag |= std::uint64_t{byte & 0x7FU} << shift;
-        if (byte < 0x80) return static_cast<Word>((zigzag >> 1) ^ (0 - (zigzag & 1)));
-    }
-    return std::nullopt;
+    const std::optional<Word> number = zigzag::take(bytes);
+    if (!number && bytes.size() >= zigzag::kLongest) throw bad_avro("a number is longer than 64 bits");
+    return number;
 }
 
 std::string take_avro(std::string_view& bytes, const AvroType& writer, const AvroType& reader) {

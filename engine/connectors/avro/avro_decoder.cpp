@@ -3,6 +3,7 @@
 #include "connectors/avro/avro_datum.h"
 #include "connectors/file/input_file.h"
 #include "connectors/formats/document_decoder.h"
+#include "core/big_endian.h"
 
 namespace tideline::connectors {
 
@@ -43,9 +44,7 @@ private:
         if (!has_frame(bytes))
             throw Error(sqlstate::kInvalidBinaryRepresentation,
                         "it does not start with a zero and a schema's id, as Confluent's framing does");
-        std::uint32_t id = 0;
-        for (const char byte : bytes.substr(1, kFrameBytes - 1))
-            id = id << 8 | static_cast<unsigned char>(byte);
+        const auto id = big_endian::load<std::uint32_t>(bytes.substr(1));
         const AvroType& writer =
             settings_.registry ? settings_.registry->schema_by_id(id, stop).root() : reader;
         return decode_avro(bytes.substr(kFrameBytes), writer, reader);

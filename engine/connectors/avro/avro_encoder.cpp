@@ -10,6 +10,7 @@
 #include "core/values/list.h"
 #include "core/values/numeric.h"
 #include "core/values/text_form.h"
+#include "core/zigzag.h"
 
 namespace tideline::connectors {
 
@@ -76,10 +77,10 @@ void append_little_endian(Number number, std::string& out) {
 
 void append_members(const AvroType& schema, const Members& members, std::string& out) {
     const bool is_array = schema.kind == AvroType::Kind::Array;
-    if (is_array && members.size() > 0) append_avro_long(static_cast<Word>(members.size()), out);
+    if (is_array && members.size() > 0) zigzag::append(static_cast<Word>(members.size()), out);
     for (std::size_t i = 0; i < members.size(); ++i)
         append_avro(is_array ? *schema.items : *schema.fields[i].type, members.type(i), members[i], out);
-    if (is_array) append_avro_long(0, out);
+    if (is_array) zigzag::append(0, out);
 }
 
 }  // namespace
@@ -106,37 +107,26 @@ void check_avro_names(const Schema& columns) {
     }
 }
 
-void append_avro_long(Word value, std::string& out) {
-    auto zigzag = static_cast<std::uint64_t>(value) << 1 ^ static_cast<std::uint64_t>(value >> 63);
-    for (; zigzag >= 0x80; zigzag >>= 7) out += static_cast<char>(zigzag | 0x80);
-    out += static_cast<char>(zigzag);
-}
-
-void append_avro_bytes(std::string_view bytes, std::string& out) {
-    append_avro_long(std::ssize(bytes), out);
-    out += bytes;
-}
-
 void append_avro(const AvroType& schema, const Type& type, Datum value, std::string& out) {
     switch (schema.kind) {
         using enum AvroType::Kind;
         case Union:
-            append_avro_long(value.null ? 0 : 1, out);
+            zigzag::append(value.null ? 0 : 1, out);
             if (!value.null) append_avro(schema.without_null(), type, value, out);
             return;
         case Boolean: return out.push_back(static_cast<char>(value.word));
         case Int:
         case Long:
             if (schema.logical && !is_finite_time(value.word)) throw beyond_avro(type, value);
-            return append_avro_long(value.word, out);
+            return zigzag::append(value.word, out);
         case Float: return append_little_endian(static_cast<float>(std::bit_cast<double>(value.word)), out);
         case Double: return append_little_endian(value.word, out);
         case Bytes:
-            return schema.logical ? append_avro_bytes(decimal_bytes(type, value), out)
-                                  : append_avro_bytes(value.bytes, out);
+            return schema.logical ? zigzag::append_bytes(decimal_bytes(type, value), out)
+                                  : zigzag::append_bytes(value.bytes, out);
         case Record:
         case Array: return append_members(schema, Members(type, value.bytes), out);
-        default: return append_avro_bytes(format_value(type, value), out);
+        default: return zigzag::append_bytes(format_value(type, value), out);
     }
 }
 

@@ -11,8 +11,6 @@ std::string avro_record_schema(const std::string& name, const Schema& columns);
 /// Throws if a column, or a member of one, has a name that Avro does not allow.
 void check_avro_names(const Schema& columns);
 
-void append_avro_long(Word value, std::string& out);
-void append_avro_bytes(std::string_view bytes, std::string& out);
 /// `schema` is what `avro_record_schema` gives the type, or the same without null.
 void append_avro(const AvroType& schema, const Type& type, Datum value, std::string& out);
 

@@ -1,6 +1,6 @@
 // ENVELOPE UPSERT and ENVELOPE DEBEZIUM: records that replace and remove rows.
+#include "connectors/encoded_rows.h"
 #include "connectors/envelopes/envelope.h"
-#include "connectors/row_encoding.h"
 #include "core/values/order.h"
 
 namespace tideline::connectors {

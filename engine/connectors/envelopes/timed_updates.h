@@ -1,8 +1,8 @@
 // Updates that carry their own times, held until those times are complete.
 #pragma once
 
+#include "connectors/encoded_rows.h"
 #include "connectors/position.h"
-#include "connectors/row_encoding.h"
 #include "connectors/source.h"
 
 namespace tideline::connectors {

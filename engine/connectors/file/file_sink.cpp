@@ -3,12 +3,13 @@
 #include <filesystem>
 
 #include "connectors/avro/avro_encoder.h"
+#include "connectors/encoded_rows.h"
 #include "connectors/file/sink_file.h"
 #include "connectors/messages/stream_definition.h"
 #include "connectors/position.h"
 #include "connectors/record.h"
-#include "connectors/row_encoding.h"
 #include "core/spelling.h"
+#include "core/zigzag.h"
 
 namespace tideline::connectors {
 
@@ -40,10 +41,10 @@ public:
         const auto marker = std::bit_cast<std::array<char, 16>>(std::array{high, low});
         sync_marker_.assign(marker.begin(), marker.end());
         header_ = "Obj\x01";
-        append_avro_long(1, header_);
-        append_avro_bytes("avro.schema", header_);
-        append_avro_bytes(shape.avro_schema, header_);
-        append_avro_long(0, header_);
+        zigzag::append(1, header_);
+        zigzag::append_bytes("avro.schema", header_);
+        zigzag::append_bytes(shape.avro_schema, header_);
+        zigzag::append(0, header_);
         header_ += sync_marker_;
     }
 
@@ -59,8 +60,8 @@ public:
         const Word records = std::exchange(records_, 0);
         if (!is_avro_ || records == 0) return std::exchange(piece_, {});
         std::string block;
-        append_avro_long(records, block);
-        append_avro_bytes(std::exchange(piece_, {}), block);
+        zigzag::append(records, block);
+        zigzag::append_bytes(std::exchange(piece_, {}), block);
         return block + sync_marker_;
     }
 

@@ -1,6 +1,6 @@
 #include "connectors/formats/decoder.h"
 
-#include "core/valid_text.h"
+#include "core/values/utf8.h"
 
 namespace tideline::connectors {
 
@@ -14,11 +14,11 @@ void Decoder::push_null(std::size_t column, Column& out) const {
 
 Error Decoder::in_column(std::size_t column, const Error& cause) const {
     return Error(cause.state, "column \"{}\": {}", columns_[column].name,
-                 clip_utf8(cause.message, kLongestDecodingMessage));
+                 utf8::clip(cause.message, kLongestDecodingMessage));
 }
 
 void check_text(std::string_view text) {
-    if (const std::size_t at = find_invalid_text(text); at != std::string_view::npos)
+    if (const std::size_t at = utf8::find_invalid(text); at != std::string_view::npos)
         throw Error(sqlstate::kCharacterNotInRepertoire,
                     "byte {} is a NUL, or is not text in the source's encoding", at + 1);
 }

@@ -1,6 +1,6 @@
 #include "connectors/formats/document_decoder.h"
 
-#include "core/valid_text.h"
+#include "core/values/utf8.h"
 
 namespace tideline::connectors {
 
@@ -68,7 +68,7 @@ std::string read_json(std::string_view text) {
         return parse_json(text);
     } catch (const Error& error) {
         if (error.detail.empty()) throw;
-        throw Error(error.state, "invalid JSON: {}", clip_utf8(error.detail, kLongestJsonComplaint));
+        throw Error(error.state, "invalid JSON: {}", utf8::clip(error.detail, kLongestJsonComplaint));
     }
 }
 

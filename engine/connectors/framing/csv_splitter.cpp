@@ -4,7 +4,7 @@
 #include "connectors/framing/csv_tokenizer.h"
 #include "connectors/framing/splitter.h"
 #include "connectors/source_column.h"
-#include "core/valid_text.h"
+#include "core/values/utf8.h"
 #include "sql/parser/parser.h"
 
 namespace tideline::connectors {
@@ -80,7 +80,7 @@ std::vector<std::string> header_names(const CsvRecord& header) {
         std::string name = base;
         for (int repeat = 2; !taken.insert(name).second; ++repeat) {
             const std::string suffix = fmt::format("_{}", repeat);
-            name = std::string(clip_utf8(base, sql::kMaxNameBytes - suffix.size())) + suffix;
+            name = std::string(utf8::clip(base, sql::kMaxNameBytes - suffix.size())) + suffix;
         }
         names.push_back(std::move(name));
     }

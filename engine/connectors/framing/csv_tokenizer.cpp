@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/error.h"
-#include "core/valid_text.h"
+#include "core/values/utf8.h"
 
 namespace tideline::connectors {
 
@@ -93,7 +93,7 @@ bool CsvTokenizer::is_valid_text() {
         if ((((bytes - kOnes) | bytes) & (kOnes << 7)) != 0) break;
     }
     valid_until_ = at;
-    return at >= at_ || find_invalid_text(record_.text.substr(at - start_)) == std::string_view::npos;
+    return at >= at_ || utf8::find_invalid(record_.text.substr(at - start_)) == std::string_view::npos;
 }
 
 void CsvTokenizer::skip_to_end_of_field() {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/valid_text.h"
+#include "core/values/utf8.h"
 
 namespace tideline::connectors {
 
@@ -40,7 +40,7 @@ std::optional<Encoding> detect_encoding(std::string_view bytes, bool start_of_fi
     for (std::size_t at = 0; at < bytes.size(); ++at) {
         if (static_cast<unsigned char>(bytes[at]) < 0x80) continue;
         // Other encodings hardly ever spell a UTF-8 character by chance.
-        if (find_invalid_text(bytes.substr(at, 4)) > 0) return Encoding::Utf8;
+        if (utf8::find_invalid(bytes.substr(at, 4)) > 0) return Encoding::Utf8;
         if (at < whole && (at >= 3 || start_of_file)) verdict = Encoding::Windows1252;
     }
     return verdict;

@@ -2,8 +2,8 @@
 
 #include <curl/curl.h>
 
-#include "core/valid_text.h"
 #include "core/values/ascii.h"
+#include "core/values/utf8.h"
 
 namespace tideline::connectors {
 
@@ -151,7 +151,7 @@ std::string presentable(std::string complaint, std::initializer_list<std::string
             complaint.replace(at, secret.size(), "…");
     }
     return std::string(
-        clip_utf8(std::string_view(complaint).substr(0, find_invalid_text(complaint)), kLongestComplaint));
+        utf8::clip(std::string_view(complaint).substr(0, utf8::find_invalid(complaint)), kLongestComplaint));
 }
 
 }  // namespace tideline::connectors

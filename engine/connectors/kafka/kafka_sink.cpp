@@ -3,6 +3,7 @@
 #include "connectors/kafka/kafka_producer.h"
 #include "connectors/kafka/progress_topic.h"
 #include "connectors/messages/stream_definition.h"
+#include "core/big_endian.h"
 #include "core/spelling.h"
 
 namespace tideline::connectors {
@@ -26,8 +27,8 @@ struct KafkaSinkSettings {
 class Framer {
 public:
     void set_schema(std::uint32_t id) {
-        frame_ = {0, static_cast<char>(id >> 24), static_cast<char>(id >> 16), static_cast<char>(id >> 8),
-                  static_cast<char>(id)};
+        frame_.assign(1, '\0');
+        big_endian::append(id, frame_);
     }
     std::optional<std::string_view> operator()(std::optional<std::string_view> bytes) {
         return frame_.empty() || !bytes ? bytes : framed_.assign(frame_).append(*bytes);

@@ -3,6 +3,7 @@
 #include "connectors/avro/avro_encoder.h"
 #include "core/values/json_text.h"
 #include "core/values/text_form.h"
+#include "core/zigzag.h"
 
 namespace tideline::connectors {
 
@@ -82,7 +83,7 @@ public:
         const Members members(shape_.record, record);
         std::size_t branch = 0;
         while (members[branch].null) ++branch;
-        append_avro_long(static_cast<Word>(branch), out);
+        zigzag::append(static_cast<Word>(branch), out);
         append_avro(*schema_.root().branches.at(branch), members.type(branch), members[branch], out);
     }
 

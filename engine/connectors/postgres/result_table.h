@@ -8,10 +8,10 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 
+#include "connectors/encoded_rows.h"
 #include "connectors/postgres/connection.h"
 #include "connectors/postgres/endpoint.h"
 #include "connectors/postgres/text_rows.h"
-#include "connectors/row_encoding.h"
 #include "connectors/sink.h"
 
 namespace tideline::connectors::postgres {

@@ -1,6 +1,6 @@
 #include "connectors/records/bad_records.h"
 
-#include "core/valid_text.h"
+#include "core/values/utf8.h"
 
 namespace tideline::connectors {
 
@@ -8,7 +8,7 @@ constexpr std::size_t kListedBadRecords = 10;
 constexpr std::size_t kLongestCause = 300;
 
 std::string BadRecords::add(const Record& record, const Error& cause) {
-    std::string placed = fmt::format("{}: {}", record.place(), clip_utf8(cause.message, kLongestCause));
+    std::string placed = fmt::format("{}: {}", record.place(), utf8::clip(cause.message, kLongestCause));
     if (++count_ <= kListedBadRecords) listed_ += (count_ == 1 ? "" : "; ") + placed;
     return placed;
 }

@@ -3,8 +3,8 @@
 
 #include <sys/stat.h>
 
+#include "connectors/encoded_rows.h"
 #include "connectors/record.h"
-#include "connectors/row_encoding.h"
 #include "connectors/source_column.h"
 
 struct sqlite3;

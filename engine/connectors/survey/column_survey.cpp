@@ -3,8 +3,8 @@
 #include "connectors/formats/local_spelling.h"
 #include "connectors/formats/plain_values.h"
 #include "core/spelling.h"
-#include "core/valid_text.h"
 #include "core/values/ascii.h"
+#include "core/values/utf8.h"
 
 namespace tideline::connectors {
 
@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kLongestQuotedValue = 40;
 
 std::string quoted_value(std::string_view text) {
-    return quote_literal(clip_utf8(text, kLongestQuotedValue));
+    return quote_literal(utf8::clip(text, kLongestQuotedValue));
 }
 
 }  // namespace

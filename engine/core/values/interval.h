@@ -9,7 +9,6 @@ namespace tideline {
 /// An interval's Type keeps them in `scale`, where zero means all.
 namespace interval_field {
 inline constexpr int kMonth = 1 << 1;
-inline constexpr int kYear = 1 << 2;
 inline constexpr int kDay = 1 << 3;
 inline constexpr int kHour = 1 << 10;
 inline constexpr int kMinute = 1 << 11;

@@ -60,6 +60,8 @@ private:
 std::string json_null();
 std::string json_boolean(bool value);
 std::string json_string(std::string_view text);
+/// The same as JSON text, in quotes.
+std::string quoted_json(std::string_view text);
 std::string json_number(const Numeric& number);
 
 class JsonArrayBuilder {

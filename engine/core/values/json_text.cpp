@@ -8,10 +8,6 @@ namespace {
 
 constexpr std::string_view kJsonSpaces = " \t\n\r";
 
-std::string quoted_json(std::string_view text) {
-    return Json(json_string(text)).to_string();
-}
-
 /// Cuts a container's text at its own commas and colons.
 std::vector<std::string_view> split_container(std::string_view text) {
     std::vector<std::string_view> parts;
@@ -35,6 +31,10 @@ std::vector<std::string_view> split_container(std::string_view text) {
 }
 
 }  // namespace
+
+std::string quoted_json(std::string_view text) {
+    return Json(json_string(text)).to_string();
+}
 
 JsonText::JsonText(std::string_view text) : text_(text.substr(0, text.find_last_not_of(kJsonSpaces) + 1)) {
     text_.remove_prefix(text_.find_first_not_of(kJsonSpaces));

@@ -12,9 +12,7 @@
 namespace tideline::utf8 {
 namespace {
 
-bool is_ascii(char byte) {
-    return static_cast<unsigned char>(byte) < 0x80;
-}
+using ascii::is_ascii;
 
 std::span<const std::uint8_t> unsigned_bytes(std::string_view text) {
     return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
@@ -39,15 +37,21 @@ std::string map_case(std::string_view text, MapOther map_other) {
 
 }  // namespace
 
-void validate(std::string_view text) {
-    while (true) {
-        ascii::take_while(text, [](char byte) { return byte != 0 && is_ascii(byte); });
-        if (text.empty()) return;
+std::size_t find_invalid(std::string_view text) {
+    for (std::string_view rest = text;;) {
+        ascii::take_while(rest, [](char byte) { return byte != 0 && is_ascii(byte); });
+        if (rest.empty()) return std::string_view::npos;
         std::int32_t code = 0;
-        const std::ptrdiff_t size = decode_first(text, code);
-        if (size < 0 || code == 0) break;
-        text.remove_prefix(size);
+        const std::ptrdiff_t size = decode_first(rest, code);
+        if (size < 0 || code == 0) return text.size() - rest.size();
+        rest.remove_prefix(size);
     }
+}
+
+void validate(std::string_view text) {
+    const std::size_t invalid = find_invalid(text);
+    if (invalid == std::string_view::npos) return;
+    text.remove_prefix(invalid);
     const int claimed = std::countl_one(static_cast<unsigned char>(text.front()));
     const auto culprit = unsigned_bytes(text.substr(0, claimed >= 2 && claimed <= 4 ? claimed : 1));
     throw Error(sqlstate::kCharacterNotInRepertoire, "invalid byte sequence for encoding \"UTF8\": {:#04x}",
@@ -66,6 +70,11 @@ std::string_view prefix(std::string_view text, std::size_t count) {
         while (end < text.size() && is_continuation(text[end])) ++end;
     }
     return text.substr(0, end);
+}
+
+std::string_view clip(std::string_view text, std::size_t bytes) {
+    while (bytes > 0 && bytes < text.size() && is_continuation(text[bytes])) --bytes;
+    return text.substr(0, bytes);
 }
 
 std::string_view take(std::string_view& text) {

@@ -1,8 +1,8 @@
 // A whole query: WITH, set operations, VALUES, and its order and limit.
 #include <fmt/ranges.h>
 
-#include "core/valid_text.h"
 #include "core/values/local_zone.h"
+#include "core/values/utf8.h"
 #include "export/query/query_writer.h"
 #include "sql/binder/row_binder.h"
 #include "sql/parser/parser.h"
@@ -35,7 +35,7 @@ std::vector<const ast::Expr*> conjuncts_of(const ast::Expr& condition) {
 std::string unused_name(const std::string& name, const std::function<bool(const std::string&)>& is_taken) {
     std::string candidate = name;
     for (int number = 2; is_taken(candidate); ++number)
-        candidate = fmt::format("{}_{}", clip_utf8(name, sql::kMaxNameBytes - 8), number);
+        candidate = fmt::format("{}_{}", utf8::clip(name, sql::kMaxNameBytes - 8), number);
     return candidate;
 }
 

@@ -1,6 +1,7 @@
 // LIKE and ILIKE.
 #include "core/values/ascii.h"
 #include "expr/library.h"
+#include "expr/scalars/regex_syntax.h"
 #include "expr/scalars/slicing.h"
 
 namespace tideline::expr {
@@ -52,10 +53,7 @@ bool has_safe_like_pattern(const Exprs& arguments) {
 
 /// Rewrites a pattern so that its escape character is the backslash.
 std::string with_backslash_escapes(Text pattern, Text escape) {
-    if (utf8::length(escape) > 1) {
-        throw Error(sqlstate::kInvalidEscapeSequence, "invalid escape string")
-            .with_hint("Escape string must be empty or one character.");
-    }
+    check_pattern_escape(escape);
     std::string rewritten;
     for (bool escaped = false; !pattern.empty();) {
         const Text character = utf8::take(pattern);

@@ -126,11 +126,15 @@ Re2Pattern to_re2_syntax(std::string_view pattern, bool negation_excludes_newlin
     return RegexRewriter(pattern, negation_excludes_newline).rewrite();
 }
 
-std::string similar_to_regex(std::string_view pattern, std::string_view escape) {
+void check_pattern_escape(std::string_view escape) {
     if (utf8::length(escape) > 1) {
         throw Error(sqlstate::kInvalidEscapeSequence, "invalid escape string")
             .with_hint("Escape string must be empty or one character.");
     }
+}
+
+std::string similar_to_regex(std::string_view pattern, std::string_view escape) {
+    check_pattern_escape(escape);
     // What comes before a captured part must match as little as it can.
     const bool captures =
         !escape.empty() && pattern.find(std::string(escape) + '"') != std::string_view::npos;

@@ -15,6 +15,9 @@ struct Re2Pattern {
 /// Throws for what RE2 cannot do. `negation_excludes_newline` keeps `[^x]` within a line.
 Re2Pattern to_re2_syntax(std::string_view pattern, bool negation_excludes_newline);
 
+/// Throws unless it will do as the ESCAPE of LIKE or SIMILAR TO.
+void check_pattern_escape(std::string_view escape);
+
 /// A SIMILAR TO pattern as a regular expression. It captures only what escaped double quotes enclose.
 std::string similar_to_regex(std::string_view pattern, std::string_view escape);
 

@@ -1,7 +1,7 @@
 #include "sql/parser/converter.h"
 
-#include <absl/strings/ascii.h>
 #include <fmt/ranges.h>
+#include "core/values/ascii.h"
 
 namespace tideline::sql::parser {
 
@@ -30,7 +30,7 @@ StatementNode parse_standard_statement(const Cursor& in) {
     std::string kind(in.peek().text());
     if (in.at("create") || in.at("drop"))
         kind += fmt::format(" {}", in.peek(in.at("or replace", 1) ? 3 : 1).text());
-    throw in.refusal(in.at("with") ? "MERGE" : absl::AsciiStrToUpper(kind));
+    throw in.refusal(in.at("with") ? "MERGE" : ascii::uppered(kind));
 }
 
 ast::QueryPtr parse_query(const Cursor& in) {

@@ -1,10 +1,9 @@
 #include "sql/parser/cursor.h"
 
-#include <absl/strings/ascii.h>
-
 #include <charconv>
 
-#include "core/valid_text.h"
+#include "core/values/ascii.h"
+#include "core/values/utf8.h"
 #include "sql/parser/grammar.h"
 #include "sql/parser/parser.h"
 
@@ -22,7 +21,7 @@ int bracket_step(const Token& token) {
 
 ast::Option read_option(Cursor in) {
     ast::Option option{.value = "true", .position = in.position()};
-    option.name = absl::AsciiStrToLower(in.identifier());
+    option.name = ascii::lowered(in.identifier());
     // In `name value`, a last word is the value; in `two words 'value'`, it is not.
     while (in.size() > 1 && in.peek().kind == Token::Kind::Word && !in.at("for"))
         option.name += " " + in.identifier();
@@ -53,7 +52,7 @@ bool Cursor::accept(std::string_view phrase) {
 }
 
 void Cursor::expect(std::string_view phrase) {
-    if (!accept(phrase)) throw syntax_error(absl::AsciiStrToUpper(std::string(phrase)));
+    if (!accept(phrase)) throw syntax_error(ascii::uppered(phrase));
 }
 
 void Cursor::expect_end() const {
@@ -89,8 +88,8 @@ std::string Cursor::identifier() {
     if (!at_identifier() || at("\"\"")) throw syntax_error("a name");
     const Token token = take(1).peek();
     const bool quoted = token.kind == Token::Kind::QuotedName;
-    const std::string name = quoted ? *unquote(token) : absl::AsciiStrToLower(std::string(token.text()));
-    return std::string(clip_utf8(name, kMaxNameBytes));
+    const std::string name = quoted ? *unquote(token) : ascii::lowered(token.text());
+    return std::string(utf8::clip(name, kMaxNameBytes));
 }
 
 ast::Name Cursor::unqualified_name() {
@@ -167,7 +166,7 @@ Error Cursor::syntax_error(std::string_view expected) const {
 
 void Cursor::refuse_any(std::initializer_list<std::string_view> phrases, std::string_view context) const {
     for (const std::string_view phrase : phrases) {
-        if (at(phrase)) throw refusal(std::string(context) + absl::AsciiStrToUpper(std::string(phrase)));
+        if (at(phrase)) throw refusal(std::string(context) + ascii::uppered(phrase));
     }
 }
 
@@ -188,7 +187,7 @@ std::optional<std::string> unquote(const Token& token) {
 Error syntax_error_near(std::string_view token) {
     if (token.empty()) return Error(sqlstate::kSyntaxError, "syntax error at end of input");
     return Error(sqlstate::kSyntaxError, "syntax error at or near \"{}\"",
-                 clip_utf8(token, kLongestQuotedToken));
+                 utf8::clip(token, kLongestQuotedToken));
 }
 
 }  // namespace tideline::sql::parser

@@ -1,15 +1,14 @@
 #include "sql/parser/lexer.h"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
+#include "core/values/ascii.h"
 
 namespace tideline::sql::parser {
 
 namespace {
 
 bool starts_word(char c) {
-    return absl::ascii_isalpha(c) || c == '_' || !absl::ascii_isascii(c);
+    return ascii::is_letter(c) || c == '_' || !ascii::is_ascii(c);
 }
 
 bool is_operator_character(char c) {
@@ -26,7 +25,7 @@ std::optional<Token> Lexer::next() {
     while (at_ < text_.size()) {
         const std::size_t start = at_;
         Token::Kind kind = Token::Kind::Unterminated;
-        if (absl::ascii_isspace(peek()) && peek() != '\v') {
+        if (ascii::is_space(peek()) && peek() != '\v') {
             ++at_;
             continue;
         }
@@ -63,7 +62,7 @@ bool Lexer::skip_comment() {
 bool Lexer::skip_string_continuation() {
     const std::size_t start = at_;
     bool line_break = false;
-    for (; absl::ascii_isspace(peek()); ++at_) line_break |= peek() == '\n' || peek() == '\r';
+    for (; ascii::is_space(peek()); ++at_) line_break |= peek() == '\n' || peek() == '\r';
     const bool continues = line_break && peek() == '\'';
     at_ = continues ? at_ + 1 : start;
     return continues;
@@ -77,10 +76,10 @@ Token::Kind Lexer::scan() {
         return scan_quoted(true);
     }
     if (starts_word(first)) {
-        while (starts_word(peek()) || absl::ascii_isdigit(peek()) || peek() == '$') ++at_;
+        while (starts_word(peek()) || ascii::is_digit(peek()) || peek() == '$') ++at_;
         return Token::Kind::Word;
     }
-    if (absl::ascii_isdigit(first) || (first == '.' && absl::ascii_isdigit(peek(1)))) return scan_number();
+    if (ascii::is_digit(first) || (first == '.' && ascii::is_digit(peek(1)))) return scan_number();
     if (first == '$') return scan_dollar();
     if (first == ':' && peek(1) == ':') {
         at_ += 2;
@@ -108,7 +107,7 @@ Token::Kind Lexer::scan_quoted(bool backslash_escapes) {
 
 Token::Kind Lexer::scan_dollar() {
     std::size_t length = 1;
-    while (starts_word(peek(length)) || (length > 1 && absl::ascii_isdigit(peek(length)))) ++length;
+    while (starts_word(peek(length)) || (length > 1 && ascii::is_digit(peek(length)))) ++length;
     if (peek(length) != '$') {
         ++at_;
         return Token::Kind::Punctuation;
@@ -121,7 +120,7 @@ Token::Kind Lexer::scan_dollar() {
 
 Token::Kind Lexer::scan_number() {
     const auto skip_digits = [&] {
-        while (absl::ascii_isdigit(peek())) ++at_;
+        while (ascii::is_digit(peek())) ++at_;
     };
     skip_digits();
     if (peek() == '.' && peek(1) != '.') {
@@ -129,7 +128,7 @@ Token::Kind Lexer::scan_number() {
         skip_digits();
     }
     const std::size_t exponent = peek(1) == '+' || peek(1) == '-' ? 2 : 1;
-    if ((peek() == 'e' || peek() == 'E') && absl::ascii_isdigit(peek(exponent))) {
+    if ((peek() == 'e' || peek() == 'E') && ascii::is_digit(peek(exponent))) {
         at_ += exponent;
         skip_digits();
     }

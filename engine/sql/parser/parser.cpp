@@ -1,6 +1,6 @@
 #include "sql/parser/parser.h"
 
-#include "core/valid_text.h"
+#include "core/values/utf8.h"
 #include "sql/parser/grammar.h"
 #include "sql/parser/nesting.h"
 
@@ -14,7 +14,7 @@ void check_statement_text(std::string_view text) {
                     kMaxStatementBytes >> 20)
             .with_hint("Split it into several statements, or read the data from a file with CREATE SOURCE.");
     }
-    if (const std::size_t bad = find_invalid_text(text); bad != std::string_view::npos) {
+    if (const std::size_t bad = utf8::find_invalid(text); bad != std::string_view::npos) {
         throw Error(sqlstate::kCharacterNotInRepertoire,
                     "invalid byte sequence for encoding \"UTF8\": 0x{:02x}",
                     static_cast<unsigned char>(text[bad]))

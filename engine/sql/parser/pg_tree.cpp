@@ -3,7 +3,7 @@
 #include <pg_query.h>
 
 #include <cstring>
-#include "core/valid_text.h"
+#include "core/values/utf8.h"
 
 namespace tideline::sql::parser {
 
@@ -105,7 +105,7 @@ Error Excerpt::error(std::string_view message, int character) const {
     const bool lacking =
         message.find("implemented") != std::string_view::npos && !message.starts_with("syntax");
     return Error(lacking ? sqlstate::kFeatureNotSupported : sqlstate::kSyntaxError, "{}",
-                 clip_utf8(message, kLongestMessage))
+                 utf8::clip(message, kLongestMessage))
         .at(statement_offset(offset));
 }
 

@@ -3,6 +3,8 @@
 #include <lz4.h>
 #include <xxhash.h>
 
+#include "core/zigzag.h"
+
 namespace tideline::storage {
 namespace {
 
@@ -13,18 +15,6 @@ constexpr std::size_t kLeastToCompress = 4096;
 constexpr std::size_t kGreatestLz4Ratio = 255;
 constexpr Word kHoldsBytes = 1;
 constexpr Word kHasNulls = 2;
-
-/// Zigzag, in groups of seven bits from the lowest.
-void put_number(Word number, std::string& out) {
-    auto bits = static_cast<std::uint64_t>(number) << 1 ^ static_cast<std::uint64_t>(number >> 63);
-    for (; bits >= 0x80; bits >>= 7) out += static_cast<char>(bits | 0x80);
-    out += static_cast<char>(bits);
-}
-
-void put_bytes(std::string_view bytes, std::string& out) {
-    put_number(std::ssize(bytes), out);
-    out += bytes;
-}
 
 /// Past the end it gives zeros, and remembers.
 class RecordReader {
@@ -42,14 +32,9 @@ public:
         return taken;
     }
     Word number() {
-        std::uint64_t bits = 0;
-        for (int shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
-            const auto byte = static_cast<std::uint8_t>(take(1).front());
-            bits |= std::uint64_t{byte & 0x7fU} << shift;
-            if (byte < 0x80) return static_cast<Word>(bits >> 1 ^ (0 - (bits & 1)));
-        }
-        failed_ = true;
-        return 0;
+        const std::optional<Word> number = zigzag::take(rest_);
+        failed_ |= !number;
+        return number.value_or(0);
     }
     /// Of things that each take at least a byte.
     std::size_t count() {
@@ -93,7 +78,7 @@ BlockPtr read_block(RecordReader& in) {
 void compress_record(std::string& record) {
     if (record.size() < kLeastToCompress || record.size() > LZ4_MAX_INPUT_SIZE) return;
     std::string packed(1, kCompressedRecord);
-    put_number(std::ssize(record), packed);
+    zigzag::append(std::ssize(record), packed);
     const std::size_t head = packed.size();
     packed.resize(record.size());
     const int size = LZ4_compress_default(record.data(), &packed[head], static_cast<int>(record.size()),
@@ -118,29 +103,31 @@ std::string expand_record(std::string_view packed) {
 
 void encode_record(const Block& block, std::string& out) {
     out = kRowsRecord;
-    put_number(static_cast<Word>(block.size()), out);
-    put_number(static_cast<Word>(block.width()), out);
+    zigzag::append(static_cast<Word>(block.size()), out);
+    zigzag::append(static_cast<Word>(block.width()), out);
     for (const Column* column : block.chunk().columns) {
         const bool holds_bytes = column->physical() == Physical::Bytes;
-        put_number((holds_bytes ? kHoldsBytes : 0) | (column->may_have_nulls() ? kHasNulls : 0), out);
+        zigzag::append((holds_bytes ? kHoldsBytes : 0) | (column->may_have_nulls() ? kHasNulls : 0), out);
         for (std::size_t row = 0; column->may_have_nulls() && row < block.size(); ++row)
             out += static_cast<char>(column->is_null(row));
         for (std::size_t row = 0; row < block.size(); ++row) {
             if (column->is_null(row)) continue;
-            holds_bytes ? put_bytes(column->bytes(row), out) : put_number(column->word(row), out);
+            holds_bytes ? zigzag::append_bytes(column->bytes(row), out)
+                        : zigzag::append(column->word(row), out);
         }
     }
-    for (const Diff diff : block.diffs()) put_number(diff, out);
+    for (const Diff diff : block.diffs()) zigzag::append(diff, out);
     compress_record(out);
 }
 
 void encode_record(const ErrorCounts& errors, std::string& out) {
     out = kErrorsRecord;
-    put_number(std::ssize(errors.counts()), out);
+    zigzag::append(std::ssize(errors.counts()), out);
     for (const auto& [error, diff] : errors.counts()) {
-        put_bytes(error.state.code, out);
-        for (const std::string* text : {&error.message, &error.detail, &error.hint}) put_bytes(*text, out);
-        put_number(diff, out);
+        zigzag::append_bytes(error.state.code, out);
+        for (const std::string* text : {&error.message, &error.detail, &error.hint})
+            zigzag::append_bytes(*text, out);
+        zigzag::append(diff, out);
     }
 }
 

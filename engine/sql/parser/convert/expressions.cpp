@@ -1,13 +1,8 @@
 // Constants, names, casts and constructors, and the dispatch over all expressions.
+#include "core/values/interval.h"
 #include "sql/parser/converter.h"
 
 namespace tideline::sql::parser {
-
-namespace {
-
-constexpr int kAllIntervalFields = 0x7FFF;
-
-}  // namespace
 
 ast::Literal literal_of(const PgQuery__AConst& constant) {
     using Kind = ast::Literal::Kind;
@@ -146,7 +141,7 @@ ast::TypeName Converter::type_name(const PgQuery__TypeName& type) {
         result.modifiers.push_back(modifier->a_const->ival->ival);
     }
     // An interval's first modifier is a mask of its fields, as in `INTERVAL '1' DAY`.
-    if (result.name == "interval" && result.modifiers == std::vector{kAllIntervalFields})
+    if (result.name == "interval" && result.modifiers == std::vector{interval_field::kAll})
         result.modifiers.clear();
     return result;
 }

@@ -1,37 +1,14 @@
-#include "connectors/row_encoding.h"
+#include "connectors/encoded_rows.h"
 
 #include <fmt/ranges.h>
 #include <xxhash.h>
 
-#include "connectors/position.h"
-#include "core/valid_text.h"
 #include "core/values/text_form.h"
+#include "core/values/utf8.h"
 
 namespace tideline::connectors {
 
 constexpr std::size_t kLongestDescribedRow = 120;
-
-std::string encode_row(const Row& row) {
-    PositionWriter out;
-    out.number(row.size());
-    for (const Value& value : row) {
-        out.number(value.is_null() ? 0 : 1);
-        if (!value.is_null()) out.number(value.word()).text(value.bytes());
-    }
-    return out.finish();
-}
-
-Row decode_row(std::string_view encoded) {
-    PositionReader in(encoded);
-    Row row;
-    for (std::uint64_t left = in.number(); left > 0; --left) {
-        Value& value = row.emplace_back();
-        if (in.number() == 0) continue;
-        const auto word = static_cast<Word>(in.number());
-        value = Value(Datum{false, word, in.text()});
-    }
-    return row;
-}
 
 Fingerprint fingerprint(std::string_view bytes) {
     const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
@@ -70,7 +47,7 @@ std::string describe_row(const Schema& schema, std::string_view encoded) {
     std::vector<std::string> values;
     for (const Value& value : decode_row(encoded))
         values.push_back(value.is_null() ? "NULL" : format_value(schema[values.size()].type, value));
-    return fmt::format("({})", clip_utf8(fmt::to_string(fmt::join(values, ", ")), kLongestDescribedRow));
+    return fmt::format("({})", utf8::clip(fmt::to_string(fmt::join(values, ", ")), kLongestDescribedRow));
 }
 
 }  // namespace tideline::connectors

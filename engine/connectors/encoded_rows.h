@@ -1,15 +1,12 @@
-// Rows as strings, for the state that an envelope keeps between records.
+// What connectors do with encoded rows: fingerprint them, count them and describe them.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
 
 #include "core/batch.h"
+#include "core/row_encoding.h"
 
 namespace tideline::connectors {
-
-/// Equal exactly when the rows are spelled alike.
-std::string encode_row(const Row& row);
-Row decode_row(std::string_view encoded);
 
 /// Long enough that two different strings never share one in practice, and the same in every run.
 using Fingerprint = std::pair<std::uint64_t, std::uint64_t>;
