@@ -35,6 +35,7 @@ Blocks merge_blocks(const std::vector<Type>& types, const Blocks& blocks) {
 void Collection::append(Delta delta) {
     if (delta.empty()) return;
     record({delta.time, delta.rows(), delta.memory()});
+    latest_errors_.add(delta.errors);
     log_rows_ += delta.rows();
     log_blocks_ += delta.blocks.size();
     if (!log_.empty() && log_.back().time == delta.time) {

@@ -38,6 +38,8 @@ public:
     Delta snapshot(Time time) const;
     /// The contents after every update so far, whether or not its time is complete.
     Delta latest() const { return contents_through(kEndOfTime); }
+    /// The errors among those contents.
+    const ErrorCounts& latest_errors() const { return latest_errors_; }
     Batch read(Time lower, Time upper) const;
     /// The updates from `time` on, whether or not their times are complete.
     std::vector<Delta> updates_from(Time time) const;
@@ -56,6 +58,7 @@ private:
 
     std::vector<Type> types_;
     Executors executors_;
+    ErrorCounts latest_errors_;
     Delta base_;
     std::deque<Delta> log_;  ///< One for each of the trace's changes.
 
