@@ -122,6 +122,17 @@ private slots:
         QCOMPARE(desk.written(), replaced + "upsert,4,4\n");
     }
 
+    void writes_a_replacement_while_the_clock_is_frozen() {
+        Desk desk;
+        desk.run("ALTER SYSTEM SET clock = 'manual'");
+        desk.run("INSERT INTO t VALUES (1, 1), (2, 2)");
+        desk.run("CREATE VIEW v AS SELECT * FROM t WHERE id = 1");
+        desk.run(desk.sink("v", "KEY (id) FORMAT CSV ENVELOPE UPSERT"));
+        QCOMPARE(desk.written(), "mz_state,id,n\nupsert,1,1\n");
+        desk.run("CREATE OR REPLACE VIEW v AS SELECT * FROM t WHERE id = 2");
+        QCOMPARE(desk.written(), "mz_state,id,n\nupsert,1,1\ndelete,1,\nupsert,2,2\n");
+    }
+
     void writes_a_history_that_ends_only_once() {
         Desk desk;
         desk.run("CREATE VIEW v AS SELECT 1 AS id");

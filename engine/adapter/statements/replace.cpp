@@ -63,7 +63,6 @@ void replace(Coordinator& coordinator, ObjectId replaced,
 
     std::vector<ObjectId> made;
     try {
-        coordinator.tick();
         create(made);
         for (const storage::Definition& dependent : dependents) rebuild(coordinator, dependent, name, made);
         for (const catalog::Object& object : old) {
@@ -90,6 +89,10 @@ void replace(Coordinator& coordinator, ObjectId replaced,
         if (object.id != replaced) hand_over_sink(coordinator, object);
     }
     for (const catalog::Object& object : old) coordinator.retire(object);
+    // Streams get the difference at the first open time. As with a write, whoever comes next must include it.
+    storage::Timeline& times = coordinator.timeline(catalog::kSystemTimeline).times;
+    if (!coordinator.clock.is_frozen()) times.settle(times.stamp(), true);
+    coordinator.tick();
     coordinator.advance();
 }
 
