@@ -72,6 +72,8 @@ class PostgresSourceTest(UpstreamTest):
         self.assert_mentions(lambda: self.db.outcome("TABLE dropped"), "does not exist in PostgreSQL")
         with self.refused('column "x" of public.changed is now text', "Undo that change"):
             self.db("TABLE changed")
+        self.assertEqual(self.db("SELECT name FROM tideline.objects WHERE status = 'failed' ORDER BY 1"),
+                         [("changed",), ("dropped",)])
         self.assert_follows("TABLE kept")
         self.restart()
         self.pg("ALTER TABLE changed ALTER x TYPE int USING x::int + 1")

@@ -54,13 +54,14 @@ std::pair<std::string, std::string> status_of(const Coordinator& coordinator, co
     if (const auto source = coordinator.sources.find(object.owner.value_or(object.id));
         object.kind == catalog::Kind::Source && source != coordinator.sources.end()) {
         // One table of a database may be in error while its source runs on.
-        if (object.owner && source->second->status() == "running") {
+        const std::string_view status = source->second->status();
+        if (object.owner && (status == "running" || status == "starting")) {
             const ErrorCounts& errors = coordinator.collections.at(object.id)->latest_errors();
             if (!errors.empty())
                 return {errors.first().state == sqlstate::kCannotConnectNow ? "starting" : "failed",
                         explain_in_line(errors.first())};
         }
-        return {std::string(source->second->status()), source->second->message()};
+        return {std::string(status), source->second->message()};
     }
     if (const auto sink = coordinator.sinks.find(object.id); sink != coordinator.sinks.end()) {
         const Delivery& delivery = *sink->second;
