@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "connectors/avro/avro_encoder.h"
+#include "connectors/definition.h"
 #include "connectors/encoded_rows.h"
 #include "connectors/file/sink_file.h"
 #include "connectors/messages/stream_definition.h"
@@ -134,8 +135,8 @@ PreparedSink prepare_destination(const sql::ast::FileDestination& file, const Si
     const sql::ast::SinkFormat& format = request.statement.format;
     if (format.registry) throw unsupported("a schema registry for a file sink").at(format.position);
     const StreamDefinition definition(request, {"overwrite"}, false);
-    const FileSinkSettings settings{file.path.empty() ? "" : std::filesystem::absolute(file.path).string(),
-                                    definition.encoder, definition.options.flag("overwrite") == true};
+    const FileSinkSettings settings{absolute_path(file.path), definition.encoder,
+                                    definition.options.flag("overwrite") == true};
     if (!request.preparation.is_saved) check_unused(settings, SinkFile::inspect(settings.path));
     return definition.finish("FILE " + quote_literal(settings.path),
                              [settings](const StreamStart& start, const std::stop_token& stop) {

@@ -13,10 +13,6 @@ namespace {
 
 constexpr std::size_t kRecordsPerPage = 10'000;
 
-std::string json_text(std::string_view text) {
-    return Json(json_string(text)).to_string();
-}
-
 KinesisRecord read_kinesis_record(Json entry) {
     KinesisRecord record{text_member(entry, "SequenceNumber"),
                          present_text(entry, "PartitionKey").value_or("")};
@@ -63,7 +59,7 @@ std::vector<ShardListing> KinesisStream::list_shards(const std::stop_token& stop
     std::optional<std::string> token;
     do {
         const std::string document =
-            *call("ListShards", token ? R"("NextToken": )" + json_text(*token) : identity(), stop);
+            *call("ListShards", token ? R"("NextToken": )" + quoted_json(*token) : identity(), stop);
         const Json page = member(Json(document), "Shards", Json::Kind::Array);
         for (std::size_t i = 0; i < page.size(); ++i) {
             ShardListing& shard = shards.emplace_back(ShardListing{text_member(page[i], "ShardId")});
@@ -84,10 +80,10 @@ std::string KinesisStream::iterator_after(const std::string& shard, const std::s
     const std::string start =
         sequence_number.empty()
             ? R"("TRIM_HORIZON")"
-            : R"("AFTER_SEQUENCE_NUMBER", "StartingSequenceNumber": )" + json_text(sequence_number);
+            : R"("AFTER_SEQUENCE_NUMBER", "StartingSequenceNumber": )" + quoted_json(sequence_number);
     const std::string document = *call(
         "GetShardIterator",
-        fmt::format(R"({}, "ShardId": {}, "ShardIteratorType": {})", identity(), json_text(shard), start),
+        fmt::format(R"({}, "ShardId": {}, "ShardIteratorType": {})", identity(), quoted_json(shard), start),
         stop);
     return text_member(Json(document), "ShardIterator");
 }
@@ -95,7 +91,7 @@ std::string KinesisStream::iterator_after(const std::string& shard, const std::s
 std::optional<ShardPage> KinesisStream::read(const std::string& iterator, const std::stop_token& stop) {
     const auto document = call("GetRecords",
                                fmt::format(R"("StreamARN": "{}", "ShardIterator": {}, "Limit": {})",
-                                           arn_.text, json_text(iterator), kRecordsPerPage),
+                                           arn_.text, quoted_json(iterator), kRecordsPerPage),
                                stop);
     if (!document) return std::nullopt;
     const Json answer(*document);

@@ -1,7 +1,6 @@
 #include "connectors/postgres/pgoutput.h"
 
-#include <utility>
-
+#include "core/big_endian.h"
 #include "core/error.h"
 
 namespace tideline::connectors::postgres {
@@ -23,37 +22,14 @@ Error malformed() {
     return Error(sqlstate::kProtocolViolation, "PostgreSQL sent a malformed replication message");
 }
 
-class MessageReader {
-public:
-    explicit MessageReader(std::string_view bytes) : rest_(bytes) {}
-
-    std::string_view take(std::size_t size) {
-        if (size > rest_.size()) throw malformed();
-        return std::exchange(rest_, rest_.substr(size)).substr(0, size);
-    }
-    char tag() { return take(1).front(); }
-    template <class Integer>
-    Integer number() {
-        std::uint64_t value = 0;
-        for (const char byte : take(sizeof(Integer))) value = value << 8 | static_cast<std::uint8_t>(byte);
-        return static_cast<Integer>(value);
-    }
-    std::string string() {
-        std::string text(take(rest_.find('\0')));
-        take(1);
-        return text;
-    }
-
-private:
-    std::string_view rest_;
-};
+using MessageReader = big_endian::Reader<malformed>;
 
 Tuple read_tuple(MessageReader& in) {
-    Tuple cells(in.number<std::uint16_t>());
+    Tuple cells(in.integer<std::uint16_t>());
     for (Cell& cell : cells) {
-        const char kind = in.tag();
+        const char kind = in.integer<char>();
         if (kind == 't') {
-            cell = {Cell::Kind::Text, in.take(in.number<std::uint32_t>())};
+            cell = {Cell::Kind::Text, in.bytes(in.integer<std::uint32_t>())};
         } else if (kind == 'n' || kind == 'u') {
             cell = {kind == 'n' ? Cell::Kind::Null : Cell::Kind::Unchanged, {}};
         } else {
@@ -64,13 +40,13 @@ Tuple read_tuple(MessageReader& in) {
 }
 
 Change read_change(MessageReader& in, char operation) {
-    Change change{.relation = in.number<Oid>(), .removes = operation != 'I', .adds = operation != 'D'};
-    char part = in.tag();
+    Change change{.relation = in.integer<Oid>(), .removes = operation != 'I', .adds = operation != 'D'};
+    char part = in.integer<char>();
     if (part == 'O' || part == 'K') {
         change.has_old_row = part == 'O';
         change.before = read_tuple(in);
         if (!change.adds) return change;
-        part = in.tag();
+        part = in.integer<char>();
     }
     if (part != 'N' || !change.adds) throw malformed();
     change.after = read_tuple(in);
@@ -78,21 +54,21 @@ Change read_change(MessageReader& in, char operation) {
 }
 
 Relation read_relation(MessageReader& in) {
-    Relation relation{in.number<Oid>(), {}};
-    in.string();  // The schema,
-    in.string();  // the name
-    in.tag();     // and the replica identity.
-    for (auto count = in.number<std::uint16_t>(); count > 0; --count) {
-        in.tag();
-        relation.columns.push_back({in.string(), in.number<Oid>(), in.number<std::int32_t>()});
+    Relation relation{in.integer<Oid>(), {}};
+    in.string();         // The schema,
+    in.string();         // the name
+    in.integer<char>();  // and the replica identity.
+    for (auto count = in.integer<std::uint16_t>(); count > 0; --count) {
+        in.integer<char>();
+        relation.columns.push_back({std::string(in.string()), in.integer<Oid>(), in.integer<std::int32_t>()});
     }
     return relation;
 }
 
 Truncate read_truncate(MessageReader& in) {
     Truncate truncate;
-    auto count = in.number<std::uint32_t>();
-    for (in.tag(); count > 0; --count) truncate.relations.push_back(in.number<Oid>());
+    auto count = in.integer<std::uint32_t>();
+    for (in.integer<char>(); count > 0; --count) truncate.relations.push_back(in.integer<Oid>());
     return truncate;
 }
 
@@ -101,17 +77,17 @@ Truncate read_truncate(MessageReader& in) {
 Message decode(std::string_view bytes) {
     constexpr std::size_t kTimeBytes = 8;
     MessageReader in(bytes);
-    const char envelope = in.tag();
+    const char envelope = in.integer<char>();
     if (envelope == 'k') {
-        const auto sent = in.number<Lsn>();
-        in.take(kTimeBytes);
-        return Keepalive{sent, in.tag() != 0};
+        const auto sent = in.integer<Lsn>();
+        in.bytes(kTimeBytes);
+        return Keepalive{sent, in.integer<char>() != 0};
     }
     if (envelope != 'w') throw malformed();
-    in.take(2 * sizeof(Lsn) + kTimeBytes);
-    switch (const char kind = in.tag()) {
-        case 'B': return Begin{in.number<Lsn>()};
-        case 'C': in.take(1 + sizeof(Lsn)); return Commit{in.number<Lsn>()};
+    in.bytes(2 * sizeof(Lsn) + kTimeBytes);
+    switch (const char kind = in.integer<char>()) {
+        case 'B': return Begin{in.integer<Lsn>()};
+        case 'C': in.bytes(1 + sizeof(Lsn)); return Commit{in.integer<Lsn>()};
         case 'R': return read_relation(in);
         case 'I':
         case 'U':
@@ -126,9 +102,8 @@ Message decode(std::string_view bytes) {
 std::string encode_status(Lsn durable, bool wants_reply) {
     std::string message = "r";
     // Written, flushed and applied; then a time, which the server only displays.
-    for (const std::uint64_t number : {durable, durable, durable, Lsn{0}}) {
-        for (int shift = 56; shift >= 0; shift -= 8) message += static_cast<char>(number >> shift);
-    }
+    for (const std::uint64_t number : {durable, durable, durable, Lsn{0}})
+        big_endian::append(number, message);
     return message + static_cast<char>(wants_reply);
 }
 

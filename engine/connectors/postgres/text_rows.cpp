@@ -2,13 +2,11 @@
 
 #include <charconv>
 
+#include "core/values/copy_text.h"
 #include "core/values/text_form.h"
 
 namespace tideline::connectors::postgres {
 namespace {
-
-/// The letters that stand for the characters from backspace to carriage return.
-constexpr std::string_view kControlLetters = "btnvfr";
 
 /// The server has checked the value, so the commonest types need no more than reading.
 void push_cell(const Type& type, std::string_view text, Column& column) {
@@ -31,7 +29,7 @@ void split_copy_line(std::string_view line, std::string& scratch, Cells& cells) 
     scratch.clear();
     scratch.reserve(line.size());
     for (std::size_t start = 0; start <= line.size();) {
-        const std::string_view field = line.substr(start, line.find('\t', start) - start);
+        std::string_view field = line.substr(start, line.find('\t', start) - start);
         start += field.size() + 1;
         if (field.find('\\') == std::string_view::npos) {
             cells.emplace_back(field);
@@ -39,12 +37,7 @@ void split_copy_line(std::string_view line, std::string& scratch, Cells& cells) 
             cells.emplace_back();
         } else {
             const std::size_t first = scratch.size();
-            for (std::size_t at = 0; at < field.size(); ++at) {
-                const bool is_escape = field[at] == '\\' && at + 1 < field.size();
-                const std::size_t control =
-                    is_escape ? kControlLetters.find(field[++at]) : std::string_view::npos;
-                scratch += control == std::string_view::npos ? field[at] : static_cast<char>('\b' + control);
-            }
+            copy_text::take_field(field, '\t', scratch);
             cells.emplace_back(std::string_view(scratch).substr(first));
         }
     }
@@ -53,11 +46,10 @@ void split_copy_line(std::string_view line, std::string& scratch, Cells& cells) 
 void append_copy_line(const Schema& columns, const Block& block, std::size_t row, std::string& out) {
     for (std::size_t i = 0; i < columns.size(); ++i) {
         const Datum value = block.column(i).datum(row);
-        if (value.null) out += "\\N";
-        for (const char c : value.null ? std::string() : format_value(columns[i].type, value)) {
-            const bool is_control = c >= '\b' && c <= '\r';
-            if (is_control || c == '\\') out += '\\';
-            out += is_control ? kControlLetters[c - '\b'] : c;
+        if (value.null) {
+            out += "\\N";
+        } else {
+            copy_text::append_escaped(format_value(columns[i].type, value), '\t', out);
         }
         out += i + 1 < columns.size() ? '\t' : '\n';
     }

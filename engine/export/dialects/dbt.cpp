@@ -31,7 +31,7 @@ std::string dbt_identifier(std::string_view name) {
 std::string yaml_text(std::string_view text) {
     if (without_tags(text) != text)
         throw Inexpressible(std::string(text), "dbt would take this name for a template.");
-    return Json(json_string(text)).to_string();
+    return quoted_json(text);
 }
 
 std::string yaml_comments(std::string_view comments, std::string_view indent) {

@@ -21,8 +21,7 @@ std::string kafka_input(const KafkaTopic& kafka) {
                                                           {"sasl.mechanism", kafka.mechanism},
                                                           {"sasl.username", kafka.user},
                                                           {"sasl.password", kafka.password}}) {
-        if (!value.empty())
-            settings.push_back(fmt::format(R"("{}": {})", key, Json(json_string(value)).to_string()));
+        if (!value.empty()) settings.push_back(fmt::format(R"("{}": {})", key, quoted_json(value)));
     }
     return fmt::format(R"([{{
     "transport": {{"name": "kafka_input", "config": {{
