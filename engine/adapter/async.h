@@ -94,4 +94,10 @@ private:
     std::shared_ptr<State> state_ = std::make_shared<State>();
 };
 
+inline Async sleep_for(Executor& home, std::chrono::milliseconds delay) {
+    Signal elapsed(home);
+    home.post_after(delay, elapsed.trigger());
+    co_await elapsed;
+}
+
 }  // namespace tideline::adapter

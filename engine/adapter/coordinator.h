@@ -177,4 +177,9 @@ inline bool is_present_tense(std::string_view timeline) {
            timeline == catalog::kIntrospectionTimeline;
 }
 
+/// Whether it exists without a statement of its own.
+inline bool is_builtin_timeline(std::string_view timeline) {
+    return is_present_tense(timeline) || timeline.starts_with(catalog::kOwnTimelinePrefix);
+}
+
 }  // namespace tideline::adapter

@@ -115,9 +115,12 @@ void Coordinator::compact() {
     std::vector<std::pair<Trace*, Time>> traces;
     for (const auto& [id, object] : catalog.objects()) {
         if (trace(id) == nullptr) continue;
-        const Holders& transactions = timeline(object.timeline).times.holders();
+        const storage::Timeline& times = timeline(object.timeline).times;
+        Time limit = times.holders().empty() ? kEndOfTime : times.holders().begin()->first;
+        // A source that carries its own times may be ahead of the clock, and the present must stay readable.
+        if (object.timeline == catalog::kSystemTimeline) limit = std::min(limit, times.upper() - 1);
         ids.push_back(id);
-        traces.emplace_back(trace(id), transactions.empty() ? kEndOfTime : transactions.begin()->first);
+        traces.emplace_back(trace(id), limit);
     }
     for (const auto& [id, flow] : controller.flows()) {
         Trace* output = flow.index ? flow.index.get() : flow.request.destination.get();

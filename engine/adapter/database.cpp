@@ -96,4 +96,13 @@ void Database::find_change(std::vector<api::Id> objects, Time from, bool later,
     });
 }
 
+Error cancellation() {
+    return Error(sqlstate::kQueryCanceled, "canceling statement due to user request");
+}
+
+Error aborted_transaction() {
+    return Error(sqlstate::kInFailedTransaction,
+                 "current transaction is aborted, commands ignored until end of transaction block");
+}
+
 }  // namespace tideline::adapter

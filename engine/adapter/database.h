@@ -160,4 +160,8 @@ private:
     std::unique_ptr<Coordinator> coordinator_;
 };
 
+// A server gives these itself, where it does not ask the session.
+Error cancellation();
+Error aborted_transaction();
+
 }  // namespace tideline::adapter

@@ -48,10 +48,4 @@ private:
     std::unique_ptr<Executor> executor_;
 };
 
-inline Async sleep_for(Executor& home, std::chrono::milliseconds delay) {
-    Signal elapsed(home);
-    home.post_after(delay, elapsed.trigger());
-    co_await elapsed;
-}
-
 }  // namespace tideline::adapter

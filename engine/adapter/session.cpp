@@ -10,10 +10,6 @@ namespace {
 
 using Control = sql::ast::TransactionControl;
 
-Error cancellation() {
-    return Error(sqlstate::kQueryCanceled, "canceling statement due to user request");
-}
-
 bool ends_failure(const sql::ast::Statement& statement) {
     const auto* control = statement.as<Control>();
     return control != nullptr &&
@@ -97,10 +93,7 @@ Async Session::run(Request& request, std::string& tag) {
         statement =
             std::make_shared<sql::ast::Statement>(sql::ast::SelectStatement{view->query}, statement->text);
     if (statement) {
-        if (status_ == TransactionStatus::Failed && !ends_failure(*statement)) {
-            throw Error(sqlstate::kInFailedTransaction,
-                        "current transaction is aborted, commands ignored until end of transaction block");
-        }
+        if (status_ == TransactionStatus::Failed && !ends_failure(*statement)) throw aborted_transaction();
         const bool is_alone = !in_block() && !request.more_follows && !open_;
         Execution execution{*this,
                             coordinator_,
@@ -230,11 +223,8 @@ Async Session::await_turn() {
     const storage::Timeline& times = coordinator_.timeline(catalog::kSystemTimeline).times;
     while (!coordinator_.clock.is_frozen() &&
            times.reach() > coordinator_.clock.now() + storage::kGreatestLead) {
-        Signal caught_up(coordinator_.executor());
         const auto delay = coordinator_.clock.wait_for(times.reach() - storage::kGreatestLead);
-        coordinator_.executor().post_after(std::min(delay.value_or(kHeartbeat), kHeartbeat),
-                                           caught_up.trigger());
-        co_await caught_up;
+        co_await sleep_for(coordinator_.executor(), std::min(delay.value_or(kHeartbeat), kHeartbeat));
     }
     if (open_->transaction->is_stale()) throw serialization_failure();
 }

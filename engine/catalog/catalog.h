@@ -10,6 +10,8 @@ namespace tideline::catalog {
 
 class Catalog {
 public:
+    Catalog() { schemas_.emplace(kDefaultSchema); }
+
     const Object* find(const Name& name) const;
     const Object* find(ObjectId id) const;
     const Object& get(ObjectId id) const { return objects_.at(id); }
@@ -46,7 +48,7 @@ private:
     std::map<ObjectId, Object> objects_;
     std::map<Name, ObjectId> names_;
     std::map<ObjectId, std::set<ObjectId>> dependents_;
-    std::set<std::string> schemas_{"public", "tideline", "pg_catalog", "information_schema"};
+    std::set<std::string> schemas_{kBuiltinSchemas.begin(), kBuiltinSchemas.end()};
     std::uint64_t last_id_ = 0;
 };
 

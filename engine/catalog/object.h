@@ -21,8 +21,11 @@ inline constexpr std::string_view kIntrospectionTimeline = "introspection";
 /// With a source's name, that of the timeline which it has to itself.
 inline constexpr std::string_view kOwnTimelinePrefix = "source:";
 
+inline constexpr std::array<std::string_view, 3> kBuiltinSchemas{"tideline", "pg_catalog",
+                                                                 "information_schema"};
+
 inline bool is_builtin_schema(std::string_view name) {
-    return name == "tideline" || name == "pg_catalog" || name == "information_schema";
+    return std::ranges::count(kBuiltinSchemas, name) > 0;
 }
 
 enum class Kind : std::uint8_t { Table, Source, View, MaterializedView, Index, Sink };

@@ -4,20 +4,19 @@
 
 namespace tideline::compute {
 
-Aggregator::Aggregator(const plan::Aggregate& call, const std::vector<Type>& input, const Type& result)
+Aggregator::Aggregator(const plan::Aggregate& call, const std::vector<Type>& input)
     : inputs_(call.arguments), filter_(call.filter) {
     const expr::AggregateFunction& function = *call.function;
     const std::vector<Type> arguments = choose_types(input, call.arguments);
     if (function.make_accumulator != nullptr) {
-        accumulator_ = function.make_accumulator(arguments);
+        accumulator_ = function.make_accumulator();
     } else if (function.fold != nullptr) {
         std::vector<SortKey> order = call.order;
         for (SortKey& key : order) {
             inputs_.push_back(key.column);
             key.column = static_cast<std::uint32_t>(inputs_.size() - 1);
         }
-        accumulator_ =
-            make_ordered_fold(function, choose_types(input, inputs_), arguments.size(), order, result);
+        accumulator_ = make_ordered_fold(function, choose_types(input, inputs_), arguments.size(), order);
     } else {
         accumulator_ = make_extremum(arguments.front(), function.name == "max");
         return;

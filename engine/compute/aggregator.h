@@ -7,7 +7,7 @@ namespace tideline::compute {
 
 class Aggregator {
 public:
-    Aggregator(const plan::Aggregate& call, const std::vector<Type>& input, const Type& result);
+    Aggregator(const plan::Aggregate& call, const std::vector<Type>& input);
 
     void resize(std::size_t groups) { accumulator_->resize(groups); }
     /// `chunk` has the operator's whole input.

@@ -50,8 +50,7 @@ void Controller::hand_over(ObjectId id, ObjectId successor) {
 bool Controller::is_hydrated(ObjectId replica) const {
     return std::ranges::none_of(flows_, [&](const auto& entry) {
         const auto run = entry.second.runs.find(replica);
-        return run != entry.second.runs.end() && !run->second.failure && run->second.is_working() &&
-               run->second.completed == run->second.as_of;
+        return run != entry.second.runs.end() && run->second.is_hydrating();
     });
 }
 

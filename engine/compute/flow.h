@@ -30,6 +30,8 @@ struct Run {
 
     bool has_started() const { return probe.plan != nullptr; }
     bool is_working() const { return completed < promised; }
+    /// Whether it is in the middle of its first time.
+    bool is_hydrating() const { return !failure && is_working() && completed == as_of; }
 
     Replica* replica;
     Time as_of;

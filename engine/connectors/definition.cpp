@@ -231,7 +231,7 @@ void refuse_decoding_clauses(const sql::ast::CreateSource& statement, std::strin
         refuse("columns", statement.columns.front().name.position);
     if (statement.format) refuse("FORMAT", statement.format->position);
     if (!statement.inclusions.empty()) refuse("INCLUDE", statement.inclusions.front().position);
-    if (statement.envelope.kind != sql::ast::SourceEnvelope::Kind::None)
+    if (statement.envelope.kind != sql::ast::EnvelopeClause::Kind::None)
         refuse("ENVELOPE", statement.envelope.position);
 }
 

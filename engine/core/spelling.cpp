@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 #include <set>
 #include <vector>
+
+#include "core/values/ascii.h"
 
 namespace tideline {
 namespace {
@@ -20,8 +21,7 @@ std::string enclose(std::string_view text, char quote) {
 /// Insertions, deletions, substitutions and swaps of neighbours, ignoring ASCII case.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
     const auto same = [&](std::size_t i, std::size_t j) {
-        return std::tolower(static_cast<unsigned char>(a[i])) ==
-               std::tolower(static_cast<unsigned char>(b[j]));
+        return ascii::to_lower(a[i]) == ascii::to_lower(b[j]);
     };
     std::vector<std::size_t> older(b.size() + 1);
     std::vector<std::size_t> previous(b.size() + 1);

@@ -61,8 +61,7 @@ Type Type::without_modifiers() const {
 }
 
 Physical Type::physical() const {
-    const bool temporal =
-        is(TypeId::Date) || is(TypeId::TimeOfDay) || is(TypeId::Timestamp) || is(TypeId::TimestampTz);
+    const bool temporal = has_date() || is(TypeId::TimeOfDay);
     return is(TypeId::Boolean) || is_integer() || is_float() || temporal ? Physical::Word : Physical::Bytes;
 }
 

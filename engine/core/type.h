@@ -53,6 +53,7 @@ struct Type {
     bool is_integer() const { return is(TypeId::SmallInt) || is(TypeId::Integer) || is(TypeId::BigInt); }
     bool is_float() const { return is(TypeId::Real) || is(TypeId::Double); }
     bool is_number() const { return is_integer() || is_float() || is(TypeId::Numeric); }
+    bool has_date() const { return is(TypeId::Date) || is(TypeId::Timestamp) || is(TypeId::TimestampTz); }
     bool is_string() const { return is(TypeId::Text) || is(TypeId::Varchar) || is(TypeId::Char); }
 
     Type element() const;

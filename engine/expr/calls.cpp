@@ -17,10 +17,6 @@ std::vector<Type> argument_types(const Exprs& arguments) {
     return types;
 }
 
-bool is_comparison(std::string_view name) {
-    return name == "=" || name == "<>" || name == "<" || name == "<=" || name == ">" || name == ">=";
-}
-
 /// Leaves out a cast that would only relabel a scalar, so that a column stays recognisable as a key.
 ExprPtr pass_argument(ExprPtr argument, const Type& parameter, const TypePattern& pattern) {
     if (argument->type.is(TypeId::Unknown)) {
@@ -75,6 +71,10 @@ void widen_dates_safely(Exprs& sides) {
 std::optional<FunctionKind> function_kind(std::string_view name) {
     const Registry::Overloads* overloads = Registry::instance().find(name);
     return overloads == nullptr ? std::nullopt : std::optional(overloads->kind);
+}
+
+bool is_comparison(std::string_view name) {
+    return name == "=" || name == "<>" || name == "<" || name == "<=" || name == ">" || name == ">=";
 }
 
 ExprPtr call(std::string_view name, Exprs arguments) {

@@ -53,4 +53,7 @@ struct TableOverload {
 
 TableOverload resolve_table_function(std::string_view name, Exprs arguments);
 
+/// Whether it is one of the six operators that compare.
+bool is_comparison(std::string_view name);
+
 }  // namespace tideline::expr

@@ -83,14 +83,12 @@ public:
 struct OrderedGroup {
     Chunk rows;  ///< The arguments, in the aggregate's order, each with its positive count.
     std::span<const Type> argument_types;
-    const Type& result_type;
-    bool descending = false;  ///< Whether WITHIN GROUP asked for that.
 };
 
 /// Has either `make_accumulator` or `fold`. Only min, max and $any_value have neither: the operator that
 /// reduces keeps their inputs in order itself.
 struct AggregateFunction : Function {
-    std::unique_ptr<Accumulator> (*make_accumulator)(std::span<const Type> arguments) = nullptr;
+    std::unique_ptr<Accumulator> (*make_accumulator)() = nullptr;
     Value (*fold)(const OrderedGroup&) = nullptr;
     /// Written `f(direct…) WITHIN GROUP (ORDER BY x)`, whose arguments are `direct…, x`.
     bool within_group = false;

@@ -1,5 +1,6 @@
 #include "expr/json_column.h"
 
+#include "core/values/failures.h"
 #include "core/values/json_text.h"
 #include "core/values/text_form.h"
 #include "expr/lift.h"
@@ -16,7 +17,7 @@ Value json_as(const Type& type, const J& json) {
     const Type element = type.element();
     ListBuilder array;
     for (std::size_t i = 0; i < json.size(); ++i) {
-        if (json[i].is(Json::Kind::Array)) throw unsupported("an array of more than one dimension");
+        if (json[i].is(Json::Kind::Array)) throw nested_array();
         array.push(json_as(element, json[i]), element.physical());
     }
     return Value(array.finish());

@@ -3,6 +3,7 @@
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
+#include "core/values/ascii.h"
 #include "expr/library.h"
 
 namespace tideline::expr {
@@ -24,8 +25,7 @@ std::vector<std::string> expand_signature(const std::string& text) {
 }  // namespace
 
 bool is_operator(std::string_view name) {
-    return !name.empty() &&
-           std::string_view("+-*/<>=~!@#%^&|`?").find(name.front()) != std::string_view::npos;
+    return !name.empty() && ascii::is_operator(name.front());
 }
 
 Registry::Registry() {

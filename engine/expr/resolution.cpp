@@ -1,6 +1,7 @@
 #include "expr/resolution.h"
 
 #include "core/spelling.h"
+#include "core/values/failures.h"
 #include "expr/coercion.h"
 #include "expr/registry.h"
 #include "expr/type_category.h"
@@ -185,7 +186,7 @@ Type instantiate(const TypePattern& pattern, const Type& polymorphic) {
         throw Error(sqlstate::kDatatypeMismatch,
                     "could not determine polymorphic type because input has type unknown");
     }
-    if (pattern.wants_array() && polymorphic.array) throw unsupported("an array of more than one dimension");
+    if (pattern.wants_array() && polymorphic.array) throw nested_array();
     return pattern.wants_array() ? Type::array_of(polymorphic) : polymorphic;
 }
 

@@ -3,6 +3,7 @@
 #include "core/spelling.h"
 #include "expr/evaluator.h"
 #include "sql/binder/binder.h"
+#include "sql/binder/implied_order.h"
 #include "sql/binder/row_binder.h"
 #include "sql/optimizer/passes.h"
 
@@ -10,10 +11,7 @@ namespace tideline::sql {
 namespace {
 
 Description description_of(const BoundQuery& query, Binder& binder) {
-    Description description{{}, binder.parameter_types(), binder.dependencies()};
-    for (const auto& [name, id] : query.columns)
-        description.columns.push_back({name, binder.builder().field(id).type});
-    return description;
+    return {binder.schema_of(query.columns), binder.parameter_types(), binder.dependencies()};
 }
 
 }  // namespace
@@ -33,13 +31,12 @@ Description describe_query(const ast::Query& query, Environment& environment, co
 
 PlannedQuery plan_query(const ast::Query& query, Environment& environment) {
     Binder binder(environment);
-    const BoundQuery bound = binder.bind_query(query, nullptr);
-    ColumnIds columns = ids_of(bound.columns);
-    std::vector<SortKey> order = environment.maintained ? std::vector<SortKey>{} : bound.order;
-    for (SortKey& key : order) {
-        if (std::ranges::count(columns, key.column) == 0) columns.push_back(key.column);
+    BoundQuery bound = binder.bind_query(query, nullptr);
+    if (environment.maintained) bound.order.clear();
+    const ColumnIds columns = visible_and_sorted_by(bound);
+    std::vector<SortKey> order = bound.order;
+    for (SortKey& key : order)
         key.column = static_cast<std::uint32_t>(std::ranges::find(columns, key.column) - columns.begin());
-    }
     return {optimize(binder.builder().select(bound.relation, columns), binder.builder(), environment),
             description_of(bound, binder), std::move(order)};
 }

@@ -1,4 +1,4 @@
-// Statements to plans: all that the adapter needs of this layer, besides the parser.
+// Statements to plans.
 #pragma once
 
 #include <set>

@@ -18,8 +18,7 @@ void collect_boundaries(const expr::ExprPtr& condition, expr::Exprs& boundaries)
         for (const expr::ExprPtr& part : condition->arguments) collect_boundaries(part, boundaries);
         return;
     }
-    constexpr std::array kComparisons{"<", "<=", ">", ">=", "=", "<>"};
-    if (std::ranges::any_of(kComparisons, [&](const char* name) { return condition->calls(name); })) {
+    if (condition->is(expr::Kind::Call) && expr::is_comparison(condition->function->name)) {
         for (std::size_t side = 0; side < 2; ++side) {
             const expr::ExprPtr& other = condition->arguments[1 - side];
             if (!is_time_itself(*condition->arguments[side]) || expr::reads_now(*other)) continue;

@@ -1,6 +1,7 @@
 #include "wire/binary_form.h"
 
 #include "core/values/datetime.h"
+#include "core/values/failures.h"
 #include "core/values/floating.h"
 #include "core/values/json.h"
 #include "core/values/text_form.h"
@@ -10,8 +11,7 @@ namespace tideline::wire {
 namespace {
 
 /// PostgreSQL counts from 2000-01-01.
-constexpr Word kEpochDay = 10'957;
-constexpr Word kEpochMicros = kEpochDay * kMicrosPerDay;
+constexpr Word kEpochMicros = kPostgresEpochDay * kMicrosPerDay;
 constexpr char kJsonbVersion = 1;
 
 Error bad_binary(std::string_view problem) {
@@ -38,14 +38,14 @@ void write_members(Writer& out, const Type& type, const Members& members) {
 }
 
 Word binary_date(Word days) {
-    if (is_finite_time(days)) return days - kEpochDay;
+    if (is_finite_time(days)) return days - kPostgresEpochDay;
     return days == kInfiniteFuture ? INT32_MAX : INT32_MIN;
 }
 
 Word read_date(Reader& in) {
     const auto days = in.integer<std::int32_t>();
     if (days == INT32_MAX) return kInfiniteFuture;
-    return days == INT32_MIN ? kInfinitePast : checked_date(days + kEpochDay);
+    return days == INT32_MIN ? kInfinitePast : checked_date(days + kPostgresEpochDay);
 }
 
 Value read_scalar(const PgType& type, Reader& in) {
@@ -94,7 +94,7 @@ Value read_array(const PgType& element, Reader& in) {
     in.integer<std::int32_t>();  // Whether it has NULLs, which the elements say too.
     if (in.integer<Oid>() != element.oid)
         throw Error(sqlstate::kDatatypeMismatch, "wrong element type in a binary array");
-    if (dimensions > 1) throw unsupported("an array of several dimensions");
+    if (dimensions > 1) throw nested_array();
     ListBuilder list;
     if (dimensions == 1) {
         const auto size = in.integer<std::uint32_t>();

@@ -7,10 +7,8 @@ namespace tideline::wire {
 Async<> Connection::live() {
     try {
         co_await serve();
-    } catch (const Error& error) {
-        reply::fatal(channel_.out(), error);
-    } catch (const std::exception& failure) {
-        reply::fatal(channel_.out(), Error(sqlstate::kInternalError, "internal error: {}", failure.what()));
+    } catch (const std::exception&) {
+        reply::fatal(channel_.out(), current_error());
     }
     co_await channel_.flush();
     socket_.close();

@@ -57,10 +57,8 @@ Async<bool> Conversation::attempt(Async<> work) {
         co_return true;
     } catch (const Fatal&) {
         throw;
-    } catch (const Error& error) {
-        report(error);
-    } catch (const std::bad_alloc&) {
-        report(Error(sqlstate::kOutOfMemory, "out of memory"));
+    } catch (const std::exception&) {
+        report(current_error());
     }
     co_return false;
 }

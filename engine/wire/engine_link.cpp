@@ -1,5 +1,6 @@
 #include "wire/engine_link.h"
 
+#include "core/random_bytes.h"
 #include "wire/replies.h"
 
 namespace tideline::wire {
@@ -29,9 +30,7 @@ EngineLink::~EngineLink() {
 }
 
 void EngineLink::check_usable() const {
-    if (status_ != TransactionStatus::Failed) return;
-    throw Error(sqlstate::kInFailedTransaction,
-                "current transaction is aborted, commands ignored until end of transaction block");
+    if (status_ == TransactionStatus::Failed) throw adapter::aborted_transaction();
 }
 
 Async<> EngineLink::run(sql::ast::StatementPtr statement, bool more_follows) {
@@ -67,7 +66,7 @@ void EngineLink::cancel() {
 }
 
 void EngineLink::check_not_canceled() const {
-    if (canceled_) throw Error(sqlstate::kQueryCanceled, "canceling statement due to user request");
+    if (canceled_) throw adapter::cancellation();
 }
 
 Answer::Answer(EngineLink& link, adapter::Request request) : link_(link), events_(link.services_.post) {

@@ -42,7 +42,7 @@ public:
     Writer& int8(std::int64_t value) { return integer(static_cast<std::int8_t>(value)); }
     Writer& int16(std::int64_t value) { return integer(static_cast<std::int16_t>(value)); }
     Writer& int32(std::int64_t value) { return integer(static_cast<std::int32_t>(value)); }
-    Writer& int64(std::int64_t value) { return integer(static_cast<std::int64_t>(value)); }
+    Writer& int64(std::int64_t value) { return integer(value); }
     Writer& bytes(std::string_view bytes) {
         buffer_ += bytes;
         return *this;

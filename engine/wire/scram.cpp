@@ -1,12 +1,13 @@
 #include "wire/scram.h"
 
+#include <absl/strings/escaping.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
-#include <openssl/rand.h>
 #include <openssl/sha.h>
 #include <utf8proc.h>
 
+#include "core/random_bytes.h"
 #include "wire/message.h"
 
 namespace tideline::wire {
@@ -39,21 +40,15 @@ std::string hmac(std::string_view key, std::string_view text) {
     return digest;
 }
 
-std::string to_base64(std::string_view bytes) {
-    std::string text(bytes.size() * 2 + 4, '\0');
-    text.resize(EVP_EncodeBlock(writable(text), octets(bytes), static_cast<int>(bytes.size())));
-    return text;
-}
-
 Fatal malformed_scram(std::string_view problem) {
     return Fatal(sqlstate::kProtocolViolation, "malformed SCRAM message: {}", problem);
 }
 
 std::string decode_proof(std::string_view text) {
-    std::string proof(text.size() + kKeyBytes, '\0');
-    EVP_DecodeBlock(writable(proof), octets(text), static_cast<int>(text.size()));
-    proof.resize(kKeyBytes);
-    if (to_base64(proof) != text) throw malformed_scram("the proof is not a key in base 64");
+    std::string proof;
+    if (!absl::Base64Unescape(std::string(text), &proof) || proof.size() != kKeyBytes ||
+        absl::Base64Escape(proof) != text)
+        throw malformed_scram("the proof is not a key in base 64");
     return proof;
 }
 
@@ -78,12 +73,6 @@ ScramSecret::Keys derive_keys(const std::string& password, const std::string& sa
 
 }  // namespace
 
-std::string random_bytes(std::size_t count) {
-    std::string bytes(count, '\0');
-    ensure(RAND_bytes(writable(bytes), static_cast<int>(count)) == 1, "the system has random bytes to give");
-    return bytes;
-}
-
 ScramSecret::ScramSecret(const std::string& password)
     : salt(random_bytes(kSaltBytes)), keys{derive_keys(password, salt)} {
     if (const std::string prepared = normalised(password); prepared != password)
@@ -101,9 +90,11 @@ std::string ScramExchange::challenge(std::string_view client_first) {
     nonce.remove_prefix(3);
     nonce = nonce.substr(0, nonce.find(','));
 
-    const std::string both_nonces = fmt::format("r={}{}", nonce, to_base64(random_bytes(kNonceBytes)));
-    std::string server_first = fmt::format("{},s={},i={}", both_nonces, to_base64(secret_.salt), kIterations);
-    expected_final_ = fmt::format("c={},{},", to_base64(header), both_nonces);
+    const std::string both_nonces =
+        fmt::format("r={}{}", nonce, absl::Base64Escape(random_bytes(kNonceBytes)));
+    std::string server_first =
+        fmt::format("{},s={},i={}", both_nonces, absl::Base64Escape(secret_.salt), kIterations);
+    expected_final_ = fmt::format("c={},{},", absl::Base64Escape(std::string(header)), both_nonces);
     transcript_ = fmt::format("{},{},", bare, server_first);
     return server_first;
 }
@@ -120,7 +111,7 @@ std::optional<std::string> ScramExchange::verify(std::string_view client_final) 
         for (std::size_t i = 0; i < kKeyBytes; ++i)
             client_key[i] = static_cast<char>(client_key[i] ^ proof[i]);
         if (CRYPTO_memcmp(sha256(client_key).data(), keys.stored.data(), kKeyBytes) == 0)
-            return "v=" + to_base64(hmac(keys.server, signed_text));
+            return "v=" + absl::Base64Escape(hmac(keys.server, signed_text));
     }
     return std::nullopt;
 }

@@ -9,9 +9,6 @@ namespace tideline::wire {
 
 inline constexpr std::string_view kScramMechanism = "SCRAM-SHA-256";
 
-/// From the system's secure generator.
-std::string random_bytes(std::size_t count);
-
 /// Enough to check a password, and too little to log in with.
 struct ScramSecret {
     struct Keys {

@@ -15,7 +15,7 @@ public:
         Exprs arguments;
         for (const Type& type : types) arguments.push_back(column(0, type));
         overload_ = resolve_aggregate(name, arguments);
-        accumulator_ = overload_.function->make_accumulator(types);
+        accumulator_ = overload_.function->make_accumulator();
         accumulator_->resize(kGroup + 1);
     }
 

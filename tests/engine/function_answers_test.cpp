@@ -91,9 +91,9 @@ std::string aggregate_answer(const ast::Call& written, const ast::Values& values
     Block rows(types);
     for (const ast::Exprs& row : values.rows) rows.push(EvaluatedArguments(resolve(row).arguments).row, 1);
     if (overload.function->fold != nullptr)
-        return answer_of(overload.result, overload.function->fold({rows.chunk(), types, overload.result}));
+        return answer_of(overload.result, overload.function->fold({rows.chunk(), types}));
 
-    const auto accumulator = overload.function->make_accumulator(types);
+    const auto accumulator = overload.function->make_accumulator();
     accumulator->resize(1);
     accumulator->update(std::vector<GroupId>(rows.size()), rows.chunk().columns, rows.chunk().diffs);
     Column result(overload.result.physical());

@@ -141,6 +141,19 @@ class WorkspaceTest(unittest.TestCase):
         self.edit("UPDATE definitions SET sql = replace(sql, 'y blob', 'y int') WHERE name = 'u'")
         self.assertEqual(self.run_sql("TABLE m; TABLE u"), ["x", "1", "y", "2"])
 
+    def test_a_view_keeps_its_history_while_it_is_broken(self) -> None:
+        self.run_sql("""
+            CREATE SOURCE s (x int) FROM MANUAL; CREATE MATERIALIZED VIEW m AS TABLE s;
+            CALL tideline.emit('s', '{"x": 1}', 2, 1); CALL tideline.advance('s', 5); TABLE m;
+            CALL tideline.advance('s', 50)""")
+        # As compaction leaves an idle view: past the last time that it had work.
+        self.edit("UPDATE bookmarks SET since = 20")
+        self.edit("UPDATE bookmarks SET since = 10 WHERE id = (SELECT id FROM definitions WHERE name = 'm')")
+        self.edit("UPDATE definitions SET sql = replace(sql, 'x int', 'x blob') WHERE name = 's'")
+        self.run_sql("CREATE TABLE t (y int)")
+        self.edit("UPDATE definitions SET sql = replace(sql, 'x blob', 'x int') WHERE name = 's'")
+        self.assertEqual(self.run_sql("TABLE m AS OF 10"), ["x", "1"])
+
     def test_a_file_source_goes_on_where_it_stopped(self) -> None:
         data = self.folder / "data.csv"
         data.write_text("id\n1\n2\n")

@@ -146,6 +146,7 @@ private slots:
         QCOMPARE(api::query_of("TAIL TO a.\"b c\" WITH (PROGRESS) AS OF 3"), "SELECT * FROM a.\"b c\"");
         QCOMPARE(api::query_of("SUBSCRIBE (SELECT (1), ')' -- x\n) UP TO 9"), "SELECT (1), ')'");
         QCOMPARE(api::query_of("SELECT 1 AS of, 2 AS of FROM t AS OF (3)"), "SELECT 1 AS of, 2 AS of FROM t");
+        QCOMPARE(api::query_of("SELECT * FROM t AS of WHERE x > 1"), "SELECT * FROM t AS of WHERE x > 1");
         QCOMPARE(api::query_of("DELETE FROM t RETURNING *"), "");
     }
 };

@@ -22,7 +22,7 @@ void ResultPrinter::start(const api::Started& started) {
     started_ = started;
     Columns columns;
     if (started.subscription) {
-        columns.push_back({"mz_timestamp", "numeric", Number});
+        columns.push_back({"mz_timestamp", "bigint", Number});
         if (started.progress) columns.push_back({"mz_progressed", "boolean", Boolean});
         if (!started.enveloped) columns.push_back({"mz_diff", "bigint", Number});
     }

@@ -48,7 +48,6 @@ private:
     Async drop_table(const View& view, bool only_trying);
     /// Stops following tables that nothing reads, and waits until all is saved.
     Async tidy_up();
-    Async save();
     /// On a connection of its own, as the role if there is one.
     Async upstream(std::string role, Job job);
 

@@ -63,7 +63,7 @@ Async Attachment::put_view(const postgres::ViewCall& call) {
         co_await first;
         co_await install(call, view, earlier, had_table);
         is_installed = true;
-        co_await save();
+        co_await coordinator_.workspace->save();
         turn.reset();
         if (earlier || call.arguments.at(2) == "true") co_await await_population(view);
     } catch (const std::exception&) {
@@ -175,7 +175,7 @@ Async Attachment::rename_view(const postgres::ViewCall& call) {
     }
     views_.remove(view);
     views_.add(renamed);
-    co_await save();
+    co_await coordinator_.workspace->save();
     co_await await_population(renamed);
 }
 
@@ -185,7 +185,7 @@ Async Attachment::drop_view(const postgres::ViewCall& call) {
     co_await drop_table(view, true);
     views_.remove(view);
     // Otherwise a restart would bring the table back.
-    co_await save();
+    co_await coordinator_.workspace->save();
     co_await drop_table(view, false);
     co_await tidy_up();
 }
@@ -244,23 +244,12 @@ Async Attachment::drop_table(const View& view, bool only_trying) {
 
 Async Attachment::tidy_up() {
     views_.forget_unread_tables();
-    co_await save();
+    co_await coordinator_.workspace->save();
     co_await coordinator_.farewells.finish();
     const Job publish = [tables = views_.followed_tables()](postgres::Connection& connection) {
         postgres::publish_exactly(connection, tables);
     };
     co_await upstream({}, publish);
-}
-
-Async Attachment::save() {
-    Signal saved(coordinator_.executor());
-    const auto failure = std::make_shared<std::optional<Error>>();
-    coordinator_.workspace->write({}, [failure, done = saved.trigger()](const Error* error) {
-        if (error != nullptr) *failure = *error;
-        done();
-    });
-    co_await saved;
-    if (const std::optional<Error>& error = *failure) throw Error(*error);
 }
 
 }  // namespace tideline::adapter::epsio

@@ -158,10 +158,9 @@ std::string Views::translate(const std::string& query, const postgres::VettedQue
     sql::TextEditor editor(query);
     sql::Environment environment{.catalog = catalog, .maintained = true};
     environment.on_reference = [&](const catalog::Object& object, std::size_t position, bool has_alias) {
-        const bool needs_alias = !has_alias && !editor.comes_after(position, "table");
-        editor.replace_name(position,
-                            sql_name({attached_source.schema, alias_for(*upstream.at(object.id), tables)}) +
-                                (needs_alias ? " AS " + expr::quote_name_if_needed(object.name.name) : ""));
+        editor.replace_relation(
+            position, sql_name({attached_source.schema, alias_for(*upstream.at(object.id), tables)}),
+            has_alias ? "" : object.name.name);
     };
     const ast::StatementPtr parsed = sql::parse_statement(query);
     const LocalZone zone(TimeZone::of_setting(vetted.time_zone));

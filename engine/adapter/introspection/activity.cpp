@@ -67,4 +67,11 @@ std::optional<Time> find_change(const Coordinator& coordinator, const std::vecto
     return nearest;
 }
 
+void note_activity(std::deque<Trace::Change>& recent, const Delta& delta) {
+    constexpr Time kRememberedSpan = 120'000;
+    if (!recent.empty() && recent.back().time >= delta.time) return;
+    recent.push_back({delta.time, delta.rows(), 0});
+    while (recent.front().time + kRememberedSpan < delta.time) recent.pop_front();
+}
+
 }  // namespace tideline::adapter

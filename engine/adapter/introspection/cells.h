@@ -3,6 +3,7 @@
 
 #include "adapter/introspection/introspection.h"
 #include "core/values/list.h"
+#include "expr/scalars/quoting.h"
 #include "sql/pg_catalog/model.h"
 
 namespace tideline::adapter {
@@ -82,7 +83,7 @@ bool has_kind(const sql::pg::Relation& relation) {
 }
 
 /// The name of the only database, and of the only user.
-inline constexpr const char* kOnlyName = "tideline";
+using expr::kOnlyName;
 inline constexpr Word kUserOid = 10;
 inline constexpr Word kNoOid = 0;
 inline constexpr Word kHeapMethodOid = 2;

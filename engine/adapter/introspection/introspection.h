@@ -9,9 +9,6 @@
 
 namespace tideline::adapter {
 
-/// How far back a subscription or sink remembers when it changed.
-inline constexpr Time kActivitySpan = 120'000;
-
 struct BuiltinRelation {
     catalog::Name name;
     Schema columns;
@@ -61,6 +58,8 @@ std::optional<api::Cause> root_cause(const Coordinator& coordinator, ObjectId id
 /// The cause as a phrase, such as "ticks, which is paused".
 std::string waiting_on(const Coordinator& coordinator, const api::Cause& cause);
 std::vector<api::Activity> activity_of(const std::deque<Trace::Change>& changes);
+/// For a subscription or sink, which has no trace and remembers only its `recent` changes.
+void note_activity(std::deque<Trace::Change>& recent, const Delta& delta);
 /// The nearest complete time, other than `from`, at which one of them changed.
 std::optional<Time> find_change(const Coordinator& coordinator, const std::vector<api::Id>& objects,
                                 Time from, bool later);

@@ -32,9 +32,8 @@ api::Replica describe_replica(const Coordinator& coordinator, const Cluster::Rep
         const auto found = flow.runs.find(replica.id);
         const bool runs_once = flow.request.spec.until != kEndOfTime;
         if (found == flow.runs.end() || runs_once) continue;
-        const compute::Run& run = found->second;
         ++described.dataflows;
-        if (run.failure || !run.is_working() || run.completed > run.as_of) ++described.hydrated;
+        if (!found->second.is_hydrating()) ++described.hydrated;
     }
     return described;
 }

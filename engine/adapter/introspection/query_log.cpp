@@ -3,18 +3,13 @@
 #include "adapter/introspection/introspection.h"
 #include "adapter/session.h"
 #include "catalog/inheritance.h"
+#include "core/values/utf8.h"
 
 namespace tideline::adapter {
 namespace {
 
 constexpr std::size_t kEndedQueriesKept = 100;
-
-std::string opening_of(const std::string& text) {
-    constexpr std::size_t kLongest = 200;
-    std::size_t length = std::min(text.size(), kLongest);
-    while (length < text.size() && (text[length] & 0xC0) == 0x80) ++length;  // To a character's end.
-    return text.substr(0, length);
-}
+constexpr std::size_t kLongestQueryText = 200;
 
 /// A source that has not yet completed any time.
 std::optional<api::Cause> cause_of_having_no_time(const Coordinator& coordinator, const api::Query& query) {
@@ -38,12 +33,13 @@ QueryLog::Entry::Entry(const Execution& execution, const std::vector<ObjectId>& 
     std::string timeline = catalog::timeline_of(execution.coordinator.catalog, dependencies);
     if (!execution.session.is_listed() || timeline.empty() || timeline == catalog::kIntrospectionTimeline)
         return;
-    place_ = log_.running_.insert(log_.running_.end(),
-                                  {{execution.session.id(), opening_of(execution.statement->text),
-                                    std::move(timeline), public_ids(dependencies), time},
-                                   dataflow,
-                                   execution.session.settings.cluster(),
-                                   start});
+    place_ = log_.running_.insert(
+        log_.running_.end(),
+        {{execution.session.id(), std::string(utf8::clip(execution.statement->text, kLongestQueryText)),
+          std::move(timeline), public_ids(dependencies), time},
+         dataflow,
+         execution.session.settings.cluster(),
+         start});
 }
 
 QueryLog::Entry::~Entry() {

@@ -76,9 +76,7 @@ void Delivery::set_error(std::optional<Error> error) {
 }
 
 void Delivery::note_received(const Delta& delta) {
-    if (!recent_.empty() && recent_.back().time >= delta.time) return;
-    recent_.push_back({delta.time, delta.rows(), 0});
-    while (recent_.front().time + kActivitySpan < delta.time) recent_.pop_front();
+    note_activity(recent_, delta);
 }
 
 void Delivery::note_written(std::optional<Time> newest) {

@@ -81,13 +81,6 @@ void StreamDelivery::carry_on_as(const catalog::Object& sink, const catalog::Obj
     wake();
 }
 
-/// Whether a restart would find the sink, and all the history that it is about to write.
-bool StreamDelivery::is_replayable() const {
-    const Workspace& workspace = *coordinator().workspace;
-    const auto is_kept = [&](ObjectId id) { return workspace.would_resume(coordinator().catalog.get(id)); };
-    return is_kept(sink().id) && std::ranges::all_of(coordinator().upstream_of(sink().dependencies), is_kept);
-}
-
 Async StreamDelivery::deliver() {
     // The statement that made it may yet be undone.
     co_await sleep_for(coordinator().executor(), {});
@@ -97,13 +90,13 @@ Async StreamDelivery::deliver() {
     for (;; fill()) {
         const bool has_work =
             is_retry ? backlog_->upper() >= ledger_.promised : backlog_->has_changes() || is_progress_due();
-        if (has_work && is_replayable()) {
+        if (has_work) {
             co_await write(std::exchange(is_retry, false));
             continue;
         }
         const ErrorCounts& errors = backlog_->errors();
         set_error(errors.empty() ? std::nullopt : std::optional(errors.first()));
-        const bool is_urgent = has_work || is_retry || wanted_ > ledger_.written;
+        const bool is_urgent = is_retry || wanted_ > ledger_.written;
         const Time interval = std::min(kIdleSaveMs, output().progress_interval.value_or(kIdleSaveMs));
         co_await await_news(is_urgent ? kHeartbeat : std::chrono::milliseconds(interval));
         coordinator().advance();

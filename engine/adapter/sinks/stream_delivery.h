@@ -41,7 +41,6 @@ private:
     const connectors::StreamOutput& output() const;
     void resume(std::string_view saved);
     void start_backlog();
-    bool is_replayable() const;
     void fill();
     bool is_progress_due() const;
     Async open();

@@ -47,16 +47,6 @@ void configure(Clusters& clusters, const std::string& name, const ast::Options& 
 
 }  // namespace
 
-Cluster& users_cluster(Coordinator& coordinator, const std::string& name, ast::Position position) {
-    try {
-        if (name != kIntrospectionCluster) return coordinator.clusters.get(name);
-        throw Error(sqlstate::kInsufficientPrivilege, "cluster \"{}\" is built in, and cannot be changed",
-                    name);
-    } catch (Error& error) {
-        throw std::move(error).at(position);
-    }
-}
-
 void define(Execution& execution, const ast::CreateCluster& statement) {
     Coordinator& coordinator = execution.coordinator;
     execution.tag = "CREATE CLUSTER";

@@ -124,17 +124,4 @@ void define(Execution& execution, const ast::PauseSource& statement) {
     execution.coordinator.advance();
 }
 
-Ingestion& source_named(const Coordinator& coordinator, const ast::Name& name) {
-    const catalog::Object& object = resolve_object(coordinator.catalog, name, catalog::Kind::Source);
-    object.check_usable();
-    if (const auto source = coordinator.sources.find(object.id); source != coordinator.sources.end())
-        return *source->second;
-    throw Error(sqlstate::kWrongObjectType, "\"{}\" is {}", name.name,
-                object.owner ? "only part of a source" : "built in")
-        .with_hint(object.owner ? fmt::format("Name {} instead.",
-                                              coordinator.catalog.get(*object.owner).name.to_string())
-                                : "")
-        .at(name.position);
-}
-
 }  // namespace tideline::adapter

@@ -17,6 +17,20 @@ std::string resolve_cluster(const Execution& execution, const std::optional<ast:
     return chosen;
 }
 
+/// A restart must find the object reading no more than it did, so the session has no say in that.
+sql::Environment stored_environment(const Execution& execution, const catalog::Object& object) {
+    sql::Environment environment = indexed_environment(execution, object.cluster, {});
+    environment.parameters = {};
+    environment.maintained = object.kind != catalog::Kind::View;
+    environment.must_expand = {};
+    environment.can_use_index = [is_usable = environment.can_use_index, name = object.name,
+                                 &workspace =
+                                     *execution.coordinator.workspace](const catalog::Object& index) {
+        return is_usable(index) && workspace.may_read(name, index.id);
+    };
+    return environment;
+}
+
 /// Gives the object its id, and what it takes from its dependencies.
 void inherit(Coordinator& coordinator, catalog::Object& object, const plan::Plan* plan) {
     object.id = coordinator.workspace->id_for(object.name);
@@ -53,14 +67,13 @@ compute::DataflowRequest request_for(Coordinator& coordinator, const catalog::Ob
 /// that an earlier version of the program got wrong.
 void start_view(Coordinator& coordinator, const catalog::Object& view, const Retention& retention) {
     Workspace& workspace = *coordinator.workspace;
+    const std::optional<Time> resumption = workspace.resumption_of(view);
     compute::DataflowRequest request = request_for(coordinator, view, retention);
-    coordinator.supply_inputs(request, view.timeline);
-    const std::optional<Time> resumption = workspace.resumption_of(view, request);
     request.spec.as_of = resumption.value_or(request.spec.as_of);
     request.baseline = workspace.open_collection(view, request.spec.as_of, retention).latest();
     request.destination = coordinator.collections.at(view.id);
     coordinator.start_dataflow(std::move(request), view.timeline);
-    if (resumption) workspace.resume_view(view.id, *resumption);
+    if (resumption) workspace.watch_view(view.id, *resumption);
 }
 
 Schema named_columns(Schema columns, const std::vector<std::string>& names) {
@@ -110,9 +123,7 @@ void create_view(Execution& execution, const ast::CreateView& statement) {
         .name = full_name(statement.name),
         .kind = statement.materialized ? catalog::Kind::MaterializedView : catalog::Kind::View};
     if (statement.materialized) view.cluster = resolve_cluster(execution, statement.cluster);
-    sql::Environment environment = indexed_environment(execution, view.cluster, {});
-    environment.parameters = {};
-    environment.maintained = statement.materialized;
+    sql::Environment environment = stored_environment(execution, view);
     view.time_zone = time_zone_option(statement.options);
     sql::PlannedQuery query;
     if (const LocalZone zone(view.time_zone); statement.materialized) {
@@ -190,9 +201,7 @@ void create_index(Execution& execution, const catalog::Object& object, const cat
                           .dependencies = {object.id},
                           .owner = object.id};
     index.cluster = resolve_cluster(execution, statement.cluster);
-    sql::Environment environment = indexed_environment(execution, index.cluster, {});
-    environment.parameters = {};
-    environment.maintained = true;
+    sql::Environment environment = stored_environment(execution, index);
     const sql::PlannedIndex planned = sql::plan_index(object, statement.key, environment);
     index.plan = planned.plan;
     index.columns = planned.plan->columns();

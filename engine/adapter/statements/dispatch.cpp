@@ -8,20 +8,6 @@ namespace {
 template <class Node>
 concept Definition = requires(Execution& execution, const Node& statement) { define(execution, statement); };
 
-template <class Node>
-concept CreatesObject = std::same_as<Node, ast::CreateTable> || std::same_as<Node, ast::CreateView> ||
-                        std::same_as<Node, ast::CreateIndex> || std::same_as<Node, ast::CreateSource> ||
-                        std::same_as<Node, ast::CreateSink>;
-
-/// A new object is simply dropped again if it cannot be saved.
-bool can_be_undone(const ast::Statement& statement) {
-    const auto only_adds = []<class Node>(const Node& node) {
-        if constexpr (CreatesObject<Node>) return !node.or_replace;
-        return false;
-    };
-    return std::visit(only_adds, statement.node);
-}
-
 class Dispatcher {
 public:
     explicit Dispatcher(Execution& execution) : execution_(execution) {}
@@ -112,11 +98,10 @@ private:
 Async define_and_commit(Execution& execution) {
     Session& session = execution.session;
     session.check_writable("a definition");
-    if (!session.in_block()) co_await session.commit();
-    // An empty write shows whether the disk has room, while the statement can still fail without a trace.
-    Workspace& workspace = *execution.coordinator.workspace;
-    if (workspace.is_saved() && !session.in_block() && !can_be_undone(*execution.statement))
-        co_await workspace.save({});
+    if (!session.in_block()) {
+        co_await session.commit();
+        co_await execution.coordinator.workspace->check_room();
+    }
     Farewells& farewells = execution.coordinator.farewells;
     const std::size_t farewells_before = farewells.added();
     co_await run_definition(execution);

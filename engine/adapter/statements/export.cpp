@@ -14,18 +14,13 @@ exporting::Workspace workspace_to_export(const Execution& execution) {
     const Coordinator& coordinator = execution.coordinator;
     exporting::Workspace workspace{execution.environment()};
     for (const auto& [name, timeline] : coordinator.timelines) {
-        if (!is_present_tense(name) && !name.starts_with(catalog::kOwnTimelinePrefix))
-            workspace.timelines[name] = timeline_definition(name);
+        if (!is_builtin_timeline(name)) workspace.timelines[name] = timeline_definition(name);
     }
     for (const auto& [name, cluster] : coordinator.clusters.all()) {
         if (name == kIntrospectionCluster) continue;
-        std::vector<std::string>& statements = workspace.clusters[name];
         const bool is_usual = name == kMainCluster && cluster.sizing == Sizing() &&
                               cluster.replicas.size() == 1 && cluster.replicas.front().sizing == Sizing();
-        if (is_usual) continue;
-        statements.push_back(cluster_definition(name, cluster.sizing, 0));
-        for (const Cluster::Replica& replica : cluster.replicas)
-            statements.push_back(replica_definition(name, replica));
+        workspace.clusters[name] = is_usual ? std::vector<std::string>() : cluster_statements(name, cluster);
     }
     return workspace;
 }

@@ -8,8 +8,7 @@ namespace {
 bool is_built_in(const Coordinator& coordinator, ast::ObjectKind kind, const ast::Name& name) {
     switch (kind) {
         case ast::ObjectKind::Schema: return catalog::is_builtin_schema(name.name);
-        case ast::ObjectKind::Timeline:
-            return is_present_tense(name.name) || name.name.starts_with(catalog::kOwnTimelinePrefix);
+        case ast::ObjectKind::Timeline: return is_builtin_timeline(name.name);
         case ast::ObjectKind::Cluster: return name.name == kMainCluster || name.name == kIntrospectionCluster;
         case ast::ObjectKind::Replica: return name.schema == kIntrospectionCluster;
         default: return resolve_object(coordinator.catalog, name).is_builtin();
@@ -98,6 +97,29 @@ void check_timeline_name(const std::string& name, ast::Position position) {
         return;
     throw Error(sqlstate::kInvalidParameterValue, "the timeline name {} is reserved", quote_literal(name))
         .at(position);
+}
+
+Ingestion& source_named(const Coordinator& coordinator, const ast::Name& name) {
+    const catalog::Object& object = resolve_object(coordinator.catalog, name, catalog::Kind::Source);
+    object.check_usable();
+    if (const auto source = coordinator.sources.find(object.id); source != coordinator.sources.end())
+        return *source->second;
+    throw Error(sqlstate::kWrongObjectType, "\"{}\" is {}", name.name,
+                object.owner ? "only part of a source" : "built in")
+        .with_hint(object.owner ? fmt::format("Name {} instead.",
+                                              coordinator.catalog.get(*object.owner).name.to_string())
+                                : "")
+        .at(name.position);
+}
+
+Cluster& users_cluster(Coordinator& coordinator, const std::string& name, ast::Position position) {
+    try {
+        if (name != kIntrospectionCluster) return coordinator.clusters.get(name);
+        throw Error(sqlstate::kInsufficientPrivilege, "cluster \"{}\" is built in, and cannot be changed",
+                    name);
+    } catch (Error& error) {
+        throw std::move(error).at(position);
+    }
 }
 
 }  // namespace tideline::adapter

@@ -33,10 +33,6 @@ void check_options(const ast::Options& options, const std::vector<std::string>& 
                                : near)
                 .at(option.position);
         }
-        if (find_option(options, option.name) != &option) {
-            throw Error(sqlstate::kSyntaxError, "option \"{}\" is given more than once", option.name)
-                .at(option.position);
-        }
     }
 }
 

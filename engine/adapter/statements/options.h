@@ -5,7 +5,7 @@
 
 namespace tideline::adapter {
 
-/// Throws for an option that is repeated, or not among `known`.
+/// Throws for an option that is not among `known`.
 void check_options(const ast::Options& options, const std::vector<std::string>& known);
 const ast::Option* find_option(const ast::Options& options, std::string_view name);
 bool flag_option(const ast::Options& options, std::string_view name, bool otherwise);

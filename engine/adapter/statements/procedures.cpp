@@ -5,6 +5,7 @@
 #include "adapter/sources/ingestion.h"
 #include "adapter/statements/defining.h"
 #include "adapter/statements/export.h"
+#include "adapter/statements/inspect_postgres.h"
 #include "adapter/statements/object_kinds.h"
 #include "adapter/statements/system.h"
 #include "adapter/workspace/workspace.h"
@@ -15,6 +16,7 @@ namespace {
 
 Async call_step(Execution& execution, Row arguments) {
     const auto span = parse_duration(std::string(arguments[0].bytes()));
+    co_await execution.coordinator.workspace->check_room();
     co_await step_clock(execution.coordinator, span.count());
     execution.coordinator.advance();
     execution.session.note_definition();
@@ -34,6 +36,7 @@ Time time_argument(const Value& value) {
 
 Async drive_source(Execution& execution, std::string name, connectors::ManualCommand command) {
     Coordinator& coordinator = execution.coordinator;
+    co_await coordinator.workspace->check_room();
     Ingestion& source = source_named(coordinator, sql::parse_name(name));
     execution.session.check_visible(resolve_object(coordinator.catalog, sql::parse_name(name)));
     if (!source.runner().prepared().is_manual) {
@@ -98,7 +101,7 @@ const Procedure& find_procedure(const ast::Name& written) {
         {"tideline.emit", {{"source"}, {"data"}, {"time", BigInt}, {"diff", BigInt}}, call_emit},
         {"tideline.export", {{"dialect"}, {"objects", Text, "{}"}}, call_export, &export_columns},
         {"tideline.flush", {}, flush_sinks},
-        {"tideline.inspect_postgres", {{"conninfo"}}, epsio::inspect_postgres, &epsio::inspection_columns},
+        {"tideline.inspect_postgres", {{"conninfo"}}, inspect_postgres, &inspection_columns},
         {"tideline.save", {{"path"}}, call_save},
         {"tideline.step", {{"duration"}}, call_step},
     };

@@ -21,7 +21,7 @@ std::vector<ObjectId> roots_of(const Coordinator& coordinator, std::span<const O
 /// The latest time that is complete in all of them; kEndOfTime if all have ended.
 Time latest_complete(const Coordinator& coordinator, std::span<const ObjectId> objects) {
     Time upper = kEndOfTime;
-    for (const ObjectId id : objects) upper = std::min(upper, coordinator.trace(id)->upper());
+    for (const ObjectId id : objects) upper = std::min(upper, coordinator.write_frontier(id));
     return upper == kEndOfTime ? upper : std::max<Time>(upper, 1) - 1;
 }
 

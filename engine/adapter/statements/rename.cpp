@@ -152,11 +152,8 @@ private:
             if (!objects.contains(object.id)) return;
             const catalog::Name& name = objects.at(object.id);
             // Its columns may be qualified by the old name.
-            const bool needs_alias =
-                !has_alias && name.name != object.name.name && !editor.comes_after(position, "table");
-            editor.replace_name(
-                position,
-                sql_name(name) + (needs_alias ? " AS " + expr::quote_name_if_needed(object.name.name) : ""));
+            const bool needs_alias = !has_alias && name.name != object.name.name;
+            editor.replace_relation(position, sql_name(name), needs_alias ? object.name.name : "");
         };
         sql::describe_query(query, environment);
     }

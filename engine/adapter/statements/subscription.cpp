@@ -100,8 +100,7 @@ void Subscription::send(const Delta& delta) {
         execution_.emit(Changes{delta.time, terms_.envelope->wrap(delta.blocks), receipt, delta.blocks});
     else
         execution_.emit(Changes{delta.time, delta.blocks, receipt});
-    recent_.push_back({delta.time, delta.rows(), 0});
-    while (recent_.front().time + kActivitySpan < delta.time) recent_.pop_front();
+    note_activity(recent_, delta);
 }
 
 void Subscription::fail(const Error& error) {

@@ -8,6 +8,7 @@
 #include "adapter/statements/defining.h"
 #include "adapter/statements/options.h"
 #include "core/values/ascii.h"
+#include "core/values/calendar.h"
 
 namespace tideline::adapter {
 namespace {
@@ -97,8 +98,7 @@ Async step_clock(Coordinator& coordinator, Time span) {
             .with_hint("Freeze it with ALTER SYSTEM SET clock = 'manual'.");
     }
     // Times must stay within what a timestamp can hold.
-    constexpr Time kStartOfYear10000 = 253'402'300'800'000;
-    if (coordinator.clock.now() + span >= kStartOfYear10000)
+    if (coordinator.clock.now() + span >= Time{kStartOfYear10000})
         throw Error(sqlstate::kDatetimeOverflow, "the clock cannot be stepped past the year 9999");
     const Step step(coordinator);
     const Time before = coordinator.clock.now();

@@ -5,6 +5,7 @@ namespace {
 
 /// Below this many rows' worth, waste in the file is not worth a rewrite.
 constexpr std::size_t kTolerableWaste = 2000;
+constexpr unsigned kRestAfterFailure = 25;
 
 }  // namespace
 
@@ -15,6 +16,7 @@ void Checkpointer::forget(ObjectId id) {
 
 storage::Updates Checkpointer::begin(const std::vector<ObjectId>& objects) {
     storage::Updates snapshots;
+    if (rest_ > 0 && --rest_ > 0) return snapshots;
     for (const ObjectId id : objects) {
         const auto found = coordinator_.collections.find(id);
         if (found == coordinator_.collections.end()) continue;
@@ -29,6 +31,7 @@ storage::Updates Checkpointer::begin(const std::vector<ObjectId>& objects) {
 }
 
 void Checkpointer::finish(bool saved) {
+    if (!saved && !weight_freed_.empty()) rest_ = kRestAfterFailure;
     for (const auto& [id, freed] : std::exchange(weight_freed_, {})) weights_[id] -= saved ? freed : 0;
 }
 

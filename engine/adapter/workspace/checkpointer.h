@@ -21,6 +21,7 @@ private:
     const Coordinator& coordinator_;
     std::map<ObjectId, std::size_t> weights_;       ///< Of what the file holds.
     std::map<ObjectId, std::size_t> weight_freed_;  ///< By the checkpoint in progress.
+    unsigned rest_ = 0;  ///< Calls to pass over, after snapshots that did not fit on the disk.
 };
 
 }  // namespace tideline::adapter

@@ -20,14 +20,12 @@ void add_containers(const Coordinator& coordinator, std::vector<storage::Definit
             out.push_back({schema_definition(name)});
     }
     for (const auto& [name, timeline] : coordinator.timelines) {
-        if (!is_present_tense(name) && !name.starts_with(catalog::kOwnTimelinePrefix))
-            out.push_back({timeline_definition(name)});
+        if (!is_builtin_timeline(name)) out.push_back({timeline_definition(name)});
     }
     for (const auto& [name, cluster] : coordinator.clusters.all()) {
         if (name == kIntrospectionCluster) continue;
-        out.push_back({cluster_definition(name, cluster.sizing, 0)});
-        for (const Cluster::Replica& replica : cluster.replicas)
-            out.push_back({replica_definition(name, replica)});
+        for (std::string& statement : cluster_statements(name, cluster))
+            out.push_back({std::move(statement)});
     }
 }
 
@@ -79,6 +77,13 @@ std::string replica_definition(const std::string& cluster, const Cluster::Replic
                        expr::quote_name_if_needed(replica.name), replica.sizing.to_string());
 }
 
+std::vector<std::string> cluster_statements(const std::string& name, const Cluster& cluster) {
+    std::vector<std::string> statements{cluster_definition(name, cluster.sizing, 0)};
+    for (const Cluster::Replica& replica : cluster.replicas)
+        statements.push_back(replica_definition(name, replica));
+    return statements;
+}
+
 storage::Definition definition_of(const Coordinator& coordinator, const catalog::Object& object) {
     storage::Definition definition{.id = object.id,
                                    .owner = object.owner,
@@ -89,6 +94,7 @@ storage::Definition definition_of(const Coordinator& coordinator, const catalog:
                                    .recursion_limit = object.recursion_limit};
     if (object.kind == catalog::Kind::Source && object.owner) return definition;
     definition.sql = object.definition;
+    if (object.plan) definition.inputs = object.plan->inputs();
     if (object.statement != object.definition && coordinator.secrets_of(object.id).empty())
         definition.written = object.statement;
     return definition;

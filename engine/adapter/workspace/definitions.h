@@ -14,6 +14,8 @@ std::string schema_definition(const std::string& name);
 std::string timeline_definition(const std::string& name);
 std::string cluster_definition(const std::string& name, const Sizing& sizing, std::size_t replicas);
 std::string replica_definition(const std::string& cluster, const Cluster::Replica& replica);
+/// They make the cluster, and then each replica as it is.
+std::vector<std::string> cluster_statements(const std::string& name, const Cluster& cluster);
 
 /// Runs it at once, and returns the objects made. If it throws, there are none.
 std::vector<ObjectId> define_again(Coordinator& coordinator, const storage::Definition& definition);

@@ -41,10 +41,7 @@ void Workspace::restore() {
         }
         if (!saved.id || catalog.find(*saved.id) != nullptr) continue;
         add_broken(catalog, saved, fault);
-        // Nothing holds a broken view's inputs, so they will no longer show that it had nothing to do.
-        const std::optional<compute::Progress> progress = to_progress(saved_bookmark(*saved.id));
-        if (progress && catalog.get(*saved.id).kind == catalog::Kind::MaterializedView)
-            owed_.bookmarks.emplace_back(*saved.id, to_bookmark({progress->upper}));
+        if (catalog.get(*saved.id).kind == catalog::Kind::MaterializedView) settle_broken_view(saved);
     }
 
     // What was written for objects whose transaction never committed.
@@ -58,39 +55,57 @@ void Workspace::restore() {
     coordinator_.executor().post([this] { keep_up(); });
 }
 
-ObjectId Workspace::id_for(const catalog::Name& name) {
+/// Nothing holds its inputs now, so they will not go on showing how long it had nothing to do. It had got at
+/// least as far as it let them compact.
+void Workspace::settle_broken_view(const storage::Definition& view) {
+    const storage::Bookmark own = saved_bookmark(*view.id);
+    const std::optional<compute::Progress> saved = to_progress(own);
+    if (!saved) return;
+    Time known = own.since.value_or(0);
+    for (const ObjectId input : view.inputs) known = std::max(known, saved_bookmark(input).since.value_or(0));
+    owed_.bookmarks.emplace_back(
+        *view.id, to_bookmark({std::clamp(known, saved->upper, std::max(saved->upper, saved->quiet_until))}));
+}
+
+const storage::Definition* Workspace::saved_definition(const catalog::Name& name) const {
     for (std::size_t i = 0; saved_ && i < saved_->definitions.size(); ++i) {
         const storage::Definition& saved = saved_->definitions[i];
-        if (saved.id && saved.name == name.name && saved.schema == name.schema) return *saved.id;
+        if (saved.id && saved.name == name.name && saved.schema == name.schema) return &saved;
     }
-    return coordinator_.catalog.allocate_id();
+    return nullptr;
+}
+
+ObjectId Workspace::id_for(const catalog::Name& name) {
+    const storage::Definition* saved = saved_definition(name);
+    return saved != nullptr ? *saved->id : coordinator_.catalog.allocate_id();
+}
+
+bool Workspace::may_read(const catalog::Name& reader, ObjectId index) const {
+    const storage::Definition* saved = saved_definition(reader);
+    return saved == nullptr || std::ranges::count(saved->inputs, index) > 0;
 }
 
 storage::Bookmark Workspace::saved_bookmark(ObjectId id) const {
     return saved_ && saved_->objects.contains(id) ? saved_->objects.at(id).bookmark : storage::Bookmark{};
 }
 
-std::optional<Time> Workspace::resumption_of(const catalog::Object& view,
-                                             const compute::DataflowRequest& request) {
+std::optional<Time> Workspace::resumption_of(const catalog::Object& view) {
     const storage::Bookmark bookmark = saved_bookmark(view.id);
-    if (std::optional<compute::Progress> saved = to_progress(bookmark); saved && saved_rows_fit(view)) {
+    std::optional<compute::Progress> saved = to_progress(bookmark);
+    if (saved && saved_rows_fit(view)) {
         const auto starts_afresh = [&](ObjectId id) {
             return coordinator_.collections.contains(id) && !saved_bookmark(id).since;
         };
         if (std::ranges::any_of(coordinator_.upstream_of(view.dependencies), starts_afresh))
             saved->quiet_until = saved->upper;
+        compute::DataflowRequest request{.spec = {.plan = view.plan}};
+        coordinator_.supply_inputs(request, view.timeline);
         const Time time = coordinator_.controller.resumption(request, *saved);
         const auto reaches_back = [&](ObjectId input) { return coordinator_.trace(input)->since() <= time; };
         if (bookmark.since <= time && std::ranges::all_of(view.plan->inputs(), reaches_back)) return time;
     }
     if (saved_) saved_->objects.erase(view.id);
     return {};
-}
-
-void Workspace::resume_view(ObjectId id, Time upper) {
-    views_.resume(id, upper);
-    // Its inputs may now compact past the change that ended its quiet.
-    owed_.bookmarks.emplace_back(id, to_bookmark({upper}));
 }
 
 bool Workspace::saved_rows_fit(const catalog::Object& object) const {

@@ -2,8 +2,6 @@
 
 #include <absl/strings/numbers.h>
 
-#include <ranges>
-
 namespace tideline::adapter {
 
 storage::Bookmark to_bookmark(const compute::Progress& progress) {
@@ -17,62 +15,64 @@ std::optional<compute::Progress> to_progress(const storage::Bookmark& bookmark) 
     return compute::Progress{*bookmark.upper, is_quiet ? quiet_until : *bookmark.upper};
 }
 
-void ViewSaver::resume(ObjectId id, Time upper) {
-    saved_upper_[id] = upper;
+void ViewSaver::watch(ObjectId id, Time upper) {
+    views_[id] = upper;
     coordinator_.controller.set_saved(id, compute::Progress{upper});
 }
 
 void ViewSaver::forget(ObjectId id) {
-    saved_upper_.erase(id);
+    views_.erase(id);
     saving_.erase(id);
+    stalls_.erase(id);
 }
 
 void ViewSaver::release_all() {
-    for (const auto& [id, upper] : std::exchange(saved_upper_, {})) coordinator_.controller.set_saved(id, {});
-    failure_.reset();
+    for (const auto& [id, upper] : std::exchange(views_, {})) coordinator_.controller.set_saved(id, {});
+    stalls_.clear();
+}
+
+bool ViewSaver::is_due(ObjectId id) const {
+    return retry_ ? id == *retry_ : !stalls_.contains(id) && coordinator_.controller.is_ahead_of_saved(id);
 }
 
 bool ViewSaver::has_output() const {
-    return std::ranges::any_of(std::views::keys(saved_upper_),
-                               [&](ObjectId id) { return coordinator_.controller.is_ahead_of_saved(id); });
+    return std::ranges::any_of(views_, [&](const auto& view) { return is_due(view.first); });
 }
 
-bool ViewSaver::is_stuck(ObjectId id) const {
-    return failure_ && saved_upper_.contains(id) && coordinator_.controller.is_ahead_of_saved(id);
-}
-
-void ViewSaver::begin_view(ObjectId id, storage::Changeset& changes) {
-    if (has_saved(id)) return;
-    changes.cleared.push_back(id);
-    add(id, coordinator_.collections.at(id)->history(), changes);
-    // Even a write that fails may have reached the disk.
-    if (saved_upper_.try_emplace(id).second)
-        coordinator_.controller.set_saved(id, compute::Progress{saving_.at(id).upper});
-}
-
-void ViewSaver::begin_output(storage::Changeset& changes) {
-    is_saving_output_ = true;
-    for (const auto& [id, upper] : saved_upper_) {
-        if (upper && coordinator_.controller.is_ahead_of_saved(id))
-            add(id, coordinator_.collections.at(id)->updates_from(*upper), changes);
+void ViewSaver::begin(storage::Changeset& changes) {
+    for (const auto& [id, upper] : views_) {
+        if (!is_due(id)) continue;
+        for (Delta& delta : coordinator_.collections.at(id)->updates_from(upper))
+            changes.updates.emplace_back(id, std::move(delta));
+        changes.bookmarks.emplace_back(id, to_bookmark(saving_[id] = coordinator_.controller.progress(id)));
     }
-}
-
-void ViewSaver::add(ObjectId id, std::vector<Delta> output, storage::Changeset& changes) {
-    for (Delta& delta : output) changes.updates.emplace_back(id, std::move(delta));
-    changes.bookmarks.emplace_back(id, to_bookmark(saving_[id] = coordinator_.controller.progress(id)));
+    retry_.reset();
 }
 
 void ViewSaver::finish(const Error* error) {
-    if (std::exchange(is_saving_output_, false)) failure_.reset();
+    constexpr unsigned kLongestInterval = 16;
     for (const auto& [id, progress] : std::exchange(saving_, {})) {
-        if (error != nullptr) {
-            failure_ = *error;
-        } else {
-            saved_upper_[id] = progress.upper;
+        if (error == nullptr) {
+            views_[id] = progress.upper;
+            stalls_.erase(id);
             coordinator_.controller.set_saved(id, progress);
+        } else {
+            const unsigned interval =
+                stalls_.contains(id) ? std::min(2 * stalls_.at(id).interval, kLongestInterval) : 1;
+            stalls_.insert_or_assign(id, Stall{*error, interval, interval});
         }
     }
+}
+
+void ViewSaver::tick() {
+    for (auto& [id, stall] : stalls_) stall.remaining -= stall.remaining > 0 ? 1 : 0;
+}
+
+bool ViewSaver::choose_retry() {
+    const auto due =
+        std::ranges::find_if(stalls_, [](const auto& stall) { return stall.second.remaining == 0; });
+    if (due != stalls_.end()) retry_ = due->first;
+    return retry_.has_value();
 }
 
 }  // namespace tideline::adapter

@@ -13,34 +13,43 @@ class ViewSaver {
 public:
     explicit ViewSaver(Coordinator& coordinator) : coordinator_(coordinator) {}
 
-    /// The file has all of the view's output before `upper`.
-    void resume(ObjectId id, Time upper);
-    bool has_saved(ObjectId id) const { return saved_upper_.contains(id) && saved_upper_.at(id); }
+    /// From now on the view's frontier waits. Its output before `upper` is saved, or goes with every write.
+    void watch(ObjectId id, Time upper);
+    bool watches(ObjectId id) const { return views_.contains(id); }
     void forget(ObjectId id);
     /// There is no file after all.
     void release_all();
 
+    /// Whether `begin` would add anything.
     bool has_output() const;
-    /// Why the last attempt to save output failed, if it did.
-    const std::optional<Error>& failure() const { return failure_; }
-    /// Whether that keeps the view's frontier back.
-    bool is_stuck(ObjectId id) const;
-
-    /// Adds all that a view holds, unless the file has the view already.
-    void begin_view(ObjectId id, storage::Changeset& changes);
-    /// Adds what the file's views have worked out since.
-    void begin_output(storage::Changeset& changes);
+    /// Adds what the views have worked out since they were last saved.
+    void begin(storage::Changeset& changes);
     void finish(const Error* error);
 
+    // A view whose output could not be saved stalls. It tries again alone, at growing intervals, so that one
+    // which does not fit on the disk holds up nothing else.
+
+    bool any_stalled() const { return !stalls_.empty(); }
+    /// Null unless it has stalled.
+    const Error* failure(ObjectId id) const { return stalls_.contains(id) ? &stalls_.at(id).error : nullptr; }
+    /// Counts off one interval.
+    void tick();
+    /// Has the next `begin` try a stalled view, if one is due.
+    bool choose_retry();
+
 private:
-    void add(ObjectId id, std::vector<Delta> output, storage::Changeset& changes);
+    struct Stall {
+        Error error;
+        unsigned interval, remaining;
+    };
+
+    bool is_due(ObjectId id) const;
 
     Coordinator& coordinator_;
-    /// Of each view whose frontier waits for the file. Nothing until its first save has succeeded.
-    std::map<ObjectId, std::optional<Time>> saved_upper_;
+    std::map<ObjectId, Time> views_;  ///< The saved upper of each.
     std::map<ObjectId, compute::Progress> saving_;
-    bool is_saving_output_ = false;
-    std::optional<Error> failure_;
+    std::map<ObjectId, Stall> stalls_;
+    std::optional<ObjectId> retry_;
 };
 
 }  // namespace tideline::adapter

@@ -65,12 +65,6 @@ Async Workspace::save(storage::Changeset changes) {
     if (*failure) throw Error(**failure);
 }
 
-bool Workspace::would_resume(const catalog::Object& object) const {
-    if (provisional.contains(object.id)) return false;
-    return !journal_ || object.kind != catalog::Kind::MaterializedView ||
-           object.timeline == catalog::kIntrospectionTimeline || views_.has_saved(object.id);
-}
-
 void Workspace::forget(ObjectId id) {
     provisional.erase(id);
     checkpointer_.forget(id);
@@ -104,8 +98,12 @@ storage::Secrets Workspace::secrets_in_use() const {
 }
 
 storage::Journal::Rider Workspace::make_rider() {
-    storage::Journal::Rider rider{.changes = owed_};
     const bool has_catalog = std::exchange(catalog_changed_, false);
+    if (has_catalog) adopt_new_views();
+    // They might be the very rows that do not fit.
+    std::erase_if(owed_.updates,
+                  [&](const auto& update) { return coordinator_.catalog.find(update.first) == nullptr; });
+    storage::Journal::Rider rider{.changes = owed_};
     if (has_catalog) {
         rider.changes.definitions = all_definitions(coordinator_);
         rider.secrets = secrets_in_use();
@@ -127,7 +125,7 @@ storage::Journal::Rider Workspace::make_rider() {
         }
         catalog_changed_ |= has_catalog;
         owed_.add(owed);
-        turn_away_stuck_queries();
+        keep_views_up();
         if (breakdown() == nullptr) return;
         for (const auto& [id, reader] : coordinator_.readers) {
             if (coordinator_.clusters.name_of(coordinator_.controller.flows().at(id).request.cluster) !=
@@ -143,9 +141,11 @@ void Workspace::keep_up() {
     coordinator_.executor().post_after(kUpkeepInterval, [this, journal = std::weak_ptr(journal_)] {
         if (!journal.expired() && journal_) keep_up();
     });
+    views_.tick();
+    keep_views_up();
     if (is_checkpointing_) return;
     storage::Changeset changes{.snapshots = checkpointer_.begin(kept_traces())};
-    if (changes.snapshots.empty() && !catalog_changed_ && !sinces_.has_wishes() && !views_.failure() &&
+    if (changes.snapshots.empty() && !catalog_changed_ && !sinces_.has_wishes() &&
         clock_to_save().horizon == coordinator_.clock.horizon())
         return;
     is_upkeep_due_ = true;

@@ -27,7 +27,9 @@ public:
     /// `done` is called once the changes, and the catalog as it stands, are durable.
     void write(storage::Changeset changes, Done done);
     /// The same, to wait for. It throws the error.
-    Async save(storage::Changeset changes);
+    Async save(storage::Changeset changes = {});
+    /// Throws unless an empty write succeeds. It lets what cannot be undone fail before it leaves a trace.
+    Async check_room() { return is_saved() ? save() : Async(); }
     /// Gives a workspace in memory a file, from now on. If `done` gets an error, it has none after all.
     void save_as(const std::string& path, Done done);
 
@@ -38,8 +40,6 @@ public:
     void note_catalog_change() { catalog_changed_ = true; }
     /// Those whose transaction has yet to commit. The file's catalog leaves them out.
     std::set<ObjectId> provisional;
-    /// False while a restart would lose the object, or start its history afresh.
-    bool would_resume(const catalog::Object& object) const;
     /// The object has gone, and so must its rows.
     void forget(ObjectId id);
 
@@ -50,7 +50,7 @@ public:
     /// Saves what materialized views have worked out. Call it whenever they may have.
     void keep_views_up();
     /// Why a materialized view's output cannot be saved; null if it can.
-    const Error* obstacle_to(ObjectId view) const;
+    const Error* obstacle_to(ObjectId view) const { return views_.failure(view); }
     /// Whether it is such a view, or comes from one.
     bool is_held_up(ObjectId id) const;
 
@@ -65,9 +65,11 @@ public:
     ObjectId id_for(const catalog::Name& name);
     storage::Bookmark saved_bookmark(ObjectId id) const;
     /// Where a materialized view goes on from. Nothing if it must start afresh, and then its rows are let go.
-    std::optional<Time> resumption_of(const catalog::Object& view, const compute::DataflowRequest& request);
-    /// Its dataflow has been started from there.
-    void resume_view(ObjectId id, Time upper);
+    std::optional<Time> resumption_of(const catalog::Object& view);
+    /// The file has the view's output before `upper`. Its frontier goes further only as more is saved.
+    void watch_view(ObjectId id, Time upper);
+    /// False for an index that the object did not read before, which may lack its history or have failed.
+    bool may_read(const catalog::Name& reader, ObjectId index) const;
     /// Adds the object's collection: with its saved history if it has one, or else empty from `since`.
     storage::Collection& open_collection(const catalog::Object& object, Time since, Retention retention);
     const std::shared_ptr<SecretStore>& secret_store() const { return persistence_.secrets; }
@@ -79,9 +81,12 @@ private:
     storage::Secrets secrets_in_use() const;
     bool keeps_frontiers_of(const catalog::Object& object) const;
     std::vector<ObjectId> kept_traces() const;
+    void adopt_new_views();
     void add_frontiers(storage::Changeset& changes, bool has_catalog);
     void turn_away_stuck_queries();
     void keep_up();
+    const storage::Definition* saved_definition(const catalog::Name& name) const;
+    void settle_broken_view(const storage::Definition& view);
     bool saved_rows_fit(const catalog::Object& object) const;
     void abandon_file();
 

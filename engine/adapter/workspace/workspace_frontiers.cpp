@@ -24,44 +24,51 @@ Time Workspace::allow_since(ObjectId id, Time wanted) {
     return object != nullptr && keeps_frontiers_of(*object) ? sinces_.allow(id, wanted) : wanted;
 }
 
-/// An object's first frontiers go with its definition.
-void Workspace::add_frontiers(storage::Changeset& changes, bool has_catalog) {
-    const bool is_upkeep = std::exchange(is_upkeep_due_, false);
-    storage::Changeset added;
-    // After a failure, commits get their chance without the views' output.
-    if (is_upkeep || !views_.failure()) views_.begin_output(added);
-    if (is_upkeep || has_catalog) {
-        const std::vector<ObjectId> kept = kept_traces();
-        sinces_.begin(kept, added);
-        for (const ObjectId id : kept) {
-            if (coordinator_.catalog.get(id).kind == catalog::Kind::MaterializedView)
-                views_.begin_view(id, added);
+/// A materialized view's first output goes with its definition, for as long as that takes.
+void Workspace::adopt_new_views() {
+    for (const ObjectId id : kept_traces()) {
+        if (coordinator_.catalog.get(id).kind != catalog::Kind::MaterializedView || views_.watches(id))
+            continue;
+        owed_.cleared.push_back(id);
+        for (Delta& delta : coordinator_.collections.at(id)->history()) {
+            checkpointer_.count_saved(id, delta);
+            owed_.updates.emplace_back(id, std::move(delta));
         }
+        watch_view(id, coordinator_.controller.upper(id));
     }
+}
+
+void Workspace::watch_view(ObjectId id, Time upper) {
+    views_.watch(id, upper);
+    // After a restart this also ends the saved quiet, since the inputs may now compact past the change that
+    // did.
+    owed_.bookmarks.emplace_back(id, to_bookmark({upper}));
+}
+
+void Workspace::add_frontiers(storage::Changeset& changes, bool has_catalog) {
+    storage::Changeset added;
+    views_.begin(added);
+    if (std::exchange(is_upkeep_due_, false) || has_catalog) sinces_.begin(kept_traces(), added);
     for (const auto& [id, delta] : added.updates) checkpointer_.count_saved(id, delta);
     changes.add(std::move(added));
 }
 
 void Workspace::keep_views_up() {
-    if (!journal_ || is_writing_) return;
-    if (views_.failure()) return turn_away_stuck_queries();
-    if (!views_.has_output()) return;
+    turn_away_stuck_queries();
+    if (!journal_ || is_writing_ || !(views_.has_output() || views_.choose_retry())) return;
     is_writing_ = true;
     journal_->submit({}, [](const Error*) {});
 }
 
-const Error* Workspace::obstacle_to(ObjectId view) const {
-    return views_.failure() && views_.is_stuck(view) ? &*views_.failure() : nullptr;
-}
-
 bool Workspace::is_held_up(ObjectId id) const {
-    return views_.failure() && std::ranges::any_of(coordinator_.upstream_of({&id, 1}),
-                                                   [&](ObjectId each) { return views_.is_stuck(each); });
+    return views_.any_stalled() &&
+           std::ranges::any_of(coordinator_.upstream_of({&id, 1}),
+                               [&](ObjectId each) { return obstacle_to(each) != nullptr; });
 }
 
 /// A subscription can wait for room on the disk. A query should say why it has no answer.
 void Workspace::turn_away_stuck_queries() {
-    if (!views_.failure()) return;
+    if (!views_.any_stalled()) return;
     for (const auto& [id, reader] : coordinator_.readers) {
         const compute::DataflowSpec& spec = coordinator_.controller.flows().at(id).request.spec;
         if (reader.describe || spec.until == kEndOfTime || coordinator_.controller.upper(id) >= spec.until)

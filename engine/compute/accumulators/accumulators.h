@@ -13,8 +13,7 @@ AccumulatorPtr make_extremum(const Type& type, bool greatest);
 
 /// Folds each group's rows in order. Only the first `arguments` of the `inputs` reach the function.
 AccumulatorPtr make_ordered_fold(const expr::AggregateFunction& function, const std::vector<Type>& inputs,
-                                 std::size_t arguments, const std::vector<SortKey>& order,
-                                 const Type& result);
+                                 std::size_t arguments, const std::vector<SortKey>& order);
 
 /// Passes on one copy of each distinct input of a group.
 AccumulatorPtr make_distinct(const std::vector<Type>& inputs, AccumulatorPtr inner);

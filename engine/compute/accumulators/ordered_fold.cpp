@@ -7,11 +7,9 @@ namespace {
 class OrderedFold final : public expr::Accumulator {
 public:
     OrderedFold(const expr::AggregateFunction& function, const std::vector<Type>& inputs,
-                std::size_t arguments, const std::vector<SortKey>& order, Type result)
+                std::size_t arguments, const std::vector<SortKey>& order)
         : function_(function),
           argument_types_(inputs.begin(), inputs.begin() + static_cast<std::ptrdiff_t>(arguments)),
-          result_type_(std::move(result)),
-          descending_(!order.empty() && order.front().descending),
           rows_(inputs, order.empty() ? ascending(arguments) : order),
           block_(argument_types_) {}
 
@@ -30,7 +28,7 @@ public:
             block_.clear();
             rows_.unpack(matches_, block_);
             try {
-                out.push(function_.fold({block_.chunk(), argument_types_, result_type_, descending_}));
+                out.push(function_.fold({block_.chunk(), argument_types_}));
             } catch (const Error& error) {
                 errors.push_back({i, error});
                 out.push_null();
@@ -49,8 +47,6 @@ private:
 
     const expr::AggregateFunction& function_;
     std::vector<Type> argument_types_;
-    Type result_type_;
-    bool descending_;
     OrderedGroups rows_;
     Buffer<Match> matches_;
     Block block_;
@@ -59,9 +55,8 @@ private:
 }  // namespace
 
 AccumulatorPtr make_ordered_fold(const expr::AggregateFunction& function, const std::vector<Type>& inputs,
-                                 std::size_t arguments, const std::vector<SortKey>& order,
-                                 const Type& result) {
-    return std::make_unique<OrderedFold>(function, inputs, arguments, order, result);
+                                 std::size_t arguments, const std::vector<SortKey>& order) {
+    return std::make_unique<OrderedFold>(function, inputs, arguments, order);
 }
 
 }  // namespace tideline::compute

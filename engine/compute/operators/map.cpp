@@ -1,4 +1,4 @@
-// The operators that keep no state: what they do to a row they undo for its retraction.
+// The operators that take each row by itself. Only a map that draws random values has to remember its rows.
 
 #include "compute/operators/operators.h"
 #include "compute/row_filter.h"

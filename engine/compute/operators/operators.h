@@ -1,4 +1,4 @@
-// Makes the operator for each kind of plan node. Each is defined in a file of its own.
+// Makes the operator for each kind of plan node.
 #pragma once
 
 #include <deque>

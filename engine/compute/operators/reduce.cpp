@@ -18,9 +18,7 @@ public:
           before_{make_columns(std::span(site.output).subspan(key_.size()))},
           after_(before_),
           out_(site.output) {
-        for (const plan::Aggregate& call : reduce.aggregates) {
-            aggregators_.emplace_back(call, site.input, site.output[key_.size() + aggregators_.size()]);
-        }
+        for (const plan::Aggregate& call : reduce.aggregates) aggregators_.emplace_back(call, site.input);
         if (!is_total_) return;
         // The one group exists from the start, though nothing has been said about it yet.
         packed_.pack(ColumnRefs{}, 1);

@@ -84,7 +84,7 @@ WindowSlice::WindowSlice(const plan::Window& window, const std::vector<Type>& in
         if (call.function != WindowFunction::Aggregate) continue;
         plan::Aggregate in_order = call.call;
         in_order.order = {SortKey{static_cast<std::uint32_t>(input.size())}};
-        calls_.back().aggregator.emplace(in_order, types_, result);
+        calls_.back().aggregator.emplace(in_order, types_);
     }
 }
 

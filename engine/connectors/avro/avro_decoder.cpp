@@ -81,11 +81,11 @@ const AvroType& field_type(const AvroType* record, std::string_view name, std::s
 }
 
 /// The part of a message that becomes a row.
-const AvroType& row_type(const AvroType& message, sql::ast::SourceEnvelope::Kind envelope) {
-    if (envelope == sql::ast::SourceEnvelope::Kind::Debezium)
+const AvroType& row_type(const AvroType& message, sql::ast::EnvelopeClause::Kind envelope) {
+    if (envelope == sql::ast::EnvelopeClause::Kind::Debezium)
         return field_type(&message.without_null(), "after",
                           R"(a record with "before" and "after", for ENVELOPE DEBEZIUM)");
-    if (envelope != sql::ast::SourceEnvelope::Kind::Materialize) return message.without_null();
+    if (envelope != sql::ast::EnvelopeClause::Kind::Materialize) return message.without_null();
     const auto branch = [&](AvroType::Kind kind) {
         const auto found = std::ranges::find(message.branches, kind, &AvroType::kind);
         return found == message.branches.end() ? nullptr : *found;
@@ -145,11 +145,11 @@ std::unique_ptr<Decoder> make_avro_decoder(DecoderRequest request, const Decodin
             format.seed =
                 registry->latest_schema(context.topic + (request.is_key ? "-key" : "-value"), context.stop);
     }
-    const auto envelope = request.is_key ? sql::ast::SourceEnvelope::Kind::None : context.envelope;
+    const auto envelope = request.is_key ? sql::ast::EnvelopeClause::Kind::None : context.envelope;
     const std::optional<bool> is_framed = registry ? true : context.options.flag("confluent_wire_format");
     AvroSettings settings{connectors::AvroSchema(format.seed.value_or(format.argument)), std::move(registry),
                           is_framed, context.reads_files,
-                          envelope == sql::ast::SourceEnvelope::Kind::Materialize};
+                          envelope == sql::ast::EnvelopeClause::Kind::Materialize};
     const AvroType& row = row_type(settings.schema.root(), envelope);
     SourceColumns columns = avro_columns(row, std::move(request.columns), request.is_key);
     return std::make_unique<AvroDecoder>(std::move(columns), row.kind == AvroType::Kind::Record,

@@ -177,7 +177,7 @@ void LocalSpelling::push(const Type& type, std::string_view text, Column& out) c
     };
     if (type.is_number() && !std::ranges::all_of(text, is_plain)) {
         push_parsed(type, settled_number(text, decimal_mark), out);
-    } else if (is_calendar_type(type) && (text.size() < 10 || text[4] != '-' || text[7] != '-')) {
+    } else if (type.has_date() && (text.size() < 10 || text[4] != '-' || text[7] != '-')) {
         push_parsed(type, settled_time(text, date_order), out);
     } else {
         push_parsed(type, text, out);

@@ -13,10 +13,6 @@ enum class DateOrder : std::uint8_t { MonthFirst, DayFirst };
 inline constexpr std::array<std::string_view, 2> kDateOrderNames{"mdy", "dmy"};
 inline constexpr std::array<std::string_view, 2> kDecimalMarks{".", ","};
 
-inline bool is_calendar_type(const Type& type) {
-    return type.is(TypeId::Date) || type.is(TypeId::Timestamp) || type.is(TypeId::TimestampTz);
-}
-
 /// `1.234,5` as `1234.5`, if `decimal_mark` is a comma. Digits may be grouped in threes by the other
 /// mark, by spaces or by apostrophes. Nothing if it is not such a number.
 std::optional<std::string> plain_number(std::string_view text, char decimal_mark);

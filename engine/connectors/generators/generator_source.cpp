@@ -3,6 +3,7 @@
 #include "connectors/generators/generator.h"
 #include "connectors/position.h"
 #include "core/values/ascii.h"
+#include "core/values/calendar.h"
 #include "core/values/text_form.h"
 
 namespace tideline::connectors {
@@ -11,7 +12,6 @@ namespace {
 
 /// A generator that is behind the clock catches up in commits of about this many rows, or ticks.
 constexpr std::size_t kCatchUpLimit = 16 * kBlockRows;
-constexpr Word kYear10000Ms = 253'402'300'800'000;
 
 /// Its position is a count of ticks, and it resumes by running through them again unseen.
 class GeneratorSource final : public Source {
@@ -92,7 +92,8 @@ GeneratorBasics settle_basics(SourceOptions& options, std::string_view default_t
     const Word tick = *options.milliseconds("tick interval");
     options.settle("start time", format_value(TypeId::TimestampTz, Datum::of(static_cast<Word>(now) * 1000)));
     const Word start = options.value("start time", TypeId::TimestampTz)->word() / 1000;
-    if (start < 0 || start >= kYear10000Ms) throw options.invalid("start time", "in the years 1970 to 9999");
+    if (start < 0 || start >= kStartOfYear10000)
+        throw options.invalid("start time", "in the years 1970 to 9999");
     return {settle_number(options, "seed", 0, 0, std::numeric_limits<Word>::max()), start, tick};
 }
 

@@ -198,10 +198,10 @@ std::vector<RowUpdate> SinkEnvelope::updates_of(const Delta& delta) const {
     return updates;
 }
 
-std::unique_ptr<SinkEnvelope> make_sink_envelope(sql::ast::SourceEnvelope::Kind kind,
+std::unique_ptr<SinkEnvelope> make_sink_envelope(sql::ast::EnvelopeClause::Kind kind,
                                                  SinkEnvelope::Terms terms) {
     switch (kind) {
-        using enum sql::ast::SourceEnvelope::Kind;
+        using enum sql::ast::EnvelopeClause::Kind;
         case Upsert: return std::make_unique<UpsertSinkEnvelope>(std::move(terms));
         case Debezium: return std::make_unique<DebeziumSinkEnvelope>(std::move(terms));
         case Materialize: return make_timed_sink_envelope(std::move(terms));

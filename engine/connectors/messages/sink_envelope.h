@@ -49,7 +49,7 @@ private:
 };
 
 /// Throws if the columns have a name that the envelope needs for itself.
-std::unique_ptr<SinkEnvelope> make_sink_envelope(sql::ast::SourceEnvelope::Kind kind,
+std::unique_ptr<SinkEnvelope> make_sink_envelope(sql::ast::EnvelopeClause::Kind kind,
                                                  SinkEnvelope::Terms terms);
 std::unique_ptr<SinkEnvelope> make_timed_sink_envelope(SinkEnvelope::Terms terms);
 

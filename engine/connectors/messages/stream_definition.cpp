@@ -12,7 +12,7 @@ namespace tideline::connectors {
 
 namespace {
 
-using Wrapping = sql::ast::SourceEnvelope::Kind;
+using Wrapping = sql::ast::EnvelopeClause::Kind;
 
 constexpr Word kDefaultProgressMs = 1000;
 

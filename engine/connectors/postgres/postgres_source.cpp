@@ -9,7 +9,7 @@ namespace tideline::connectors {
 namespace postgres {
 namespace {
 
-using Choice = sql::ast::PostgresConnector::Table;
+using Choice = sql::ast::ChosenTable;
 
 FollowedTable as_declared(const Choice& choice) {
     const SourceColumns columns = declared_columns(choice.columns);

@@ -12,7 +12,7 @@ namespace {
 
 using sql::ast::Format;
 using sql::ast::Inclusion;
-using EnvelopeKind = sql::ast::SourceEnvelope::Kind;
+using EnvelopeKind = sql::ast::EnvelopeClause::Kind;
 
 constexpr std::array<std::string_view, 2> kErrorPolicies{"fail", "skip"};
 constexpr std::array<std::string_view, 2> kBlankRowPolicies{"skip", "keep"};
@@ -72,7 +72,7 @@ RecordDefinition::RecordDefinition(const sql::ast::CreateSource& statement, cons
 }
 
 void RecordDefinition::check_clauses(const ConnectorTraits& traits) const {
-    const sql::ast::SourceEnvelope& envelope = statement_.envelope;
+    const sql::ast::EnvelopeClause& envelope = statement_.envelope;
     const auto refuse = [](std::string_view what, sql::ast::Position position) {
         throw unsupported(what).at(position);
     };
@@ -107,7 +107,7 @@ void RecordDefinition::check_clauses(const ConnectorTraits& traits) const {
 }
 
 bool RecordDefinition::decodes_keys() const {
-    const sql::ast::SourceEnvelope& envelope = statement_.envelope;
+    const sql::ast::EnvelopeClause& envelope = statement_.envelope;
     if (std::ranges::count(statement_.inclusions, Inclusion::Kind::Key, &Inclusion::kind) > 0) return true;
     if (!has_keys_ || !envelope.key.empty()) return false;
     return envelope.kind == EnvelopeKind::Upsert ||
@@ -161,7 +161,7 @@ bool RecordDefinition::carries_times() const {
 }
 
 std::unique_ptr<Envelope> RecordDefinition::make_envelope(RowDecoder decoder) const {
-    const sql::ast::SourceEnvelope& envelope = statement_.envelope;
+    const sql::ast::EnvelopeClause& envelope = statement_.envelope;
     std::vector<std::size_t> key = envelope.key.empty() ? decoder.key_columns() : std::vector<std::size_t>();
     for (const sql::ast::Name& name : envelope.key) {
         const auto column = std::ranges::find(decoder.schema(), name.name, &Field::name);
@@ -186,7 +186,7 @@ std::string RecordDefinition::decoding_clauses() const {
         text += (&inclusion == statement_.inclusions.data() ? " INCLUDE " : ", ") + phrase_of(inclusion);
         if (!inclusion.alias.empty()) text += " AS " + quote_identifier(inclusion.alias);
     }
-    const sql::ast::SourceEnvelope& envelope = statement_.envelope;
+    const sql::ast::EnvelopeClause& envelope = statement_.envelope;
     if (envelope.kind != EnvelopeKind::None) text += " ENVELOPE " + phrase_of(envelope);
     std::vector<std::string> key;
     key.reserve(envelope.key.size());

@@ -20,7 +20,7 @@ std::string quoted_value(std::string_view text) {
 
 ColumnSurvey::ColumnSurvey(const SourceColumn& column, bool only_times)
     : is_declared_(!column.type.is(TypeId::Unknown)), only_times_(only_times) {
-    if (is_declared_ && !column.type.is_number() && !is_calendar_type(column.type)) {
+    if (is_declared_ && !column.type.is_number() && !column.type.has_date()) {
         for (TypeInference& inference : local_) inference.admit(TypeId::Text, {});
     }
 }
@@ -49,7 +49,7 @@ void ColumnSurvey::observe(std::string_view text, std::size_t line) {
     const Shape shape = shape_of(text);
     if ((shapes_seen_ & shape) != 0) return;
     TypeId plain = narrowest_type(text);
-    if (only_times_ && !is_calendar_type(plain)) plain = TypeId::Text;
+    if (only_times_ && !Type(plain).has_date()) plain = TypeId::Text;
     const bool has_point = Type(plain).is_number() && text.find('.') != std::string_view::npos;
     has_fraction_ |= has_point;
 
@@ -86,7 +86,7 @@ void ColumnSurvey::observe(std::string_view text, std::size_t line) {
 }
 
 bool ColumnSurvey::holds_times() const {
-    return is_calendar_type(local_[0].type()) || is_calendar_type(local_[1].type());
+    return Type(local_[0].type()).has_date() || Type(local_[1].type()).has_date();
 }
 
 bool ColumnSurvey::proves(Convention convention) const {

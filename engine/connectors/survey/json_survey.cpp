@@ -33,14 +33,14 @@ Layout detect_json_layout(std::string_view text, std::size_t skip_lines) {
 }
 
 /// The objects in a record that become rows.
-std::vector<Json> rows_in(Json document, sql::ast::SourceEnvelope::Kind envelope) {
+std::vector<Json> rows_in(Json document, sql::ast::EnvelopeClause::Kind envelope) {
     std::vector<Json> rows;
     const auto add_member = [&](Json object, std::string_view name) {
         if (const auto row = present_member(object, name)) rows.push_back(*row);
     };
-    if (envelope == sql::ast::SourceEnvelope::Kind::Debezium) {
+    if (envelope == sql::ast::EnvelopeClause::Kind::Debezium) {
         add_member(document.find("payload").value_or(document), "after");
-    } else if (envelope != sql::ast::SourceEnvelope::Kind::Materialize) {
+    } else if (envelope != sql::ast::EnvelopeClause::Kind::Materialize) {
         rows.push_back(document);
     } else if (const auto updates = document.find("updates")) {
         for (std::size_t i = 0; i < updates->size(); ++i) add_member((*updates)[i], "data");

@@ -15,7 +15,7 @@ struct Survey {
 
     ByteOpener open;
     bool may_grow;
-    sql::ast::SourceEnvelope::Kind envelope;
+    sql::ast::EnvelopeClause::Kind envelope;
     Framing& framing;
     sql::ast::Format& format;
     SourceColumns& columns;  ///< Those that were declared, if any.

@@ -1,5 +1,7 @@
 #include "core/values/bytea.h"
 
+#include <absl/strings/escaping.h>
+
 #include "core/values/ascii.h"
 #include "core/values/failures.h"
 #include "core/values/utf8.h"
@@ -19,11 +21,7 @@ int take_hex_digit(std::string_view& text) {
 }  // namespace
 
 std::string to_hex(std::string_view bytes) {
-    constexpr std::string_view kDigits = "0123456789abcdef";
-    std::string text;
-    text.reserve(bytes.size() * 2);
-    for (const unsigned char byte : bytes) text += {kDigits[byte / 16], kDigits[byte % 16]};
-    return text;
+    return absl::BytesToHexString({bytes.data(), bytes.size()});
 }
 
 std::string from_hex(std::string_view text) {

@@ -14,6 +14,10 @@ inline constexpr Word kMicrosPerHour = 60 * kMicrosPerMinute;
 inline constexpr Word kMicrosPerDay = 24 * kMicrosPerHour;
 /// The Julian day number of day 0.
 inline constexpr Word kJulianEpoch = 2'440'588;
+/// 2000-01-01, from which PostgreSQL counts.
+inline constexpr Word kPostgresEpochDay = 10'957;
+/// In Unix milliseconds. The clock and generators stay before it.
+inline constexpr Word kStartOfYear10000 = 253'402'300'800'000;
 
 inline constexpr std::array<std::string_view, 12> kMonthNames{
     "January", "February", "March",     "April",   "May",      "June",
@@ -21,6 +25,7 @@ inline constexpr std::array<std::string_view, 12> kMonthNames{
 inline constexpr std::array<std::string_view, 7> kWeekdayNames{"Sunday",   "Monday", "Tuesday", "Wednesday",
                                                                "Thursday", "Friday", "Saturday"};
 
+/// Not absl::CivilDay, which takes twice as long over a count of days, once for each row.
 struct CivilDate {
     static CivilDate of(Word days);
     /// A day past the end of its month runs on into the next.

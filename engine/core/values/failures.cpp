@@ -7,6 +7,10 @@ Error invalid_input(std::string_view type_name, std::string_view text) {
                  text);
 }
 
+Error nested_array() {
+    return unsupported("an array of more than one dimension");
+}
+
 void throw_division_by_zero() {
     throw Error(sqlstate::kDivisionByZero, "division by zero");
 }

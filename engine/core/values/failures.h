@@ -11,6 +11,7 @@ namespace tideline {
 inline constexpr std::size_t kMaxValueBytes = std::size_t{256} << 20;
 
 Error invalid_input(std::string_view type_name, std::string_view text);
+Error nested_array();
 [[noreturn]] void throw_division_by_zero();
 /// "`what` out of range", for dates, times and intervals.
 [[noreturn]] void throw_datetime_overflow(std::string_view what);

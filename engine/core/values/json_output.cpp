@@ -102,4 +102,10 @@ std::string to_json(const Type& type, Datum value) {
     return json_string(text);
 }
 
+std::string quoted_json(std::string_view text) {
+    std::string quoted;
+    write_json_string(quoted, text);
+    return quoted;
+}
+
 }  // namespace tideline

@@ -32,10 +32,6 @@ std::vector<std::string_view> split_container(std::string_view text) {
 
 }  // namespace
 
-std::string quoted_json(std::string_view text) {
-    return Json(json_string(text)).to_string();
-}
-
 JsonText::JsonText(std::string_view text) : text_(text.substr(0, text.find_last_not_of(kJsonSpaces) + 1)) {
     text_.remove_prefix(text_.find_first_not_of(kJsonSpaces));
 }

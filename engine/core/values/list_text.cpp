@@ -34,7 +34,7 @@ Error malformed_literal(std::string_view kind, std::string_view text, std::strin
 /// Reads up to the comma or brace that ends an element. Nothing stands for NULL.
 std::optional<std::string> take_array_element(std::string_view& rest, std::string_view text) {
     ascii::take_while(rest, ascii::is_space);
-    if (rest.starts_with('{')) throw unsupported("an array of more than one dimension");
+    if (rest.starts_with('{')) throw nested_array();
     const bool quoted = ascii::take(rest, '"');
     const std::string_view enders = quoted ? "\"" : ",{}\"";
     std::string element;

@@ -25,7 +25,7 @@ Value apply_modifiers(const Type& type, Datum value) {
         case TypeId::TimestampTz: {
             if (!is_finite_time(value.word)) return Value(value);
             // PostgreSQL counts from 2000, so that is what halves are rounded away from.
-            const Int128 origin = CivilDate{2000, 1, 1}.days() * kMicrosPerDay;
+            const Int128 origin = Int128{kPostgresEpochDay} * kMicrosPerDay;
             return Value(checked_timestamp(round_micros(value.word - origin, type.precision) + origin));
         }
         case TypeId::Interval:

@@ -1,5 +1,7 @@
 #include "core/values/order.h"
 
+#include "core/error.h"
+#include "core/spelling.h"
 #include "core/values/floating.h"
 #include "core/values/interval.h"
 #include "core/values/json.h"
@@ -75,6 +77,12 @@ Value canonical_value(const Type& type, Datum value) {
         case TypeId::Jsonb: return Value(Json(value.bytes).canonical());
         default: return Value(value);
     }
+}
+
+void check_collation(std::string_view name) {
+    constexpr std::array kByBytes{"C", "POSIX", "default", "ucs_basic", "C.utf8", "C.UTF-8", "pg_c_utf8"};
+    if (std::ranges::count(kByBytes, name) > 0) return;
+    throw unsupported("collation " + quote_identifier(name)).with_hint("Text always sorts by its bytes.");
 }
 
 }  // namespace tideline

@@ -90,7 +90,7 @@ std::optional<std::string> plain_json_file(const Object& object) {
     const std::string layout = option_text(source->options, "json_layout");
     const bool is_plain = file != nullptr && file->compression != ast::Compression::Gzip &&
                           source->format->kind == ast::Format::Kind::Json && source->inclusions.empty() &&
-                          source->envelope.kind == ast::SourceEnvelope::Kind::None && is_unpacked(*source) &&
+                          source->envelope.kind == ast::EnvelopeClause::Kind::None && is_unpacked(*source) &&
                           has_only(source->options, {"json_layout", "unpack"}) &&
                           (layout.empty() || layout == "lines");
     return is_plain ? std::optional(file->path) : std::nullopt;
@@ -141,7 +141,7 @@ std::optional<ast::Name> upstream_table(const Object& object) {
     const Definition<ast::CreateSource> source(object);
     const auto* postgres = std::get_if<ast::PostgresConnector>(&source->connector);
     if (postgres == nullptr || !postgres->tables) return std::nullopt;
-    for (const ast::PostgresConnector::Table& table : *postgres->tables) {
+    for (const ast::ChosenTable& table : *postgres->tables) {
         if (table.alias.name == object.name.name) return table.upstream;
     }
     return std::nullopt;

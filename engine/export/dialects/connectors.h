@@ -12,7 +12,7 @@ struct KafkaTopic {
         JsonWhole,  ///< Each message is one jsonb.
         Avro,       ///< With a schema registry.
     };
-    using Envelope = ast::SourceEnvelope::Kind;
+    using Envelope = ast::EnvelopeClause::Kind;
 
     bool is(Encoding wanted, Envelope wrapping) const { return encoding == wanted && envelope == wrapping; }
 

@@ -100,7 +100,7 @@ private:
             kafka.registry.empty()
                 ? "JSON"
                 : "AVRO USING CONFLUENT SCHEMA REGISTRY CONNECTION " + helper(object, "registry"),
-            ascii::uppered(ast::SourceEnvelope::kPhrases.at(static_cast<std::size_t>(kafka.envelope))));
+            ascii::uppered(ast::EnvelopeClause::kPhrases.at(static_cast<std::size_t>(kafka.envelope))));
     }
 
     /// Materialize gives a topic's table the columns of its format, so a view makes them the ones that are

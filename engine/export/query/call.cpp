@@ -15,9 +15,7 @@ bool is_among(std::string_view name, std::initializer_list<std::string_view> nam
     return std::ranges::count(names, name) > 0;
 }
 
-bool is_comparison(std::string_view name) {
-    return is_among(name, {"=", "<>", "<", "<=", ">", ">="});
-}
+using expr::is_comparison;
 
 bool unifies_arguments(std::string_view name) {
     return is_comparison(name) || is_among(name, {"coalesce", "nullif", "greatest", "least"});

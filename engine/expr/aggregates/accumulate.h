@@ -47,7 +47,7 @@ private:
 
 template <class State, auto Finish>
 AggregateFunction accumulate() {
-    return {.make_accumulator = [](std::span<const Type>) -> std::unique_ptr<Accumulator> {
+    return {.make_accumulator = []() -> std::unique_ptr<Accumulator> {
         return std::make_unique<StateAccumulator<State, Finish>>();
     }};
 }

@@ -109,7 +109,7 @@ std::string drop_last_elements(const Members& array, Word count) {
 std::string filled_array(AnyOrNull element, const MaybeArray& lengths) {
     if (!lengths)
         throw Error(sqlstate::kNullValueNotAllowed, "dimension array or low bound array cannot be null");
-    if (lengths->size() > 1) throw unsupported("an array of more than one dimension");
+    if (lengths->size() > 1) throw nested_array();
     const Datum length = lengths->size() == 0 ? Datum::of(Word{0}) : (*lengths)[0];
     if (length.null) throw Error(sqlstate::kNullValueNotAllowed, "dimension values cannot be null");
     check_value_size(static_cast<std::uint32_t>(length.word) * (element.value.bytes.size() + sizeof(Word)));

@@ -3,6 +3,7 @@
 #include "core/values/type_oids.h"
 #include "expr/library.h"
 #include "expr/lift.h"
+#include "expr/scalars/quoting.h"
 
 namespace tideline::expr {
 namespace {
@@ -34,7 +35,7 @@ void add_catalog_information(Registry& r) {
             "The schemas that names are looked up in.");
     r.total("pg_get_expr(text, int8, bool = false) -> text", lift([](Text text, Word, bool) { return text; }),
             "Its first argument, since the catalogs hold expressions as text.");
-    r.total("pg_get_userbyid(int8) -> text", lift([](Word) { return "tideline"; }),
+    r.total("pg_get_userbyid(int8) -> text", lift([](Word) { return kOnlyName; }),
             "The name of the only user.");
     r.total("pg_encoding_to_char(int4) -> text", lift([](Word code) { return code == 6 ? "UTF8" : ""; }),
             "The name of the only encoding, whose number is 6.");

@@ -5,6 +5,9 @@
 
 namespace tideline::expr {
 
+/// That of the one user, and of the one database.
+inline constexpr const char* kOnlyName = "tideline";
+
 /// What `quote_ident` gives.
 std::string quote_name_if_needed(std::string_view name);
 

@@ -1,8 +1,7 @@
 // Randomness, and what the system says about itself.
-#include <openssl/rand.h>
-
 #include <random>
 
+#include "core/random_bytes.h"
 #include "expr/library.h"
 #include "expr/lift.h"
 #include "expr/version.h"
@@ -16,11 +15,10 @@ double random_fraction() {
 }
 
 std::string random_uuid() {
-    std::array<unsigned char, 16> bytes{};
-    ensure(RAND_bytes(bytes.data(), bytes.size()) == 1, "the system has random bytes to give");
-    bytes[6] = (bytes[6] & 0x0F) | 0x40;  // Version 4.
-    bytes[8] = (bytes[8] & 0x3F) | 0x80;  // The variant of RFC 4122.
-    return {bytes.begin(), bytes.end()};
+    std::string bytes = random_bytes(16);
+    bytes[6] = static_cast<char>((bytes[6] & 0x0F) | 0x40);  // Version 4.
+    bytes[8] = static_cast<char>((bytes[8] & 0x3F) | 0x80);  // The variant of RFC 4122.
+    return bytes;
 }
 
 bool raise_error(std::string_view message) {

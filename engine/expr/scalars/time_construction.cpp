@@ -43,7 +43,7 @@ Word from_unix_seconds(double seconds) {
     if (std::isnan(seconds)) throw Error(sqlstate::kDatetimeOverflow, "timestamp cannot be NaN");
     if (std::isinf(seconds)) return seconds > 0 ? kInfiniteFuture : kInfinitePast;
     // PostgreSQL scales the seconds since 2000, which rounds differently.
-    constexpr Word kSecondsTo2000 = 946'684'800;
+    constexpr Word kSecondsTo2000 = kPostgresEpochDay * kMicrosPerDay / kMicrosPerSecond;
     const double since_2000 = std::clamp(std::rint((seconds - kSecondsTo2000) * 1e6), -1e20, 1e20);
     const Int128 micros = static_cast<Int128>(since_2000) + kSecondsTo2000 * kMicrosPerSecond;
     if (!is_valid_timestamp(micros))

@@ -33,7 +33,7 @@ struct CreateSink : Create {
     // A table in PostgreSQL has none of these.
     std::vector<Name> key;
     SinkFormat format;
-    SourceEnvelope envelope;
+    EnvelopeClause envelope;
 };
 
 }  // namespace tideline::sql::ast

@@ -38,7 +38,7 @@ struct PubNubConnector {
 struct ChosenTable {
     Name upstream;
     Name alias;
-    std::vector<ColumnDefinition> columns;
+    std::vector<ColumnDefinition> columns;  ///< None to take them all.
 };
 
 struct SqliteConnector {
@@ -47,14 +47,9 @@ struct SqliteConnector {
 };
 
 struct PostgresConnector {
-    struct Table {
-        Name upstream, alias;
-        std::vector<ColumnDefinition> columns;  ///< None to take them all.
-    };
-
     std::string conninfo;
     std::string publication;
-    std::optional<std::vector<Table>> tables;  ///< Nothing for all.
+    std::optional<std::vector<ChosenTable>> tables;  ///< Nothing for all.
 };
 
 struct GeneratorConnector {
@@ -99,7 +94,7 @@ struct Inclusion {
     Position position;
 };
 
-struct SourceEnvelope {
+struct EnvelopeClause {
     enum class Kind : std::uint8_t { None, Upsert, Debezium, Materialize };
     static constexpr std::array<std::string_view, 4> kPhrases{"none", "upsert", "debezium", "materialize"};
 
@@ -116,7 +111,7 @@ struct CreateSource : Create {
     std::optional<Format> key_format;
     std::optional<Format> format;
     std::vector<Inclusion> inclusions;
-    SourceEnvelope envelope;
+    EnvelopeClause envelope;
 };
 
 }  // namespace tideline::sql::ast

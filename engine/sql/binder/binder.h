@@ -28,6 +28,8 @@ public:
     std::vector<Type> parameter_types() const;
 
     // query.cpp
+    Schema schema_of(const NamedColumns& columns) const;
+    static void check_rectangular(const ast::Values& values);
     BoundQuery bind_query(const ast::Query& query, Level* parent);
     /// Column `index` as a value that has yet to be coerced.
     expr::ExprPtr value_of(const BoundQuery& query, std::size_t index) const;
@@ -68,7 +70,6 @@ private:
     friend class Grouper;
 
     // query.cpp
-    Schema schema_of(const NamedColumns& columns) const;
     BoundQuery bind_values(const ast::Values& values, Level& level);
     void bind_outer_order(BoundQuery& bound, const ast::Query& query, Level& level);
 

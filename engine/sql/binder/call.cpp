@@ -1,6 +1,7 @@
 // Function calls, including those that are really syntax or that read the session.
 
 #include "core/values/datetime.h"
+#include "expr/scalars/quoting.h"
 #include "sql/binder/binder.h"
 #include "sql/pg_catalog/lookups.h"
 #include "sql/temporal.h"
@@ -95,7 +96,7 @@ ExprPtr Binder::bind_special(const ast::Call& call, Level& level) {
     if (count == 0) {
         if (name == "current_user" || name == "current_role" || name == "session_user" || name == "user" ||
             name == "current_catalog" || name == "current_database") {
-            return text_literal("tideline");
+            return text_literal(expr::kOnlyName);
         }
         if (name == "current_schema") return text_literal(std::string(catalog::kDefaultSchema));
     }

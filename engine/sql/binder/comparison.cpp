@@ -11,11 +11,6 @@ using expr::CastContext;
 using expr::ExprPtr;
 using expr::Exprs;
 
-bool is_comparison(const std::string& symbol) {
-    constexpr std::array kSymbols{"=", "<>", "<", "<=", ">", ">="};
-    return std::ranges::count(kSymbols, symbol) > 0;
-}
-
 /// BETWEEN, NULLIF and the like repeat an operand, so nesting them doubles an expression at each level.
 void check_operand_size(const expr::Expr& operand) {
     constexpr std::size_t kMostNodes = 200'000;
@@ -30,10 +25,7 @@ void check_operand_size(const expr::Expr& operand) {
 ExprPtr compare_values(const std::string& symbol, ExprPtr left, ExprPtr right) {
     for (const auto& [time, other] : {std::pair{&left, &right}, std::pair{&right, &left}}) {
         check_operand_size(**other);
-        const Type& type = (*other)->type;
-        const bool is_moment =
-            type.is(TypeId::Date) || type.is(TypeId::Timestamp) || type.is(TypeId::TimestampTz);
-        if (!(*time)->is(expr::Kind::Now) || !is_moment) continue;
+        if (!(*time)->is(expr::Kind::Now) || !(*other)->type.has_date()) continue;
         if (LocalZone::current() != nullptr)
             *other = expr::coerce(*other, TypeId::TimestampTz, CastContext::Implicit);
         *other = expr::call("$to_time", {*other});
@@ -122,7 +114,7 @@ ExprPtr Binder::compare_rows(const std::string& symbol, const Exprs& left, const
 }
 
 ExprPtr Binder::bind(const ast::Operator& call, Level& level) {
-    if (call.operands.size() != 2 || !is_comparison(call.symbol))
+    if (call.operands.size() != 2 || !expr::is_comparison(call.symbol))
         return expr::call(call.symbol, bind_all(call.operands, level));
     const Exprs left = bind_row(*call.operands[0], level);
     const auto* subquery = call.operands[1]->as<ast::Subquery>();

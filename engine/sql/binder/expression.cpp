@@ -3,6 +3,8 @@
 #include <charconv>
 
 #include "core/spelling.h"
+#include "core/values/failures.h"
+#include "core/values/order.h"
 #include "core/values/text_form.h"
 #include "sql/binder/binder.h"
 #include "sql/pg_catalog/lookups.h"
@@ -165,7 +167,7 @@ ExprPtr Binder::bind(const ast::Cast& cast, Level& level) {
         if (array->elements.empty()) return expr::literal(parse_value(type, "{}"), type);
         Exprs elements = bind_all(array->elements, level);
         for (ExprPtr& element : elements) {
-            if (element->type.array) throw unsupported("an array of more than one dimension");
+            if (element->type.array) throw nested_array();
             element = expr::coerce(element, type.element(), CastContext::Explicit);
         }
         return expr::coerce(expr::call("$array", std::move(elements)), type, CastContext::Explicit);
@@ -225,7 +227,7 @@ ExprPtr Binder::bind(const ast::ArrayConstructor& array, Level& level) {
             .with_hint("Explicitly cast to the desired type, for example ARRAY[]::integer[].");
     }
     Exprs elements = unified(bind_all(array.elements, level), "ARRAY");
-    if (elements.front()->type.array) throw unsupported("an array of more than one dimension");
+    if (elements.front()->type.array) throw nested_array();
     return expr::call("$array", std::move(elements));
 }
 
@@ -265,11 +267,7 @@ ExprPtr Binder::bind(const ast::FieldAccess& access, Level& level) {
 }
 
 ExprPtr Binder::bind(const ast::Collate& collate, Level& level) {
-    constexpr std::array kByBytes{"C", "POSIX", "default", "ucs_basic", "C.utf8", "C.UTF-8", "pg_c_utf8"};
-    if (std::ranges::count(kByBytes, collate.collation) == 0) {
-        throw unsupported("collation " + quote_identifier(collate.collation))
-            .with_hint("Text always sorts by its bytes.");
-    }
+    check_collation(collate.collation);
     return bind(*collate.operand, level);
 }
 

@@ -59,17 +59,20 @@ ExprPtr Binder::value_of(const BoundQuery& query, std::size_t index) const {
                                                                 : builder_.ref(query.columns[index].id);
 }
 
+void Binder::check_rectangular(const ast::Values& values) {
+    for (const ast::Exprs& row : values.rows) {
+        if (row.size() == values.rows.front().size()) continue;
+        throw Error(sqlstate::kSyntaxError, "VALUES lists must all be the same length")
+            .at(row.front()->position);
+    }
+}
+
 BoundQuery Binder::bind_values(const ast::Values& values, Level& level) {
     level.clause = {"VALUES"};
     std::vector<Exprs> rows;
     rows.reserve(values.rows.size());
-    for (const ast::Exprs& row : values.rows) {
-        if (row.size() != values.rows.front().size()) {
-            throw Error(sqlstate::kSyntaxError, "VALUES lists must all be the same length")
-                .at(row.front()->position);
-        }
-        rows.push_back(bind_all(row, level));
-    }
+    check_rectangular(values);
+    for (const ast::Exprs& row : values.rows) rows.push_back(bind_all(row, level));
     BoundQuery bound;
     for (std::size_t column = 0; column < rows.front().size(); ++column) {
         Exprs cells;

@@ -197,6 +197,7 @@ private:
             }
             return Builder::project(query.relation, bindings);
         }
+        Binder::check_rectangular(*values);
         ColumnIds columns = fit_targets(values->rows.front().size());
         if (keeps_order_ && values->rows.size() > 1) order_by_position(columns);
         const auto bind = [&](const ast::Expr& cell) {
@@ -206,9 +207,6 @@ private:
             values->rows.size(),
             [&](std::size_t index) {
                 const ast::Exprs& cells = values->rows[index];
-                if (cells.size() != targets.size())
-                    throw Error(sqlstate::kSyntaxError, "VALUES lists must all be the same length")
-                        .at(cells.front()->position);
                 Exprs row;
                 for (const ast::ExprPtr& cell : cells)
                     row.push_back(value_for(targets[row.size()], *cell, bind));
@@ -220,10 +218,6 @@ private:
 
     ConflictAction bind_conflict(const ast::OnConflict& conflict, const std::string& name) {
         const bool has_target = !conflict.columns.empty() || !conflict.constraint.empty();
-        if (!has_target && !conflict.assignments.empty()) {
-            throw Error(sqlstate::kSyntaxError,
-                        "ON CONFLICT DO UPDATE requires inference specification or constraint name");
-        }
         const plan::Columns columns = resolve_columns(table_.columns, conflict.columns);
         ConflictAction action;
         for (std::size_t i = 0; i < table_.constraints.keys.size(); ++i) {

@@ -264,16 +264,6 @@ private:
 
 }  // namespace
 
-std::optional<Equality> Equality::from(const expr::ExprPtr& condition) {
-    if (expr::is_random(*condition) || expr::reads_now(*condition) || condition->arguments.size() != 2)
-        return {};
-    const ExprPtr& left = condition->arguments[0];
-    const ExprPtr& right = condition->arguments[1];
-    if (condition->calls("$identical")) return Equality{left, right, true};
-    if (!condition->calls("=") && !condition->calls("$not_distinct")) return {};
-    return Equality{equality_key(left), equality_key(right), !condition->calls("=")};
-}
-
 RelationPtr order_joins(const RelationPtr& root, Builder& builder, const Environment& environment) {
     return JoinOrdering(builder, environment).visit(root);
 }

@@ -34,7 +34,7 @@ StatementNode parse_standard_statement(const Cursor& in) {
 }
 
 ast::QueryPtr parse_query(const Cursor& in) {
-    if (!in.peek().is_any({"select", "with", "values", "table", "("})) throw in.syntax_error("a query");
+    if (!in.peek().starts_query()) throw in.syntax_error("a query");
     Excerpt excerpt;
     Converter converter(excerpt.add(in));
     return converter.query(converter.root());

@@ -11,11 +11,13 @@ bool starts_word(char c) {
     return ascii::is_letter(c) || c == '_' || !ascii::is_ascii(c);
 }
 
-bool is_operator_character(char c) {
-    return std::string_view("+-*/<>=~!@#%^&|`?").find(c) != std::string_view::npos;
-}
-
 }  // namespace
+
+bool Token::could_start_time() const {
+    return !is_any({",",     ";",      "as",    "from",  "where",   "group",     "having", "window", "order",
+                    "limit", "offset", "fetch", "for",   "union",   "intersect", "except", "join",   "inner",
+                    "left",  "right",  "full",  "cross", "natural", "on",        "using"});
+}
 
 bool Token::is_any(std::initializer_list<std::string_view> spellings) const {
     return std::ranges::any_of(spellings, [&](std::string_view spelling) { return is(spelling); });
@@ -85,7 +87,7 @@ Token::Kind Lexer::scan() {
         at_ += 2;
         return Token::Kind::Operator;
     }
-    if (is_operator_character(first)) return scan_operator();
+    if (ascii::is_operator(first)) return scan_operator();
     ++at_;
     return Token::Kind::Punctuation;
 }
@@ -138,7 +140,7 @@ Token::Kind Lexer::scan_number() {
 /// A sign always starts a token, so that `=-1` is read as two and `+-+-1` shows its whole depth.
 Token::Kind Lexer::scan_operator() {
     ++at_;
-    while (is_operator_character(peek()) && peek() != '+' && peek() != '-' && !at_comment()) ++at_;
+    while (ascii::is_operator(peek()) && peek() != '+' && peek() != '-' && !at_comment()) ++at_;
     return Token::Kind::Operator;
 }
 

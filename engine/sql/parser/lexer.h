@@ -23,6 +23,9 @@ struct Token {
         return true;
     }
     bool is_any(std::initializer_list<std::string_view> spellings) const;
+    bool starts_query() const { return is_any({"select", "with", "values", "table", "("}); }
+    /// After `AS OF`. If not, `of` is an alias.
+    bool could_start_time() const;
 
     const char* start = nullptr;
     std::uint32_t length = 0;

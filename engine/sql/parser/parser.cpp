@@ -56,7 +56,7 @@ std::vector<Token> statement_tokens(std::string_view text) {
 StatementNode parse_any_statement(const Cursor& in) {
     if (in.done()) throw in.syntax_error("a statement");
     const Token first = in.peek();
-    if (first.is_any({"select", "with", "values", "table", "("})) return parse_select_or_write(in);
+    if (first.starts_query()) return parse_select_or_write(in);
     if (first.is("insert")) return parse_insert(in);
     if (first.is_any({"subscribe", "tail"})) return parse_subscribe(in);
     if (first.is("explain")) return parse_explain(in);

@@ -93,11 +93,7 @@ std::size_t Excerpt::statement_offset(std::size_t offset) const {
 }
 
 Error Excerpt::error(std::string_view message, int character) const {
-    std::size_t offset = 0;
-    for (; character > 1 && offset < text_.size(); --character) {
-        do ++offset;
-        while (utf8::is_continuation(text_[offset]));
-    }
+    const std::size_t offset = utf8::prefix(text_, std::max(character - 1, 0)).size();
     if (message.starts_with("syntax error") && offset >= pieces_.back().offset + pieces_.back().length) {
         return syntax_error_near(following_).at(following_offset_);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "expr/scalars/quoting.h"
 
 namespace tideline::sql {
 
@@ -28,15 +29,16 @@ void TextEditor::replace_name(std::size_t position, std::string name) {
     replace(*first, *last, std::move(name));
 }
 
+void TextEditor::replace_relation(std::size_t position, const std::string& name, const std::string& alias) {
+    const auto token = token_at(position);
+    const bool takes_alias = !alias.empty() && (token == tokens_.begin() || !token[-1].is("table"));
+    replace_name(position, takes_alias ? name + " AS " + expr::quote_name_if_needed(alias) : name);
+}
+
 void TextEditor::replace_option_value(std::size_t position, std::string value) {
     const auto end = std::find_if(token_at(position), tokens_.cend(),
                                   [](const parser::Token& token) { return token.is_any({",", ")"}); });
     replace(end[-1], end[-1], std::move(value));
-}
-
-bool TextEditor::comes_after(std::size_t position, std::string_view keyword) const {
-    const auto token = token_at(position);
-    return token != tokens_.begin() && token[-1].is(keyword);
 }
 
 std::string TextEditor::result() const {

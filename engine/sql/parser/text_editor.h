@@ -18,8 +18,9 @@ public:
     void insert(std::size_t position, std::string text) { edits_[position] = {0, std::move(text)}; }
     /// The name may be qualified.
     void replace_name(std::size_t position, std::string name);
+    /// The same for a relation in a query, with an `alias` unless that is empty or cannot stand there.
+    void replace_relation(std::size_t position, const std::string& name, const std::string& alias);
     void replace_option_value(std::size_t position, std::string value);
-    bool comes_after(std::size_t position, std::string_view keyword) const;
 
     std::string result() const;
 

@@ -16,6 +16,7 @@ struct Definition {
     std::string kind{}, schema{}, name{}, cluster{};
     std::string written{};  ///< The user's own text, if it differs and holds no secret.
     Word recursion_limit = 0;
+    std::vector<ObjectId> inputs{};  ///< What its plan read, indexes included.
 };
 
 /// Where an object stands. In a change, a part that is absent stays as it was.

@@ -1,5 +1,7 @@
 #include "storage/file/workspace_file.h"
 
+#include <sstream>
+
 #include "storage/file/records.h"
 
 namespace tideline::storage {
@@ -14,7 +16,7 @@ constexpr const char* kTables = R"(
     CREATE TABLE definitions (
         place INTEGER PRIMARY KEY, sql TEXT NOT NULL, id INTEGER, owner INTEGER, kind TEXT NOT NULL,
         schema TEXT NOT NULL, name TEXT NOT NULL, cluster TEXT NOT NULL, written TEXT NOT NULL,
-        recursion_limit INTEGER NOT NULL);
+        recursion_limit INTEGER NOT NULL, inputs TEXT NOT NULL);
     CREATE TABLE bookmarks (id INTEGER PRIMARY KEY, since INTEGER, upper INTEGER, position BLOB);
     CREATE TABLE updates (
         id INTEGER NOT NULL, time INTEGER NOT NULL, checksum INTEGER NOT NULL, record BLOB NOT NULL);
@@ -35,6 +37,19 @@ std::optional<std::int64_t> stored(std::optional<Unsigned> value) {
 template <class Unsigned>
 std::optional<Unsigned> loaded(const Sqlite::Rows& row, int column) {
     return row.is_null(column) ? std::nullopt : std::optional(static_cast<Unsigned>(row.integer(column)));
+}
+
+std::string stored_ids(const std::vector<ObjectId>& ids) {
+    std::string text;
+    for (const ObjectId id : ids) text += fmt::format("{}{}", text.empty() ? "" : " ", stored(id));
+    return text;
+}
+
+std::vector<ObjectId> loaded_ids(const std::string& text) {
+    std::vector<ObjectId> ids;
+    std::istringstream in(text);
+    for (std::uint64_t id = 0; in >> id;) ids.push_back(ObjectId{id});
+    return ids;
 }
 
 }  // namespace
@@ -85,12 +100,13 @@ Contents WorkspaceFile::read() {
 
 void WorkspaceFile::read_definitions(Contents& contents) {
     auto row = database_.query(
-        "SELECT sql, id, owner, kind, schema, name, cluster, written, recursion_limit FROM definitions ORDER "
-        "BY place");
+        "SELECT sql, id, owner, kind, schema, name, cluster, written, recursion_limit, inputs "
+        "FROM definitions ORDER BY place");
     const auto text = [&](int column) { return std::string(row.bytes(column)); };
     while (row.next()) {
         contents.definitions.push_back({text(0), loaded<ObjectId>(row, 1), loaded<ObjectId>(row, 2), text(3),
-                                        text(4), text(5), text(6), text(7), row.integer(8)});
+                                        text(4), text(5), text(6), text(7), row.integer(8),
+                                        loaded_ids(text(9))});
     }
 }
 
@@ -145,9 +161,9 @@ void WorkspaceFile::apply(const Changeset& changes) {
     if (changes.definitions) {
         database_.run("DELETE FROM definitions");
         for (const Definition& each : *changes.definitions) {
-            database_.run("INSERT INTO definitions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", each.sql,
+            database_.run("INSERT INTO definitions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", each.sql,
                           stored(each.id), stored(each.owner), each.kind, each.schema, each.name,
-                          each.cluster, each.written, each.recursion_limit);
+                          each.cluster, each.written, each.recursion_limit, stored_ids(each.inputs));
         }
     }
     if (const auto& clock = changes.clock) {

@@ -199,6 +199,15 @@ void Simulation::wind_up() {
     for (const char* cluster : {"main", "side"})
         must(fmt::format("ALTER CLUSTER {} SET (REPLICATION FACTOR = 1)", cluster));
 
+    // After a full disk, a view may rest for some seconds before it is saved again.
+    for (int round = 0;
+         !must("SELECT name FROM tideline.objects WHERE status = 'stalled' AND kind = 'materialized view'")
+              .rows.empty();
+         ++round) {
+        if (round == 40) throw Violation("a view stayed stalled");
+        database_.runtime.run_until(database_.runtime.now() + 200);
+    }
+
     // With nothing in the way, every view must answer, and every subscription must catch up.
     for (const Relation& relation : relations()) {
         if (!relation.query.empty() && views_[relation.name].value_or("").empty()) continue;
@@ -207,8 +216,7 @@ void Simulation::wind_up() {
         history_.reads.push_back({span, &relation, true, outcome.as_of.value_or(0), outcome.rows});
     }
     const Time end = history_.reads.back().time + 1;
-    // Time for a view to be saved after a full disk, and for a heartbeat.
-    database_.runtime.run_until(database_.runtime.now() + 600);
+    database_.runtime.run_until(database_.runtime.now() + 200);
     for (const Pending& pending : pending_) {
         if (!pending.outcome->finished && pending.outcome->progress < end)
             throw Violation("this fell silent: " + pending.sql);

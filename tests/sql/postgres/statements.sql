@@ -133,3 +133,4 @@ SELECT c IN ('a', 'b ', t), n IN ('1', 2.5, m) FROM (VALUES ('b'::char(2), 'x'::
 SELECT n, ntile(nullif(n, 1)) OVER (ORDER BY n), ntile(NULL) OVER (ORDER BY n), ntile(CASE WHEN n > 4 THEN 3 END) OVER (ORDER BY n) FROM generate_series(1, 9) n
 SELECT lower(c), c || '!', count(*) FROM (VALUES ('A'::varchar(3)), ('A'), ('b')) v (c) GROUP BY c::text HAVING c <> 'x'
 SELECT lower(c), count(*) FROM (VALUES ('A'::varchar), ('A'), ('b')) v (c) GROUP BY ROLLUP (c::text)
+CREATE TABLE collated (a text COLLATE "ucs_basic", b text COLLATE "C")

@@ -1,4 +1,5 @@
-// Tideline's embedding interface: all that the window and the command line use of the engine.
+// Tideline's embedding interface: all that the window uses of the engine, and the command line too but for
+// `serve`.
 //
 // No call here waits for the engine. Answers come to callbacks on the engine's own thread, which must
 // return quickly and must not destroy the Engine.

@@ -1,4 +1,5 @@
 // Columns, constraints and index keys.
+#include "core/values/order.h"
 #include "sql/parser/converter.h"
 
 namespace tideline::sql::parser {
@@ -43,9 +44,10 @@ void Converter::table_element(const PgNode& node, ast::CreateTable& table) {
     if (*definition.compression != '\0' || definition.n_fdwoptions > 0)
         refuse("a storage option on a column");
     if (const PgQuery__CollateClause* clause = definition.coll_clause) {
-        const std::string collation = builtin_name({clause->collname, clause->n_collname});
-        if (collation != "C" && collation != "POSIX" && collation != "default") {
-            refuse(fmt::format("collation \"{}\"", collation), clause->location);
+        try {
+            check_collation(builtin_name({clause->collname, clause->n_collname}));
+        } catch (Error& error) {
+            throw std::move(error).at(locate(clause->location));
         }
     }
     for (const PgNode* item : PgNodes(definition.constraints, definition.n_constraints))

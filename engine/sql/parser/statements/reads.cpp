@@ -7,16 +7,9 @@ namespace {
 
 using ReadSource = std::variant<ast::SelectStatement, ast::Subscribe>;
 
-/// `AS of` is an alias wherever what follows could not start a time.
 std::size_t find_as_of(const Cursor& in) {
     std::size_t at = in.find("as of");
-    while (at + 2 < in.size() &&
-           in.peek(at + 2).is_any({",",      "as",        "from",   "where",   "group", "having",
-                                   "window", "order",     "limit",  "offset",  "fetch", "for",
-                                   "union",  "intersect", "except", "join",    "inner", "left",
-                                   "right",  "full",      "cross",  "natural", "on",    "using"})) {
-        at = in.find("as of", at + 2);
-    }
+    while (at + 2 < in.size() && !in.peek(at + 2).could_start_time()) at = in.find("as of", at + 2);
     return at + 2 < in.size() ? at : in.size();
 }
 
@@ -84,8 +77,7 @@ ast::Explain parse_explain(Cursor in) {
     in.refuse_any(
         {"analyze", "analyse", "verbose", "raw plan", "decorrelated plan", "insert", "update", "delete"},
         "EXPLAIN ");
-    if (in.at("(") && !in.peek(1).is_any({"select", "with", "values", "table", "("}))
-        throw in.refusal("EXPLAIN with options");
+    if (in.at("(") && !in.peek(1).starts_query()) throw in.refusal("EXPLAIN with options");
     ast::Explain explain;
     explain.timestamp = in.accept("timestamp");
     if (explain.timestamp || in.accept("optimized plan") || in.accept("physical plan") || in.accept("plan"))

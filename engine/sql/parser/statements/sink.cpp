@@ -39,7 +39,7 @@ void parse_sink_definition(Cursor& in, ast::CreateSink& sink) {
     sink.format = parse_sink_format(in);
     if (in.accept("envelope")) {
         sink.envelope.position = in.position();
-        sink.envelope.kind = parse_clause_kind<ast::SourceEnvelope>(in);
+        sink.envelope.kind = parse_clause_kind<ast::EnvelopeClause>(in);
     }
     // Later versions of Materialize put the options last.
     if (sink.options.empty()) sink.options = in.with_options();

@@ -36,15 +36,16 @@ ast::Compression parse_compression(Cursor& in) {
     throw in.syntax_error("GZIP or NONE");
 }
 
+ast::ChosenTable parse_chosen_table(Cursor& in, const ast::Name& upstream) {
+    return {upstream, in.accept("as") ? in.unqualified_name() : upstream, parse_source_columns(in)};
+}
+
 std::vector<ast::ChosenTable> parse_chosen_tables(Cursor& in) {
     std::vector<ast::ChosenTable> tables;
     if (in.accept("for all tables") || !in.accept("for tables")) return tables;
     Cursor list = in.take_parenthesized();
-    do {
-        const ast::Name upstream = list.unqualified_name();
-        tables.push_back(
-            {upstream, list.accept("as") ? list.unqualified_name() : upstream, parse_source_columns(list)});
-    } while (list.accept(","));
+    do tables.push_back(parse_chosen_table(list, list.unqualified_name()));
+    while (list.accept(","));
     list.expect_end();
     return tables;
 }
@@ -52,12 +53,10 @@ std::vector<ast::ChosenTable> parse_chosen_tables(Cursor& in) {
 ast::PostgresConnector parse_postgres(Cursor& in) {
     ast::PostgresConnector postgres{string_after(in, "connection"), string_after(in, "publication"), {}};
     if (in.accept("for all tables") || !in.accept("for tables")) return postgres;
-    std::vector<ast::PostgresConnector::Table>& tables = postgres.tables.emplace();
+    std::vector<ast::ChosenTable>& tables = postgres.tables.emplace();
     for (Cursor list = in.take_parenthesized(); !list.done();) {
         if (!tables.empty()) list.expect(",");
-        const ast::Name upstream = list.name();
-        auto& table = tables.emplace_back(upstream, list.accept("as") ? list.unqualified_name() : upstream);
-        if (list.at("(")) table.columns = parse_source_columns(list);
+        tables.push_back(parse_chosen_table(list, list.name()));
     }
     return postgres;
 }
@@ -162,10 +161,10 @@ ast::Inclusion parse_inclusion(Cursor& in) {
     return inclusion;
 }
 
-ast::SourceEnvelope parse_source_envelope(Cursor& in) {
-    ast::SourceEnvelope envelope{.position = in.position()};
-    envelope.kind = parse_clause_kind<ast::SourceEnvelope>(in);
-    using enum ast::SourceEnvelope::Kind;
+ast::EnvelopeClause parse_source_envelope(Cursor& in) {
+    ast::EnvelopeClause envelope{.position = in.position()};
+    envelope.kind = parse_clause_kind<ast::EnvelopeClause>(in);
+    using enum ast::EnvelopeClause::Kind;
     if (envelope.kind == Debezium) in.accept("upsert");
     if ((envelope.kind == Upsert || envelope.kind == Debezium) && in.accept("( key")) {
         envelope.key = in.name_list();

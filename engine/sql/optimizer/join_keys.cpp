@@ -1,4 +1,5 @@
-// Finds a join's key in a condition with alternatives, which would otherwise test every pair of rows.
+// Finds a join's key in a condition, even one with alternatives. Without a key it would test every pair of
+// rows.
 
 #include "expr/calls.h"
 #include "expr/coercion.h"
@@ -28,6 +29,16 @@ ExprPtr equated_with(const expr::Expr& needle, const expr::Exprs& alternatives) 
 }
 
 }  // namespace
+
+std::optional<Equality> Equality::from(const expr::ExprPtr& condition) {
+    if (expr::is_random(*condition) || expr::reads_now(*condition) || condition->arguments.size() != 2)
+        return {};
+    const ExprPtr& left = condition->arguments[0];
+    const ExprPtr& right = condition->arguments[1];
+    if (condition->calls("$identical")) return Equality{left, right, true};
+    if (!condition->calls("=") && !condition->calls("$not_distinct")) return {};
+    return Equality{equality_key(left), equality_key(right), !condition->calls("=")};
+}
 
 std::optional<Membership> Membership::from(const ExprPtr& condition) {
     if (!is_movable(condition) || expr::reads_now(*condition)) return std::nullopt;

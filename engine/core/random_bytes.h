@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace tideline {
+
+/// Good enough for a key.
+std::string random_bytes(std::size_t count);
+
+}  // namespace tideline
