@@ -16,7 +16,8 @@ void Checkpointer::forget(ObjectId id) {
 
 storage::Updates Checkpointer::begin(const std::vector<ObjectId>& objects) {
     storage::Updates snapshots;
-    if (rest_ > 0 && --rest_ > 0) return snapshots;
+    if (rest_ > 0) --rest_;
+    if (rest_ > 0) return snapshots;
     for (const ObjectId id : objects) {
         const auto found = coordinator_.collections.find(id);
         if (found == coordinator_.collections.end()) continue;
