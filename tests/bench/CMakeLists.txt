@@ -9,3 +9,10 @@ qt_add_resources(tideline-bench tpch PREFIX / BASE ../connectors FILES ../connec
 target_include_directories(tideline-bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(tideline-bench PRIVATE tideline::wire tideline::adapter tideline::lessons PostgreSQL::PostgreSQL
                                              Qt6::Core CLI11::CLI11)
+
+if(TIDELINE_DESKTOP)
+    find_package(Qt6 REQUIRED COMPONENTS Widgets)
+    add_executable(tideline-window-bench window.cpp)
+    target_include_directories(tideline-window-bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_link_libraries(tideline-window-bench PRIVATE tideline::widgets)
+endif()

@@ -2,6 +2,7 @@
 
 #include "connectors/source.h"
 #include "core/values/text_form.h"
+#include "support/cells.h"
 
 namespace tideline::bench {
 namespace {
@@ -65,14 +66,8 @@ TextRows LiveEngine::run(const std::string& sql) {
     const auto [columns, blocks] = execute(sql);
     TextRows rows;
     for (const BlockPtr& block : blocks) {
-        for (std::size_t row = 0; row < block->size(); ++row) {
-            std::vector<std::string> values;
-            for (const Field& column : columns) {
-                const Datum value = block->column(values.size()).datum(row);
-                values.push_back(value.null ? "" : format_value(column.type, value));
-            }
-            rows.insert(rows.end(), block->diffs()[row], values);
-        }
+        for (std::size_t row = 0; row < block->size(); ++row)
+            rows.insert(rows.end(), block->diffs()[row], testing::cells_of(columns, *block, row, ""));
     }
     return rows;
 }

@@ -77,29 +77,19 @@ std::vector<Answer> ask_postgres(const Snapshot& snapshot, const std::vector<std
                                  const std::string& setup) {
     if (!QDir("/usr/lib/postgresql").exists()) return {};
     testing::PrivatePostgres postgres;
-    const auto run = [&](const std::string& sql) {
-        auto result = postgres.run(sql);
-        if (const std::string error = PQresultErrorMessage(result.get()); !error.empty())
-            throw std::runtime_error("PostgreSQL: " + error);
-        return result;
-    };
-    run("SET statement_timeout = 0; SET max_parallel_workers_per_gather = 0; SET work_mem = '256MB'");
+    postgres.must(
+        "SET statement_timeout = 0; SET max_parallel_workers_per_gather = 0; SET work_mem = '256MB'");
     for (const auto& [name, columns, file] : snapshot.tables)
-        run(fmt::format("CREATE UNLOGGED TABLE {0} ({1}); COPY {0} FROM '{2}' (FORMAT csv)", name, columns,
-                        file));
-    run(setup);
-    run("VACUUM ANALYZE");
+        postgres.must(fmt::format("CREATE UNLOGGED TABLE {0} ({1}); COPY {0} FROM '{2}' (FORMAT csv)", name,
+                                  columns, file));
+    postgres.must(setup);
+    postgres.must("VACUUM ANALYZE");
 
     std::vector<Answer> answers;
     for (const std::string& query : queries) {
         Answer& answer = answers.emplace_back();
-        const auto result = run(query);
-        for (int row = 0; row < PQntuples(result.get()); ++row) {
-            std::vector<std::string>& values = answer.rows.emplace_back();
-            for (int column = 0; column < PQnfields(result.get()); ++column)
-                values.emplace_back(PQgetvalue(result.get(), row, column));
-        }
-        answer.seconds = seconds_for([&] { run(query); });
+        answer.rows = testing::PrivatePostgres::cells_of(postgres.must(query), "");
+        answer.seconds = seconds_for([&] { postgres.must(query); });
     }
     return answers;
 }

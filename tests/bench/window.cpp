@@ -9,6 +9,7 @@
 #include <iostream>
 #include <thread>
 
+#include "bench/timing.h"
 #include "window/panels.h"
 #include "window/workbench.h"
 
@@ -29,9 +30,8 @@ double wall_time() {
     return milliseconds_on(CLOCK_MONOTONIC);
 }
 
-void print_spread(const char* name, std::vector<double> samples) {
-    std::ranges::sort(samples);
-    const auto at = [&](std::size_t percent) { return samples.at((samples.size() - 1) * percent / 100); };
+void print_spread(const char* name, const std::vector<double>& samples) {
+    const auto at = [&](double percent) { return bench::percentile(samples, percent / 100); };
     std::printf("  %-34s median %5.1f, 99th percentile %5.1f, most %5.1f ms, of %zu\n", name, at(50), at(99),
                 at(100), samples.size());
 }

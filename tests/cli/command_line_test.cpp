@@ -149,11 +149,19 @@ private slots:
         QVERIFY(outcome.errors.contains("cannot write the output"));
     }
 
+    void shows_the_demos_changes_as_they_come() {
+        QProcess process;
+        process.start(TIDELINE_CLI, {"demo", "auction", "--pause", "600"});
+        while (!next_line(process).startsWith("[live 1] time, diff | auction_id"))
+            QCOMPARE(process.state(), QProcess::Running);
+        kill(static_cast<pid_t>(process.processId()), SIGINT);
+        QVERIFY(!finish(process).output.contains("## 2 of"));
+    }
+
     void runs_the_demo_for_a_while() {
-        const Outcome outcome = cli({"demo", "auction", "--pause", "600", "--seconds", "3"});
+        const Outcome outcome = cli({"demo", "auction", "--pause", "600", "--seconds", "1"});
         QCOMPARE(outcome.status, 0);
-        QVERIFY(outcome.output.contains("[live 1] time, diff | auction_id") &&
-                !outcome.output.contains("## 2 of"));
+        QVERIFY(!outcome.output.contains("## 2 of"));
     }
 
     void plays_every_step_of_a_lesson_data() {

@@ -7,6 +7,7 @@ import urllib.error
 import urllib.request
 from typing import Any
 
+from serving import comes_to
 from sourcing import FakeHttp, Request, SourceTest, installed
 
 LAUNCH = """
@@ -53,8 +54,8 @@ class KinesisTest(SourceTest):
 
     def reshape(self, action: str, **members: Any) -> None:
         self.call(action, **members)
-        while self.call("DescribeStream")["StreamDescription"]["StreamStatus"] != "ACTIVE":
-            pass
+        status = comes_to(lambda: self.call("DescribeStream")["StreamDescription"]["StreamStatus"], "ACTIVE")
+        self.assertEqual(status, "ACTIVE")
 
     def put(self, value: int, keys: int = 20) -> None:
         data = base64.b64encode(b"%d" % value).decode()

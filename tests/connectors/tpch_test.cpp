@@ -18,14 +18,9 @@ class TpchTest : public QObject {
     }
 
     QStringList upstream(const std::string& sql) {
-        const auto result = postgres_.run(sql);
-        if (*PQresultErrorMessage(result.get()) != 0) qFatal("%s", PQresultErrorMessage(result.get()));
         QStringList rows;
-        for (int row = 0; row < PQntuples(result.get()); ++row) {
-            QStringList cells;
-            for (int i = 0; i < PQnfields(result.get()); ++i) cells << PQgetvalue(result.get(), row, i);
-            rows << cells.join(" | ");
-        }
+        for (const auto& cells : testing::PrivatePostgres::cells_of(postgres_.must(sql)))
+            rows << fmt::to_string(fmt::join(cells, " | ")).c_str();
         rows.sort();
         return rows;
     }

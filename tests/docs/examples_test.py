@@ -14,8 +14,8 @@ import psycopg
 from psycopg.pq import DiagnosticField
 
 from manual import PAGES, Block, blocks_in
-from serving import CLI, Server
-from upstream import Postgres, comes_to
+from serving import CLI, Server, comes_to
+from upstream import Postgres
 
 GIVEN = Path(__file__).resolve().parent / "given"
 OUTSIDE_SERVICE = re.compile(r"\b(KAFKA|S3|KINESIS|PUBNUB|REGISTRY)\b", re.I)

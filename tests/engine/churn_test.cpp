@@ -38,6 +38,7 @@ private slots:
         const auto [later_file, later_memory] = churn();
         QVERIFY2(later_file <= file + file / 10,
                  fmt::format("the file grew from {} to {}", file, later_file).c_str());
+        // A sanitizer has a heap of its own, which this does not see.
         QVERIFY2(later_memory <= memory + memory / 10,
                  fmt::format("memory grew from {} to {}", memory, later_memory).c_str());
 

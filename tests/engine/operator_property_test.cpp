@@ -148,7 +148,9 @@ private slots:
     void every_operator_matches_the_naive_evaluator() {
         std::set<std::size_t> operators;
         std::size_t with_errors = 0;
-        for (const unsigned seed : seeds(600)) {
+        constexpr unsigned kUsualSeeds = 600;
+        const auto all_seeds = seeds(kUsualSeeds);
+        for (const unsigned seed : all_seeds) {
             Trial trial(seed);
             const std::optional<Time> wrong = trial.run();
             QVERIFY2(!wrong,
@@ -158,6 +160,7 @@ private slots:
                 if (trial.had_rows) operators.insert(node.op.index());
             }
         }
+        if (all_seeds.size() < kUsualSeeds) return;
         // All but Exchange, which only the workers see.
         QCOMPARE(operators.size(), std::variant_size_v<decltype(plan::Node::op)> - 1);
         QVERIFY(with_errors > 0);

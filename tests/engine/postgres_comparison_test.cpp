@@ -74,16 +74,13 @@ private:
         if (const char* state = PQresultErrorField(result.get(), PG_DIAG_SQLSTATE))
             return fmt::format("ERROR {}", state);
         std::vector<std::string> columns;
-        std::vector<std::string> rows(PQntuples(result.get()));
-        for (int c = 0; c < PQnfields(result.get()); ++c) {
+        columns.reserve(PQnfields(result.get()));
+        for (int c = 0; c < PQnfields(result.get()); ++c)
             columns.push_back(
                 fmt::format("{} {}", PQfname(result.get(), c), type_name(PQftype(result.get(), c))));
-            for (int r = 0; r < std::ssize(rows); ++r) {
-                rows[r] += fmt::format(
-                    "{}{}", c == 0 ? "" : " | ",
-                    PQgetisnull(result.get(), r, c) != 0 ? "NULL" : PQgetvalue(result.get(), r, c));
-            }
-        }
+        std::vector<std::string> rows;
+        for (const auto& cells : PrivatePostgres::cells_of(result))
+            rows.push_back(fmt::to_string(fmt::join(cells, " | ")));
         return summary(rows, columns);
     }
 

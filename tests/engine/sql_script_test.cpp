@@ -39,6 +39,13 @@ std::vector<Directive> read_script(const QString& path, const std::string& folde
     return directives;
 }
 
+/// Whether it has an ORDER BY outside all parentheses.
+bool has_own_order(std::string_view sql) {
+    const std::size_t at = sql.rfind("ORDER BY");
+    return at != std::string_view::npos &&
+           std::ranges::count(sql.substr(at), '(') == std::ranges::count(sql.substr(at), ')');
+}
+
 class ScriptRun {
 public:
     explicit ScriptRun(unsigned variant) : database_(variant + 1), optimized_(variant != 1) {
@@ -106,9 +113,8 @@ private:
         Outcome outcome = database_.run(sql, prepared(session));
         if (sql.starts_with("EXPLAIN") && !optimized_ && !outcome.error) return directive.expected;
         if (!outcome.finished) database_.client(session).cancel();
-        const bool is_ordered = sql.find("ORDER BY", sql.rfind(')') + 1) != std::string::npos ||
-                                sql.starts_with("EXPLAIN") || sql.starts_with("SUBSCRIBE") ||
-                                sql.starts_with("SHOW");
+        const bool is_ordered = has_own_order(sql) || sql.starts_with("EXPLAIN") ||
+                                sql.starts_with("SUBSCRIBE") || sql.starts_with("SHOW");
         if (!is_ordered) std::ranges::sort(outcome.rows);
         std::vector<std::string> lines = received(outcome);
 

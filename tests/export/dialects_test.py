@@ -10,9 +10,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from serving import CLI, Server
+from serving import CLI, Server, comes_to
 from shop import HERE, SHOP, changes, export, results_of
-from upstream import BINARIES, Sql, UpstreamTest, comes_to
+from upstream import BINARIES, Sql, UpstreamTest
 
 EVERYTHING = SHOP + (HERE / "postgres_only.sql").read_text()
 

@@ -1,11 +1,9 @@
 """CREATE SOURCE … FROM POSTGRES, against a real server."""
 
-import os
-
 from serving import PASSWORD
 from upstream import Postgres, UpstreamTest
 
-LARGE_TRANSACTION = int(os.environ.get("TIDELINE_LARGE_TRANSACTION", "200000"))
+LARGE_TRANSACTION = 200_000
 
 
 class PostgresSourceTest(UpstreamTest):

@@ -1,24 +1,20 @@
 #include "support/fake_feed.h"
 
-#include "core/values/text_form.h"
 #include "sql/parser/parser.h"
+#include "support/cells.h"
 
 namespace tideline::testing {
 
 FakeFeed::FakeFeed(const std::string& statement, Time start) : now_(start) {
     prepare(statement, false);
-    secrets = prepared.secrets;
     contents.resize(prepared.relations.size());
     prepared.source->start(*this, {});
     advance(0);
 }
 
 void FakeFeed::prepare(const std::string& statement, bool is_saved) {
-    const auto find_secret = [this](const std::string& key) {
-        return secrets.contains(key) ? std::optional(secrets.at(key)) : std::nullopt;
-    };
     prepared = connectors::prepare_source(*sql::parse_statement(statement)->as<sql::ast::CreateSource>(),
-                                          {now_, {}, is_saved, find_secret});
+                                          {now_, {}, is_saved});
 }
 
 void FakeFeed::advance(Time milliseconds) {
@@ -45,12 +41,8 @@ void FakeFeed::drive(const connectors::ManualCommand& command) {
 }
 
 QString FakeFeed::text_of(const Block& block, std::size_t row, std::size_t relation) const {
-    QStringList values;
-    for (const Field& field : prepared.relations[relation].columns) {
-        const Datum value = block.column(values.size()).datum(row);
-        values << QString::fromStdString(value.null ? "NULL" : format_value(field.type, value));
-    }
-    return values.join('|');
+    return QString::fromStdString(
+        fmt::to_string(fmt::join(cells_of(prepared.relations[relation].columns, block, row), "|")));
 }
 
 QStringList FakeFeed::rows(std::size_t relation) const {
@@ -73,9 +65,9 @@ QStringList FakeFeed::table(std::size_t relation) const {
     return rows;
 }
 
-QString FakeFeed::columns(std::size_t relation) const {
+QString FakeFeed::columns() const {
     QStringList fields;
-    for (const Field& field : prepared.relations[relation].columns)
+    for (const Field& field : prepared.relations.front().columns)
         fields << QString::fromStdString(field.name + " " + field.type.short_name());
     return fields.join(", ");
 }

@@ -28,7 +28,7 @@ public:
     /// What a read would fail with; empty if it would succeed.
     QString error() const { return contents[0].errors.empty() ? "" : contents[0].errors.first().what(); }
     /// "a bigint, b text"
-    QString columns(std::size_t relation = 0) const;
+    QString columns() const;
     QString notices() const;
 
     void commit(connectors::SourceUpdates updates, std::string position, Task accepted) override;
@@ -43,7 +43,6 @@ public:
     std::stop_token stop_token() const override { return {}; }
 
     connectors::PreparedSource prepared;
-    std::map<std::string, std::string> secrets;
     std::vector<Delta> contents;
     QStringList history;  ///< Of timed batches: "time diff row", or "time error".
     Time upper = 0;

@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <stdexcept>
+#include <vector>
 
 #include "lessons/scratch_server.h"
 
@@ -24,6 +25,23 @@ public:
     }
 
     Result run(const std::string& sql) { return {PQexec(connection_.get(), sql.c_str()), PQclear}; }
+    /// The same, but it throws if that fails.
+    Result must(const std::string& sql) {
+        Result result = run(sql);
+        if (const std::string error = PQresultErrorMessage(result.get()); !error.empty())
+            throw std::runtime_error("PostgreSQL: " + error);
+        return result;
+    }
+
+    static std::vector<std::vector<std::string>> cells_of(const Result& result, const char* null = "NULL") {
+        std::vector<std::vector<std::string>> rows(PQntuples(result.get()));
+        for (int row = 0; row < std::ssize(rows); ++row) {
+            for (int i = 0; i < PQnfields(result.get()); ++i)
+                rows[row].emplace_back(
+                    PQgetisnull(result.get(), row, i) != 0 ? null : PQgetvalue(result.get(), row, i));
+        }
+        return rows;
+    }
 
 private:
     lessons::ScratchServer server_;

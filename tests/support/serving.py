@@ -4,9 +4,10 @@ import contextlib
 import os
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
-from typing import Any, Iterator, Optional
+from typing import Any, Callable, ContextManager, Iterator, Optional
 
 import psycopg
 
@@ -50,6 +51,26 @@ class Server:
         assert stopped_by_test or self.process.returncode == 0, f"status {self.process.returncode}"
 
 
+def comes_to(read: Callable[[], object], wanted: object) -> object:
+    """Two programs agree only once a change has crossed between them, and no frontier says when that is."""
+    deadline = time.monotonic() + 60
+    while (found := read()) != wanted and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return found
+
+
+@contextlib.contextmanager
+def refusal(*phrases: str, sqlstate: Optional[str] = None) -> Iterator[None]:
+    """What runs inside must fail, with each phrase in its error."""
+    try:
+        yield
+    except psycopg.Error as error:
+        assert sqlstate in (None, error.sqlstate), f"{error.sqlstate}: {error}"
+        assert all(phrase in str(error) for phrase in phrases), f"{phrases} are not all in: {error}"
+    else:
+        raise AssertionError("it was not refused")
+
+
 class ServerTest(unittest.TestCase):
     """Each test gets an empty database, on a socket and a loopback port, and a connection to it."""
 
@@ -66,10 +87,5 @@ class ServerTest(unittest.TestCase):
     def rows(self, sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
         return self.db.execute(sql, parameters or None).fetchall()
 
-    @contextlib.contextmanager
-    def refused(self, sqlstate: str, *phrases: str) -> Iterator[None]:
-        with self.assertRaises(psycopg.Error) as caught:
-            yield
-        self.assertEqual(caught.exception.sqlstate, sqlstate, caught.exception)
-        for phrase in phrases:
-            self.assertIn(phrase, str(caught.exception))
+    def refused(self, sqlstate: str, *phrases: str) -> ContextManager[None]:
+        return refusal(*phrases, sqlstate=sqlstate)

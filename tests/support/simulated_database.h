@@ -3,7 +3,7 @@
 
 #include "adapter/database.h"
 #include "core/overloaded.h"
-#include "core/values/text_form.h"
+#include "support/cells.h"
 #include "support/memory_secrets.h"
 #include "support/simulated_disk.h"
 #include "support/simulated_runtime.h"
@@ -82,12 +82,7 @@ private:
     }
 
     static std::string row_text(const Schema& columns, const Block& block, std::size_t row) {
-        std::vector<std::string> cells;
-        for (const Field& column : columns) {
-            const Datum value = block.column(cells.size()).datum(row);
-            cells.push_back(value.null ? "NULL" : format_value(column.type, value));
-        }
-        return fmt::to_string(fmt::join(cells, " | "));
+        return fmt::to_string(fmt::join(cells_of(columns, block, row), " | "));
     }
 
     static void record(const adapter::Event& event, Outcome& outcome) {

@@ -5,15 +5,14 @@ import itertools
 import os
 import subprocess
 import tempfile
-import time
 import unittest
 from pathlib import Path
-from typing import Any, Callable, Iterator, Optional
+from typing import Any, Callable, Optional
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from serving import PASSWORD, Server
+from serving import PASSWORD, Server, comes_to, refusal
 
 Rows = list[tuple[Any, ...]]
 SCRIPT = Path(__file__).resolve().parents[2] / "resources/scratch-postgres.sh"
@@ -45,14 +44,6 @@ class Postgres:
 
     def conninfo(self, database: str = "postgres", user: str = "admin") -> str:
         return f"host={self.folder} port=5432 user={user} dbname={database}"
-
-
-def comes_to(read: Callable[[], object], wanted: object) -> object:
-    """Two programs agree only once a change has crossed between them, and no frontier says when that is."""
-    deadline = time.monotonic() + 60
-    while (found := read()) != wanted and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return found
 
 
 class Sql:
@@ -142,9 +133,4 @@ class UpstreamTest(unittest.TestCase):
         comes_to(lambda: phrase in str(read()), True)
         self.assertIn(phrase, str(read()))
 
-    @contextlib.contextmanager
-    def refused(self, *phrases: str) -> Iterator[None]:
-        with self.assertRaises(psycopg.Error) as caught:
-            yield
-        for phrase in phrases:
-            self.assertIn(phrase, str(caught.exception))
+    refused = staticmethod(refusal)

@@ -5,6 +5,3 @@ target_precompile_headers(widgets_tests PRIVATE <QTest> <QtEvents> <QMainWindow>
 target_compile_definitions(widgets_tests PRIVATE TIDELINE_DESKTOP_PROGRAM="$<TARGET_FILE:tideline>")
 add_dependencies(widgets_tests tideline)
 add_test(NAME widgets/layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
-
-add_executable(tideline-window-bench benchmark.cpp)
-target_link_libraries(tideline-window-bench PRIVATE tideline::widgets)

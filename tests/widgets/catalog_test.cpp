@@ -23,9 +23,8 @@ class CatalogTest : public QObject {
     }
 
     static bool wait_for_subscriptions(Desk& desk, std::ptrdiff_t count) {
-        const OverviewFeed& feed = desk.workbench().feed();
-        return wait_until(&feed, &OverviewFeed::updated, [&] {
-            return std::ranges::count(feed.latest()->objects, api::ObjectKind::Subscription,
+        return desk.wait_for_overview([&] {
+            return std::ranges::count(desk.overview().objects, api::ObjectKind::Subscription,
                                       &api::Object::kind) == count;
         });
     }
@@ -80,8 +79,7 @@ private slots:
         QVERIFY(inspector.facts().front().second.endsWith(" on main"));
 
         QVERIFY(desk.run_script("DROP INDEX by_a;"));
-        QVERIFY(wait_until(&desk.workbench().feed(), &OverviewFeed::updated,
-                           [&] { return !listed(desk).contains("by_a"); }));
+        QVERIFY(desk.wait_for_overview([&] { return !listed(desk).contains("by_a"); }));
         QCOMPARE(inspector.title(), "t");
     }
 
@@ -116,8 +114,8 @@ private slots:
         const QTemporaryDir folder;
         Desk desk;
         const auto comes_to_say = [&](const QString& phrase) {
-            return wait_until(&desk.workbench().feed(), &OverviewFeed::updated,
-                              [&] { return desk.panels().status->place_text().contains(phrase); });
+            return desk.wait_for_overview(
+                [&] { return desk.panels().status->place_text().contains(phrase); });
         };
         QVERIFY(comes_to_say("in memory"));
         QVERIFY(desk.run_script("ALTER SYSTEM SET clock = 'manual'; CALL tideline.step('3 hours')"));

@@ -40,6 +40,13 @@ bool settle(const ResultPage& page) {
     });
 }
 
+std::int64_t column_total(const ResultModel& model, int column) {
+    std::int64_t total = 0;
+    for (int row = 0; row < model.rowCount(); ++row)
+        total += model.line(row).copies * model.index(row, column).data().toInt();
+    return total;
+}
+
 QAbstractButton& button_in(const QWidget& parent, const QString& name) {
     for (QAbstractButton* button : parent.findChildren<QAbstractButton*>()) {
         if (button->isVisible() && (button->text().remove('&') == name || button->accessibleName() == name))

@@ -27,6 +27,8 @@ template <class Sender, class Signal, class Predicate>
 QStringList shown_rows(const ResultModel& model);
 /// Every line, after its gutter's mark if it has one: "− 1|a".
 QStringList marked_rows(const ResultModel& model);
+/// Of a column of integers, counting every copy of each row.
+std::int64_t column_total(const ResultModel& model, int column);
 /// Waits until a result shows all that it has been sent and asked for.
 [[nodiscard]] bool settle(const ResultPage& page);
 

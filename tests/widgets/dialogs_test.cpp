@@ -162,8 +162,9 @@ private slots:
         QVERIFY(desk.run_script("CALL tideline.flush()"));
         QCOMPARE(contents_of(desk.path_of("copy.csv")), "mz_state,A,b\nupsert,1,2\n");
 
+        const RefusingPort port;
         desk.trigger(ActionId::NewSink);
-        fill_in(desk, {"name=outlet", "into=Kafka", "broker=b", "topic=t", "key=A",
+        fill_in(desk, {"name=outlet", "into=Kafka", "broker=" + port.address(), "topic=t", "key=A",
                        "exactly_once=", "envelope=UPSERT"});
         const Preview& preview = *dialog_of(desk).findChild<Preview*>();
         QVERIFY(previews_rows(preview));
@@ -171,7 +172,9 @@ private slots:
         write(desk);
         QCOMPARE(
             desk.editor().text().simplified(),
-            R"(CREATE SINK outlet FROM "T" INTO KAFKA BROKER 'b' TOPIC 't' KEY ("A") WITH (exactly_once = true) FORMAT JSON ENVELOPE UPSERT;)");
+            QString(
+                R"(CREATE SINK outlet FROM "T" INTO KAFKA BROKER '%1' TOPIC 't' KEY ("A") WITH (exactly_once = true) FORMAT JSON ENVELOPE UPSERT;)")
+                .arg(port.address()));
     }
 };
 

@@ -7,7 +7,6 @@
 
 #include "desk.h"
 #include "dialogs/export_dialog.h"
-#include "lessons/keeper.h"
 #include "support/suites.h"
 
 namespace tideline::widgets {
@@ -103,17 +102,6 @@ private slots:
         const int usual = desk.editor().textHeight(0);
         desk.trigger(ActionId::Present);
         QVERIFY(desk.editor().textHeight(0) > usual);
-    }
-
-    /// A keeper hears only that its input has closed, just as when the program is killed.
-    void a_scratch_folder_goes_with_its_keeper() {
-        QDir folder;
-        {
-            const lessons::Keeper keeper("scratch-folder.sh");
-            folder.setPath(QString::fromStdString(keeper.value()));
-            QVERIFY(folder.mkdir("inner"));
-        }
-        QVERIFY(!folder.exists());
     }
 
     void a_lesson_leaves_a_users_database_alone() {

@@ -16,17 +16,11 @@ class PostgresDialogTest : public QObject {
         return *desk.workbench().window().findChild<ConnectDialog*>();
     }
 
-    static QPushButton* button(const QDialog& dialog, const QString& label) {
-        const auto buttons = dialog.findChildren<QPushButton*>();
-        return *std::ranges::find_if(buttons,
-                                     [&](const QPushButton* each) { return each->text().contains(label); });
-    }
-
     [[nodiscard]] static bool click_and_wait(ConnectDialog& dialog, const QString& label) {
         bool is_checked = false;
         const QObject scope;
         connect(&dialog, &ConnectDialog::checked, &scope, [&] { is_checked = true; });
-        QTest::mouseClick(button(dialog, label), Qt::LeftButton);
+        click(dialog, label);
         return wait_until(&dialog, &ConnectDialog::checked, [&] { return is_checked; });
     }
 
@@ -34,12 +28,12 @@ private slots:
     void a_scratch_server_is_checked_listed_and_followed() {
         Desk desk;
         ConnectDialog& dialog = open_dialog(desk);
-        QVERIFY(click_and_wait(dialog, "scratch"));
+        QVERIFY(click_and_wait(dialog, "Start a scratch PostgreSQL"));
         const QTreeWidgetItem* table =
             *QTreeWidgetItemIterator(dialog.findChild<QTreeWidget*>(), QTreeWidgetItemIterator::Checked);
         QVERIFY(table != nullptr);
         QCOMPARE(table->text(0) + " " + table->text(1), "public.employees Ready");
-        QTest::mouseClick(button(dialog, "Write"), Qt::LeftButton);
+        click(dialog, "Write the SQL");
         desk.activate();
         QVERIFY(desk.run(Qt::Key_F5));
         QVERIFY(desk.wait_for_snapshot());
@@ -57,7 +51,7 @@ private slots:
         const QString fix = dialog.findChild<Callout*>()->explanation().data;
         QCOMPARE(server.run(fix.mid(fix.indexOf("ALTER")).toStdString()).error, "");
         QVERIFY(click_and_wait(dialog, "Check"));
-        QTest::mouseClick(button(dialog, "Write"), Qt::LeftButton);
+        click(dialog, "Write the SQL");
         desk.activate();
         QVERIFY(!desk.editor().text().contains("dummy"));
         QVERIFY(desk.run(Qt::Key_F5) && desk.wait_for_snapshot());
@@ -70,7 +64,7 @@ private slots:
         QTest::keyClicks(dialog.findChild<QLineEdit*>(), "port=1 password=dummy host=" + empty.path());
         QVERIFY(click_and_wait(dialog, "Check"));
         QVERIFY(dialog.findChild<Callout*>()->body().contains("could not connect"));
-        QVERIFY(!button(dialog, "Write")->isEnabled());
+        QVERIFY(!button_in(dialog, "Write the SQL").isEnabled());
         dialog.reject();
 
         desk.activate();

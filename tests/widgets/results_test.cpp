@@ -91,12 +91,7 @@ private slots:
         QVERIFY(desk.wait_for_snapshot());
         const ResultModel& model = desk.result().model();
         QSet<std::int64_t> totals;
-        connect(&model, &ResultModel::layoutChanged, this, [&] {
-            std::int64_t total = 0;
-            for (int row = 0; row < model.rowCount(); ++row)
-                total += model.line(row).copies * model.index(row, 1).data().toInt();
-            totals << total;
-        });
+        connect(&model, &ResultModel::layoutChanged, this, [&] { totals << column_total(model, 1); });
 
         const QString transfer =
             "BEGIN; UPDATE a SET balance = balance - 1; UPDATE b SET balance = balance + 1; COMMIT;\n";

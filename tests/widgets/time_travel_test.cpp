@@ -171,10 +171,7 @@ private slots:
         QSet<std::int64_t> totals;
         int frames = 0;
         connect(&model, &ResultModel::layoutChanged, this, [&] {
-            std::int64_t total = 0;
-            for (int row = 0; row < model.rowCount(); ++row)
-                total += model.line(row).copies * model.index(row, 2).data().toInt();
-            if (model.sheet()->is_loaded()) totals << total;
+            if (model.sheet()->is_loaded()) totals << column_total(model, 2);
             ++frames;
         });
         QVERIFY(wait_until(&model, &ResultModel::layoutChanged, [&] { return frames >= 20; }));
@@ -188,7 +185,8 @@ private slots:
             desk.workbench().link().cursor.move_to("system", time);
             QVERIFY(arrives(desk.result(), {time}));
         }
-        QCOMPARE(totals == QSet<std::int64_t>{10'000}, !is_split);
+        QVERIFY(totals.contains(10'000));
+        QCOMPARE(totals.size() > 1, is_split);
     }
 
     void the_toolbar_pauses_steps_and_slows_the_clock() {
