@@ -47,7 +47,8 @@ class FlinkTest(SourceTest):
         (self.folder / "flink.sql").write_text(exported.script)
         # Flink's jars name others that are not there, and use annotations that are not either.
         subprocess.run(["javac", "-Xlint:all,-path,-classfile", "-Werror", "-proc:none", "-cp", classes,
-                        "-d", self.folder, HERE / "RunFlinkScript.java", HERE / "../bench/TimeOnFlink.java"], check=True)
+                        "-d", self.folder, HERE / "RunFlinkScript.java", HERE / "../bench/TimeOnFlink.java"],
+                       check=True)
         subprocess.run(["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", f"-Djava.io.tmpdir={self.folder}",
                         "-Dfile.encoding=UTF-8", "--add-opens=java.base/java.util=ALL-UNNAMED", "-cp", classes,
                         "RunFlinkScript", "flink.sql"], cwd=self.folder, check=True)
