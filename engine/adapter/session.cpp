@@ -79,6 +79,7 @@ Async Session::serve() {
 void Session::end_running(Event outcome) {
     timeout_.reset();
     progress.clear();
+    settled_tag.reset();
     queue_.front().on_event(std::move(outcome));
     queue_.pop_front();
 }
@@ -115,7 +116,7 @@ void Session::start_timeout() {
     coordinator_.executor().post_after(limit, [this, running = std::weak_ptr(timeout_)] {
         if (running.expired() || is_saving_) return;
         serving_ = {};
-        fail_running(Error(sqlstate::kQueryCanceled, "canceling statement due to statement timeout"));
+        stop_running(Error(sqlstate::kQueryCanceled, "canceling statement due to statement timeout"));
         serving_ = serve();
         serving_.start();
     });
@@ -127,7 +128,7 @@ void Session::cancel() {
         return;
     }
     serving_ = {};
-    while (!queue_.empty()) fail_running(cancellation());
+    while (!queue_.empty()) stop_running(cancellation());
 }
 
 void Session::close() {
@@ -140,6 +141,10 @@ void Session::fail_running(const Error& error) {
     turn.reset();
     abort_transaction();
     end_running(Failure{error, status_});
+}
+
+void Session::stop_running(const Error& error) {
+    settled_tag ? end_running(Done{*settled_tag, status_}) : fail_running(error);
 }
 
 void Session::abort_transaction() {

@@ -78,6 +78,9 @@ public:
     Settings settings;
     /// How far the running statement has read through a long file, if it is doing that.
     std::string progress;
+    /// The tag of a statement that has taken effect, and only waits for clearing up. Stopping it is no
+    /// failure.
+    std::optional<std::string> settled_tag;
     /// Held while a statement tries again, until its commit.
     std::optional<CommitGate::Turn> turn;
 
@@ -108,6 +111,7 @@ private:
     void start_timeout();
     void end_running(Event outcome);
     void fail_running(const Error& error);
+    void stop_running(const Error& error);
     void roll_back();
     void drop_created_after(std::size_t kept);
     void use_savepoint(const sql::ast::TransactionControl& control);

@@ -133,6 +133,18 @@ private slots:
         QCOMPARE(desk.written(), "mz_state,id,n\nupsert,1,1\ndelete,1,\nupsert,2,2\n");
     }
 
+    void a_canceled_drop_says_whether_it_happened() {
+        for (int tasks = 0; tasks < 40; ++tasks) {
+            Desk desk;
+            desk.run(desk.sink("t", "FORMAT JSON"));
+            const auto drop = desk.db.start("DROP SINK k");
+            for (int task = 0; task < tasks; ++task) desk.db.runtime.step();
+            desk.db.client("").cancel();
+            desk.db.finish(*drop);
+            QCOMPARE(desk.db.run("SHOW SINKS").rows.size(), drop->error ? 1U : 0U);
+        }
+    }
+
     void writes_a_history_that_ends_only_once() {
         Desk desk;
         desk.run("CREATE VIEW v AS SELECT 1 AS id");

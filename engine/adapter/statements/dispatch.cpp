@@ -86,7 +86,7 @@ private:
         return {};
     }
 
-    Async run(const Definition auto& /*statement*/) { return define_and_commit(execution_); }
+    Async run(const Definition auto& /*statement*/) { return define_and_commit(execution_, true); }
 
     Execution& execution_;
 };
@@ -95,7 +95,7 @@ private:
 
 /// A definition takes effect at once. So outside a block it is a transaction of its own, after what came
 /// before it.
-Async define_and_commit(Execution& execution) {
+Async define_and_commit(Execution& execution, bool is_whole_statement) {
     Session& session = execution.session;
     session.check_writable("a definition");
     if (!session.in_block()) {
@@ -108,6 +108,7 @@ Async define_and_commit(Execution& execution) {
     session.note_definition();
     if (!session.in_block()) co_await session.commit();
     if (farewells.added() == farewells_before) co_return;
+    if (is_whole_statement) session.settled_tag = execution.tag;
     co_await farewells.finish();
     for (const Error& failure : farewells.take_failures()) execution.emit(Notice{explain_in_line(failure)});
 }

@@ -33,8 +33,8 @@ Async call_procedure(Execution& execution, const ast::CallProcedure& statement);
 
 /// Any statement that changes the catalog or the clock. It does not commit.
 Async run_definition(Execution& execution);
-/// The same, as a statement of its own.
-Async define_and_commit(Execution& execution);
+/// The same, as a transaction of its own. It is either the whole of a statement, or one step of it.
+Async define_and_commit(Execution& execution, bool is_whole_statement = false);
 void define(Execution& execution, const ast::CreateTable& statement);
 void define(Execution& execution, const ast::CreateView& statement);
 void define(Execution& execution, const ast::CreateSchema& statement);
