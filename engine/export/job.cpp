@@ -63,6 +63,10 @@ void Job::check_dependencies(const Object& object) const {
     for (const ObjectId id : object.dependencies) {
         if (left_out_.contains(id))
             throw Inexpressible(catalog().get(id).name.to_string(), "It depends on this, which is left out.");
+        for (std::size_t place = 0; object.kind == Kind::Sink && place < catalog().get(id).columns.size();
+             ++place) {
+            if (const auto obstacle = obstacle_to(catalog().get(id), place)) throw Inexpressible(*obstacle);
+        }
     }
 }
 
@@ -106,6 +110,22 @@ std::string Job::script(const Write& write) {
 void Job::caution(std::string construct, std::string explanation) {
     Problem problem{current_, std::move(construct), std::move(explanation)};
     if (std::ranges::count(problems_, problem) == 0) problems_.push_back(std::move(problem));
+}
+
+void Job::omit_column(const Object& input, std::size_t place, const std::string& explanation) {
+    omitted_columns_.emplace(input.id, place);
+    caution(describe_column(input, place), explanation + " The column is omitted.");
+}
+
+std::optional<Inexpressible> Job::obstacle_to(const Object& relation, std::size_t place) const {
+    if (!omitted_columns_.contains({relation.id, place})) return {};
+    return Inexpressible(describe_column(relation, place),
+                         fmt::format("It reads this, which is omitted from {}.", relation.name.to_string()));
+}
+
+std::string describe_column(const Object& relation, std::size_t place) {
+    const auto& [name, type] = relation.columns.at(place);
+    return fmt::format("column {} {}", name, type.short_name());
 }
 
 std::string comment(std::string_view text) {

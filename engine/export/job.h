@@ -50,12 +50,17 @@ public:
     std::string script(const Write& write);
     /// For the object that is being written.
     void caution(std::string construct, std::string explanation);
+    /// Notes that an input is written without one of its columns.
+    void omit_column(const Object& input, std::size_t place, const std::string& explanation);
+    /// What to throw if something reads the column; nothing if the target has it.
+    std::optional<Inexpressible> obstacle_to(const Object& relation, std::size_t place) const;
 
 private:
     void check_dependencies(const Object& object) const;
 
     const Workspace& workspace_;
     std::set<ObjectId> chosen_, left_out_;
+    std::set<std::pair<ObjectId, std::size_t>> omitted_columns_;
     std::vector<const Object*> objects_;
     std::vector<Problem> problems_;
     std::string current_;
@@ -63,6 +68,8 @@ private:
 
 /// Lines of SQL comment, whatever the text holds.
 std::string comment(std::string_view text);
+/// `column price numeric`
+std::string describe_column(const Object& relation, std::size_t place);
 /// `<orders sasl_password>`
 std::string placeholder(const Object& object, std::string_view what);
 

@@ -26,11 +26,14 @@ class DialectsTest(UpstreamTest):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         return self.connect(self.enterContext(Server(folder)).conninfo)
 
-    def make_pipeline(self) -> dict[str, str]:
-        """Gives what differs from run to run, with its stand-in."""
+    def unserved_address(self) -> str:
         unserved = self.enterContext(socket.socket())
         unserved.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{unserved.getsockname()[1]}"
+        return f"127.0.0.1:{unserved.getsockname()[1]}"
+
+    def make_pipeline(self) -> dict[str, str]:
+        """Gives what differs from run to run, with its stand-in."""
+        address = self.unserved_address()
         self.pg("CREATE TABLE people (id int PRIMARY KEY, name text); ALTER TABLE people REPLICA IDENTITY FULL;"
                 "CREATE PUBLICATION shop FOR TABLE people")
         script = re.sub("--.*", "", (HERE / "pipeline.sql").read_text())
@@ -137,6 +140,7 @@ class DialectsTest(UpstreamTest):
 
     def test_reports_by_object_and_construct(self) -> None:
         self.db("CREATE TABLE t (id int, x float8, at timestamptz, name text)")
+        self.db("CREATE TABLE padded (id int, code char(3))")
         self.db("CREATE SOURCE moves (id int) FROM MANUAL")
         for dialect, query, is_left_out, construct in [
             ("flink", "SELECT x::int FROM t", True, "a cast from double precision to integer"),
@@ -148,6 +152,9 @@ class DialectsTest(UpstreamTest):
             ("flink", "SELECT id FROM t ORDER BY id LIMIT 1 OFFSET 1", True, "OFFSET"),
             ("flink", "SELECT sum((SELECT count(*) FROM t u WHERE u.id = t.id)) FROM t", True, "reads id from outside"),
             ("flink", "SELECT * FROM abs(-1)", True, "a function in FROM"),
+            ("flink", "SELECT id FROM (SELECT * FROM padded) p", True, "column code character(3)"),
+            ("flink", "SELECT a.id FROM padded a JOIN padded b USING (code)", True, "column code"),
+            ("feldera", "SELECT a FROM padded p (a, b) WHERE b IS NULL", True, "column code"),
             ("flink", "SELECT count(*) FROM t", False, "a total over all rows"),
             ("flink", "SELECT id / 3.0 AS third FROM t", False, "integer / numeric"),
             ("feldera", "SELECT id FROM t EXCEPT ALL SELECT 1", True, "EXCEPT ALL"),
@@ -176,6 +183,18 @@ class DialectsTest(UpstreamTest):
                 reported = exported.left_out.items() if is_left_out else exported.cautions
                 self.assertIn(construct, str([what for name, what in reported if name == "v"]))
                 self.assertEqual(re.search("CREATE .*VIEW", exported.script) is None, is_left_out)
+
+    def test_a_column_that_cannot_be_held_costs_only_its_readers(self) -> None:
+        self.db("CREATE TABLE t (id int, code char(3)); CREATE VIEW ids AS SELECT id FROM t;"
+                "CREATE TABLE only_code (code char(3))")
+        self.db(f"CREATE SINK whole FROM t INTO KAFKA BROKER '{self.unserved_address()}' TOPIC 't' KEY (id)"
+                " FORMAT JSON ENVELOPE UPSERT")
+        for dialect in "flink", "feldera", "risingwave":
+            with self.subTest(dialect):
+                exported = export(self.db, dialect)
+                self.assertEqual(exported.left_out,
+                                 {"only_code": "the type character(3)", "whole": "column code character(3)"})
+                self.assertIn(("t", "column code character(3)"), exported.cautions)
 
     def test_respelled_functions_mean_what_they_did(self) -> None:
         """What is written for RisingWave is PostgreSQL's SQL too."""

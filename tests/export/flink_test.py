@@ -11,6 +11,13 @@ from typing import Any
 from shop import HERE, SHOP, changes, export, results_of
 from sourcing import SourceTest, installed
 
+# Flink has no type for the filler, which its table must then pass over in the sink's records.
+DESKS = """
+CREATE TABLE desks (number text, filler char(4), customer int);
+INSERT INTO desks VALUES ('7', 'a', 1), (' +12 ', NULL, 3), ('7', 'b', 1), ('Total', 'c', 5);
+CREATE MATERIALIZED VIEW numbered_desks AS SELECT number::int, customer FROM desks WHERE number <> 'Total';
+"""
+
 
 def as_flink_writes(value: object) -> object:
     return value.isoformat() if isinstance(value, date) else value
@@ -33,7 +40,7 @@ class FlinkTest(SourceTest):
     def test_gives_the_same_rows(self) -> None:
         jars = sorted(installed("flink/pyflink/lib", "micromamba").glob("*.jar"))
         classes = ":".join(map(str, [self.folder, *jars]))
-        self.db.execute(SHOP)
+        self.db.execute(SHOP + DESKS)
         exported = export(self.rows, "flink")
         self.assertEqual(exported.left_out, {})
         (self.folder / "changes").mkdir()
@@ -52,7 +59,7 @@ class FlinkTest(SourceTest):
         subprocess.run(["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", f"-Djava.io.tmpdir={self.folder}",
                         "-Dfile.encoding=UTF-8", "--add-opens=java.base/java.util=ALL-UNNAMED", "-cp", classes,
                         "RunFlinkScript", "flink.sql"], cwd=self.folder, check=True)
-        for view in results_of(SHOP):
+        for view in results_of(SHOP + DESKS):
             with self.subTest(view):
                 rows = Counter(tuple(map(as_flink_writes, row)) for row in self.rows(f"TABLE {view}"))
                 self.assertTrue(rows)

@@ -2,18 +2,40 @@
 
 namespace tideline::exporting {
 
+namespace {
+
+std::string column_definition(Job& job, const Grammar& grammar, const Object& input, std::size_t place) {
+    const auto& [name, type] = input.columns[place];
+    const std::vector<bool>& not_null = input.constraints.not_null;
+    const bool is_required = place < not_null.size() && not_null[place];
+    std::string definition =
+        fmt::format("{} {}{}", grammar.name(name), grammar.type(type), is_required ? " NOT NULL" : "");
+    if (const std::string_view loss = grammar.loss(type); !loss.empty())
+        job.caution(describe_column(input, place), std::string(loss));
+    return definition;
+}
+
+}  // namespace
+
 std::vector<std::string> column_definitions(Job& job, const Grammar& grammar, const Object& input) {
     if (input.columns.empty()) throw grammar.lacks("a table with no columns");
     std::vector<std::string> columns;
-    for (const auto& [name, type] : input.columns) {
-        if (const std::string_view loss = grammar.loss(type); !loss.empty())
-            job.caution(fmt::format("column {} {}", name, type.short_name()), std::string(loss));
-        const std::vector<bool>& not_null = input.constraints.not_null;
-        const bool is_required = columns.size() < not_null.size() && not_null[columns.size()];
-        columns.push_back(
-            fmt::format("{} {}{}", grammar.name(name), grammar.type(type), is_required ? " NOT NULL" : ""));
-    }
+    columns.reserve(input.columns.size());
+    for (std::size_t place = 0; place < input.columns.size(); ++place)
+        columns.push_back(column_definition(job, grammar, input, place));
     return columns;
+}
+
+std::vector<std::string> definable_columns(Job& job, const Grammar& grammar, const Object& input) {
+    std::vector<std::string> columns;
+    for (std::size_t place = 0; place < input.columns.size(); ++place) {
+        try {
+            columns.push_back(column_definition(job, grammar, input, place));
+        } catch (const Inexpressible& obstacle) {
+            job.omit_column(input, place, obstacle.explanation);
+        }
+    }
+    return columns.empty() ? column_definitions(job, grammar, input) : columns;
 }
 
 std::string listed(const std::vector<std::string>& items) {
@@ -45,7 +67,7 @@ void caution_about_stand_in(Job& job, const Grammar& grammar, const Object& inpu
 std::string stand_in_table(Job& job, const Grammar& grammar, const Object& input) {
     caution_about_stand_in(job, grammar, input);
     return fmt::format("CREATE TABLE {} {}", grammar.relation(input),
-                       listed(column_definitions(job, grammar, input)));
+                       listed(definable_columns(job, grammar, input)));
 }
 
 std::string view_statement(Job& job, const Grammar& grammar, const Object& view, bool is_materialized) {

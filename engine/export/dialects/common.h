@@ -12,6 +12,8 @@ inline bool is_input(const Object& object) {
 
 /// `name type [NOT NULL]` for each column, with a caution for any that the target cannot hold exactly.
 std::vector<std::string> column_definitions(Job& job, const Grammar& grammar, const Object& input);
+/// The same, but a column that the target cannot hold at all is omitted, unless they all would be.
+std::vector<std::string> definable_columns(Job& job, const Grammar& grammar, const Object& input);
 /// In parentheses, an item to a line.
 std::string listed(const std::vector<std::string>& items);
 /// A script's schemas, and then its objects as `write` gives them.

@@ -91,7 +91,7 @@ public:
             return stand_in_table(job_, *this, object) + " WITH ('materialized' = 'true');\n";
         caution_about_json_fields(job_);
         return fmt::format("CREATE TABLE {} {} WITH ('connectors' = {});\n", relation(object),
-                           listed(column_definitions(job_, *this, object)),
+                           listed(definable_columns(job_, *this, object)),
                            quote_literal(kafka_input(*kafka)));
     }
 

@@ -77,7 +77,8 @@ public:
                {"||", "il s", "(CAST($1 AS STRING) || $2)"},
                {"||", "s il", "($1 || CAST($2 AS STRING))"},
                {"date_trunc", "'year|month|day|hour|minute t", "FLOOR($2 TO @1)"},
-               {"cast", "n n"}},
+               {"cast", "n n"},
+               {"cast", "s il", "", "Flink may take text that is an error here, such as '1.5'."}},
               '`'),
           job_(job) {}
 
@@ -120,7 +121,7 @@ private:
     }
 
     std::string input(const Object& object) const {
-        const std::vector<std::string> columns = column_definitions(job_, *this, object);
+        const std::vector<std::string> columns = definable_columns(job_, *this, object);
         const std::optional<KafkaTopic> kafka = plain_kafka_source(object);
         if (kafka && kafka->encoding != KafkaTopic::Encoding::JsonWhole &&
             (kafka->envelope == KafkaTopic::Envelope::None ||

@@ -132,7 +132,7 @@ private:
             return stand_in_table(job_, *this, object) + ";\n";
         caution_about_json_fields(job_);
         return fmt::format("CREATE TABLE {} {} {};\n", relation(object),
-                           listed(column_definitions(job_, *this, object)),
+                           listed(definable_columns(job_, *this, object)),
                            kafka_clauses(*kafka, {{"scan.startup.mode", "earliest"}}));
     }
 

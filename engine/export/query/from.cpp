@@ -18,6 +18,11 @@ std::size_t count_equalities(const ast::ExprPtr& condition) {
 
 }  // namespace
 
+const Written& QueryWriter::NamedValue::read() const {
+    if (obstacle) throw Inexpressible(*obstacle);
+    return value;
+}
+
 void QueryWriter::Scope::add(const Scope& other) {
     ranges.insert(ranges.end(), other.ranges.begin(), other.ranges.end());
     columns.insert(columns.end(), other.columns.begin(), other.columns.end());
@@ -42,7 +47,7 @@ std::string QueryWriter::from(const ast::Select& select, Level& level) {
 
 /// Gives the alias. `written` are the columns as the target knows them.
 std::string QueryWriter::add_range(const std::string& name, const ast::FromItem& item, const Schema& written,
-                                   Scope& made) {
+                                   Scope& made, const Object* relation) {
     aliases_.push_back(
         unused_name(name, [&](const std::string& each) { return std::ranges::count(aliases_, each) > 0; }));
     const std::string alias = grammar_.name(aliases_.back());
@@ -50,7 +55,10 @@ std::string QueryWriter::add_range(const std::string& name, const ast::FromItem&
     for (const Field& column : facts_.columns(item)) {
         const std::string& there = written.at(range.columns.size()).name;
         if (there != column.name) range.whole_row.clear();
-        range.columns.push_back({column.name, {alias + "." + grammar_.name(there), column.type}});
+        auto obstacle =
+            relation != nullptr ? job_.obstacle_to(*relation, range.columns.size()) : std::nullopt;
+        const std::string text = obstacle ? "" : alias + "." + grammar_.name(there);
+        range.columns.push_back({column.name, {text, column.type}, std::move(obstacle)});
     }
     made = {{range}, range.columns};
     return alias;
@@ -78,9 +86,10 @@ std::string QueryWriter::from_item(const ast::FromItem& item, Level& level, cons
 }
 
 std::string QueryWriter::named(const ast::Name& name, const ast::FromItem& item, Level& level, Scope& made) {
-    const auto aliased = [&](const std::string& relation, const Schema& columns) {
+    const auto aliased = [&](const std::string& relation, const Schema& columns,
+                             const Object* object = nullptr) {
         const std::string alias =
-            add_range(item.alias.name.empty() ? name.name : item.alias.name, item, columns, made);
+            add_range(item.alias.name.empty() ? name.name : item.alias.name, item, columns, made, object);
         return relation == alias ? relation : relation + " AS " + alias;
     };
     for (const Level* outer = &level; outer != nullptr && name.schema.empty(); outer = outer->parent) {
@@ -89,7 +98,7 @@ std::string QueryWriter::named(const ast::Name& name, const ast::FromItem& item,
     }
     const Object& object = job_.catalog().resolve(name.schema, name.name);
     if (object.is_builtin()) throw Inexpressible(object.name.to_string(), "It is built into Tideline.");
-    return aliased(grammar_.relation(object), object.columns);
+    return aliased(grammar_.relation(object), object.columns, &object);
 }
 
 std::string QueryWriter::functions(const ast::FunctionTable& table, const ast::FromItem& item, Level& beside,
@@ -125,8 +134,8 @@ std::vector<std::string> QueryWriter::join_using(const ast::Join& join, const Sc
     std::vector<std::string> conditions;
     Columns common;
     for (const std::string& name : names) {
-        const std::array sides{std::ranges::find(left.columns, name, &NamedValue::name)->value,
-                               std::ranges::find(right.columns, name, &NamedValue::name)->value};
+        const std::array sides{std::ranges::find(left.columns, name, &NamedValue::name)->read(),
+                               std::ranges::find(right.columns, name, &NamedValue::name)->read()};
         spelling("=", sides, TypeId::Boolean);
         if (sides[0].type.id != sides[1].type.id &&
             !(sides[0].type.is_string() && sides[1].type.is_string()) &&
@@ -198,7 +207,7 @@ Written QueryWriter::column(const ast::ColumnRef& reference, Level& level) const
         if (!crossed.empty() && (crossed.size() > 1 || !crossed.front()->may_correlate))
             grammar_.require(Feature::AnySubquery,
                              "a subquery that reads " + names.back() + " from outside, there");
-        return found->value;
+        return found->read();
     }
     const std::string& row = range(names.back(), level).whole_row;
     if (row.empty() || !grammar_.has(Feature::Everything))

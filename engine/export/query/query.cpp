@@ -58,7 +58,8 @@ Written QueryWriter::over_columns(const ast::Expr& source, const Object& relatio
     sql::RowBinder(binder, relation.columns, {relation.name.name}).bind("a definition", source);
     Level level;
     for (const auto& [name, type] : relation.columns)
-        level.scope.columns.push_back({name, {grammar_.name(name), type}});
+        level.scope.columns.push_back(
+            {name, {grammar_.name(name), type}, job_.obstacle_to(relation, level.scope.columns.size())});
     level.scope.ranges = {{relation.name.name, level.scope.columns}};
     return expression(source, level);
 }

@@ -19,8 +19,12 @@ public:
 
 private:
     struct NamedValue {
+        /// Throws for a column that the target lacks.
+        const Written& read() const;
+
         std::string name;
         Written value;
+        std::optional<Inexpressible> obstacle{};
     };
     using Columns = std::vector<NamedValue>;
 
@@ -110,7 +114,7 @@ private:
     std::vector<std::string> join_using(const ast::Join& join, const Scope& left, const Scope& right,
                                         Scope& made);
     std::string add_range(const std::string& name, const ast::FromItem& item, const Schema& written,
-                          Scope& made);
+                          Scope& made, const Object* relation = nullptr);
     Written column(const ast::ColumnRef& reference, Level& level) const;
     static const Range& range(const std::string& name, const Level& level);
 

@@ -85,7 +85,7 @@ QueryWriter::Outputs QueryWriter::outputs(const ast::Select& select, const Schem
         }
         for (const NamedValue& each :
              reference->names.empty() ? level.scope.columns : range(reference->names.back(), level).columns)
-            add(each.value, nullptr);
+            add(each.read(), nullptr);
     }
     if (outputs.empty() && level.parent == nullptr) throw grammar_.lacks("a query with no columns");
     return outputs;
