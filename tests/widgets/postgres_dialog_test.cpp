@@ -42,14 +42,17 @@ private slots:
 
     void what_to_run_upstream_can_be_copied_and_the_password_stays_out_of_the_script() {
         const lessons::ScratchServer server;
-        QCOMPARE(server.run("CREATE TABLE t (a int); CREATE PUBLICATION p FOR TABLE t").error, "");
+        QCOMPARE(
+            server.run("CREATE TABLE t (a int); CREATE TABLE u (a int); CREATE PUBLICATION p FOR TABLE t, u")
+                .error,
+            "");
         Desk desk;
         ConnectDialog& dialog = open_dialog(desk);
         dialog.findChild<QLineEdit*>()->setText(QString::fromStdString(server.conninfo()) +
                                                 " password=dummy");
         QVERIFY(click_and_wait(dialog, "Check"));
         const QString fix = dialog.findChild<Callout*>()->explanation().data;
-        QCOMPARE(server.run(fix.mid(fix.indexOf("ALTER")).toStdString()).error, "");
+        QCOMPARE(server.run(fix.toStdString()).error, "");
         QVERIFY(click_and_wait(dialog, "Check"));
         click(dialog, "Write the SQL");
         desk.activate();

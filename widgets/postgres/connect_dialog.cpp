@@ -18,7 +18,14 @@ namespace {
 constexpr qsizetype kMostFixesShown = 12;
 
 /// Of `tideline.inspect_postgres`.
-enum InspectionColumn : std::uint8_t { KindColumn, SchemaColumn, NameColumn, ProblemColumn, FixColumn };
+enum InspectionColumn : std::uint8_t {
+    KindColumn,
+    SchemaColumn,
+    NameColumn,
+    ProblemColumn,
+    FixColumn,
+    StatementColumn
+};
 
 }  // namespace
 
@@ -78,7 +85,7 @@ void ConnectDialog::lay_out(ScratchPostgres& scratch) {
 void ConnectDialog::forget_results() {
     inspection_.reset();
     server_problems_.clear();
-    table_problems_.clear();
+    table_fixes_.clear();
     tables_->clear();
     problems_->hide();
     write_->setEnabled(false);
@@ -119,8 +126,7 @@ void ConnectDialog::add_rows(const api::Rows& rows) {
             item->setCheckState(
                 0, problem.isEmpty() && tables_->topLevelItemCount() == 1 ? Qt::Checked : Qt::Unchecked);
             item->setDisabled(!problem.isEmpty());
-            if (!problem.isEmpty())
-                table_problems_ << (cell(FixColumn).isEmpty() ? problem : cell(FixColumn));
+            if (!problem.isEmpty()) table_fixes_ << cell(StatementColumn);
         }
     }
 }
@@ -141,13 +147,17 @@ void ConnectDialog::show_outcome() {
                                "to change the rows of a published table that has no replica identity."),
                             "ALTER TABLE a REPLICA IDENTITY FULL;\nALTER TABLE b REPLICA IDENTITY "
                             "FULL;\nCREATE PUBLICATION tideline FOR TABLE a, b;"});
-    } else if (!table_problems_.isEmpty()) {
-        table_problems_.removeDuplicates();
+    } else if (!table_fixes_.isEmpty()) {
+        QStringList statements = table_fixes_;
+        statements.removeAll("");
+        statements.removeDuplicates();
         problems_->explain({Ink::Caution, tr("Some tables cannot be followed yet"),
-                            tr("Each one's state says why."),
-                            table_problems_.mid(0, kMostFixesShown).join('\n')});
+                            statements.isEmpty()
+                                ? tr("Each one's state says why.")
+                                : tr("Each one's state says why. Run this there, and check again."),
+                            statements.mid(0, kMostFixesShown).join('\n')});
     }
-    problems_->setVisible(!server_problems_.isEmpty() || !table_problems_.isEmpty() ||
+    problems_->setVisible(!server_problems_.isEmpty() || !table_fixes_.isEmpty() ||
                           tables_->topLevelItemCount() == 0);
     emit checked();
 }

@@ -39,7 +39,9 @@ private:
     QTreeWidget* tables_;
     Callout* problems_;
     QPushButton* write_ = nullptr;
-    QStringList server_problems_, table_problems_;
+    QStringList server_problems_;
+    QStringList
+        table_fixes_;  ///< For each table with a problem, the statement that fixes it, if there is one.
     StatementPtr inspection_;
 };
 

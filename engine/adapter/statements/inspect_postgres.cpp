@@ -23,7 +23,8 @@ Async inspect_postgres(Execution& execution, Row arguments) {
                              const std::optional<Error>& problem) {
             rows->push_back({Value(std::string(kind)), text_or_null(schema), text_or_null(name),
                              text_or_null(problem ? problem->message : ""),
-                             text_or_null(problem ? problem->hint : "")});
+                             text_or_null(problem ? problem->hint : ""),
+                             text_or_null(problem ? postgres::fixing_statement(*problem) : "")});
         };
         postgres::Connection connection(conninfo, stop);
         for (const Error& problem : postgres::server_problems(connection)) add("server", "", "", problem);

@@ -1,5 +1,6 @@
 #include "connectors/postgres/epsio_schema.h"
 
+#include "connectors/postgres/upstream.h"
 #include "core/spelling.h"
 
 namespace tideline::connectors::postgres {
@@ -102,7 +103,7 @@ void install_epsio(Connection& connection) {
                     "the database has a schema or publication epsio that Tideline did not make");
     if (!found.flag(0, 2))
         throw Error(sqlstate::kInsufficientPrivilege, "permission denied to install schema epsio")
-            .with_hint("In PostgreSQL, run: " + found.text(0, 3));
+            .with_hint(run_upstream(found.text(0, 3)));
     connection.run(fmt::format("{} COMMENT ON SCHEMA epsio IS {}; DELETE FROM epsio.views; {}", kInstallation,
                                quote_literal(kSchemaComment),
                                found.flag(0, 1) ? "" : "CREATE PUBLICATION epsio"));

@@ -101,7 +101,7 @@ void drop_slot(const Endpoint& endpoint, const std::string& slot, const std::sto
     } catch (const Error& error) {
         throw Error(error.state, "the replication slot could not be dropped, and may keep WAL: {}",
                     error.message)
-            .with_hint(fmt::format("In PostgreSQL, run: SELECT pg_drop_replication_slot('{}');", slot));
+            .with_hint(run_upstream(fmt::format("SELECT pg_drop_replication_slot('{}');", slot)));
     }
 }
 

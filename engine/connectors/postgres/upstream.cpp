@@ -8,6 +8,8 @@
 namespace tideline::connectors::postgres {
 namespace {
 
+constexpr std::string_view kRunUpstream = "In PostgreSQL, run: ";
+
 /// `listed` gives each table's `oid`, and the `terms` on which it is published. A partitioned table counts as
 /// listed if all its partitions are. There is a row for each column.
 constexpr const char* kDescribeTables = R"(
@@ -81,14 +83,13 @@ std::optional<Error> table_problem(const Result& rows, int row) {
             .with_hint("Filter in a view instead.");
     if (!rows.flag(row, MaySelect)) {
         return Error(sqlstate::kInsufficientPrivilege, "permission denied for table {}", name)
-            .with_hint(
-                fmt::format("In PostgreSQL, run: GRANT SELECT ON {} TO {};", name, rows.text(row, User)));
+            .with_hint(run_upstream(fmt::format("GRANT SELECT ON {} TO {};", name, rows.text(row, User))));
     }
     if (!rows.cell(row, IdentityFix)) return {};
     return Error(sqlstate::kObjectNotInPrerequisiteState, "table {} does not have REPLICA IDENTITY FULL",
                  name)
         .with_detail("Without it, an update or a delete does not say which row it removes.")
-        .with_hint("In PostgreSQL, run: " + rows.text(row, IdentityFix));
+        .with_hint(run_upstream(rows.text(row, IdentityFix)));
 }
 
 std::vector<UpstreamTable> describe(Connection& connection, const std::string& listed) {
@@ -152,6 +153,14 @@ Type local_type(Oid oid, std::int32_t modifiers) {
     return oid == known.array_oid ? Type::array_of(element) : element;
 }
 
+std::string run_upstream(std::string_view statement) {
+    return fmt::format("{}{}", kRunUpstream, statement);
+}
+
+std::string fixing_statement(const Error& error) {
+    return error.hint.starts_with(kRunUpstream) ? error.hint.substr(kRunUpstream.size()) : "";
+}
+
 std::vector<Error> server_problems(Connection& connection) {
     const Result facts = connection.run(
         "SELECT current_setting('server_version_num'), current_setting('wal_level'), rolreplication OR "
@@ -164,13 +173,13 @@ std::vector<Error> server_problems(Connection& connection) {
         problems.push_back(
             Error(sqlstate::kObjectNotInPrerequisiteState,
                   "PostgreSQL's wal_level is {}, and must be logical", facts.text(0, 1))
-                .with_hint("In PostgreSQL, run: ALTER SYSTEM SET wal_level = logical; and then restart it."));
+                .with_hint(run_upstream("ALTER SYSTEM SET wal_level = logical;  -- and then restart it")));
     }
     if (!facts.flag(0, 2)) {
         problems.push_back(
             Error(sqlstate::kInsufficientPrivilege, "user {} may not follow PostgreSQL's changes",
                   facts.text(0, 3))
-                .with_hint(fmt::format("In PostgreSQL, run: ALTER ROLE {} REPLICATION;", facts.text(0, 3))));
+                .with_hint(run_upstream(fmt::format("ALTER ROLE {} REPLICATION;", facts.text(0, 3)))));
     }
     return problems;
 }
@@ -190,15 +199,15 @@ void check_publication(Connection& connection, const std::string& name) {
         quote_literal(name));
     if (found.size() == 0) {
         throw Error(sqlstate::kUndefinedObject, "publication \"{}\" does not exist", name)
-            .with_hint(fmt::format("In PostgreSQL, run: CREATE PUBLICATION {} FOR ALL TABLES;",
-                                   expr::quote_name_if_needed(name)));
+            .with_hint(run_upstream(
+                fmt::format("CREATE PUBLICATION {} FOR ALL TABLES;", expr::quote_name_if_needed(name))));
     }
     if (found.flag(0, 0)) return;
     throw Error(sqlstate::kObjectNotInPrerequisiteState, "publication \"{}\" leaves out some kinds of change",
                 name)
-        .with_hint(fmt::format(
-            "In PostgreSQL, run: ALTER PUBLICATION {} SET (publish = 'insert, update, delete, truncate');",
-            expr::quote_name_if_needed(name)));
+        .with_hint(run_upstream(
+            fmt::format("ALTER PUBLICATION {} SET (publish = 'insert, update, delete, truncate');",
+                        expr::quote_name_if_needed(name))));
 }
 
 std::vector<UpstreamTable> published_tables(Connection& connection, const std::string& publication) {

@@ -39,6 +39,11 @@ struct UpstreamTable {
 Type local_type(Oid oid, std::int32_t modifiers);
 bool is_native_type(Oid oid);
 
+/// The hint for an error that `statement` fixes.
+std::string run_upstream(std::string_view statement);
+/// The statement in such a hint; empty for any other.
+std::string fixing_statement(const Error& error);
+
 /// What keeps this user from following anything, each with its fix.
 std::vector<Error> server_problems(Connection& connection);
 std::vector<std::string> publications(Connection& connection);
