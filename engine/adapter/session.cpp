@@ -2,6 +2,7 @@
 
 #include "adapter/introspection/introspection.h"
 #include "adapter/statements/statements.h"
+#include "adapter/statements/system.h"
 #include "adapter/workspace/workspace.h"
 #include "sql/parser/parser.h"
 
@@ -32,7 +33,12 @@ sql::Environment Execution::environment() const {
                     const auto stored = coordinator.collections.find(id);
                     return stored == coordinator.collections.end() ? 0 : stored->second->stored_rows();
                 },
-            .setting = [this](const std::string& name) { return session.settings.get(name); }};
+            .setting = [this](const std::string& name) { return setting(name); }};
+}
+
+std::string Execution::setting(const std::string& name) const {
+    if (auto value = system_setting(coordinator, name)) return std::move(*value);
+    return session.settings.get(name);
 }
 
 bool Execution::announce(std::optional<Started> result, const std::vector<Type>& parameter_types) const {

@@ -17,6 +17,8 @@ using Cursors = std::map<std::string, std::shared_ptr<Cursor>>;
 struct Execution {
     /// Plans for reading once, with no index.
     sql::Environment environment() const;
+    /// The value of one of the system's settings, or else of the session's.
+    std::string setting(const std::string& name) const;
     bool only_describes() const { return !parameters.values; }
     /// Says what rows will follow. False if that was all that was asked for, so that nothing is to be run.
     bool announce(std::optional<Started> result, const std::vector<Type>& parameter_types = {}) const;

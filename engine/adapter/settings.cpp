@@ -92,14 +92,17 @@ std::string usual_name(const std::string& name) {
     return lower == "default_transaction_isolation" ? "transaction_isolation" : lower;
 }
 
-}  // namespace
-
-Error unknown_setting(const std::string& name) {
+/// The setting, with its usual name.
+const auto& find_setting(const std::string& name) {
+    const auto setting = known_settings().find(usual_name(name));
+    if (setting != known_settings().end()) return *setting;
     std::vector<std::string> names;
-    for (const auto& [known, setting] : known_settings()) names.push_back(known);
-    return Error(sqlstate::kUndefinedObject, "unrecognized configuration parameter \"{}\"", name)
+    for (const auto& known : known_settings()) names.push_back(known.first);
+    throw Error(sqlstate::kUndefinedObject, "unrecognized configuration parameter \"{}\"", name)
         .with_hint(suggest_near_misses(name, names));
 }
+
+}  // namespace
 
 std::chrono::milliseconds parse_duration(const std::string& text) {
     const bool is_bare = text.find_first_not_of("0123456789") == std::string::npos;
@@ -114,10 +117,9 @@ void Settings::set(const std::string& name, const std::optional<std::string>& va
         changed_.clear();
         return;
     }
-    const auto setting = known_settings().find(usual_name(name));
-    if (setting == known_settings().end()) throw unknown_setting(name);
+    const auto& [key, setting] = find_setting(name);
     try {
-        changed_[setting->first] = value ? setting->second.accept(*value) : setting->second.initial;
+        changed_[key] = value ? setting.accept(*value) : setting.initial;
     } catch (const Error& error) {
         throw Error(
             error.state == sqlstate::kFeatureNotSupported ? error.state : sqlstate::kInvalidParameterValue,
@@ -126,11 +128,10 @@ void Settings::set(const std::string& name, const std::optional<std::string>& va
     }
 }
 
-std::optional<std::string> Settings::get(const std::string& name) const {
-    const auto setting = known_settings().find(usual_name(name));
-    if (setting == known_settings().end()) return {};
-    const auto changed = changed_.find(setting->first);
-    return changed == changed_.end() ? setting->second.initial : changed->second;
+std::string Settings::get(const std::string& name) const {
+    const auto& [key, setting] = find_setting(name);
+    const auto changed = changed_.find(key);
+    return changed == changed_.end() ? setting.initial : changed->second;
 }
 
 std::map<std::string, std::string> Settings::all() const {

@@ -12,11 +12,12 @@ class Settings {
 public:
     /// With no value, goes back to the default. Throws for an unknown name or a bad value.
     void set(const std::string& name, const std::optional<std::string>& value);
-    std::optional<std::string> get(const std::string& name) const;
+    /// Throws for an unknown name.
+    std::string get(const std::string& name) const;
     /// Names and values.
     std::map<std::string, std::string> all() const;
 
-    std::string cluster() const { return *get("cluster"); }
+    std::string cluster() const { return get("cluster"); }
     bool is_strict() const { return get("transaction_isolation") == "strict serializable"; }
     /// Zero for none.
     std::chrono::milliseconds statement_timeout() const;
@@ -25,8 +26,6 @@ public:
 private:
     std::map<std::string, std::string> changed_;
 };
-
-Error unknown_setting(const std::string& name);
 
 /// Reads '1 hour' and the like. A bare number counts milliseconds.
 std::chrono::milliseconds parse_duration(const std::string& text);

@@ -63,7 +63,8 @@ struct Environment {
     /// Told of each place where the statement's own text names an object.
     std::function<void(const catalog::Object&, std::size_t position, bool has_alias)> on_reference{};
     std::function<std::size_t(ObjectId)> count_rows{};
-    std::function<std::optional<std::string>(const std::string&)> setting{};
+    /// The value of a setting. Throws for an unknown name.
+    std::function<std::string(const std::string&)> setting{};
 };
 
 }  // namespace tideline::sql

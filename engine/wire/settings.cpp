@@ -40,7 +40,7 @@ Async<> ClientSettings::start(const Login& login) {
         }
     }
     for (const char* name : kFixedSettings)
-        reply::parameter_status(channel_.out(), name, *adapter::Settings().get(name));
+        reply::parameter_status(channel_.out(), name, adapter::Settings().get(name));
     reply::parameter_status(channel_.out(), "default_transaction_read_only", "off");
     reply::parameter_status(channel_.out(), "in_hot_standby", "off");
     reply::parameter_status(channel_.out(), "is_superuser", "on");

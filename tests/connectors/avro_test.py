@@ -12,6 +12,7 @@ from uuid import UUID
 from avro import datafile, io as avro_io, schema as avro_schema  # type: ignore[import]
 
 from mock_kafka import MockKafka
+from serving import refusal
 from sourcing import FakeHttp, Request, SourceTest
 
 
@@ -128,8 +129,10 @@ class AvroTest(SourceTest):
         self.assertRegex(self.await_status("s", "running"),
                          "skipped 8 .*middle.*follow.*middle.*more than 2097152.*no branch 2.*nest.*64 bits.*not text")
         for bad, cause in [("{", "invalid JSON"), ('"text"', "not defined"), ('{"type": "array"}', "items")]:
-            self.assert_refused(self.statement(f"FORMAT AVRO USING SCHEMA '{bad}'", "bad"), cause)
-        self.assert_refused(self.statement("FORMAT AVRO USING SCHEMA '\"int\"' ENVELOPE MATERIALIZE", "bad"), "union")
+            with refusal(cause):
+                self.db.execute(self.statement(f"FORMAT AVRO USING SCHEMA '{bad}'", "bad"))
+        with refusal("union"):
+            self.db.execute(self.statement("FORMAT AVRO USING SCHEMA '\"int\"' ENVELOPE MATERIALIZE", "bad"))
 
     def test_registry_resolves_schemas_and_outlasts_an_outage(self) -> None:
         first = record("row", id="int", old="string", dropped=array("long"))

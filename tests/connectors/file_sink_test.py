@@ -9,7 +9,7 @@ from typing import Any
 
 from avro import datafile, io as avro_io  # type: ignore[import]
 
-from serving import CLI
+from serving import CLI, refusal
 from sinking import COLUMNS, NAMES, SinkTest
 
 OWN_COLUMNS = {"NONE": "mz_timestamp bigint, mz_diff bigint, ", "UPSERT": "mz_state text, "}
@@ -103,7 +103,8 @@ class FileSinkTest(SinkTest):
         path.rename(self.folder / "moved")
         self.db.execute("INSERT INTO t VALUES (2)")
         self.assertIn("No such file", self.await_status("k", "stalled"))
-        self.assert_refused("CALL tideline.flush()", "sink k is not up to date")
+        with refusal("sink k is not up to date"):
+            self.db.execute("CALL tideline.flush()")
         (self.folder / "moved").rename(path)
         self.await_status("k", "running")
         self.flush()

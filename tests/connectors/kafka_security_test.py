@@ -4,6 +4,7 @@ from pathlib import Path
 
 from kafka_gateway import PASSWORD, USER, KafkaGateway, make_certificate
 from mock_kafka import MockKafka
+from serving import refusal
 from sourcing import SourceTest
 
 
@@ -65,7 +66,8 @@ class KafkaSecurityTest(SourceTest):
             return self.topic_with(f"ssl_certificate_location = '{certificate}', ssl_key_password = '{password}',"
                                    f" ssl_key_location = '{certificate.with_suffix('.key')}'")
 
-        self.assert_refused(f"CREATE SOURCE s FROM {topic(client, 'dummy-mistake')} FORMAT TEXT", "ssl.key.location")
+        with refusal("ssl.key.location"):
+            self.db.execute(f"CREATE SOURCE s FROM {topic(client, 'dummy-mistake')} FORMAT TEXT")
         self.db.execute(f"CREATE TABLE t (n int); CREATE SINK k FROM t INTO {topic(client)} FORMAT JSON")
         self.db.execute(f"CREATE SOURCE s (n int) FROM {topic(client)} FORMAT JSON")
         self.assert_hidden(PASSWORD)
@@ -79,6 +81,9 @@ class KafkaSecurityTest(SourceTest):
 
     def test_bad_options_fail_the_statement(self) -> None:
         head = f"CREATE SOURCE bad FROM KAFKA BROKER '{self.gateway.address}' TOPIC 't'"
-        self.assert_refused(f"{head} WITH (ssl_ca_location = '{self.folder}/none') FORMAT TEXT", "ssl.ca.location")
-        self.assert_refused(f"{head} WITH (sasl_username = 'u') FORMAT TEXT", "sasl.password")
-        self.assert_refused(f"{head} WITH (sasl_mechanisms = 'GSSAPI') FORMAT TEXT", "must be 'plain' or")
+        with refusal("ssl.ca.location"):
+            self.db.execute(f"{head} WITH (ssl_ca_location = '{self.folder}/none') FORMAT TEXT")
+        with refusal("sasl.password"):
+            self.db.execute(f"{head} WITH (sasl_username = 'u') FORMAT TEXT")
+        with refusal("must be 'plain' or"):
+            self.db.execute(f"{head} WITH (sasl_mechanisms = 'GSSAPI') FORMAT TEXT")

@@ -7,6 +7,7 @@ import threading
 from typing import Iterable, Optional
 
 from mock_kafka import MockKafka
+from serving import refusal
 from sourcing import SourceTest
 
 
@@ -96,7 +97,8 @@ class KafkaTest(SourceTest):
         self.kafka.create_topic("t")
         self.kafka.send("t", [b"1", b"{", b"[3]"])
         self.create("FORMAT JSON")
-        self.assert_refused("SELECT * FROM s", 'topic "t", partition 0, offset 1: invalid JSON')
+        with refusal('topic "t", partition 0, offset 1: invalid JSON'):
+            self.db.execute("SELECT * FROM s")
         self.create("WITH (on_error = 'skip') FORMAT JSON", "lenient")
         self.assertCountEqual(self.column("SELECT data FROM lenient"), [1, [3]])
 

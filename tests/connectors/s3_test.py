@@ -11,6 +11,7 @@ import tempfile
 import time
 import urllib.parse
 
+from serving import refusal
 from sourcing import SourceTest, installed
 
 KEY, SECRET = "dummy-access-key", "dummy-secret-key"
@@ -85,16 +86,18 @@ class S3Test(SourceTest):
             self.db.execute(self.statement("s", glob, "TEXT", CREDENTIALS))
             self.assertCountEqual(self.column("SELECT text FROM s"), [keys[i] for i in chosen], glob)
             self.db.execute("DROP SOURCE s")
-        self.assert_refused(self.statement("s", "x/{a", "TEXT", CREDENTIALS), "not a valid glob")
+        with refusal("not a valid glob"):
+            self.db.execute(self.statement("s", "x/{a", "TEXT", CREDENTIALS))
 
     def test_csv_in_gzip_and_in_several_ranges(self) -> None:
-        self.assert_refused(self.statement("s", "*", "CSV WITH HEADER", CREDENTIALS), "no object matches")
+        with refusal("no object matches"):
+            self.db.execute(self.statement("s", "*", "CSV WITH HEADER", CREDENTIALS))
         self.request("PUT", "a.gz", gzip.compress(b"id;note\n0;packed\n"))
         self.request("PUT", "b", b"id;note\n" + b"".join(b"%d;%b\n" % (n, b"x" * 5000) for n in range(1, 1001)))
         self.db.execute(self.statement("s", "*", "CSV WITH HEADER", CREDENTIALS))
         self.assertEqual(self.rows("SELECT sum(id), sum(length(note)) FROM s"), [(500_500, 5_000_006)])
         self.request("PUT", "c", b"note;id\n1;2\n")
-        self.await_error("s", 'object "c": .*column "id" is declared where the header has "note"')
+        self.await_error("s", 'object "c": ', 'column "id" is declared where the header has "note"')
 
     def test_a_nonvolatile_object_must_stay(self) -> None:
         self.request("PUT", "a", b"1")

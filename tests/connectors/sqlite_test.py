@@ -4,6 +4,7 @@ import subprocess
 from datetime import date
 from decimal import Decimal
 
+from serving import refusal
 from sourcing import SourceTest
 
 
@@ -70,9 +71,13 @@ class SqliteTest(SourceTest):
             self.assertEqual(self.rows("SELECT * FROM t"), [(1, 1)])
 
     def test_refusals(self) -> None:
-        self.assert_refused(self.statement(), "No such file")
+        with refusal("No such file"):
+            self.db.execute(self.statement())
         (self.folder / "text").write_text("not a database, but long enough to be taken for one" * 9)
-        self.assert_refused(self.statement(name="text"), "not a database")
+        with refusal("not a database"):
+            self.db.execute(self.statement(name="text"))
         self.write("CREATE TABLE things (n int)")
-        self.assert_refused(self.statement("FOR TABLES (thing)"), 'Did you mean "things"')
-        self.assert_refused(self.statement("FOR TABLES (things (m))"), 'no column "m"')
+        with refusal('Did you mean "things"'):
+            self.db.execute(self.statement("FOR TABLES (thing)"))
+        with refusal('no column "m"'):
+            self.db.execute(self.statement("FOR TABLES (things (m))"))

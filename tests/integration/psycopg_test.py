@@ -4,10 +4,9 @@ import datetime
 import decimal
 import uuid
 
-import psycopg
 from psycopg.types.json import Json, Jsonb
 
-from serving import ServerTest
+from serving import ServerTest, refusal
 
 
 class PsycopgTest(ServerTest):
@@ -55,7 +54,7 @@ class PsycopgTest(ServerTest):
             db.execute("SET application_name = 'second'")
             self.assertEqual(db.info.parameter_status("application_name"), "second")
         self.assertEqual(db.info.parameter_status("application_name"), "first")
-        with self.assertRaisesRegex(psycopg.OperationalError, "unrecognized configuration parameter"):
+        with refusal("unrecognized configuration parameter"):
             self.connect(options="-c nonsense=1")
 
     def test_a_subscription_streams_changes_and_progress(self) -> None:

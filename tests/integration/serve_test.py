@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psycopg
 
-from serving import CLI, PASSWORD, SOCKET_NAME, Server
+from serving import CLI, PASSWORD, SOCKET_NAME, Server, refusal
 
 
 class ServeTest(unittest.TestCase):
@@ -55,9 +55,9 @@ class ServeTest(unittest.TestCase):
     def test_a_wrong_password_lets_no_one_in(self) -> None:
         with Server(self.folder, "--listen", "127.0.0.1:0", password=PASSWORD) as server:
             for wrong in ("x", PASSWORD[:-1], PASSWORD + " ", PASSWORD.upper()):
-                with self.assertRaisesRegex(psycopg.OperationalError, "password authentication failed"):
+                with refusal("password authentication failed"):
                     self.log_in(server, wrong)
-            with self.assertRaisesRegex(psycopg.OperationalError, "no password supplied"):
+            with refusal("no password supplied"):
                 self.log_in(server, "")
             self.log_in(server, PASSWORD)
 

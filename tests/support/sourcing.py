@@ -11,7 +11,7 @@ from typing import Any, Callable, NamedTuple
 
 import psycopg
 
-from serving import Server
+from serving import Server, refusal
 
 # Nothing of the user's own may lend a source credentials, or send it anywhere but to the test's servers.
 for variable in [name for name in os.environ if name.startswith(("AWS_", "DBUS_")) or name.lower().endswith("_proxy")]:
@@ -105,13 +105,9 @@ class SourceTest(unittest.TestCase):
         return str(self.first_to_appear(
             f"SELECT error FROM tideline.objects WHERE name = '{source}' AND status = '{status}'")[0])
 
-    def await_error(self, source: str, phrase: str) -> None:
-        with self.assertRaisesRegex(psycopg.Error, phrase):
+    def await_error(self, source: str, *phrases: str) -> None:
+        with refusal(*phrases):
             self.first_to_appear(f"SELECT count(*) FROM {source} HAVING count(*) < 0")
-
-    def assert_refused(self, sql: str, phrase: str) -> None:
-        with self.assertRaisesRegex(psycopg.Error, phrase):
-            self.db.execute(sql)
 
     def assert_hidden(self, secret: str) -> None:
         self.assertNotIn(secret, str(self.rows("SELECT * FROM tideline.objects")))

@@ -12,7 +12,6 @@ namespace {
 
 /// The header, its rule, the summary, and the line that the cursor rests on.
 constexpr std::size_t kLinesAroundRows = 4;
-constexpr api::Time kYear10000 = 253'402'300'800'000;
 
 }  // namespace
 
@@ -67,8 +66,8 @@ std::vector<std::string> LiveTable::lines(ScreenSize screen) {
 
 std::string LiveTable::summary(std::size_t shown) const {
     std::string time = std::to_string(complete_);
-    if (unix_milliseconds_ && complete_ < kYear10000)
-        time += fmt::format(", {:%T} UTC", fmt::gmtime(static_cast<std::time_t>(complete_ / 1000)));
+    if (unix_milliseconds_)
+        time += fmt::format(", {:%T} UTC", std::chrono::seconds(complete_ / 1000) % std::chrono::days(1));
     return fmt::format("({} at {})", count_of_rows(count_, static_cast<std::int64_t>(shown)), time);
 }
 

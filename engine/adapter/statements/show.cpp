@@ -2,7 +2,6 @@
 
 #include "adapter/introspection/introspection.h"
 #include "adapter/statements/object_kinds.h"
-#include "adapter/statements/system.h"
 #include "adapter/workspace/definitions.h"
 #include "expr/calls.h"
 #include "expr/evaluator.h"
@@ -130,17 +129,14 @@ void show(Execution& execution, const ast::ShowColumns& statement) {
 }
 
 void show(Execution& execution, const ast::ShowVariable& statement) {
-    const Settings& settings = execution.session.settings;
     if (statement.name == "all") {
         std::vector<Row> rows;
-        for (const auto& [name, value] : settings.all()) rows.push_back({Value(name), Value(value)});
+        for (const auto& [name, value] : execution.session.settings.all())
+            rows.push_back({Value(name), Value(value)});
         execution.send_rows(text_columns({"name", "setting"}), rows);
         return;
     }
-    auto value = system_setting(execution.coordinator, statement.name);
-    if (!value) value = settings.get(statement.name);
-    if (!value) throw unknown_setting(statement.name);
-    execution.send_rows({{statement.name, TypeId::Text}}, {{Value(*value)}});
+    execution.send_rows({{statement.name, TypeId::Text}}, {{Value(execution.setting(statement.name))}});
 }
 
 }  // namespace tideline::adapter

@@ -104,10 +104,7 @@ ExprPtr Binder::bind_special(const ast::Call& call, Level& level) {
         const ExprPtr setting = bind(*call.arguments.front(), level);
         if (!setting->is(expr::Kind::Literal))
             throw unsupported("current_setting() of a name that is not a constant");
-        if (auto value = environment_.setting(setting->literal.bytes()))
-            return text_literal(std::move(*value));
-        throw Error(sqlstate::kUndefinedObject, "unrecognized configuration parameter \"{}\"",
-                    setting->literal.bytes());
+        return text_literal(environment_.setting(setting->literal.bytes()));
     }
     return bind_clock(call, level);
 }
