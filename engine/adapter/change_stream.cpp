@@ -67,6 +67,12 @@ Time ChangeStream::upper() const {
     return std::min(end, std::max(leg.delivered, coordinator_.controller.upper(leg.reader->id())));
 }
 
+ObjectId ChangeStream::awaited_dataflow() const {
+    const auto next = std::next(legs_.begin());
+    if (next != legs_.end() && upper() == next->start) return next->baseline_reader->id();
+    return legs_.front().reader->id();
+}
+
 std::optional<Delta> ChangeStream::take() {
     for (;; legs_.pop_front()) {
         Leg& leg = legs_.front();

@@ -32,6 +32,8 @@ public:
     Time upper() const;
     /// The latest of its dataflows.
     ObjectId dataflow() const { return legs_.back().reader->id(); }
+    /// The one that its next changes wait for.
+    ObjectId awaited_dataflow() const;
 
 private:
     struct Leg {

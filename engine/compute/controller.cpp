@@ -107,6 +107,16 @@ Time Controller::upper(const Flow& flow) const {
     return greatest;
 }
 
+const Error* Controller::latest_error(ObjectId id) const {
+    const Flow& flow = flows_.at(id);
+    const auto furthest =
+        std::ranges::max_element(flow.runs, {}, [](const auto& run) { return run.second.completed; });
+    if (flow.index && furthest == flow.runs.end()) return nullptr;
+    const ErrorCounts& errors =
+        flow.index ? furthest->second.index_errors : flow.request.destination->latest_errors();
+    return errors.empty() ? nullptr : &errors.first();
+}
+
 void Controller::dispatch() {
     for (auto id = waiting_.begin(); id != waiting_.end();) {
         Flow& flow = flows_.at(*id);
@@ -166,6 +176,10 @@ void Controller::receive(ObjectId replica, std::size_t worker, Report report) {
     if (report.failure) stop(id, replica, *report.failure);
     if (!run.failure) {
         report = run.merger.add(worker, std::move(report));
+        if (found->second.index) {
+            for (const Delta& delta : std::exchange(report.output.deltas, {}))
+                run.index_errors.add(delta.errors);
+        }
         const Time upper = report.output.upper;
         const Time next_time = report.next_time;
         // The output goes first, so that nobody sees the frontier pass updates that have yet to arrive.

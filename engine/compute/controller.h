@@ -18,6 +18,8 @@ public:
     /// It takes each of its cluster's dataflows up where that stands.
     void add_replica(const ReplicaSpec& spec);
     void drop_replica(ObjectId id);
+    /// Fails what is left on a cluster that will never have a replica again, and all that waits for that.
+    void abandon(ObjectId cluster, const Error& error);
     /// Drops it once `successor` has built its state, so that no frontier pauses.
     void hand_over(ObjectId id, ObjectId successor);
     const Replica& replica(ObjectId id) const { return *replicas_.at(id); }
@@ -54,6 +56,8 @@ public:
     /// Dropped ones too, for as long as they live on.
     const std::map<ObjectId, Flow>& flows() const { return flows_; }
     Time upper(ObjectId id) const { return upper(flows_.at(id)); }
+    /// What a read of an index or materialized view would fail with, at the last time computed; or null.
+    const Error* latest_error(ObjectId id) const;
     bool has_readers(ObjectId input) const { return readers_.contains(input); }
 
     /// Called after each report has been dealt with.

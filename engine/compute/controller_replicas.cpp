@@ -40,6 +40,13 @@ void Controller::drop_replica(ObjectId id) {
     }
 }
 
+void Controller::abandon(ObjectId cluster, const Error& error) {
+    for (auto& [id, flow] : flows_) {
+        if (flow.request.cluster == cluster) flow.abandonment = error;
+    }
+    review_failures();
+}
+
 void Controller::hand_over(ObjectId id, ObjectId successor) {
     for (auto& [retiring, awaited] : successors_) {
         if (awaited == id) awaited = successor;
@@ -71,6 +78,7 @@ void Controller::stop(ObjectId id, ObjectId replica, const Error& error) {
 const Error* Controller::obstacle(const Flow& flow) const {
     const Time reached = upper(flow);
     if (reached >= flow.request.spec.until) return nullptr;
+    if (flow.abandonment) return &*flow.abandonment;
     const auto has_failed = [](const auto& entry) { return entry.second.failure.has_value(); };
     if (!flow.runs.empty() && std::ranges::all_of(flow.runs, has_failed))
         return &*flow.runs.begin()->second.failure;
@@ -86,6 +94,7 @@ const Error* Controller::obstacle(const Flow& flow) const {
 void Controller::review_failures() {
     may_have_failures_ = false;
     for (auto& [id, flow] : flows_) {
+        may_have_failures_ |= flow.abandonment.has_value();
         for (const auto& [replica, run] : flow.runs) may_have_failures_ |= run.failure.has_value();
         const Error* error = obstacle(flow);
         if (error != nullptr && !flow.failure && flow.request.on_failure) flow.request.on_failure(*error);

@@ -176,6 +176,7 @@ void Dataflow::end_step() {
         arrangement_->add_errors(delta.errors, delta.time);
         if (!delta.empty())
             report_.changes.push_back({delta.time, delta.rows(), delta.rows() * kBytesPerIndexChange});
+        if (!delta.errors.empty()) report_.output.deltas.push_back({delta.time, {}, std::move(delta.errors)});
     } else if (!delta.empty()) {
         report_.output.deltas.push_back(std::move(delta));
     }

@@ -39,6 +39,7 @@ struct Run {
     Time promised = as_of;   ///< …and it has been given the inputs before this.
     Time next_time = as_of;  ///< From its last report.
     std::optional<Error> failure;
+    ErrorCounts index_errors;  ///< What its arrangement holds, as far as it has got.
     Probe probe;
     ReportMerger merger;
     mutable std::pair<std::uint64_t, Time> remembered_upper{};
@@ -68,7 +69,8 @@ struct Flow {
     /// Of a materialized view in a workspace file, whose write frontier goes only as far as this shows.
     std::optional<Progress> saved;
     std::vector<const Trace*> stored_inputs;  ///< Read directly or through indexes. Known once it is `saved`.
-    Time inherited_upper = 0;  ///< Of an index that is being rebuilt: no earlier run got further.
+    Time inherited_upper = 0;          ///< Of an index that is being rebuilt: no earlier run got further.
+    std::optional<Error> abandonment;  ///< Its cluster has gone.
     /// Why no replica can go on. A new one may yet.
     std::optional<Error> failure;
 };

@@ -34,7 +34,7 @@ struct Advance {
 
 struct Report {
     ObjectId id{};
-    /// For an index, only the span: `changes` tells when it changed within that.
+    /// For an index, only the span and the errors: `changes` tells when it changed within that.
     Batch output;
     std::vector<Trace::Change> changes;
     /// The next time at which it has work even if no input changes.

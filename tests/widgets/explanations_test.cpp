@@ -46,6 +46,32 @@ private slots:
         QCOMPARE(shown_rows(desk.result().model()), QStringList{"1"});
     }
 
+    void a_subscription_that_waits_for_a_replaced_view_says_so() {
+        Desk desk;
+        QVERIFY(
+            desk.run_script("CREATE TABLE t (a bigint); INSERT INTO t VALUES (1000000000000);"
+                            "CREATE MATERIALIZED VIEW v AS SELECT max(g) FROM t, generate_series(1, a) g;"
+                            "SUBSCRIBE v;"));
+        desk.select("subscription to v");
+        QVERIFY(comes_to_say(desk, "The dataflow of v is busy"));
+        QVERIFY(desk.run_script("CREATE OR REPLACE MATERIALIZED VIEW v AS SELECT max(a) FROM t"));
+        desk.select("subscription to v");
+        QVERIFY(comes_to_say(desk, "The dataflow of v (old) is busy"));
+        QVERIFY(desk.explanations().contains("a definition that has gone"));
+    }
+
+    void a_view_in_error_says_so_until_it_heals() {
+        Desk desk;
+        QVERIFY(
+            desk.run_script("CREATE TABLE t (a int); INSERT INTO t VALUES (0);"
+                            "CREATE MATERIALIZED VIEW v AS SELECT 1 / a FROM t;"));
+        desk.select("v");
+        QVERIFY(comes_to_say(desk, "Why is it in error?"));
+        QVERIFY2(desk.explanations().contains("division by zero"), qPrintable(desk.explanations()));
+        QVERIFY(desk.run_script("DELETE FROM t"));
+        QVERIFY(comes_to_say(desk, "Why is it in error?", false));
+    }
+
     void a_waiting_query_names_the_paused_source_and_resumes_it() {
         Desk desk;
         QVERIFY(desk.run_script(

@@ -64,7 +64,7 @@ bool is_lagging(const api::Frontiers& frontiers) {
 }
 
 bool is_in_trouble(const api::Object& object) {
-    return object.status == "stalled" || object.status == "failed";
+    return object.status == "stalled" || object.status == "in error" || object.status == "failed";
 }
 
 bool is_halted(const api::Object& object) {

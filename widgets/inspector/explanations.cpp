@@ -30,6 +30,10 @@ public:
 
     Explanation cause(const QString& question, const api::Cause& cause) const {
         Explanation explanation{cause.kind == Failed ? Ink::Bad : Ink::Caution, question, sentence(cause)};
+        if (cause.is_old)
+            explanation.body +=
+                ' ' + tr("That is for a definition that has gone. It runs on until those that "
+                         "read it have caught up, or are stopped and started again.");
         const QString subject = QString::fromStdString(cause.subject);
         if (!cause.fix.empty())
             explanation.fix = {cause.kind == NoReplica ? tr("Add a replica") : tr("Resume %1").arg(subject),
@@ -74,6 +78,10 @@ public:
 
     /// What is in good order may still say where it stands.
     std::optional<Explanation> status(const api::Object& object) const {
+        if (object.status == "in error")
+            return Explanation{Ink::Bad, tr("Why is it in error?"),
+                               tr("Its query fails for some row, and it will heal when that row goes."),
+                               QString::fromStdString(object.error)};
         if (is_in_trouble(object))
             return Explanation{
                 Ink::Bad, object.status == "failed" ? tr("Why has it failed?") : tr("Why has it stalled?"),

@@ -75,7 +75,10 @@ std::optional<api::Cause> source_cause(const Coordinator& coordinator, const cat
 std::optional<api::Cause> root_cause(const Coordinator& coordinator, ObjectId id) {
     const auto& flows = coordinator.controller.flows();
     for (auto flow = flows.find(id); flow != flows.end(); flow = flows.find(id)) {
-        if (auto cause = own_cause(coordinator, id, flow->second)) return cause;
+        if (auto cause = own_cause(coordinator, id, flow->second)) {
+            cause->is_old = flow->second.dropped;
+            return cause;
+        }
         const std::vector<compute::Flow::Input>& inputs = flow->second.inputs;
         if (inputs.empty()) return {};
         id = std::ranges::min_element(inputs, {}, [](const auto& input) { return input.trace->upper(); })->id;

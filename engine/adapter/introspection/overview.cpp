@@ -80,6 +80,8 @@ std::pair<std::string, std::string> status_of(const Coordinator& coordinator, co
     const Trace& trace = *coordinator.trace(object.id);
     if (flow.runs.empty() && trace.upper() < kEndOfTime)
         return {"stalled", fmt::format("cluster {} has no replica", object.cluster)};
+    if (const Error* error = coordinator.controller.latest_error(object.id))
+        return {"in error", explain_in_line(*error)};
     return {trace.upper() > trace.since() ? "running" : "starting", ""};
 }
 
@@ -91,7 +93,7 @@ std::string name_of(const Coordinator& coordinator, ObjectId id) {
     if (const catalog::Object* object = coordinator.catalog.find(id)) return object->name.to_string();
     const auto flow = coordinator.controller.flows().find(id);
     if (flow == coordinator.controller.flows().end()) return "(dropped)";
-    return flow->second.request.description + (flow->second.dropped ? " (dropped)" : "");
+    return flow->second.request.description + (flow->second.dropped ? " (old)" : "");
 }
 
 api::Timeline describe_timeline(Coordinator& coordinator, const std::string& name) {

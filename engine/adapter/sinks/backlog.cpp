@@ -97,7 +97,7 @@ Time Backlog::switch_to(const catalog::Object& sink, const catalog::Object& succ
 }
 
 std::optional<ObjectId> Backlog::dataflow() const {
-    return stream_ ? std::optional(stream_->dataflow()) : std::nullopt;
+    return stream_ ? std::optional(stream_->awaited_dataflow()) : std::nullopt;
 }
 
 Time Backlog::next_upper() const {

@@ -29,6 +29,7 @@ public:
     /// What keeps that from moving.
     const ErrorCounts& errors() const { return withheld_.errors; }
     bool has_changes() const { return !ready_.empty(); }
+    /// The one that it waits for, if any is running.
     std::optional<ObjectId> dataflow() const;
 
     /// A frontier that makes a batch of modest size.

@@ -30,11 +30,9 @@ std::vector<ObjectId> members_of(const Coordinator& coordinator, const ast::Drop
 
 void drop_cluster(Coordinator& coordinator, const std::string& name) {
     const ObjectId cluster = coordinator.clusters.get(name).id;
-    for (const auto& [id, reader] : coordinator.readers) {
-        if (coordinator.controller.flows().at(id).request.cluster == cluster)
-            reader.interrupt(Error(sqlstate::kUndefinedObject, "cluster \"{}\" was dropped", name));
-    }
     coordinator.clusters.drop(name);
+    coordinator.controller.abandon(cluster,
+                                   Error(sqlstate::kUndefinedObject, "cluster \"{}\" was dropped", name));
 }
 
 void drop_container(Coordinator& coordinator, ast::ObjectKind kind, const ast::Name& name) {

@@ -124,7 +124,7 @@ api::Object Subscription::describe() const {
             .cluster = coordinator_.clusters.name_of(cluster_),
             .status = "running",
             .definition = execution_.statement->text,
-            .frontiers = describe_frontiers(coordinator_, id, timeline, terms_.as_of,
+            .frontiers = describe_frontiers(coordinator_, stream_->awaited_dataflow(), timeline, terms_.as_of,
                                             std::max(upper_, stream_->upper()), recent_),
             .dependencies = public_ids(dependencies),
             .session = execution_.session.id()};

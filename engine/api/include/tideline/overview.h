@@ -40,6 +40,7 @@ struct Cause {
     std::string subject;  ///< That object's name; for NoReplica, its cluster's.
     std::string detail;   ///< The error, the busy operator, or how much is loaded.
     std::string fix;      ///< A statement that would end the wait, if one is known.
+    bool is_old = false;  ///< That object was dropped or replaced, and runs on for those that still read it.
 };
 
 /// An object can be read at `t` exactly when `since <= t < upper`.
@@ -62,7 +63,7 @@ struct Object {
     Volatility volatility = Volatility::Unknown;
     std::string volatility_reason;
     std::string cluster;
-    /// "starting", "running", "paused", "stalled", "ended" or "failed"; empty for a view.
+    /// "starting", "running", "paused", "stalled", "in error", "ended" or "failed"; empty for a view.
     std::string status;
     std::string error;
     std::string definition;
