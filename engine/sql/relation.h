@@ -55,6 +55,8 @@ struct Apply : Join {
 struct Recursive {
     ColumnId loop;
     bool distinct = false;
+    /// How many of its last columns say which outer row a row is for. There, 1.0 and 1.00 are distinct.
+    std::size_t tags = 0;
 };
 
 /// The rows of the last iteration. Its loop's id counts as a free column.

@@ -102,13 +102,20 @@ private:
         if (ascii::take(rest_, ':')) {
             read_clock(amount, sign);
         } else if (ascii::take(rest_, '-')) {
-            const Amount months = read_amount(sign);
-            if (months.whole * sign > 11) throw overflow();
-            add(amount, TimeUnit::Year);
-            add(months, TimeUnit::Month);
+            read_months(amount, sign);
         } else {
             add(amount, read_unit());
         }
+    }
+
+    void read_months(Amount years, int sign) {
+        const std::string_view digits = ascii::take_while(rest_, ascii::is_digit);
+        // Otherwise a date would pass for years, months and seconds.
+        if (digits.empty() || rest_.starts_with('-') || years.fraction != 0) throw bad_syntax();
+        const BigInt months = BigInt::from_digits(digits);
+        if (months.compare(11) > 0) throw overflow();
+        add(years, TimeUnit::Year);
+        add({months.small() * sign}, TimeUnit::Month);
     }
 
     TimeUnit read_unit() {

@@ -142,6 +142,8 @@ ExprPtr Binder::defer_aggregate(Level& level, const std::function<PendingCall()>
     std::vector<PendingSubquery> outside = std::exchange(level.subqueries, {});
     PendingCall pending = [&] {
         const Override within(level.clause, Clause{"aggregate function calls"});
+        // It is computed before whatever decides if its result is needed.
+        const Override unguarded(level.guards, Exprs{});
         return bind_call();
     }();
     const std::vector<PendingSubquery> inside = std::exchange(level.subqueries, std::move(outside));

@@ -33,6 +33,13 @@ bool overlap(const ColumnSet& a, const ColumnSet& b) {
     return std::ranges::any_of(a, [&](ColumnId column) { return b.contains(column); });
 }
 
+ColumnSet set_function_results(const Level& level) {
+    ColumnSet results;
+    for (const PendingSetFunction& function : level.set_functions)
+        results.insert(function.results.begin(), function.results.end());
+    return results;
+}
+
 /// Random values that no set-returning function needs. Each row that those make gets its own.
 ColumnSet late_draws(const Level& level) {
     ColumnSet needed;
@@ -127,11 +134,16 @@ BoundQuery SelectBinder::bind(const ast::Select& select, const std::vector<ast::
 
     group(select);
     apply_windows();
+    if (!distinct_on.empty() && can_choose_before_expanding(distinct_on, order))
+        choose_before_expanding(std::exchange(distinct_on, {}), order);
     apply_set_functions();
     if (!select.distinct) add_implied_keys(order);
     BoundQuery query = project(order);
     if (select.distinct) query.relation = builder_.distinct(query.relation);
-    if (!distinct_on.empty()) keep_first_of_each(query, distinct_on);
+    if (distinct_on.empty()) return query;
+    ColumnSet key;
+    for (const std::size_t output : distinct_on) key.insert(query.relation->columns[output]);
+    query.relation = first_of_each(query.relation, key, query.order);
     return query;
 }
 
@@ -251,10 +263,8 @@ void SelectBinder::attach_ready_subqueries(const ColumnSet& unavailable) {
 
 void SelectBinder::apply_windows() {
     if (level_.windows.empty()) return;
-    ColumnSet unavailable;
+    ColumnSet unavailable = set_function_results(level_);
     for (const PendingWindow& window : level_.windows) unavailable.insert(window.call.result);
-    for (const PendingSetFunction& function : level_.set_functions)
-        unavailable.insert(function.results.begin(), function.results.end());
     attach_ready_subqueries(unavailable);
 
     for (PendingWindow& window : level_.windows) adopt_order(window, implied_);
@@ -276,9 +286,7 @@ void SelectBinder::apply_windows() {
 /// Those at one depth run side by side. One in another's arguments runs before it.
 void SelectBinder::apply_set_functions() {
     for (;;) {
-        ColumnSet unavailable;
-        for (const PendingSetFunction& function : level_.set_functions)
-            unavailable.insert(function.results.begin(), function.results.end());
+        ColumnSet unavailable = set_function_results(level_);
         if (!level_.set_functions.empty()) unavailable.merge(late_draws(level_));
         attach_ready_subqueries(unavailable);
         if (level_.set_functions.empty()) return;
@@ -353,13 +361,43 @@ BoundQuery SelectBinder::project(const std::vector<SortKey>& order) {
     return query;
 }
 
-void SelectBinder::keep_first_of_each(BoundQuery& query, const std::vector<std::size_t>& key) {
-    ColumnSet unique;
-    for (const std::size_t output : key) unique.insert(query.relation->columns[output]);
-    const ColumnIds columns(unique.begin(), unique.end());
+RelationPtr SelectBinder::first_of_each(const RelationPtr& rows, const ColumnSet& key,
+                                        std::vector<SortKey> order) {
     Bindings added;
-    plan::TopK first{builder_.canonical(columns, added), query.order, 0, 1};
-    query.relation = make(std::move(first), {builder_.extend(query.relation, added)});
+    plan::TopK first{builder_.canonical({key.begin(), key.end()}, added), std::move(order), 0, 1};
+    return make(std::move(first), {builder_.extend(rows, added)});
+}
+
+/// As in PostgreSQL, set-returning functions wait for an ORDER BY that does not need them, and so for
+/// DISTINCT ON.
+bool SelectBinder::can_choose_before_expanding(const std::vector<std::size_t>& distinct_on,
+                                               const std::vector<SortKey>& order) const {
+    if (order.empty() || level_.set_functions.empty()) return false;
+    ColumnSet expanded = set_function_results(level_);
+    for (const PendingSubquery& subquery : level_.subqueries) {
+        if (overlap(subquery.needs(), expanded)) expanded.merge(subquery.gives());
+    }
+    const auto is_expanded = [&](std::size_t output) {
+        return reads_any_of(outputs_[output].value, expanded);
+    };
+    return std::ranges::none_of(distinct_on, is_expanded) &&
+           std::ranges::none_of(order, is_expanded, &SortKey::column);
+}
+
+void SelectBinder::choose_before_expanding(const std::vector<std::size_t>& distinct_on,
+                                           std::vector<SortKey> order) {
+    attach_ready_subqueries(set_function_results(level_));
+    Bindings bindings;
+    const auto compute = [&](std::size_t output) {
+        const ColumnId column = builder_.name(Binder::with_type(outputs_[output].value), bindings);
+        outputs_[output].value = builder_.ref(column);
+        return column;
+    };
+    ColumnSet key;
+    for (const std::size_t output : distinct_on) key.insert(compute(output));
+    for (SortKey& each : order) each.column = compute(each.column);
+    std::ranges::copy(binder_.name_order(implied_.keys, bindings), std::back_inserter(order));
+    relation_ = first_of_each(builder_.extend(relation_, bindings), key, std::move(order));
 }
 
 }  // namespace tideline::sql

@@ -28,7 +28,12 @@ private:
     void apply_set_functions_of_keys();
     void add_implied_keys(std::vector<SortKey>& order);
     BoundQuery project(const std::vector<SortKey>& order);
-    void keep_first_of_each(BoundQuery& query, const std::vector<std::size_t>& key);
+
+    // DISTINCT ON. Until the outputs have columns, `distinct_on` and `order` name them by their places.
+    RelationPtr first_of_each(const RelationPtr& rows, const ColumnSet& key, std::vector<SortKey> order);
+    bool can_choose_before_expanding(const std::vector<std::size_t>& distinct_on,
+                                     const std::vector<SortKey>& order) const;
+    void choose_before_expanding(const std::vector<std::size_t>& distinct_on, std::vector<SortKey> order);
 
     Binder& binder_;
     Builder& builder_;

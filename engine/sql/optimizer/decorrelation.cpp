@@ -143,7 +143,7 @@ private:
     }
 
     /// For operators whose inputs' columns line up with their own.
-    Tagged push_into_all(const Relation& relation) {
+    Tagged push_into_all(const Relation& relation, Relation::Op op) {
         std::vector<RelationPtr> inputs;
         for (const RelationPtr& input : relation.inputs) {
             // A random row of a VALUES is drawn again for each outer row, even if only its fellows read that.
@@ -152,14 +152,15 @@ private:
             inputs.push_back(builder_.select(pushed, concatenated(input->columns, tags)));
         }
         const ColumnIds tags = builder_.copies_of(outer_);
-        return {make(relation.op, std::move(inputs), concatenated(relation.defined, tags)), tags};
+        return {make(std::move(op), std::move(inputs), concatenated(relation.defined, tags)), tags};
     }
 
-    Tagged push(const Relation& relation, const plan::Union& /*op*/) { return push_into_all(relation); }
+    Tagged push(const Relation& relation, const plan::Union& op) { return push_into_all(relation, op); }
 
     Tagged push(const Relation& relation, const rel::Recursive& recursive) {
         dependent_.insert(recursive.loop);
-        return push_into_all(relation);
+        return push_into_all(
+            relation, rel::Recursive{recursive.loop, recursive.distinct, recursive.tags + outer_.size()});
     }
 
     Tagged push(const Relation& relation, const rel::Working& working) {

@@ -255,7 +255,8 @@ Lowering::Stream Lowering::lower(const Relation& relation, const rel::Recursive&
     if (recursive.distinct) {
         iterate.distinct_key.emplace();
         for (std::uint32_t i = 1; i < relation.columns.size(); ++i) {
-            const bool loose = has_many_spellings(builder_.field(relation.columns[i]).type);
+            const bool loose = i + recursive.tags < relation.columns.size() &&
+                               has_many_spellings(builder_.field(relation.columns[i]).type);
             iterate.distinct_key->push_back(
                 loose ? static_cast<std::uint32_t>(relation.columns.size() + twinned.size()) : i);
             if (loose) twinned.push_back(i);

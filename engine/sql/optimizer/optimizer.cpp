@@ -4,6 +4,7 @@
 namespace tideline::sql {
 
 OptimizedPlan optimize(RelationPtr root, Builder& builder, const Environment& environment) {
+    ensure(root->free.empty(), "every column is computed before it is read");
     const auto simplify = [&] {
         if (environment.settings.allows(Rewrite::ConstantFolding)) root = fold_constants(root);
         if (environment.settings.allows(Rewrite::PredicatePushdown)) root = push_predicates(root);

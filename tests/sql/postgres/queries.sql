@@ -164,3 +164,17 @@ SELECT t0.*, t1.a AS k FROM t0 JOIN t1 ON t1.a IN (t0.a, t0.b, t0.c)
 SELECT t0.a, t1.a AS k, t2.b FROM t0, t2, t1 WHERE t1.a = ANY (ARRAY[t0.a * 1.0, t0.b * 1.00, NULL]) AND t2.a = t1.b
 SELECT a FROM t0 WHERE EXISTS (SELECT FROM t1 WHERE t1.a::text = t0.a::varchar OR t1.b::text = t0.a::varchar)
 SELECT t0.a, s.bs FROM t0 JOIN (SELECT array_agg(b ORDER BY b) AS bs FROM t1 GROUP BY a) s ON t0.a::bigint = ANY (s.bs)
+
+-- A subquery in an aggregate is computed whether or not the aggregate's result is used
+SELECT CASE WHEN avg(b) > 0 THEN count(*) FILTER (WHERE b - 1 IN (SELECT a FROM t1)) END AS n FROM t0
+SELECT a FROM t0 GROUP BY a HAVING count(*) > 0 AND count(*) FILTER (WHERE b IN (SELECT a FROM t1 EXCEPT SELECT 1)) > 0
+SELECT coalesce(max(c) - 2, rank(2) WITHIN GROUP (ORDER BY (SELECT min(b) * 2 FROM t1 WHERE t1.a = t0.a))) AS r FROM t0 GROUP BY b
+
+-- Outer values that are equal, but spelled differently
+SELECT s.*, x.k FROM (SELECT b, round(1.0, a % 3) AS n FROM t0) s, LATERAL (WITH RECURSIVE r (m, k) AS (SELECT s.n, 0 UNION SELECT m, k + 1 FROM r WHERE k < 1) TABLE r) x
+
+-- DISTINCT ON comes before set-returning functions that its ORDER BY does not need
+SELECT DISTINCT ON (a) a, b, generate_series(1, c) FROM t0 ORDER BY a, b, c
+SELECT DISTINCT ON (a % 2) (SELECT max(b) FROM t1 WHERE t1.a = t0.a) AS m, generate_series(1, 2) + (SELECT min(a) FROM t1) AS i FROM t0 ORDER BY a % 2, 1
+SELECT DISTINCT ON (a) a, generate_series(1, 3) AS g FROM t0 ORDER BY a, g DESC
+SELECT DISTINCT ON (a, generate_series(1, 2)) a, count(*) FROM t0 GROUP BY a ORDER BY a

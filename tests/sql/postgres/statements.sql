@@ -134,3 +134,8 @@ SELECT n, ntile(nullif(n, 1)) OVER (ORDER BY n), ntile(NULL) OVER (ORDER BY n), 
 SELECT lower(c), c || '!', count(*) FROM (VALUES ('A'::varchar(3)), ('A'), ('b')) v (c) GROUP BY c::text HAVING c <> 'x'
 SELECT lower(c), count(*) FROM (VALUES ('A'::varchar), ('A'), ('b')) v (c) GROUP BY ROLLUP (c::text)
 CREATE TABLE collated (a text COLLATE "ucs_basic", b text COLLATE "C")
+
+-- A date is not an interval
+SELECT interval '2000-01-01'
+SELECT interval '1-2.5' AS fraction, interval '-1-2 -3' AS signed
+SELECT interval '1-12'
