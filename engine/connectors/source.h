@@ -106,7 +106,7 @@ struct Preparation {
     bool is_saved = false;
     /// The secret that a key in a definition stands for, if it is still known.
     std::function<std::optional<std::string>(const std::string& key)> find_secret{};
-    /// Whether its position will outlive this run.
+    /// Whether its position is sure to outlive this run.
     bool is_durable = false;
     /// Says how far a long look at the data has got, to whoever listens.
     std::function<void(std::string)> report_progress = [](const std::string&) {};

@@ -95,6 +95,18 @@ class FileSinkTest(SinkTest):
         self.assertIn("covers only this run", said.stderr)
         self.assertRegex((self.folder / "out.csv").read_text(), r"\Amz_timestamp,mz_diff,text\n\d+,1,a\n\Z")
 
+    def test_warns_when_the_difference_of_a_replacement_must_wait(self) -> None:
+        said: list[str] = []
+        self.db.add_notice_handler(lambda notice: said.append(str(notice.message_primary)))
+        self.db.execute("CREATE SOURCE ticks FROM LOAD GENERATOR COUNTER; CREATE VIEW v AS SELECT count(*) FROM ticks")
+        self.create("k", "v", "FORMAT CSV")
+        self.flush()
+        self.db.execute("CREATE OR REPLACE VIEW v AS SELECT count(*) + 1 AS count FROM ticks")
+        self.assertEqual(said, [])
+        self.db.execute("ALTER SOURCE ticks PAUSE")
+        self.db.execute("CREATE OR REPLACE VIEW v AS SELECT count(*) + 2 AS count FROM ticks")
+        self.assertRegex(str(said), "sink k is not up to date, since ticks is paused. Keep the workspace open")
+
     def test_stalls_while_its_file_is_not_as_it_was_left(self) -> None:
         self.db.execute("CREATE TABLE t (id int)")
         path = self.create("k", "t", "KEY (id) FORMAT CSV ENVELOPE UPSERT")

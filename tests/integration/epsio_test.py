@@ -173,6 +173,33 @@ class EpsioTest(UpstreamTest):
             self.pg("CALL epsio.drop_view('v')")
         self.assertEqual(self.pg("SELECT status FROM epsio.list_views()"), [("error",)])
 
+    def test_a_call_that_a_crash_cuts_short_leaves_nothing_stale(self) -> None:
+        self.table("a", "x int")
+        self.table("b", "x int")
+        self.attach()
+        self.db("CALL epsio.create_view('v', 'TABLE a')")
+        reader = self.connect(self.conninfo)
+        for call in "rename_view('v', 'w')", "drop_view('v')":
+            reader("BEGIN; TABLE v")
+            caller = threading.Thread(target=self.connect(self.server.conninfo).outcome, args=[f"CALL epsio.{call}"])
+            caller.start()
+            self.assert_comes_to(lambda: self.pg("SELECT count(*) FROM pg_locks WHERE NOT granted"), [(1,)])
+            self.kill()
+            caller.join()
+            reader("COMMIT")
+            # As a create_view leaves it, if the crash comes before that is saved.
+            self.pg("ALTER PUBLICATION epsio ADD TABLE b; INSERT INTO a VALUES (1)")
+            self.restart()
+            self.assert_kept("v", "TABLE a")
+            self.assertEqual(self.pg("SELECT to_regclass('w')"), [(None,)])
+            self.assert_comes_to(self.published, ["a"])
+
+    def test_a_paused_source_shows_in_the_list(self) -> None:
+        self.attach()
+        self.db("CALL epsio.create_view('v', 'SELECT 1')")
+        self.db('ALTER SOURCE epsio."upstream database" PAUSE')
+        self.assertEqual(self.db("SELECT message FROM epsio.list_views()"), [("its source is paused",)])
+
     def test_a_total_is_never_wrong_whoever_is_killed(self) -> None:
         for table in ("checking", "savings"):
             self.table(table, "id int PRIMARY KEY, balance bigint")
@@ -209,7 +236,7 @@ class EpsioTest(UpstreamTest):
                 if blow % 2 == 0:
                     self.restart()
                 else:
-                    self.postgres.crash_and_recover()
+                    self.postgres.restart("immediate")
                 self.assert_comes_to(lambda: self.db("SELECT DISTINCT status FROM epsio.list_views()"), [("running",)])
         finally:
             stop.set()

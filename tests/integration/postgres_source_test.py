@@ -93,6 +93,54 @@ class PostgresSourceTest(UpstreamTest):
         self.assertEqual([change[1:] for change in changes], [(-1, 2), (1, 3)])
         self.assertEqual(changes[0][0], changes[1][0])
 
+    def test_changes_that_went_unpublished_for_a_moment_are_not_missed(self) -> None:
+        self.table("whole", "x int", "PARTITION BY RANGE (x)")
+        self.table("part", "x int")
+        attach = "ALTER TABLE whole ATTACH PARTITION part DEFAULT"
+        self.pg(f"{attach}; CREATE SCHEMA away; CREATE PUBLICATION p FOR TABLE whole")
+        self.db(f"CREATE SOURCE s FROM POSTGRES CONNECTION '{self.conninfo}' PUBLICATION 'p' FOR TABLES (whole)")
+        by_schema = "CREATE PUBLICATION p FOR TABLES IN SCHEMA public"
+        for number, (spoil, table, mend) in enumerate([
+            ("ALTER PUBLICATION p DROP TABLE whole", "whole", "ALTER PUBLICATION p ADD TABLE whole"),
+            ("ALTER TABLE whole DETACH PARTITION part", "part", attach),
+            ("ALTER PUBLICATION p SET (publish = 'delete')", "whole",
+             "ALTER PUBLICATION p SET (publish = 'insert, update, delete, truncate')"),
+            ("DROP PUBLICATION p", "whole", by_schema),
+            ("ALTER PUBLICATION p DROP TABLES IN SCHEMA public", "whole",
+             "ALTER PUBLICATION p ADD TABLES IN SCHEMA public"),
+            ("ALTER TABLE whole SET SCHEMA away; ALTER TABLE part SET SCHEMA away", "away.whole",
+             "ALTER TABLE away.whole SET SCHEMA public; ALTER TABLE away.part SET SCHEMA public"),
+        ]):
+            with self.subTest(spoil):
+                self.db("TABLE whole")
+                self.kill()
+                for statement in spoil, f"INSERT INTO {table} VALUES ({number})", mend:
+                    self.pg(statement)
+                self.restart()
+                self.assert_follows("TABLE whole")
+
+    def test_a_paused_source_lets_the_server_shut_down(self) -> None:
+        self.table("t", "x int")
+        self.follow()
+        self.db("TABLE t")
+        self.db("ALTER SOURCE s PAUSE")
+        self.pg("INSERT INTO t VALUES (1)")
+        self.assert_comes_to(lambda: self.pg("SELECT bool_and(sent_lsn >= pg_current_wal_flush_lsn())"
+                                             " FROM pg_stat_replication"), [(True,)])
+        self.pg.close()
+        self.postgres.restart("fast")
+        self.pg("INSERT INTO t VALUES (2)")
+        self.db("ALTER SOURCE s RESUME")
+        self.assert_follows("TABLE t")
+
+    def test_a_source_that_was_never_committed_leaves_no_slot(self) -> None:
+        self.table("t", "x int")
+        self.db("BEGIN")
+        self.follow()
+        self.db("TABLE t")
+        self.kill()
+        self.assert_comes_to(self.slots, [])
+
     def test_the_slot_advances_while_idle_and_goes_with_its_source(self) -> None:
         self.table("t", "x int")
         self.follow()
@@ -151,10 +199,17 @@ class PostgresSourceTest(UpstreamTest):
     def test_a_password_is_kept_out_of_the_workspace(self) -> None:
         self.table("t", "x int")
         self.conninfo = self.postgres.conninfo(self.database, "guarded") + f" password={PASSWORD}"
-        self.follow()
-        self.db(f"CREATE SINK k FROM t INTO POSTGRES CONNECTION '{self.conninfo}' TABLE 'copy'")
-        self.assertNotIn(PASSWORD, str(self.db("TABLE tideline.objects")))
+        self.pg("CREATE PUBLICATION p FOR ALL TABLES")
+        script = [f"CREATE OR REPLACE SOURCE s FROM POSTGRES CONNECTION '{self.conninfo}' PUBLICATION 'p'",
+                  f"CREATE OR REPLACE SINK k FROM t INTO POSTGRES CONNECTION '{self.conninfo}' TABLE 'copy'"]
+        for statement in script:
+            self.db(statement)
+        definitions = self.db("SELECT definition FROM tideline.objects")
         self.restart()
+        for statement in script:
+            self.db(statement)
+        self.assertEqual(self.db("SELECT definition FROM tideline.objects"), definitions)
+        self.assertNotIn(PASSWORD, str(self.db("TABLE tideline.objects")))
         self.pg("INSERT INTO t VALUES (1)")
         self.assert_kept("copy", "TABLE t")
         for file in self.folder.glob("w.tideline*"):

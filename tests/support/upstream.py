@@ -35,8 +35,8 @@ class Postgres:
         with contextlib.closing(Sql(conninfo)) as owner:
             owner("SELECT pg_reload_conf(); CREATE ROLE admin LOGIN SUPERUSER")
 
-    def crash_and_recover(self) -> None:
-        subprocess.run([BINARIES / "pg_ctl", "restart", "-D", "data", "-m", "immediate", "-l", "recovery.log"],
+    def restart(self, mode: str) -> None:
+        subprocess.run([BINARIES / "pg_ctl", "restart", "-D", "data", "-m", mode, "-l", "recovery.log"],
                        check=True, cwd=self.folder, stdout=subprocess.DEVNULL, user=self.folder.stat().st_uid)
 
     def remove(self) -> None:

@@ -35,11 +35,14 @@ Async Attachment::listen() {
     const Errands::Work take = [link, calls,
                                 endpoint = views_.settings().endpoint](const std::stop_token& stop) {
         auto connection = std::move(*link);
-        if (!connection) {
+        if (connection) {
+            *calls = postgres::take_calls(*connection);
+        } else {
             connection = std::make_unique<postgres::Connection>(endpoint.conninfo(), stop);
             postgres::start_listening(*connection);
+            // Only now is it certain that no other workspace has the publication.
+            *calls = {{std::string(kTidyingAction)}};
         }
-        *calls = postgres::take_calls(*connection);
         *link = std::move(connection);
     };
     while (true) {

@@ -27,6 +27,9 @@ private:
     using Job = std::function<void(postgres::Connection&)>;
     using Link = std::shared_ptr<std::unique_ptr<postgres::Connection>>;
 
+    /// Clears up after a call that a crash cut short.
+    static constexpr std::string_view kTidyingAction = "tidy";
+
     // The conversation with upstream callers
     Async listen();
     Async keep_statuses();
@@ -45,7 +48,7 @@ private:
     Async locate(const postgres::ViewCall& call, std::string name, View& view);
     /// Also fills in the rest. Throws unless it exists, and is the caller's to change.
     Async find_own(const postgres::ViewCall& call, View& view);
-    Async drop_table(const View& view, bool only_trying);
+    Async remove_view(const View& view, const Job& deal_with_table);
     /// Stops following tables that nothing reads, and waits until all is saved.
     Async tidy_up();
     /// On a connection of its own, as the role if there is one.
@@ -55,6 +58,8 @@ private:
     ObjectId source_;
     Views views_;
     CommitGate gate_;  ///< Calls change things one at a time.
+    /// Calls that may yet put an earlier view back, and so need its tables.
+    std::size_t undecided_ = 0;
     Link teller_ = std::make_shared<Link::element_type>();
     std::optional<std::vector<postgres::ViewStatus>> told_;
 

@@ -30,6 +30,22 @@ void check_may_create(postgres::Connection& connection, const View& view) {
     throw Error(sqlstate::kInsufficientPrivilege, "permission denied for schema {}", view.schema);
 }
 
+/// The statement may wait long for a lock, and must not take effect if this program has died by then.
+void run_if_still_there(postgres::Connection& connection, const std::string& statement) {
+    connection.run("BEGIN; " + statement);
+    connection.run("COMMIT");
+}
+
+auto table_dropper(const View& view) {
+    return [view](postgres::Connection& connection) {
+        const std::string table = postgres::qualified(view.schema, view.table);
+        // Its sink's last statement may still be running.
+        postgres::try_to_lock(connection, postgres::Destination(connection, table).staging());
+        if (!view.is_adopted && postgres::Destination(connection, table).is_own)
+            run_if_still_there(connection, "DROP TABLE " + table);
+    };
+}
+
 }  // namespace
 
 Async Attachment::perform(const postgres::ViewCall& call) {
@@ -45,6 +61,10 @@ Async Attachment::perform(const postgres::ViewCall& call) {
         co_await drop_view(call);
     } else if (call.action == "detach" && call.caller.empty()) {
         co_await detach(call);
+    } else if (call.action == kTidyingAction && call.caller.empty()) {
+        // A view that could not be restored does not know which tables it reads.
+        const auto is_broken = [](const auto& entry) { return entry.second.fault.has_value(); };
+        if (std::ranges::none_of(coordinator_.catalog.objects(), is_broken)) co_await tidy_up();
     } else {
         throw Error(sqlstate::kUndefinedFunction, "procedure epsio.{} does not exist", call.action);
     }
@@ -63,6 +83,7 @@ Async Attachment::put_view(const postgres::ViewCall& call) {
         co_await first;
         co_await install(call, view, earlier, had_table);
         is_installed = true;
+        ++undecided_;
         co_await coordinator_.workspace->save();
         turn.reset();
         if (earlier || call.arguments.at(2) == "true") co_await await_population(view);
@@ -73,10 +94,12 @@ Async Attachment::put_view(const postgres::ViewCall& call) {
         CommitGate::Turn& second = turn.emplace(gate_, coordinator_.executor());
         co_await second;
     }
+    if (is_installed) --undecided_;
     if (failure && is_installed && views_.find(view.schema, view.table)) {
         views_.remove(view);
         if (earlier) views_.add(*earlier);
-        if (!earlier && !had_table) co_await drop_table(view, false);
+        const Job drop = table_dropper(view);
+        if (!earlier && !had_table) co_await upstream(view.owner, drop);
     }
     co_await tidy_up();
     if (failure) throw Error(*failure);
@@ -159,21 +182,12 @@ Async Attachment::rename_view(const postgres::ViewCall& call) {
     if (views_.find(renamed.schema, renamed.table))
         throw Error(sqlstate::kDuplicateTable, "view {} already exists", renamed.name());
 
-    views_.check_removable(view);
-    // Or it would make its table again.
-    co_await views_.delivery_of(view).stop();
     const Job rename = [view, renamed](postgres::Connection& connection) {
-        connection.run(fmt::format("ALTER TABLE IF EXISTS {} RENAME TO {}",
-                                   postgres::qualified(view.schema, view.table),
-                                   quote_identifier(renamed.table)));
+        run_if_still_there(connection, fmt::format("ALTER TABLE IF EXISTS {} RENAME TO {}",
+                                                   postgres::qualified(view.schema, view.table),
+                                                   quote_identifier(renamed.table)));
     };
-    try {
-        co_await upstream(view.owner, rename);
-    } catch (const std::exception&) {
-        views_.delivery_of(view).start();
-        throw;
-    }
-    views_.remove(view);
+    co_await remove_view(view, rename);
     views_.add(renamed);
     co_await coordinator_.workspace->save();
     co_await await_population(renamed);
@@ -182,12 +196,23 @@ Async Attachment::rename_view(const postgres::ViewCall& call) {
 Async Attachment::drop_view(const postgres::ViewCall& call) {
     View view;
     co_await find_own(call, view);
-    co_await drop_table(view, true);
-    views_.remove(view);
-    // Otherwise a restart would bring the table back.
-    co_await coordinator_.workspace->save();
-    co_await drop_table(view, false);
+    const Job drop = table_dropper(view);
+    co_await remove_view(view, drop);
     co_await tidy_up();
+}
+
+/// The table is dealt with first, so a crash in between leaves a view that makes its table again, and no
+/// table that has lost its view.
+Async Attachment::remove_view(const View& view, const Job& deal_with_table) {
+    views_.check_removable(view);
+    co_await views_.delivery_of(view).stop();
+    try {
+        co_await upstream(view.owner, deal_with_table);
+        views_.remove(view);
+    } catch (const std::exception&) {
+        views_.delivery_of(view).start();
+        throw;
+    }
 }
 
 Async Attachment::detach(const postgres::ViewCall& call) {
@@ -231,19 +256,8 @@ Async Attachment::find_own(const postgres::ViewCall& call, View& view) {
     co_await upstream({}, check);
 }
 
-Async Attachment::drop_table(const View& view, bool only_trying) {
-    return upstream(view.owner, [view, only_trying](postgres::Connection& connection) {
-        const std::string table = postgres::qualified(view.schema, view.table);
-        // Its sink's last statement may still be running.
-        if (!only_trying)
-            postgres::try_to_lock(connection, postgres::Destination(connection, table).staging());
-        if (view.is_adopted || !postgres::Destination(connection, table).is_own) return;
-        connection.run(fmt::format("BEGIN; DROP TABLE {}; {}", table, only_trying ? "ROLLBACK" : "COMMIT"));
-    });
-}
-
 Async Attachment::tidy_up() {
-    views_.forget_unread_tables();
+    if (undecided_ == 0) views_.forget_unread_tables();
     co_await coordinator_.workspace->save();
     co_await coordinator_.farewells.finish();
     const Job publish = [tables = views_.followed_tables()](postgres::Connection& connection) {

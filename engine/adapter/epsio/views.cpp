@@ -142,10 +142,14 @@ std::vector<postgres::ViewStatus> Views::statuses() const {
         if (const auto trouble = trouble_of(view)) {
             status.status = "error";
             status.message = explain_in_line(*trouble);
-        } else if (!delivery.has_populated()) {
-            status.status = "populating";
-            if (const Ingestion& source = *coordinator_.sources.at(source_); source.status() == "starting")
-                status.message = source.message();
+            continue;
+        }
+        if (!delivery.has_populated()) status.status = "populating";
+        const Ingestion& source = *coordinator_.sources.at(source_);
+        if (source.is_paused() || coordinator_.clock.is_frozen()) {
+            status.message = source.is_paused() ? "its source is paused" : "Tideline's clock is frozen";
+        } else if (!delivery.has_populated() && source.status() == "starting") {
+            status.message = source.message();
         }
     }
     return statuses;

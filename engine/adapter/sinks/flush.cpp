@@ -6,9 +6,7 @@
 #include "adapter/workspace/workspace.h"
 
 namespace tideline::adapter {
-namespace {
 
-/// Throws if the sink is stalled, or waits for something that is.
 void check_can_reach(Coordinator& coordinator, const catalog::Object& sink, Time time) {
     std::set<ObjectId> needed = coordinator.upstream_of(sink.dependencies);
     std::erase_if(needed, [&](ObjectId id) {
@@ -28,6 +26,8 @@ void check_can_reach(Coordinator& coordinator, const catalog::Object& sink, Time
     if (coordinator.clusters.get(sink.cluster).replicas.empty())
         refuse(sink, "stalled", fmt::format("Cluster {} has no replica.", sink.cluster));
 }
+
+namespace {
 
 /// A manual source has no complete time until someone advances it.
 bool has_begun(const Coordinator& coordinator, const catalog::Object& sink) {

@@ -1,5 +1,6 @@
 // CREATE SINK.
 
+#include "adapter/sinks/flush.h"
 #include "adapter/sinks/stream_delivery.h"
 #include "adapter/sinks/table_delivery.h"
 #include "adapter/statements/defining.h"
@@ -119,6 +120,22 @@ void hand_over_sink(Coordinator& coordinator, const catalog::Object& old) {
     // The successor's own delivery has yet to begin, and goes with the old sink.
     std::swap(coordinator.sinks.at(old.id), coordinator.sinks.at(successor.id));
     static_cast<StreamDelivery&>(*coordinator.sinks.at(successor.id)).carry_on_as(old, successor);
+}
+
+void warn_about_unwritten_differences(Execution& execution, ObjectId replaced) {
+    Coordinator& coordinator = execution.coordinator;
+    if (!coordinator.workspace->is_saved()) return;
+    for (const ObjectId id : coordinator.catalog.plan_drop({replaced}, true)) {
+        const catalog::Object& sink = coordinator.catalog.get(id);
+        try {
+            if (id != replaced && writes_a_history(coordinator, sink))
+                check_can_reach(coordinator, sink, kEndOfTime - 1);
+        } catch (const Error& error) {
+            execution.emit(Notice{
+                error.message +
+                ". Keep the workspace open until it has written the difference, or it will lose its place"});
+        }
+    }
 }
 
 Async define(Execution& execution, const ast::CreateSink& statement) {

@@ -104,7 +104,9 @@ Async define(Execution& execution, const ast::CreateSource& statement) {
     if (!should_create(execution, statement, catalog::Kind::Source)) co_return;
 
     const auto used = std::make_shared<storage::Secrets>();
-    const connectors::Preparation preparation = preparation_for(coordinator, used);
+    connectors::Preparation preparation = preparation_for(coordinator, used);
+    // It starts before its transaction commits, and a crash until then must leave nothing outside.
+    preparation.is_durable &= !execution.session.in_block();
     auto runner = std::make_unique<SourceRunner>(coordinator.runtime, coordinator.clock,
                                                  coordinator.executor(), statement.name.name);
     co_await runner->prepare(execution.statement, preparation,

@@ -20,6 +20,8 @@ void create_or_replace(Execution& execution, const catalog::Name& name, const Ta
 /// its successor can go on from where it stands, and the second has it do so.
 void check_sink_succession(const Coordinator& coordinator, const catalog::Object& old);
 void hand_over_sink(Coordinator& coordinator, const catalog::Object& old);
+/// Once the old definition has gone, a restart cannot work the difference out.
+void warn_about_unwritten_differences(Execution& execution, ObjectId replaced);
 
 /// Adds it to the catalog, for as long as its transaction stands.
 const catalog::Object& add_object(Execution& execution, catalog::Object object);

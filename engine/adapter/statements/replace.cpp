@@ -56,7 +56,7 @@ void replace(Coordinator& coordinator, ObjectId replaced,
     std::vector<catalog::Object> old;  // Dependents first.
     std::deque<storage::Definition> dependents;
     for (const ObjectId id : coordinator.catalog.plan_drop({replaced}, true)) {
-        dependents.push_front(definition_of(coordinator, coordinator.catalog.get(id)));
+        dependents.push_front(definition_of(coordinator.catalog.get(id)));
         old.push_back(coordinator.catalog.remove(id));
     }
     dependents.pop_front();
@@ -107,7 +107,7 @@ void mend_broken_views(Coordinator& coordinator) {
     for (const ObjectId id : broken) {
         try {
             replace(coordinator, id,
-                    [&, definition = definition_of(coordinator, coordinator.catalog.get(id))](
+                    [&, definition = definition_of(coordinator.catalog.get(id))](
                         std::vector<ObjectId>& made) { made = define_again(coordinator, definition); });
         } catch (const Error& error) {
             coordinator.catalog.edit(id).fault = error.message;
@@ -128,6 +128,7 @@ void create_or_replace(Execution& execution, const catalog::Name& name, const Ta
         const absl::Cleanup hand_over = [&] { made = execution.session.keep_created(); };
         create();
     });
+    warn_about_unwritten_differences(execution, coordinator.catalog.find(name)->id);
     if (was_broken) mend_broken_views(coordinator);
 }
 

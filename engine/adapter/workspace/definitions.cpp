@@ -84,7 +84,7 @@ std::vector<std::string> cluster_statements(const std::string& name, const Clust
     return statements;
 }
 
-storage::Definition definition_of(const Coordinator& coordinator, const catalog::Object& object) {
+storage::Definition definition_of(const catalog::Object& object) {
     storage::Definition definition{.id = object.id,
                                    .owner = object.owner,
                                    .kind = std::string(to_string(object.kind)),
@@ -95,9 +95,14 @@ storage::Definition definition_of(const Coordinator& coordinator, const catalog:
     if (object.kind == catalog::Kind::Source && object.owner) return definition;
     definition.sql = object.definition;
     if (object.plan) definition.inputs = object.plan->inputs();
-    if (object.statement != object.definition && coordinator.secrets_of(object.id).empty())
-        definition.written = object.statement;
+    if (object.statement != object.definition) definition.written = object.statement;
     return definition;
+}
+
+std::optional<std::string> written_text_key(const Coordinator& coordinator, ObjectId id) {
+    const storage::Secrets& secrets = coordinator.secrets_of(id);
+    if (secrets.empty()) return {};
+    return fmt::format("{}{:016x}", secrets.begin()->first, static_cast<std::uint64_t>(id));
 }
 
 std::vector<storage::Definition> all_definitions(const Coordinator& coordinator) {
@@ -111,7 +116,8 @@ std::vector<storage::Definition> all_definitions(const Coordinator& coordinator)
     for (const auto& [id, object] : coordinator.catalog.objects()) {
         if (std::ranges::any_of(object.dependencies, is_left_out)) left_out.insert(id);
         if (object.is_builtin() || is_left_out(id)) continue;
-        definitions.push_back(definition_of(coordinator, object));
+        definitions.push_back(definition_of(object));
+        if (written_text_key(coordinator, id)) definitions.back().written.clear();
         if (coordinator.sources.contains(id) && coordinator.sources.at(id)->is_paused())
             definitions.push_back({fmt::format("ALTER SOURCE {} PAUSE", sql_name(object.name))});
     }
@@ -133,8 +139,11 @@ std::vector<ObjectId> define_again(Coordinator& coordinator, const storage::Defi
         throw;
     }
     std::vector<ObjectId> made = session.keep_created();
-    if (!made.empty() && !definition.written.empty())
-        coordinator.catalog.edit(made.front()).statement = definition.written;
+    if (made.empty()) return made;
+    std::string written = definition.written;
+    if (const auto key = written_text_key(coordinator, made.front()); key && written.empty())
+        written = coordinator.workspace->secret_store()->get(*key).value_or("");
+    if (!written.empty()) coordinator.catalog.edit(made.front()).statement = written;
     return made;
 }
 

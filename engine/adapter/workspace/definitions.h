@@ -6,7 +6,7 @@
 
 namespace tideline::adapter {
 
-storage::Definition definition_of(const Coordinator& coordinator, const catalog::Object& object);
+storage::Definition definition_of(const catalog::Object& object);
 /// In an order in which they can run, and without what has not been committed.
 std::vector<storage::Definition> all_definitions(const Coordinator& coordinator);
 
@@ -17,6 +17,8 @@ std::string replica_definition(const std::string& cluster, const Cluster::Replic
 /// They make the cluster, and then each replica as it is.
 std::vector<std::string> cluster_statements(const std::string& name, const Cluster& cluster);
 
+/// The text of an object with secrets may hold them, so it is kept beside them, under this key.
+std::optional<std::string> written_text_key(const Coordinator& coordinator, ObjectId id);
 /// Runs it at once, and returns the objects made. If it throws, there are none.
 std::vector<ObjectId> define_again(Coordinator& coordinator, const storage::Definition& definition);
 

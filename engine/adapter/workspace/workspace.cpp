@@ -92,7 +92,10 @@ storage::ClockState Workspace::clock_to_save() const {
 storage::Secrets Workspace::secrets_in_use() const {
     storage::Secrets secrets;
     for (const auto& [id, object] : coordinator_.catalog.objects()) {
-        if (!provisional.contains(id)) secrets.merge(storage::Secrets(coordinator_.secrets_of(id)));
+        if (provisional.contains(id)) continue;
+        secrets.merge(storage::Secrets(coordinator_.secrets_of(id)));
+        if (const auto key = written_text_key(coordinator_, id); key && object.statement != object.definition)
+            secrets[*key] = object.statement;
     }
     return secrets;
 }

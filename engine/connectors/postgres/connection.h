@@ -56,6 +56,8 @@ public:
     /// Until the server sends something, or the time is up.
     void wait(std::chrono::milliseconds timeout) { await(false, static_cast<int>(timeout.count())); }
     bool take_notifications();
+    /// Nothing else may be called afterwards.
+    void hang_up() { connection_.reset(); }
 
 private:
     class Alarm;

@@ -24,6 +24,7 @@ struct Position {
         if (text.empty()) return position;
         PositionReader in(text);
         position.lsn = in.number();
+        position.publication = in.text();
         for (auto count = in.number(); count > 0; --count) {
             const std::string alias = in.text();
             position.signatures[alias] = in.text();
@@ -33,12 +34,13 @@ struct Position {
 
     std::string write() const {
         PositionWriter out;
-        out.number(lsn).number(signatures.size());
+        out.number(lsn).text(publication).number(signatures.size());
         for (const auto& [alias, signature] : signatures) out.text(alias).text(signature);
         return out.finish();
     }
 
-    Lsn lsn = 0;  ///< All that committed before this is here.
+    Lsn lsn = 0;              ///< All that committed before this is here.
+    std::string publication;  ///< Its version. Under another, the stream may have left changes out.
     std::map<std::string, std::string> signatures;
 };
 
@@ -55,7 +57,8 @@ public:
           lsn_(saved_.lsn),
           slot_(settings_.is_slot_temporary ? unique_slot_name() : settings_.slot),
           monitor_(settings_.endpoint.conninfo(), stop_),
-          stream_(settings_.endpoint.conninfo(), stop_, Connection::Kind::Replication) {}
+          stream_(settings_.endpoint.conninfo(), stop_, Connection::Kind::Replication),
+          publication_(check_publication(monitor_, settings_.publication)) {}
 
     [[noreturn]] void follow() {
         check_tables();
@@ -82,7 +85,7 @@ private:
     std::string unique_slot_name() const { return settings_.slot + '_' + random_key().substr(0, 8); }
 
     bool can_resume() {
-        return lsn_ > 0 &&
+        return lsn_ > 0 && publication_ == saved_.publication &&
                monitor_.run(
                            "SELECT FROM pg_replication_slots WHERE slot_name = $1 AND wal_status <> 'lost' "
                            "AND confirmed_flush_lsn <= $2 AND $2 <= pg_current_wal_lsn()",
@@ -95,7 +98,10 @@ private:
         const auto tables = source_.tables();
         const std::size_t known = mirrors_.size();
         mirrors_.resize(tables.size());
-        check_publication(monitor_, settings_.publication);
+        if (check_publication(monitor_, settings_.publication) != publication_)
+            throw Error(sqlstate::kObjectNotInPrerequisiteState,
+                        "publication \"{}\" was changed, so its tables will be copied again",
+                        settings_.publication);
         const std::vector<UpstreamTable> published = published_tables(monitor_, settings_.publication);
         for (std::size_t i = 0; i < tables.size(); ++i) {
             const auto& table = tables[i];
@@ -196,7 +202,7 @@ private:
     }
 
     void commit() {
-        Position position{lsn_, {}};
+        Position position{lsn_, publication_, {}};
         SourceUpdates updates(mirrors_.size());
         for (std::size_t i = 0; i < mirrors_.size(); ++i) {
             if (!mirrors_[i]) continue;
@@ -204,11 +210,24 @@ private:
             position.signatures[mirrors_[i]->table().alias] = mirrors_[i]->signature();
         }
         source_.await([feed = source_.feed_, updates = std::move(updates),
-                       text = position.write()](Task done) { feed->commit(updates, text, std::move(done)); });
+                       text = position.write()](Task done) { feed->commit(updates, text, std::move(done)); },
+                      [this] { watch_server(); });
         source_.position_ = position.write();
         saved_ = std::move(position);
         has_news_ = false;
         committed_ = Steady::now();
+        if (loss_) throw Error(*loss_);
+    }
+
+    /// A commit waits for as long as the source is paused, and a server cannot shut down until its stream is
+    /// read or closed.
+    void watch_server() {
+        try {
+            if (!loss_) monitor_.run("SELECT");
+        } catch (const Error& error) {
+            loss_ = error;
+            stream_.hang_up();
+        }
     }
 
     Delta stored(std::size_t relation) const {
@@ -239,6 +258,8 @@ private:
     Lsn copied_at_ = 0;  ///< Nothing may be committed until the stream has reached this.
     std::string slot_;
     Connection monitor_, stream_;
+    std::string publication_;    ///< Its version when this began.
+    std::optional<Error> loss_;  ///< Of the server, while a commit was waiting.
 
     std::vector<std::unique_ptr<Mirror>> mirrors_;
     std::map<Oid, pgoutput::Relation> layouts_;
@@ -280,7 +301,7 @@ void Forwarder::report(SourceStatus status, std::string message) {
     feed_->post([feed = feed_, status, message = std::move(message)] { feed->report(status, message); });
 }
 
-void Forwarder::await(const std::function<void(Task)>& start) {
+void Forwarder::await(const std::function<void(Task)>& start, const Task& now_and_then) {
     struct Answer {
         std::mutex mutex;
         std::condition_variable_any given;
@@ -294,9 +315,13 @@ void Forwarder::await(const std::function<void(Task)>& start) {
             answer->given.notify_one();
         });
     });
-    std::unique_lock lock(answer->mutex);
-    answer->given.wait(lock, feed_->stop_token(), [&] { return answer->has_come; });
-    throw_if_stopped(feed_->stop_token());
+    const std::stop_token stop = feed_->stop_token();
+    const auto comes_soon = [&] {
+        std::unique_lock lock(answer->mutex);
+        return answer->given.wait_for(lock, stop, kUpkeepInterval, [&] { return answer->has_come; });
+    };
+    while (!comes_soon() && !stop.stop_requested()) now_and_then();
+    throw_if_stopped(stop);
 }
 
 std::vector<std::optional<FollowedTable>> Forwarder::tables() const {

@@ -47,7 +47,7 @@ private:
     void keep_running();
     void report(SourceStatus status, std::string message);
     /// Calls `start` on the source's executor, and waits until that has called its argument.
-    void await(const std::function<void(Task)>& start);
+    void await(const std::function<void(Task)>& start, const Task& now_and_then = [] {});
 
     const SourceSettings settings_;
     Feed* feed_ = nullptr;

@@ -22,13 +22,17 @@ constexpr const char* kDescribeTables = R"(
         UNION SELECT oid, (pg_partition_tree(oid)).relid::oid FROM candidates JOIN pg_class USING (oid) WHERE relkind = 'p'),
     tables AS MATERIALIZED (
         SELECT root, string_agg(oid::text, ' ') AS members, string_agg(oid::text, ' ') FILTER (WHERE relkind <> 'p') AS leaves,
-               string_agg(oid || ':' || relfilenode, ' ' ORDER BY oid) AS files,
+               string_agg(concat_ws(':', oid, relfilenode, terms->>'entries',
+                   (SELECT string_agg(xmin::text, ',') FROM pg_inherits WHERE inhrelid = oid),
+                   (SELECT string_agg(xmin::text, ',') FROM pg_depend
+                    WHERE classid = 'pg_class'::regclass AND objid = oid AND refclassid = 'pg_namespace'::regclass)),
+                   ' ' ORDER BY oid) AS identity,
                string_agg(format('ALTER TABLE %s REPLICA IDENTITY FULL;', oid::regclass), ' ' ORDER BY oid)
                    FILTER (WHERE relreplident <> 'f') AS identity_fix,
                bool_or(terms->>'rowfilter' IS NOT NULL) AS is_filtered, bool_or(relpersistence <> 'p' OR relkind = 'f') AS is_unlogged
         FROM members JOIN pg_class USING (oid) LEFT JOIN listed USING (oid) GROUP BY root
         HAVING bool_and(relkind = 'p' OR oid IN (SELECT m.oid FROM members m JOIN listed l ON l.oid = m.root)))
-    SELECT root, nspname, relname, members, leaves, files,
+    SELECT root, nspname, relname, members, leaves, identity,
            NOT EXISTS (SELECT FROM members m JOIN tables other USING (root) WHERE m.oid = t.root AND m.root <> t.root),
            nspname = 'epsio' OR obj_description(root, 'pg_class') = {comment},
            identity_fix, is_filtered, is_unlogged, relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = root),
@@ -41,13 +45,29 @@ constexpr const char* kDescribeTables = R"(
                           AND coalesce(terms->'attnames' ? attname, true)
     ORDER BY nspname, relname, attnum)";
 
+/// `entries` are those of the publication that name the table, or one that it is a partition of.
+constexpr const char* kPublishedTables = R"(
+    SELECT c.oid, to_jsonb(t) || jsonb_build_object('entries', (
+        SELECT string_agg(r.oid::text, ',' ORDER BY r.oid) FROM pg_publication_rel r
+        WHERE prpubid = p.oid AND prrelid = ANY (c.oid || ARRAY(SELECT pg_partition_ancestors(c.oid)::oid)))) AS terms
+    FROM pg_publication p JOIN pg_publication_tables t USING (pubname) JOIN pg_namespace n ON nspname = schemaname
+         JOIN pg_class c ON relnamespace = n.oid AND relname = tablename
+    WHERE pubname = )";
+
+/// What depends on it, other than a table's entry, is a schema's. Those have no catalog before version 15.
+constexpr const char* kDescribePublication = R"(
+    SELECT pubinsert AND pubupdate AND pubdelete AND pubtruncate, concat_ws(':', oid, xmin, (
+        SELECT string_agg(objid::text, ',' ORDER BY objid) FROM pg_depend
+        WHERE refclassid = 'pg_publication'::regclass AND refobjid = p.oid AND classid <> 'pg_publication_rel'::regclass))
+    FROM pg_publication p WHERE pubname = )";
+
 enum Described : std::uint8_t {
     Root,
     SchemaName,
     TableName,
     Members,
     Leaves,
-    Files,
+    Identity,
     IsTop,
     IsOwn,
     IdentityFix,
@@ -102,7 +122,7 @@ std::vector<UpstreamTable> describe(Connection& connection, const std::string& l
                               .name = rows.text(row, TableName),
                               .members = oid_set(rows.text(row, Members)),
                               .leaves = oid_set(rows.text(row, Leaves)),
-                              .files = rows.text(row, Files),
+                              .identity = rows.text(row, Identity),
                               .is_top = rows.flag(row, IsTop),
                               .is_own = rows.flag(row, IsOwn),
                               .problem = table_problem(rows, row)});
@@ -133,7 +153,7 @@ std::optional<Error> UpstreamTable::problem_for(const Schema& wanted) const {
 
 std::string UpstreamTable::signature_for(const Schema& wanted) const {
     if (const auto error = problem_for(wanted)) return error->message;
-    std::string signature = files;
+    std::string signature = identity;
     for (const Field& column : wanted)
         signature +=
             " " + column_identities[std::ranges::find(columns, column.name, &Field::name) - columns.begin()];
@@ -193,16 +213,14 @@ std::vector<std::string> publications(Connection& connection) {
     return names;
 }
 
-void check_publication(Connection& connection, const std::string& name) {
-    const Result found = connection.run(
-        "SELECT pubinsert AND pubupdate AND pubdelete AND pubtruncate FROM pg_publication WHERE pubname = " +
-        quote_literal(name));
+std::string check_publication(Connection& connection, const std::string& name) {
+    const Result found = connection.run(kDescribePublication + quote_literal(name));
     if (found.size() == 0) {
         throw Error(sqlstate::kUndefinedObject, "publication \"{}\" does not exist", name)
             .with_hint(run_upstream(
                 fmt::format("CREATE PUBLICATION {} FOR ALL TABLES;", expr::quote_name_if_needed(name))));
     }
-    if (found.flag(0, 0)) return;
+    if (found.flag(0, 0)) return found.text(0, 1);
     throw Error(sqlstate::kObjectNotInPrerequisiteState, "publication \"{}\" leaves out some kinds of change",
                 name)
         .with_hint(run_upstream(
@@ -211,11 +229,7 @@ void check_publication(Connection& connection, const std::string& name) {
 }
 
 std::vector<UpstreamTable> published_tables(Connection& connection, const std::string& publication) {
-    return describe(connection,
-                    "SELECT c.oid, to_jsonb(p) AS terms FROM pg_publication_tables p JOIN pg_namespace n ON "
-                    "nspname = schemaname "
-                    "JOIN pg_class c ON relnamespace = n.oid AND relname = tablename WHERE pubname = " +
-                        quote_literal(publication));
+    return describe(connection, kPublishedTables + quote_literal(publication));
 }
 
 std::vector<UpstreamTable> tables_among(Connection& connection, const std::string& oids) {

@@ -29,7 +29,10 @@ struct UpstreamTable {
     std::vector<std::string> column_identities;
     std::set<Oid> members;  ///< Itself and its partitions.
     std::set<Oid> leaves;   ///< Those that hold rows.
-    std::string files;
+    /// Its members' files, and the catalog rows that put them in their schemas, partition trees and
+    /// publication. One that was taken out and put back has new rows, and the stream has none of its changes
+    /// in between.
+    std::string identity;
     bool is_top = true;   ///< Not a partition of another that is listed.
     bool is_own = false;  ///< A result table, or one of schema epsio.
     std::optional<Error> problem;
@@ -47,8 +50,9 @@ std::string fixing_statement(const Error& error);
 /// What keeps this user from following anything, each with its fix.
 std::vector<Error> server_problems(Connection& connection);
 std::vector<std::string> publications(Connection& connection);
-/// Throws unless it exists and publishes every kind of change.
-void check_publication(Connection& connection, const std::string& name);
+/// Throws unless it exists and publishes every kind of change. Gives its version, which changes with all but
+/// its list of tables.
+std::string check_publication(Connection& connection, const std::string& name);
 
 std::vector<UpstreamTable> published_tables(Connection& connection, const std::string& publication);
 /// `oids` is a query that gives them.
