@@ -70,6 +70,9 @@ struct Shared {};
 }  // namespace rel
 
 /// The operators borrowed from the physical plan hold column ids here.
+/// Copies of a relation can be optimized apart, but copies within copies multiply. A larger one is shared.
+inline constexpr std::size_t kLargestCopied = 50;
+
 struct Relation {
     using Op = std::variant<rel::Get, plan::Constant, rel::Filter, rel::Project, rel::FlatMap, rel::Join,
                             rel::Apply, plan::Reduce, plan::TopK, plan::Window, plan::Union, plan::Repeat,

@@ -178,9 +178,9 @@ private slots:
         QCOMPARE(state_of(database.run("SELECT " + nested("CASE ", " WHEN 1 THEN 1 WHEN 2 THEN 2 END") +
                                        " FROM v0")),
                  "54001");
-        QCOMPARE(state_of(database.run("SELECT " +
-                                       nested("(SELECT 1 FROM v0 WHERE 1 NOT IN (SELECT ", " FROM v0))"))),
-                 "54001");
+        QCOMPARE(
+            database.run("SELECT " + nested("(SELECT 1 FROM v0 WHERE 1 NOT IN (SELECT ", " FROM v0))")).rows,
+            Lines{"NULL"});
         QCOMPARE(state_of(database.run(
                      "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n")),
                  "54000");

@@ -181,7 +181,9 @@ std::optional<Numeric> read_number(Text text, Text pattern) {
             if (!next_is("0123456789.,+-")) utf8::take(text);
         } else {
             ascii::take(text, ' ');
-            if (digits.empty()) negative |= ascii::take_sign(text) || ascii::take(text, '<');
+            const bool has_brackets = layout.sign_style == NumberTemplate::SignStyle::Brackets;
+            if (digits.empty())
+                negative |= ascii::take_sign(text) || (has_brackets && ascii::take(text, '<'));
             const bool point = layout.has_point && next_is(".") && digits.find('.') == std::string::npos;
             if (point || next_is("0123456789")) digits += text.front();
             negative |= next_is("-") && layout.sign_style != NumberTemplate::SignStyle::Default;

@@ -153,7 +153,6 @@ BoundQuery Binder::bind_recursive(const ast::CommonTable& table, const ast::SetO
 /// Each use normally gets a copy, so that filters can be pushed into it. A large one is shared from
 /// its second use on, or a chain of them would double at every link.
 Binder::From Binder::use_definition(Definition& definition, const std::string& name) {
-    constexpr std::size_t kLargestCopied = 50;
     RelationPtr relation = definition.query.relation;
     if (!relation) throw invalid_recursion(name, "outside the recursive term of its own UNION");
     if ((++definition.uses > 1 && relation->size > kLargestCopied) || relation->is_random) {

@@ -156,9 +156,14 @@ BoundQuery Binder::bind_subquery(const ast::Subquery& subquery, Level& level) {
 
 ExprPtr Binder::bind(const ast::Subquery& subquery, Level& level) {
     using Kind = ast::Subquery::Kind;
-    const BoundQuery query = bind_subquery(subquery, level);
-    if (subquery.kind == Kind::Any || subquery.kind == Kind::All)
+    BoundQuery query = bind_subquery(subquery, level);
+    if (subquery.kind == Kind::Any || subquery.kind == Kind::All) {
+        // To tell false from NULL, it is read more than once.
+        const bool is_read_once = subquery.kind == Kind::Any && level.whole_condition == &subquery;
+        if (!is_read_once && query.relation->size > kLargestCopied)
+            query.relation = Builder::shared(query.relation);
         return bind_quantified(subquery, query, level);
+    }
     if (subquery.kind == Kind::Exists)
         return expr::call("$is_not_null", {defer_existence(query.relation, level)});
 

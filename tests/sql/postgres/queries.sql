@@ -178,3 +178,7 @@ SELECT DISTINCT ON (a) a, b, generate_series(1, c) FROM t0 ORDER BY a, b, c
 SELECT DISTINCT ON (a % 2) (SELECT max(b) FROM t1 WHERE t1.a = t0.a) AS m, generate_series(1, 2) + (SELECT min(a) FROM t1) AS i FROM t0 ORDER BY a % 2, 1
 SELECT DISTINCT ON (a) a, generate_series(1, 3) AS g FROM t0 ORDER BY a, g DESC
 SELECT DISTINCT ON (a, generate_series(1, 2)) a, count(*) FROM t0 GROUP BY a ORDER BY a
+
+-- Each level reads the next more than once, which must not multiply
+SELECT a, b FROM t0 WHERE (a, b) NOT IN (SELECT a, b FROM t1 WHERE (a, b) NOT IN (SELECT a, b FROM t0 WHERE (a, b) NOT IN (SELECT a, b FROM t1 WHERE (a, b) NOT IN (SELECT a, b FROM t0 WHERE (a, b) NOT IN (SELECT a, b FROM t1 WHERE (a, b) NOT IN (SELECT a, b FROM t0 WHERE (a, b) NOT IN (SELECT a, b FROM t1 WHERE (a, b) NOT IN (SELECT a, b FROM t0 WHERE (a, b) NOT IN (SELECT 1, 2)))))))))
+SELECT a FROM t0 WHERE b > ALL (SELECT b FROM t1 WHERE b IS NOT NULL AND c NOT IN (SELECT a FROM t1 WHERE a IS NOT NULL AND c NOT IN (SELECT b FROM t1 WHERE b IS NOT NULL AND c NOT IN (SELECT a FROM t1 WHERE a IS NOT NULL AND c NOT IN (SELECT b FROM t1 WHERE b IS NOT NULL AND c NOT IN (SELECT a FROM t1 WHERE a IS NOT NULL AND c NOT IN (SELECT t0.c)))))))
