@@ -20,6 +20,17 @@ class EpsioTest(UpstreamTest):
     def published(self) -> list[str]:
         return [name for name, in self.pg("SELECT tablename FROM pg_publication_tables WHERE pubname = 'epsio'")]
 
+    def kill_during(self, call: str, obstacle: str) -> None:
+        """Kills Tideline while the call waits for a lock that the obstacle takes, and then lets that go."""
+        holder = self.connect(self.conninfo)
+        holder(f"BEGIN; {obstacle}")
+        caller = threading.Thread(target=self.connect(self.server.conninfo).outcome, args=[f"CALL epsio.{call}"])
+        caller.start()
+        self.assert_comes_to(lambda: self.pg("SELECT count(*) FROM pg_locks WHERE NOT granted"), [(1,)])
+        self.kill()
+        caller.join()
+        holder("COMMIT")
+
     def test_each_call_from_each_side(self) -> None:
         self.table("a", "x int")
         self.pg("CREATE SCHEMA other")
@@ -178,15 +189,8 @@ class EpsioTest(UpstreamTest):
         self.table("b", "x int")
         self.attach()
         self.db("CALL epsio.create_view('v', 'TABLE a')")
-        reader = self.connect(self.conninfo)
         for call in "rename_view('v', 'w')", "drop_view('v')":
-            reader("BEGIN; TABLE v")
-            caller = threading.Thread(target=self.connect(self.server.conninfo).outcome, args=[f"CALL epsio.{call}"])
-            caller.start()
-            self.assert_comes_to(lambda: self.pg("SELECT count(*) FROM pg_locks WHERE NOT granted"), [(1,)])
-            self.kill()
-            caller.join()
-            reader("COMMIT")
+            self.kill_during(call, "TABLE v")
             # As a create_view leaves it, if the crash comes before that is saved.
             self.pg("ALTER PUBLICATION epsio ADD TABLE b; INSERT INTO a VALUES (1)")
             self.restart()
@@ -194,11 +198,34 @@ class EpsioTest(UpstreamTest):
             self.assertEqual(self.pg("SELECT to_regclass('w')"), [(None,)])
             self.assert_comes_to(self.published, ["a"])
 
-    def test_a_paused_source_shows_in_the_list(self) -> None:
+    def test_a_rename_that_commits_after_a_crash_leaves_both_tables_kept(self) -> None:
+        self.table("a", "x int")
         self.attach()
-        self.db("CALL epsio.create_view('v', 'SELECT 1')")
+        self.db("CALL epsio.create_view('v', 'TABLE a')")
+        # The deferred check makes the rename's COMMIT wait for the gate.
+        self.pg("""CREATE TABLE gate (x int PRIMARY KEY); INSERT INTO gate VALUES (1);
+                   CREATE TABLE passes (x int REFERENCES gate DEFERRABLE INITIALLY DEFERRED);
+                   CREATE FUNCTION pass() RETURNS event_trigger LANGUAGE plpgsql
+                       AS 'BEGIN INSERT INTO public.passes VALUES (1); END';
+                   CREATE EVENT TRIGGER passing ON ddl_command_end WHEN TAG IN ('ALTER TABLE')
+                       EXECUTE FUNCTION pass()""")
+        self.kill_during("rename_view('v', 'w')", "SELECT FROM gate FOR UPDATE")
+        self.assert_comes_to(lambda: self.pg("SELECT to_regclass('v'), to_regclass('w')"), [(None, "w")])
+        self.pg("INSERT INTO a VALUES (1)")
+        self.restart()
+        self.assert_kept("w", "TABLE a")
+        self.assert_kept("v", "TABLE a")
+
+    def test_the_list_says_what_holds_a_view_up(self) -> None:
+        self.table("a", "x int")
+        self.attach()
+        self.db("CALL epsio.create_view('live', 'TABLE a')")
+        self.db("CALL epsio.create_view('constant', 'SELECT 1')")
         self.db('ALTER SOURCE epsio."upstream database" PAUSE')
-        self.assertEqual(self.db("SELECT message FROM epsio.list_views()"), [("its source is paused",)])
+        self.assertEqual(self.db("SELECT DISTINCT message FROM epsio.list_views()"), [("its source is paused",)])
+        self.db("DROP CLUSTER REPLICA main.r1")
+        self.assertEqual(self.db("SELECT view_name, message FROM epsio.list_views() WHERE status = 'error'"),
+                         [("live", "cluster main has no replica")])
 
     def test_a_total_is_never_wrong_whoever_is_killed(self) -> None:
         for table in ("checking", "savings"):

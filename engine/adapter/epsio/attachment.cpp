@@ -106,12 +106,14 @@ Async Attachment::tell(Job job) {
     }
 }
 
-Async Attachment::upstream(std::string role, Job job) {
-    return working_.run([endpoint = views_.settings().endpoint, role = std::move(role),
-                         job = std::move(job)](const std::stop_token& stop) {
-        postgres::Connection connection(endpoint.conninfo(), stop);
-        if (!role.empty()) connection.run("SELECT set_config('role', $1, false)", {role});
-        job(connection);
+Async Attachment::upstream(std::string role, Job job, Link link) {
+    return working_.run([endpoint = views_.settings().endpoint, role = std::move(role), job = std::move(job),
+                         link = std::move(link)](const std::stop_token& stop) {
+        if (!*link) {
+            *link = std::make_unique<postgres::Connection>(endpoint.conninfo(), stop);
+            if (!role.empty()) (*link)->run("SELECT set_config('role', $1, false)", {role});
+        }
+        job(**link);
     });
 }
 

@@ -48,11 +48,12 @@ private:
     Async locate(const postgres::ViewCall& call, std::string name, View& view);
     /// Also fills in the rest. Throws unless it exists, and is the caller's to change.
     Async find_own(const postgres::ViewCall& call, View& view);
-    Async remove_view(const View& view, const Job& deal_with_table);
+    Async remove_view(const View& view, const Async& dealing_with_table);
+    Async hand_over_table(const View& view, const View& successor);
     /// Stops following tables that nothing reads, and waits until all is saved.
     Async tidy_up();
-    /// On a connection of its own, as the role if there is one.
-    Async upstream(std::string role, Job job);
+    /// On a connection of its own, as the role if there is one. Jobs that share a link share the connection.
+    Async upstream(std::string role, Job job, Link link = std::make_shared<Link::element_type>());
 
     Coordinator& coordinator_;
     ObjectId source_;

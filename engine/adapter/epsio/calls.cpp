@@ -30,19 +30,15 @@ void check_may_create(postgres::Connection& connection, const View& view) {
     throw Error(sqlstate::kInsufficientPrivilege, "permission denied for schema {}", view.schema);
 }
 
-/// The statement may wait long for a lock, and must not take effect if this program has died by then.
-void run_if_still_there(postgres::Connection& connection, const std::string& statement) {
-    connection.run("BEGIN; " + statement);
-    connection.run("COMMIT");
-}
-
 auto table_dropper(const View& view) {
     return [view](postgres::Connection& connection) {
         const std::string table = postgres::qualified(view.schema, view.table);
         // Its sink's last statement may still be running.
         postgres::try_to_lock(connection, postgres::Destination(connection, table).staging());
-        if (!view.is_adopted && postgres::Destination(connection, table).is_own)
-            run_if_still_there(connection, "DROP TABLE " + table);
+        if (view.is_adopted || !postgres::Destination(connection, table).is_own) return;
+        // This may wait long for a lock, and must not take effect if the program has died by then.
+        connection.run("BEGIN; DROP TABLE " + table);
+        connection.run("COMMIT");
     };
 }
 
@@ -182,32 +178,49 @@ Async Attachment::rename_view(const postgres::ViewCall& call) {
     if (views_.find(renamed.schema, renamed.table))
         throw Error(sqlstate::kDuplicateTable, "view {} already exists", renamed.name());
 
-    const Job rename = [view, renamed](postgres::Connection& connection) {
-        run_if_still_there(connection, fmt::format("ALTER TABLE IF EXISTS {} RENAME TO {}",
-                                                   postgres::qualified(view.schema, view.table),
-                                                   quote_identifier(renamed.table)));
-    };
-    co_await remove_view(view, rename);
-    views_.add(renamed);
+    const Async handing_over = hand_over_table(view, renamed);
+    co_await remove_view(view, handing_over);
     co_await coordinator_.workspace->save();
     co_await await_population(renamed);
+}
+
+/// The successor is saved before the table's new name is committed, so a crash may leave both views.
+Async Attachment::hand_over_table(const View& view, const View& successor) {
+    const auto link = std::make_shared<Link::element_type>();
+    const Job rename = [view, successor](postgres::Connection& connection) {
+        connection.run(fmt::format("BEGIN; ALTER TABLE IF EXISTS {} RENAME TO {}",
+                                   postgres::qualified(view.schema, view.table),
+                                   quote_identifier(successor.table)));
+    };
+    const Job commit = [](postgres::Connection& connection) { connection.run("COMMIT"); };
+    co_await upstream(view.owner, rename, link);
+    views_.add(successor);
+    try {
+        co_await views_.delivery_of(successor).stop();
+        co_await coordinator_.workspace->save();
+        co_await upstream(view.owner, commit, link);
+    } catch (const std::exception&) {
+        views_.remove(successor);
+        throw;
+    }
+    views_.delivery_of(successor).start();
 }
 
 Async Attachment::drop_view(const postgres::ViewCall& call) {
     View view;
     co_await find_own(call, view);
-    const Job drop = table_dropper(view);
-    co_await remove_view(view, drop);
+    const Async dropping = upstream(view.owner, table_dropper(view));
+    co_await remove_view(view, dropping);
     co_await tidy_up();
 }
 
 /// The table is dealt with first, so a crash in between leaves a view that makes its table again, and no
 /// table that has lost its view.
-Async Attachment::remove_view(const View& view, const Job& deal_with_table) {
+Async Attachment::remove_view(const View& view, const Async& dealing_with_table) {
     views_.check_removable(view);
     co_await views_.delivery_of(view).stop();
     try {
-        co_await upstream(view.owner, deal_with_table);
+        co_await dealing_with_table;
         views_.remove(view);
     } catch (const std::exception&) {
         views_.delivery_of(view).start();

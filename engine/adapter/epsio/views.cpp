@@ -129,8 +129,7 @@ Delivery& Views::delivery_of(const View& view) const {
 std::optional<Error> Views::trouble_of(const View& view) const {
     const Ingestion& source = *coordinator_.sources.at(source_);
     if (source.status() == "stalled") return Error(sqlstate::kConnectionFailure, "{}", source.message());
-    const std::optional<Error>& error = delivery_of(view).error();
-    return error && error->state == sqlstate::kCannotConnectNow ? std::nullopt : error;
+    return delivery_of(view).trouble();
 }
 
 std::vector<postgres::ViewStatus> Views::statuses() const {

@@ -64,8 +64,7 @@ std::pair<std::string, std::string> status_of(const Coordinator& coordinator, co
     }
     if (const auto sink = coordinator.sinks.find(object.id); sink != coordinator.sinks.end()) {
         const Delivery& delivery = *sink->second;
-        if (const auto& error = delivery.error(); error && error->state != sqlstate::kCannotConnectNow)
-            return {"stalled", explain_in_line(*error)};
+        if (const auto trouble = delivery.trouble()) return {"stalled", explain_in_line(*trouble)};
         if (!delivery.has_populated())
             return {"starting", delivery.writes_a_table() ? "populating its table" : ""};
         return {"running", delivery.latency()

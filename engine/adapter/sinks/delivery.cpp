@@ -16,6 +16,12 @@ Delivery::Delivery(Coordinator& coordinator, ObjectId id, connectors::PreparedSi
       prepared_(std::move(prepared)),
       errands_(std::make_shared<Errands>(coordinator.runtime, coordinator.executor(), sink().name.name)) {}
 
+std::optional<Error> Delivery::trouble() const {
+    if (error_ && error_->state != sqlstate::kCannotConnectNow) return error_;
+    if (upper() == kEndOfTime || !coordinator_.clusters.get(sink().cluster).replicas.empty()) return {};
+    return Error(sqlstate::kObjectNotInPrerequisiteState, "cluster {} has no replica", sink().cluster);
+}
+
 void Delivery::start() {
     delivering_ = keep_delivering();
     delivering_.start();

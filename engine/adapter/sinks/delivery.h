@@ -16,8 +16,9 @@ public:
 
     const connectors::PreparedSink& prepared() const { return prepared_; }
     bool writes_a_table() const { return std::holds_alternative<connectors::TableOutput>(prepared_.output); }
-    /// Why the destination is not being kept up, if it is not.
-    const std::optional<Error>& error() const { return error_; }
+    /// Why the destination is not being kept up, if it is not. Waiting for a source's first copy is no
+    /// reason.
+    std::optional<Error> trouble() const;
     /// Whether the destination has had the object's rows.
     virtual bool has_populated() const { return last_written_.has_value(); }
     /// In wall time.
@@ -65,6 +66,7 @@ protected:
     Async await_news(std::optional<std::chrono::milliseconds> limit = {});
     void wake() const { wake_(); }
 
+    const std::optional<Error>& error() const { return error_; }
     void set_error(std::optional<Error> error);
     void note_received(const Delta& delta);
     /// `newest` is the time of the last change in it, unless it was a snapshot or had none.

@@ -23,8 +23,6 @@ void check_can_reach(Coordinator& coordinator, const catalog::Object& sink, Time
         if (status == "stalled" || status == "failed" || status == "paused")
             refuse(coordinator.catalog.get(id), status, std::move(cause));
     }
-    if (coordinator.clusters.get(sink.cluster).replicas.empty())
-        refuse(sink, "stalled", fmt::format("Cluster {} has no replica.", sink.cluster));
 }
 
 namespace {
