@@ -42,7 +42,9 @@ class PsycopgTest(ServerTest):
         notices = []
         self.db.add_notice_handler(lambda notice: notices.append(notice.message_primary))
         self.db.execute("CREATE TABLE IF NOT EXISTS t (a int)")
-        self.assertEqual(notices, ['relation "t" already exists, skipping'])
+        for _ in range(2):
+            self.db.execute("CREATE OR REPLACE VIEW same AS SELECT 1")
+        self.assertEqual(notices, ['relation "t" already exists, skipping', 'the definition of "same" is unchanged'])
         with self.refused("42883", "HINT", "lower"):
             self.db.execute("SELECT lowr(b) FROM t")
 

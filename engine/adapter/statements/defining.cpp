@@ -27,9 +27,12 @@ bool should_create(Execution& execution, const ast::Create& statement, catalog::
             .at(statement.name.position);
     }
     const catalog::Object* existing = catalog.find(name);
-    if (existing != nullptr && (statement.if_not_exists ||
-                                (statement.or_replace && existing->statement == execution.statement->text))) {
+    if (existing != nullptr && statement.if_not_exists) {
         execution.emit(Notice{fmt::format("relation \"{}\" already exists, skipping", name.name)});
+        return false;
+    }
+    if (existing != nullptr && statement.or_replace && existing->statement == execution.statement->text) {
+        execution.emit(Notice{fmt::format("the definition of \"{}\" is unchanged", name.name)});
         return false;
     }
     if (existing != nullptr && statement.or_replace) {
