@@ -151,6 +151,7 @@ class DialectsTest(UpstreamTest):
             ("flink", "SELECT row_number() OVER (ORDER BY id) FROM t", True, "a window function"),
             ("flink", "SELECT id FROM t ORDER BY id LIMIT 1 OFFSET 1", True, "OFFSET"),
             ("flink", "SELECT sum((SELECT count(*) FROM t u WHERE u.id = t.id)) FROM t", True, "reads id from outside"),
+            ("flink", "SELECT replace(name, '', '-') FROM t", True, "replace(text, text, text)"),
             ("flink", "SELECT * FROM abs(-1)", True, "a function in FROM"),
             ("flink", "SELECT id FROM (SELECT * FROM padded) p", True, "column code character(3)"),
             ("flink", "SELECT a.id FROM padded a JOIN padded b USING (code)", True, "column code"),

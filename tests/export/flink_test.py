@@ -13,9 +13,12 @@ from sourcing import SourceTest, installed
 
 # Flink has no type for the filler, which its table must then pass over in the sink's records.
 DESKS = """
-CREATE TABLE desks (number text, filler char(4), customer int);
-INSERT INTO desks VALUES ('7', 'a', 1), (' +12 ', NULL, 3), ('7', 'b', 1), ('Total', 'c', 5);
-CREATE MATERIALIZED VIEW numbered_desks AS SELECT number::int, customer FROM desks WHERE number <> 'Total';
+CREATE TABLE desks (number text, filler char(4), rent text);
+INSERT INTO desks VALUES ('7', 'a', '3,5'), (' +12 ', NULL, ' -0,125 '), ('7', 'b', '3,5'), ('8', 'd', '1,5e2'),
+    ('9', 'e', NULL), ('10', 'f', '+,005'), ('Total', 'c', '156,875');
+CREATE MATERIALIZED VIEW numbered_desks AS
+    SELECT number::int, replace(rent, ',', '.')::numeric(8, 2) AS rent, replace(rent, '5', number) AS mixed
+    FROM desks WHERE number <> 'Total';
 """
 
 

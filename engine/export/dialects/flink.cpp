@@ -76,8 +76,10 @@ public:
                {"concat", "s ...", "CONCAT_WS('', $*)"},
                {"||", "il s", "(CAST($1 AS STRING) || $2)"},
                {"||", "s il", "($1 || CAST($2 AS STRING))"},
+               {"replace", "s ! s", "REPLACE($*)"},
                {"date_trunc", "'year|month|day|hour|minute t", "FLOOR($2 TO @1)"},
                {"cast", "n n"},
+               {"cast", "s n", "", "Flink has no NaN or infinity in a decimal."},
                {"cast", "s il", "", "Flink may take text that is an error here, such as '1.5'."}},
               '`'),
           job_(job) {}

@@ -46,6 +46,7 @@ bool fits_argument(std::string_view wanted, const Written& argument) {
         case '#': return is_whole;
         case '+': return is_whole && constant->find_first_not_of('0') != std::string::npos;
         case '%': return constant && argument.type.is_string() && constant->find('\\') == std::string::npos;
+        case '!': return constant && argument.type.is_string() && !constant->empty();
         case '\'':
             return constant &&
                    std::ranges::count(split_at(wanted.substr(1), '|'), ascii::lowered(*constant)) > 0;

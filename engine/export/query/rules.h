@@ -31,8 +31,8 @@ struct Written {
 ///     b boolean   i smallint, integer   l bigint   n numeric   r real   f double   s text, varchar   y bytea
 ///     d date   c time   t timestamp   z timestamptz   v interval   u uuid   j jsonb   a array   * any
 ///
-/// or else a constant: `#` a whole number, `+` one above zero, `%` text with no backslash, `'a|b` one of
-/// these words. After the last, `...` repeats it.
+/// or else a constant: `#` a whole number, `+` one above zero, `%` text with no backslash, `!` text that is
+/// not empty, `'a|b` one of these words. After the last, `...` repeats it.
 ///
 /// In `spelling`, `$1` is an argument, `$*` all of them, `$T` a cast's type, and `@1` a word in capitals.
 /// With none, it is spelled as in PostgreSQL. That of an aggregate must be one call.
