@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <filesystem>
 #include <random>
 
 #include "connectors/record.h"
@@ -233,10 +232,6 @@ void refuse_decoding_clauses(const sql::ast::CreateSource& statement, std::strin
     if (!statement.inclusions.empty()) refuse("INCLUDE", statement.inclusions.front().position);
     if (statement.envelope.kind != sql::ast::EnvelopeClause::Kind::None)
         refuse("ENVELOPE", statement.envelope.position);
-}
-
-std::string absolute_path(const std::string& path) {
-    return path.empty() ? "" : std::filesystem::absolute(path).string();
 }
 
 std::string column_list(const SourceColumns& columns) {

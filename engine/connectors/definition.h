@@ -74,8 +74,6 @@ void require_types(const SourceColumns& columns);
 void refuse_decoding_clauses(const sql::ast::CreateSource& statement, std::string_view source,
                              bool takes_columns = false);
 
-/// So that a saved definition does not depend on where the program is started. An empty one stays empty.
-std::string absolute_path(const std::string& path);
 /// The keywords of an envelope, an inclusion or a sink's format.
 template <class Clause>
 std::string phrase_of(const Clause& clause) {

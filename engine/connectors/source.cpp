@@ -1,11 +1,17 @@
 #include "connectors/source.h"
 
+#include <filesystem>
+
 #include "connectors/connectors.h"
 
 namespace tideline::connectors {
 
 void Source::drive(const ManualCommand& /*command*/, const Task& /*accepted*/) {
     throw Error(sqlstate::kWrongObjectType, "only a manual source can be driven by hand");
+}
+
+std::string Preparation::locate(const std::string& path) const {
+    return path.empty() ? "" : std::filesystem::absolute(std::filesystem::path(folder) / path).string();
 }
 
 PreparedSource prepare_source(const sql::ast::CreateSource& statement, const Preparation& preparation) {

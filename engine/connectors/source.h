@@ -99,6 +99,9 @@ struct PreparedSource {
 };
 
 struct Preparation {
+    /// Where a path in a definition leads. An empty one stays empty.
+    std::string locate(const std::string& path) const;
+
     Time now = 0;
     std::stop_token stop{};
     /// The statement is a `definition` from an earlier run. Nothing outside may then be consulted: the
@@ -108,6 +111,14 @@ struct Preparation {
     std::function<std::optional<std::string>(const std::string& key)> find_secret{};
     /// Whether its position is sure to outlive this run.
     bool is_durable = false;
+    /// What relative paths start from: the workspace's folder, or if this is empty, the working folder.
+    std::string folder{};
+    /// Names the workspace, in 32 hexadecimal digits, for marking what it makes outside. A copy of its file
+    /// has another.
+    std::string workspace_id{};
+    /// The definition came with a copy of another workspace. What it has made outside is the original's, and
+    /// must be neither taken over nor dropped.
+    bool is_inherited = false;
     /// Says how far a long look at the data has got, to whoever listens.
     std::function<void(std::string)> report_progress = [](const std::string&) {};
 };

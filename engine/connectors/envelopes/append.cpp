@@ -17,6 +17,8 @@ public:
         return Delta{.blocks = rows_.take(), .errors = std::move(errors)};
     }
 
+    void clear() override { rows_.take(); }
+
 private:
     BlockWriter rows_{types_of(decoder.schema())};
 };

@@ -27,6 +27,9 @@ public:
     virtual void apply(const Record& record) = 0;
     /// The updates since the last call, with `errors` among them. A Batch if they have times of their own.
     virtual std::variant<Delta, Batch> take(ErrorCounts errors) = 0;
+    /// Forgets every record so far, and what has not been taken, so that the input can be read afresh.
+    /// The rows that were taken are the caller's to retract. Updates with times of their own stay.
+    virtual void clear() {}
 
     virtual void save(PositionWriter& /*position*/) const {}
     virtual void restore(PositionReader& /*position*/, const Resumption& /*resumption*/) {}

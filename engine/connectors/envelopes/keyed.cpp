@@ -18,6 +18,8 @@ public:
         return Delta{.blocks = rows.take(), .errors = std::move(errors)};
     }
 
+    void clear() override { changes_.clear(); }
+
 protected:
     void change(const std::string& row, Diff diff) {
         const auto entry = changes_.try_emplace(row, 0).first;
@@ -45,6 +47,11 @@ public:
             throw Error(sqlstate::kDataException,
                         "a tombstone needs a KEY FORMAT to say which row it deletes");
         }
+    }
+
+    void clear() final {
+        ChangingEnvelope::clear();
+        rows_.clear();
     }
 
     void restore(PositionReader& /*position*/, const Resumption& resumption) final {
@@ -161,6 +168,11 @@ public:
         }
         if (change.before) count(before, -1);
         if (change.after) count(after, 1);
+    }
+
+    void clear() override {
+        ChangingEnvelope::clear();
+        counts_ = {};
     }
 
     void restore(PositionReader& /*position*/, const Resumption& resumption) override {

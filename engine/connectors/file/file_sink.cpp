@@ -135,10 +135,10 @@ PreparedSink prepare_destination(const sql::ast::FileDestination& file, const Si
     const sql::ast::SinkFormat& format = request.statement.format;
     if (format.registry) throw unsupported("a schema registry for a file sink").at(format.position);
     const StreamDefinition definition(request, {"overwrite"}, false);
-    const FileSinkSettings settings{absolute_path(file.path), definition.encoder,
+    const FileSinkSettings settings{request.preparation.locate(file.path), definition.encoder,
                                     definition.options.flag("overwrite") == true};
     if (!request.preparation.is_saved) check_unused(settings, SinkFile::inspect(settings.path));
-    return definition.finish("FILE " + quote_literal(settings.path),
+    return definition.finish("FILE " + quote_literal(file.path),
                              [settings](const StreamStart& start, const std::stop_token& stop) {
                                  return std::make_unique<FileWriter>(settings, start, stop);
                              });

@@ -44,7 +44,7 @@ PreparedSource prepare_connector(const sql::ast::FileConnector& file, const sql:
     const SourceOptions& options = definition.options;
     judge_volatility(options, "file", "edited or removed", definition.prepared);
     FileSettings settings{
-        .path = absolute_path(file.path),
+        .path = preparation.locate(file.path),
         .tail = options.flag("tail") == true,
         .is_nonvolatile = definition.prepared.volatility == catalog::Volatility::Nonvolatile,
         // Timed messages may be repeated, so reading them again does no harm.
@@ -63,7 +63,7 @@ PreparedSource prepare_connector(const sql::ast::FileConnector& file, const sql:
     definition.survey([&] { return std::make_unique<SurveyedFile>(settings, preparation); }, settings.tail);
     settings.framing = definition.framing();
     return definition.finish(
-        fmt::format("FILE {}{}", quote_literal(settings.path), compression_clause(compression)),
+        fmt::format("FILE {}{}", quote_literal(file.path), compression_clause(compression)),
         make_file_reader(settings));
 }
 

@@ -62,7 +62,9 @@ KafkaSettings settle_kafka_settings(std::string brokers, SourceOptions& options,
 
     KafkaSettings settings{std::move(brokers)};
     for (const std::string_view name : kOpenKafkaOptions) {
-        if (const auto value = options.text(name)) settings.properties[property_for(name)] = *value;
+        if (const auto value = options.text(name))
+            settings.properties[property_for(name)] =
+                name.ends_with("_location") ? preparation.locate(*value) : *value;
     }
     if (const auto mechanism = options.choice("sasl_mechanisms", kSaslMechanisms))
         settings.properties["sasl.mechanisms"] = ascii::uppered(kSaslMechanisms.at(*mechanism));

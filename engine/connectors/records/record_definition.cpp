@@ -57,6 +57,10 @@ RecordDefinition::RecordDefinition(const sql::ast::CreateSource& statement, cons
       format_(*statement.format),
       columns_(format_columns(format_, declared_columns(statement.columns))) {
     check_clauses(traits);
+    for (Format* format : {&format_, key_format_ ? &*key_format_ : nullptr}) {
+        if (format != nullptr && format->kind == Format::Kind::AvroSchemaFile)
+            format->argument = preparation.locate(format->argument);
+    }
     if (traits.reads_files) read_framing();
     if (decodes_keys() && !key_format_) {
         // A registry knows the key's schema. Nothing can be assumed of the key beside any other.

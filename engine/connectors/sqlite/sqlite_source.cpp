@@ -160,7 +160,7 @@ PreparedSource prepare_connector(const sql::ast::SqliteConnector& sqlite,
     PreparedSource prepared{.is_local = true};
     judge_volatility(options, "SQLite database", "changed in place", prepared);
     SqliteSettings settings{
-        .path = absolute_path(sqlite.path),
+        .path = preparation.locate(sqlite.path),
         .interval = static_cast<Time>(options.milliseconds("poll_interval").value_or(kDefaultLookIntervalMs)),
         .is_nonvolatile = prepared.volatility == catalog::Volatility::Nonvolatile};
     std::optional<SqliteFile> file;
@@ -188,7 +188,7 @@ PreparedSource prepare_connector(const sql::ast::SqliteConnector& sqlite,
     }
     prepared.definition =
         fmt::format("{} FROM SQLITE {} FOR TABLES ({}){}", definition_head(statement),
-                    quote_literal(settings.path), fmt::join(listed, ", "), options.with_clause());
+                    quote_literal(sqlite.path), fmt::join(listed, ", "), options.with_clause());
     prepared.source = std::make_unique<SqliteSource>(std::move(settings));
     return prepared;
 }
