@@ -2,6 +2,9 @@ add_subdirectory(bench)
 
 find_package(Qt6 REQUIRED COMPONENTS Test)
 
+# No test may leave anything among the user's own settings.
+set(own_settings XDG_CONFIG_HOME=${PROJECT_BINARY_DIR}/test-settings)
+
 # One executable for all of a folder's suites, since linking dominates small rebuilds. CTest runs each
 # file's suite on its own, under the folder's label.
 function(tideline_suites label)
@@ -13,7 +16,8 @@ function(tideline_suites label)
     foreach(suite ${suites})
         get_filename_component(name ${suite} NAME_WE)
         add_test(NAME ${label}/${name} COMMAND ${label}_tests ${name})
-        set_tests_properties(${label}/${name} PROPERTIES LABELS ${label} ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+        set_tests_properties(${label}/${name} PROPERTIES
+            LABELS ${label} ENVIRONMENT "QT_QPA_PLATFORM=offscreen;${own_settings}")
     endforeach()
 endfunction()
 
@@ -24,7 +28,7 @@ set(services ${PROJECT_BINARY_DIR}/services)
 # The same for a folder's suites in Python. Further arguments are added to their environment.
 function(tideline_python_suites label)
     set(environment TIDELINE_CLI=$<TARGET_FILE:tideline-cli> TIDELINE_SERVICES=${services}
-        PYTHONPATH=../support ${ARGN})
+        PYTHONPATH=../support ${own_settings} ${ARGN})
     file(GLOB suites CONFIGURE_DEPENDS *_test.py)
     foreach(suite ${suites})
         get_filename_component(name ${suite} NAME_WE)

@@ -54,12 +54,20 @@ std::string first_word(std::string_view statement) {
 class Player {
 public:
     Player(const lessons::Lesson& lesson, const PlaySettings& settings)
-        : settings_(settings), stage_(lesson), inbox_(settings.time_limit) {}
+        : settings_(settings),
+          asks_first_(!lesson.is_built_in),
+          stage_(lesson),
+          inbox_(settings.time_limit) {}
 
     void play(const lessons::Step& step) {
         say(step.text.empty() ? "" : step.text + "\n\n");
         const Script script{step.title, stage_.fill_in(step.action.sql, settings_.chosen)};
         say(script.text + "\n", "    ");
+        if (asks_first_ && waits_for_enter()) {
+            if (!step.check.sql.empty()) say("It is checked with:");
+            if (!step.check.sql.empty()) say(stage_.fill_in(step.check.sql, settings_.chosen) + "\n", "    ");
+            await_enter("Press Enter to run this, or Ctrl-C to leave.");
+        }
         const std::string failure = step.action.is_upstream ? run_upstream(script) : run(script);
         if (failure.empty() == step.action.is_refused)
             fail(failure.empty() ? "that should have been refused\n" : failure);
@@ -136,19 +144,23 @@ private:
         if (const auto stop = inbox_.stop()) throw LessonEnded(*stop);
     }
 
+    bool waits_for_enter() const { return !settings_.pause && isatty(STDIN_FILENO) != 0; }
+
     void linger() {
-        if (settings_.pause || isatty(STDIN_FILENO) == 0) {
-            for (const auto end = Steady::now() + settings_.pause.value_or(1s); Steady::now() < end; glance())
-                std::this_thread::sleep_for(kGlance);
-            return;
-        }
-        say("Press Enter to go on.");
+        if (waits_for_enter()) return await_enter("Press Enter to go on.");
+        for (const auto end = Steady::now() + settings_.pause.value_or(1s); Steady::now() < end; glance())
+            std::this_thread::sleep_for(kGlance);
+    }
+
+    void await_enter(const std::string& prompt) {
+        say(prompt);
         for (pollfd keyboard{STDIN_FILENO, POLLIN, 0}; poll(&keyboard, 1, kGlance.count()) <= 0;) glance();
         std::string line;
         std::getline(std::cin, line);
     }
 
     const PlaySettings& settings_;
+    bool asks_first_;
     lessons::Stage stage_;
     Inbox inbox_;
     std::unique_ptr<api::Engine> engine_ = api::Engine::start();

@@ -41,6 +41,9 @@ int main(int argc, char** argv) {
         return run_command_line(argc, argv);
     } catch (const tideline::cli::OutputClosed&) {
         return 0;  // The reader has all that it wants, as in `tideline-cli run … | head`.
+    } catch (const tideline::api::OpenError& error) {
+        std::cerr << "tideline-cli: " << tideline::cli::describe_refusal(error.failure);
+        return 1;
     } catch (const std::exception& error) {
         std::cerr << "tideline-cli: " << error.what() << '\n';
         return 1;

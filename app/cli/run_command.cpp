@@ -10,7 +10,7 @@ struct RunOptions {
     std::string format = "table";
     std::string path;
     std::string sql;
-    std::string workspace;
+    WorkspaceOptions workspace;
 };
 
 }  // namespace
@@ -22,7 +22,7 @@ void add_run_command(CLI::App& app) {
         ->check(CLI::IsMember(formats()))
         ->capture_default_str();
 
-    add_workspace_option(*command, options->workspace);
+    add_workspace_options(*command, options->workspace);
 
     CLI::App* input = command->add_option_group("Input")->require_option(1);
     input->add_option("script", options->path, "A file of SQL, or - for standard input");

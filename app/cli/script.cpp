@@ -66,7 +66,8 @@ Script read_script(const std::string& path) {
 }
 
 std::string describe_failure(const Script& script, api::TextSpan statement, const api::Failure& failure) {
-    const std::string_view text = script.text;
+    const std::string hidden = api::hide_secrets(script.text);
+    const std::string_view text = hidden;
     const std::size_t place = statement.offset + std::min(failure.position.value_or(0), statement.length);
     const std::string_view earlier = text.substr(0, place);
     const std::string_view before = earlier.substr(earlier.rfind('\n') + 1);

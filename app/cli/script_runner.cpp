@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "output/result_printer.h"
+#include "output/standard_output.h"
 #include "output/terminal_text.h"
 #include "running_statement.h"
 
@@ -29,34 +30,38 @@ int print_statement(RunningStatement& running, const Script& script, api::TextSp
     }
 }
 
+int print_statements(api::Engine& engine, const Script& script, Format format) try {
+    Inbox inbox(std::nullopt);
+    const auto session = engine.connect();
+    for (const api::TextSpan statement : api::split_statements(script.text)) {
+        RunningStatement running(engine, *session, inbox,
+                                 script.text.substr(statement.offset, statement.length));
+        if (const int status = print_statement(running, script, statement, format)) return status;
+    }
+    return 0;
+} catch (const OutputClosed&) {
+    return 0;  // The reader has all that it wants, but the sinks may not.
+}
+
 }  // namespace
 
-std::unique_ptr<api::Engine> open_engine(const std::string& workspace) {
-    return workspace.empty() ? api::Engine::start() : api::Engine::open(workspace);
-}
-
-bool await_sinks(api::Engine& engine, Inbox& inbox) {
-    const auto session = engine.connect();
+int await_sinks(api::Engine& engine, Inbox& inbox) {
+    const auto session = engine.connect(api::Listing::Unlisted);
     RunningStatement flush(engine, *session, inbox, "CALL tideline.flush()");
     const auto outcome = flush.next();
-    if (const auto* failure = std::get_if<api::Failure>(std::get_if<api::Event>(&outcome)))
-        std::cerr << printable_lines("warning: " + failure->message + ": " + failure->detail + '\n');
-    return std::holds_alternative<api::Event>(outcome);
+    if (std::holds_alternative<Inbox::Stop>(outcome)) return kInterruptedStatus;
+    const auto* failure = std::get_if<api::Failure>(&std::get<api::Event>(outcome));
+    if (failure == nullptr) return 0;
+    std::cerr << printable_lines("error: " + failure->message + "\ndetail: " + failure->detail + '\n');
+    return 1;
 }
 
-int run_script(const Script& script, Format format, const std::string& workspace) {
+int run_script(const Script& script, Format format, const WorkspaceOptions& workspace) {
     const auto engine = open_engine(workspace);
-    auto session = engine->connect();
+    const int status = print_statements(*engine, script, format);
+    if (status == kInterruptedStatus) return status;
     Inbox inbox(std::nullopt);
-    int status = 0;
-    for (const api::TextSpan statement : api::split_statements(script.text)) {
-        RunningStatement running(*engine, *session, inbox,
-                                 script.text.substr(statement.offset, statement.length));
-        status = print_statement(running, script, statement, format);
-        if (status != 0) break;
-    }
-    session.reset();
-    return status != kInterruptedStatus && await_sinks(*engine, inbox) ? status : kInterruptedStatus;
+    return std::max(status, await_sinks(*engine, inbox));
 }
 
 }  // namespace tideline::cli

@@ -2,9 +2,12 @@
 #include <charconv>
 #include <csignal>
 #include <fstream>
+#include <future>
 #include <iostream>
 
+#include "api/events.h"
 #include "commands.h"
+#include "output/terminal_text.h"
 #include "wire/server.h"
 
 namespace tideline::cli {
@@ -15,7 +18,7 @@ struct ServeOptions {
     std::string socket_folder;
     std::optional<std::string> listen;
     std::optional<std::string> password_file;
-    std::string workspace;
+    WorkspaceOptions workspace;
 };
 
 std::string environment_value(const char* name) {
@@ -54,6 +57,28 @@ wire::TcpOptions tcp_options(const std::string& address, const std::optional<std
     return tcp;
 }
 
+std::unique_ptr<adapter::Database> open_database(Runtime& runtime, const WorkspaceOptions& workspace) try {
+    return std::make_unique<adapter::Database>(
+        runtime, adapter::Limits(),
+        adapter::Persistence{.path = workspace.path, .consent = workspace.consent});
+} catch (const Error& error) {
+    throw api::OpenError(api::translate_error(error));
+}
+
+/// A server that has been told to stop must do so, and therefore waits only so long.
+void await_sinks_briefly(adapter::Database& database) {
+    const auto client = database.connect(false);
+    const auto outcome = std::make_shared<std::promise<std::optional<Error>>>();
+    client->submit({"SET statement_timeout = '10s'", [](const adapter::Event&) {}});
+    client->submit({"CALL tideline.flush()", [outcome](const adapter::Event& event) {
+                        if (const auto* failure = std::get_if<adapter::Failure>(&event))
+                            outcome->set_value(failure->error);
+                        if (std::holds_alternative<adapter::Done>(event)) outcome->set_value({});
+                    }});
+    if (const std::optional<Error> error = outcome->get_future().get())
+        std::cerr << printable_lines("warning: not all was written: " + explain_in_line(*error) + '\n');
+}
+
 void serve(const ServeOptions& options) {
     wire::ServerOptions server_options{options.socket_folder};
     if (options.listen) server_options.tcp = tcp_options(*options.listen, options.password_file);
@@ -66,9 +91,9 @@ void serve(const ServeOptions& options) {
     pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
 
     const auto runtime = make_system_runtime();
-    adapter::Database database(*runtime, {}, {options.workspace});
-    const wire::Server server(*runtime, database, server_options);
-    for (const std::string& address : server.addresses()) std::cout << "Listening on " << address << '\n';
+    const auto database = open_database(*runtime, options.workspace);
+    std::optional<wire::Server> server(std::in_place, *runtime, *database, server_options);
+    for (const std::string& address : server->addresses()) std::cout << "Listening on " << address << '\n';
     std::cout << "Connect with: psql -h " << std::filesystem::absolute(options.socket_folder).string()
               << " -p " << wire::kSocketPort << '\n'
               << std::flush;
@@ -76,6 +101,8 @@ void serve(const ServeOptions& options) {
     int signal = 0;
     sigwait(&stop_signals, &signal);
     pthread_sigmask(SIG_UNBLOCK, &stop_signals, nullptr);  // A second one ends a slow shutdown.
+    server.reset();
+    await_sinks_briefly(*database);
 }
 
 }  // namespace
@@ -96,7 +123,7 @@ void add_serve_command(CLI::App& app) {
                      "Holds the password, in place of TIDELINE_PASSWORD")
         ->type_name("FILE")
         ->needs(listen);
-    add_workspace_option(*command, options->workspace);
+    add_workspace_options(*command, options->workspace);
     command->footer(
         "Only this user can open the socket, which needs no password. Ctrl-C stops the server.\n\n"
         "Example:\n"

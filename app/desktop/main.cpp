@@ -35,11 +35,11 @@ bool open_files(widgets::EditorTabs& editors, const std::vector<std::string>& fi
         files, [&](const std::string& file) { return editors.open(QString::fromStdString(file)); });
 }
 
-/// A large workspace takes a while to read. Since closing one does nothing that a crash would not, the way
+/// A large workspace takes a while to read. Since a crash does it no harm, the way
 /// to cancel is simply to exit.
 std::unique_ptr<api::Engine> open_with_progress(const std::string& path) {
     using namespace std::chrono_literals;
-    auto opening = std::async(std::launch::async, api::Engine::open, path);
+    auto opening = std::async(std::launch::async, api::Engine::open, path, api::Consent::Ask);
     if (opening.wait_for(400ms) == std::future_status::ready) return opening.get();
 
     QProgressDialog progress({}, QObject::tr("Cancel"), 0, 0);
@@ -91,7 +91,8 @@ int show_workbench(const Options& options, const QString& settings, std::optiona
                          }
                      });
     if (!options.screenshot.empty())
-        screenshot_and_exit(workbench, QString::fromStdString(options.screenshot), !options.demo.empty());
+        screenshot_and_exit(workbench, QString::fromStdString(options.screenshot),
+                            !options.demo.empty() && lessons::load_lesson(options.demo).is_built_in);
     if (QApplication::platformName() == "offscreen") {
         // Its screen is small, and nothing needs to fit on it.
         workbench.window().resize(1600, 1000);

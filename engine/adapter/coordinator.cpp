@@ -30,7 +30,7 @@ Coordinator::Coordinator(Runtime& runtime, Limits limits, Persistence persistenc
       background_(runtime.start_executor("storage")),
       wall_clock_(runtime),
       clock(runtime),
-      controller(runtime, {*executor_, *background_}),
+      controller(runtime, memory_budget, {*executor_, *background_}),
       clusters(catalog, controller, limits.replica_bytes),
       farewells(runtime, *executor_),
       workspace(std::make_unique<Workspace>(*this, std::move(persistence))) {

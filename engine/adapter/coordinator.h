@@ -114,6 +114,7 @@ public:
     Runtime& runtime;
     const Limits limits;
     const SourceAdapter adapt_source;
+    MemoryBudget memory_budget{runtime};
 
 private:
     std::unique_ptr<Executor> executor_;

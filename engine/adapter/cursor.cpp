@@ -19,7 +19,10 @@ Async describe_without_rows(Execution& execution, const ReadSource& source) {
 Cursor::Cursor(Execution opener, const ReadSource& source)
     : execution_(std::move(opener)), reading_(read(source)) {
     execution_.emit = [this](const Event& event) {
-        if (const auto* started = std::get_if<Started>(&event)) rows_.emplace(*started);
+        if (const auto* started = std::get_if<Started>(&event)) {
+            rows_.emplace(*started);
+            dependencies_ = started->dependencies;
+        }
         if (rows_) rows_->push(event);
         wake_();
     };

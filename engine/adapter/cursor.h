@@ -22,6 +22,7 @@ public:
 
     /// Waits for a query's whole result, or for a subscription to start.
     Async open();
+    const std::vector<ObjectId>& dependencies() const { return dependencies_; }
     RowQueue& rows() { return *rows_; }
     /// Whether no more rows will join the queue.
     bool has_ended() const { return ended_; }
@@ -41,6 +42,7 @@ private:
 
     Execution execution_;
     std::optional<RowQueue> rows_;
+    std::vector<ObjectId> dependencies_;
     std::exception_ptr failure_;
     bool ended_ = false;
     bool has_moved_ = false;

@@ -61,6 +61,10 @@ Database::Database(Runtime& runtime, Limits limits, Persistence persistence, Sou
 
 Database::~Database() = default;
 
+const MemoryBudget& Database::memory_budget() const {
+    return coordinator_->memory_budget;
+}
+
 std::unique_ptr<Client> Database::connect(bool is_listed) {
     return std::make_unique<Client>(*coordinator_, is_listed);
 }

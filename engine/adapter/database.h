@@ -3,9 +3,10 @@
 #pragma once
 
 #include "core/batch.h"
-#include "core/runtime.h"
+#include "core/memory_budget.h"
 #include "core/secrets.h"
 #include "sql/planner.h"
+#include "tideline/consent.h"
 #include "tideline/results.h"
 
 namespace tideline::connectors {
@@ -128,7 +129,9 @@ struct Persistence {
     std::string path{};  ///< It is made if need be. With none, everything lives in memory.
     std::string vfs{};   ///< The SQLite file system; by default, the computer's.
     std::shared_ptr<SecretStore> secrets{};  ///< By default, the user's.
-    /// For a look at the definitions: nothing is saved, and nothing outside is read or written.
+    std::shared_ptr<SecretStore> trust{};    ///< Likewise, for what the user has agreed to.
+    api::Consent consent = api::Consent::Require;
+    /// For a look at the definitions: nothing is saved, and no source or sink is started.
     bool is_dormant = false;
 };
 
@@ -144,6 +147,8 @@ public:
     Database(const Database&) = delete;
     Database& operator=(const Database&) = delete;
     ~Database();
+
+    const MemoryBudget& memory_budget() const;
 
     /// Overviews show the reads of listed clients alone.
     std::unique_ptr<Client> connect(bool is_listed = true);

@@ -5,6 +5,7 @@
 #include "adapter/statements/system.h"
 #include "adapter/workspace/workspace.h"
 #include "sql/parser/parser.h"
+#include "sql/parser/secrets.h"
 
 namespace tideline::adapter {
 namespace {
@@ -101,6 +102,7 @@ Async Session::run(Request& request, std::string& tag) {
             std::make_shared<sql::ast::Statement>(sql::ast::SelectStatement{view->query}, statement->text);
     if (statement) {
         if (status_ == TransactionStatus::Failed && !ends_failure(*statement)) throw aborted_transaction();
+        pass_on_warnings(request);
         const bool is_alone = !in_block() && !request.more_follows && !open_;
         Execution execution{*this,
                             coordinator_,
@@ -113,6 +115,13 @@ Async Session::run(Request& request, std::string& tag) {
         tag = execution.tag;
     }
     if (!in_block() && !request.more_follows) co_await commit();
+}
+
+void Session::pass_on_warnings(const Request& request) {
+    if (!is_listed_ || !request.parameters.values) return;
+    for (const std::string& warning : warnings_of(coordinator_)) {
+        if (warnings_given_.insert(warning).second) request.on_event(Notice{warning});
+    }
 }
 
 void Session::start_timeout() {
@@ -146,7 +155,12 @@ void Session::close() {
 void Session::fail_running(const Error& error) {
     turn.reset();
     abort_transaction();
-    end_running(Failure{error, status_});
+    Error shown = name_memory_holders(coordinator_, error);
+    const auto& statement = queue_.front().statement;
+    if (const auto* text = std::get_if<std::string>(&statement)) sql::hide_secrets_of(*text, shown);
+    if (const auto* parsed = std::get_if<sql::ast::StatementPtr>(&statement))
+        sql::hide_secrets_of((*parsed)->text, shown);
+    end_running(Failure{std::move(shown), status_});
 }
 
 void Session::stop_running(const Error& error) {

@@ -34,6 +34,7 @@ struct Execution {
     std::optional<CopiedRows> copied{};
     bool is_replay = false;  ///< Of a saved definition, on objects that nobody else has yet seen.
     std::string tag{};
+    std::optional<std::string> maker{};  ///< Of a source or sink that is being made again.
 };
 
 class Session {
@@ -110,6 +111,7 @@ private:
     Async run(Request& request, std::string& tag);
     Async await_turn();
     Async store_transaction();
+    void pass_on_warnings(const Request& request);
     void start_timeout();
     void end_running(Event outcome);
     void fail_running(const Error& error);
@@ -125,6 +127,7 @@ private:
     TransactionStatus status_ = TransactionStatus::Idle;
     std::optional<Open> open_;
     std::shared_ptr<bool> timeout_;  ///< Lives as long as the request that it limits.
+    std::set<std::string> warnings_given_;
     bool is_saving_ = false;
     Async serving_;
 };

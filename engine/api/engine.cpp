@@ -73,8 +73,8 @@ std::unique_ptr<Engine> Engine::start() {
     return std::make_unique<EmbeddedEngine>(adapter::Persistence());
 }
 
-std::unique_ptr<Engine> Engine::open(const std::string& path) {
-    return open_workspace({path});
+std::unique_ptr<Engine> Engine::open(const std::string& path, Consent consent) {
+    return open_workspace({.path = path, .consent = consent});
 }
 
 std::unique_ptr<Engine> open_workspace(adapter::Persistence persistence) {

@@ -44,7 +44,7 @@ void export_objects(Session& session, const std::string& dialect, const std::vec
 std::variant<Export, Failure> export_workspace(const std::string& path, const std::string& dialect,
                                                const std::vector<std::string>& objects) try {
     std::promise<std::variant<Export, Failure>> outcome;
-    const auto engine = open_workspace({.path = path, .is_dormant = true});
+    const auto engine = open_workspace({.path = path, .consent = Consent::Offline, .is_dormant = true});
     const auto session = engine->connect();
     export_objects(*session, dialect, objects, [&](auto result) { outcome.set_value(std::move(result)); });
     return outcome.get_future().get();

@@ -8,6 +8,7 @@
 #include "expr/scalars/quoting.h"
 #include "sql/parser/lexer.h"
 #include "sql/parser/parser.h"
+#include "sql/parser/secrets.h"
 #include "tideline/tideline.h"
 
 namespace tideline::api {
@@ -58,12 +59,25 @@ std::string selected_query(const Token& first, Lexer& lexer) {
     return text_between(first, last);
 }
 
+std::vector<TextSpan> public_spans(const std::vector<sql::TextSpan>& found) {
+    std::vector<TextSpan> spans;
+    spans.reserve(found.size());
+    for (const auto [offset, length] : found) spans.push_back({offset, length});
+    return spans;
+}
+
 }  // namespace
 
 std::vector<TextSpan> split_statements(std::string_view script) {
-    std::vector<TextSpan> spans;
-    for (const auto [offset, length] : sql::split_statements(script)) spans.push_back({offset, length});
-    return spans;
+    return public_spans(sql::split_statements(script));
+}
+
+std::vector<TextSpan> find_secrets(std::string_view sql) {
+    return public_spans(sql::find_secrets(sql));
+}
+
+std::string hide_secrets(std::string_view sql) {
+    return sql::hide_secrets(sql);
 }
 
 std::vector<TextSpan> split_tokens(std::string_view text) {

@@ -112,6 +112,8 @@ struct Object {
     std::string statement;                         ///< As the user wrote it.
     IndexKey key;                                  ///< Of an index.
     Word recursion_limit = 0;                      ///< The setting that it was made under.
+    /// Of a source or sink: the workspace that it was created in, which may be one that this is a copy of.
+    std::string maker;
 };
 
 }  // namespace tideline::catalog

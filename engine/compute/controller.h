@@ -13,7 +13,8 @@ namespace tideline::compute {
 
 class Controller {
 public:
-    Controller(Runtime& runtime, storage::Executors executors) : runtime_(runtime), executors_(executors) {}
+    Controller(Runtime& runtime, const MemoryBudget& budget, storage::Executors executors)
+        : runtime_(runtime), budget_(budget), executors_(executors) {}
 
     /// It takes each of its cluster's dataflows up where that stands.
     void add_replica(const ReplicaSpec& spec);
@@ -83,6 +84,7 @@ private:
     void review_failures();
 
     Runtime& runtime_;
+    const MemoryBudget& budget_;
     storage::Executors executors_;
     std::map<ObjectId, std::shared_ptr<Replica>> replicas_;
     std::map<ObjectId, ObjectId> successors_;

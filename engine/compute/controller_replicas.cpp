@@ -11,7 +11,8 @@ void Controller::add_replica(const ReplicaSpec& spec) {
         });
     };
     Replica& replica =
-        *replicas_.emplace(spec.id, std::make_shared<Replica>(runtime_, spec, on_report)).first->second;
+        *replicas_.emplace(spec.id, std::make_shared<Replica>(runtime_, budget_, spec, on_report))
+             .first->second;
     for (auto& [id, flow] : flows_) {
         if (flow.request.cluster == spec.cluster) add_run(flow, replica);
     }

@@ -10,6 +10,14 @@ namespace {
 
 /// The bookkeeping that an arrangement spends on one change, roughly.
 constexpr std::size_t kBytesPerIndexChange = 80;
+/// A chunk this large ends the turn, so that the state which it adds to is measured before the next.
+constexpr std::size_t kWideChunkBytes = std::size_t{4} << 20;
+
+bool is_wide(Chunk chunk) {
+    std::size_t bytes = 0;
+    for (const Column* column : chunk.columns) bytes += column->memory();
+    return bytes > kWideChunkBytes;
+}
 
 }  // namespace
 
@@ -87,6 +95,7 @@ bool Dataflow::run(std::size_t budget) {
             if (!confer()) return true;
         } else if (!stack_.empty()) {
             work();
+            if (std::exchange(has_met_wide_chunk_, false)) break;
         } else if (!awake_.empty()) {
             complete_next();
         } else if (in_step_) {
@@ -136,6 +145,7 @@ void Dataflow::work() {
             return;
         }
         vertex.rows += frame.chunk->size();
+        has_met_wide_chunk_ = !frame.chunk->empty() && is_wide(*frame.chunk);
         if (frame.chunk->empty()) frame.chunk = nullptr;
         if (frame.chunk != nullptr && frame.node + 1 == vertices_.size()) collect(*frame.chunk);
     }

@@ -95,6 +95,7 @@ private:
 
     Time upper_, target_;
     bool in_step_ = false;
+    bool has_met_wide_chunk_ = false;
     Step step_;
     std::vector<Frame> stack_;
     std::priority_queue<plan::NodeId, std::vector<plan::NodeId>, std::greater<>> awake_;

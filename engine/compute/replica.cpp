@@ -4,7 +4,7 @@
 
 namespace tideline::compute {
 
-Replica::Replica(Runtime& runtime, ReplicaSpec spec,
+Replica::Replica(Runtime& runtime, const MemoryBudget& budget, ReplicaSpec spec,
                  const std::function<void(std::size_t, Report)>& on_report)
     : spec_(std::move(spec)) {
     const auto send = [this](std::size_t from, std::size_t to, ObjectId id, Parcel parcel) {
@@ -16,7 +16,7 @@ Replica::Replica(Runtime& runtime, ReplicaSpec spec,
         executors_.push_back(runtime.start_executor(spec_.name));
         workers_.push_back(std::make_unique<Worker>(
             number, *executors_.back(),
-            Worker::Shared{spec_.workers, spec_.memory_limit, memory_, on_report, send}));
+            Worker::Shared{spec_.workers, spec_.memory_limit, memory_, budget, on_report, send}));
     }
 }
 

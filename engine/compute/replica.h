@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compute/protocol.h"
-#include "core/runtime.h"
+#include "core/memory_budget.h"
 
 namespace tideline::compute {
 
@@ -25,7 +25,7 @@ struct Probe {
 class Replica {
 public:
     /// Each worker reports on its own executor.
-    Replica(Runtime& runtime, ReplicaSpec spec,
+    Replica(Runtime& runtime, const MemoryBudget& budget, ReplicaSpec spec,
             const std::function<void(std::size_t worker, Report)>& on_report);
     Replica(const Replica&) = delete;
     Replica& operator=(const Replica&) = delete;

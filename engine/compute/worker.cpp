@@ -5,6 +5,9 @@ namespace {
 
 /// A few milliseconds of work. It is counted in chunks, so that a seeded run repeats exactly.
 constexpr std::size_t kChunksPerTurn = 200;
+/// What a dataflow may take though there is no room, so that small ones live on beside the culprit.
+constexpr std::size_t kGraceBytes = std::size_t{16} << 20;
+constexpr std::size_t kBudgetCheckBytes = std::size_t{1} << 20;
 
 }  // namespace
 
@@ -64,11 +67,30 @@ void Worker::drop(ObjectId id) {
 
 void Worker::take_turn(ObjectId id, Running& running) {
     const Time before = running.dataflow->upper();
-    running.busy = !running.dataflow->run(kChunksPerTurn);
+    {
+        const GrowthWatch watch(guard_turn());
+        running.busy = !running.dataflow->run(kChunksPerTurn);
+    }
     check_memory(running);
     if (running.dataflow->upper() > before) shared_.report(number_, running.dataflow->take_report());
     if (running.busy)
         executor_.post([this, id] { attempt(id, [&](Running& again) { take_turn(id, again); }); });
+}
+
+/// State is measured only between turns, and one chunk of wide values can take gigabytes.
+GrowthWatch::Listener Worker::guard_turn() const {
+    return [this, taken = std::size_t{0}, used_before = std::size_t{0}](std::size_t bytes) mutable {
+        if (taken == 0) used_before = shared_.budget.used();
+        const std::size_t earlier = std::exchange(taken, taken + bytes);
+        if (taken <= kGraceBytes) return;
+        // Some of `earlier` has been freed again, and the process's growth includes other threads', so each
+        // is an upper bound. A buffer doubles, and may use little of its new half.
+        const std::size_t used = shared_.budget.used();
+        const std::size_t held = std::min(earlier, used - std::min(used, used_before)) + bytes / 2;
+        if (held <= kGraceBytes) return;
+        if (held > shared_.memory_limit) throw MemoryRefusal(over_limit());
+        if (!shared_.budget.has_room(bytes / 2)) throw MemoryRefusal(shared_.budget.exhausted("the query"));
+    };
 }
 
 void Worker::check_memory(Running& running) const {
@@ -77,9 +99,22 @@ void Worker::check_memory(Running& running) const {
         running.dataflow->measure(std::span(*running.gauges).subspan(number_ * nodes, nodes));
     const std::size_t before = std::exchange(running.memory, now);
     const std::size_t total = shared_.memory += now - before;
-    if (now <= before || total <= shared_.memory_limit || running.dataflow->has_ended()) return;
-    throw Error(sqlstate::kOutOfMemory, "the query needs more than its replica's {} MiB of memory",
-                shared_.memory_limit >> 20)
+    running.memory_within_budget = std::min(running.memory_within_budget, now);
+    if (now <= before || running.dataflow->has_ended()) return;
+    if (total > shared_.memory_limit) throw over_limit();
+
+    const std::size_t growth = now - running.memory_within_budget;
+    if (growth < kBudgetCheckBytes) return;
+    if (shared_.budget.has_room()) {
+        running.memory_within_budget = now;
+    } else if (growth > kGraceBytes) {
+        throw shared_.budget.exhausted("the query");
+    }
+}
+
+Error Worker::over_limit() const {
+    return Error(sqlstate::kOutOfMemory, "the query needs more than its replica's {} MiB of memory",
+                 shared_.memory_limit >> 20)
         .with_hint(
             "A join with no condition, or on a very common value, is the usual cause. Otherwise, add a "
             "replica with a greater MEMORY LIMIT.");

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compute/dataflow.h"
-#include "core/runtime.h"
+#include "core/memory_budget.h"
 
 namespace tideline::compute {
 
@@ -15,6 +15,7 @@ public:
         std::size_t size;
         std::size_t memory_limit;
         std::atomic<std::size_t>& memory;
+        const MemoryBudget& budget;
         std::function<void(std::size_t worker, Report)> report;
         std::function<void(std::size_t from, std::size_t to, ObjectId, Parcel)> send;
     };
@@ -35,13 +36,16 @@ private:
         std::shared_ptr<Gauges> gauges;
         bool busy = false;
         std::size_t memory = 0;
+        std::size_t memory_within_budget = 0;  ///< What it held when the process last had room.
     };
 
     /// Runs `action` on the dataflow, and stops the dataflow if that throws.
     template <class Action>
     void attempt(ObjectId id, Action action);
     void take_turn(ObjectId id, Running& running);
+    GrowthWatch::Listener guard_turn() const;
     void check_memory(Running& running) const;
+    Error over_limit() const;
 
     std::size_t number_;
     Executor& executor_;

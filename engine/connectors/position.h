@@ -24,6 +24,8 @@ public:
 
     std::uint64_t number();
     std::string text();
+    /// Whether all has been read. A position from an earlier format may end sooner.
+    bool at_end() const { return rest_.empty(); }
 
 private:
     std::string_view rest_;

@@ -40,7 +40,6 @@ struct TableOutput {
 
 struct StreamStart {
     std::optional<std::string> position;  ///< Nothing to start from the beginning.
-    bool may_overwrite = false;           ///< Whether what is there is this sink's own, and of no more use.
 };
 
 struct StreamOutput {
@@ -50,6 +49,8 @@ struct StreamOutput {
     std::vector<std::string> unique_key;
     /// The milliseconds between batches while nothing changes, if it wants those too.
     std::optional<Time> progress_interval;
+    /// Whether a position is of no use here, so that the sink starts afresh. It must be quick.
+    std::function<bool(const std::string& position)> is_left_behind;
 };
 
 struct PreparedSink {

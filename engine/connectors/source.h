@@ -36,6 +36,8 @@ public:
 
     /// The timeline's clock.
     virtual Time now() const = 0;
+    /// Whether that clock is frozen, so that it moves only by steps which someone asked for.
+    virtual bool is_clock_frozen() const = 0;
     /// Runs `task` once that clock has reached `time`.
     virtual void wake_at(Time time, Task task) = 0;
     /// Runs `task` soon, even with the clock frozen. Any thread may call this one.

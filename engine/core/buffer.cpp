@@ -6,11 +6,14 @@
 
 #include <cstdint>
 
+#include "core/memory_budget.h"
+
 namespace tideline {
 
 /// A large table is read at random, so with small pages nearly every probe would miss the TLB too.
 void* reallocate(void* memory, std::size_t bytes) {
     constexpr std::size_t kHugePage = std::size_t{2} << 20;
+    GrowthWatch::note(bytes - std::min(bytes, malloc_usable_size(memory)));
     char* grown = static_cast<char*>(std::realloc(memory, bytes));
     if (grown == nullptr) throw std::bad_alloc();
     if (bytes >= kHugePage) {

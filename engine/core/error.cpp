@@ -2,8 +2,9 @@
 
 #include <mutex>
 #include <set>
-
 #include <tuple>
+
+#include "core/memory_budget.h"
 
 namespace tideline {
 
@@ -55,6 +56,8 @@ Error current_error() {
         throw;
     } catch (const Error& error) {
         return error;
+    } catch (const MemoryRefusal& refusal) {
+        return refusal.cause;
     } catch (const std::bad_alloc&) {
         return Error(sqlstate::kOutOfMemory, "out of memory");
     } catch (const std::exception& other) {

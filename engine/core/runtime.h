@@ -1,7 +1,8 @@
-// The clock and the threads, handed to the engine so that a test can run all of it on one thread.
+// The clock, the threads and the memory, handed to the engine so that a test can run all of it on one thread.
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -25,13 +26,28 @@ public:
     virtual void stop() = 0;
 };
 
+/// In bytes, for the whole process.
+struct MemoryUse {
+    std::size_t used = 0;
+    std::size_t capacity = 0;  ///< The machine's, or its container's.
+    /// How far `used` can go before a limit on the address space is near.
+    std::size_t ceiling = SIZE_MAX;
+};
+
 class Runtime {
 public:
     virtual ~Runtime() = default;
 
     /// Wall time in Unix milliseconds. It may jump either way.
     virtual Time now() const = 0;
+    /// Milliseconds that never jump, and go on while the computer sleeps.
+    virtual Time uptime() const = 0;
     virtual std::unique_ptr<Executor> start_executor(const std::string& name) = 0;
+
+    /// Any thread may call these.
+    virtual MemoryUse memory() const = 0;
+    /// Gives freed memory back to the system, so that it no longer counts as used.
+    virtual void trim_memory() const = 0;
 };
 
 /// The computer's clock, and a thread for each executor.

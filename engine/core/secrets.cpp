@@ -23,6 +23,8 @@ void check_secret_call(GError* failure) {
 /// A file for each secret, so that two programs never overwrite each other's.
 class FileSecrets final : public SecretStore {
 public:
+    explicit FileSecrets(std::string folder) : folder_(std::move(folder)) {}
+
     void put(const std::string& key, const std::string& secret) override {
         const std::filesystem::path file = file_of(key);
         // If this fails then so does the write, with the cause.
@@ -44,12 +46,14 @@ public:
     }
 
 private:
-    static std::filesystem::path file_of(const std::string& key) {
+    std::filesystem::path file_of(const std::string& key) const {
         const char* given = g_getenv("XDG_CONFIG_HOME");
         const std::filesystem::path settings =
             given != nullptr && *given == '/' ? given : std::filesystem::path(g_get_home_dir()) / ".config";
-        return settings / "Tideline" / "secrets" / to_hex(key);
+        return settings / "Tideline" / folder_ / to_hex(key);
     }
+
+    std::string folder_;
 };
 
 class KeychainSecrets final : public SecretStore {
@@ -116,13 +120,17 @@ public:
 
 private:
     KeychainSecrets keychain_;
-    FileSecrets files_;
+    FileSecrets files_{"secrets"};
 };
 
 }  // namespace
 
 std::shared_ptr<SecretStore> make_user_secret_store() {
     return std::make_shared<UserSecrets>();
+}
+
+std::shared_ptr<SecretStore> make_user_trust_store() {
+    return std::make_shared<FileSecrets>("trust");
 }
 
 }  // namespace tideline

@@ -20,5 +20,7 @@ public:
 /// The system keychain where one is running, or else files beside the user's settings that only their
 /// owner can read. It touches neither until it is used.
 std::shared_ptr<SecretStore> make_user_secret_store();
+/// Files of the same kind, for the record of which workspaces the user trusts.
+std::shared_ptr<SecretStore> make_user_trust_store();
 
 }  // namespace tideline

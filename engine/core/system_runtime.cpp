@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <pthread.h>
 
 #include <condition_variable>
@@ -7,6 +8,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/process_memory.h"
 #include "core/runtime.h"
 
 namespace tideline {
@@ -107,9 +109,21 @@ public:
         return std::chrono::duration_cast<std::chrono::milliseconds>(elapsed).count();
     }
 
+    Time uptime() const override {
+        timespec elapsed{};
+        clock_gettime(CLOCK_BOOTTIME, &elapsed);
+        return static_cast<Time>(elapsed.tv_sec) * 1000 + elapsed.tv_nsec / 1'000'000;
+    }
+
     std::unique_ptr<Executor> start_executor(const std::string& name) override {
         return std::make_unique<ThreadExecutor>(name);
     }
+
+    MemoryUse memory() const override { return memory_.measure(); }
+    void trim_memory() const override { malloc_trim(0); }
+
+private:
+    ProcessMemory memory_;
 };
 
 }  // namespace

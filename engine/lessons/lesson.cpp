@@ -176,7 +176,10 @@ std::vector<std::string> built_in_lessons() {
 
 Lesson load_lesson(const std::string& name) {
     for (const auto& [path, text] : resources()) {
-        if (!name.empty() && lesson_name(path) == name) return parse_lesson(text, path);
+        if (name.empty() || lesson_name(path) != name) continue;
+        Lesson lesson = parse_lesson(text, path);
+        lesson.is_built_in = true;
+        return lesson;
     }
     std::error_code missing;
     std::ifstream file;

@@ -1,1 +1,1 @@
-tideline_layer(sql PUBLIC tideline::catalog PRIVATE ${PG_QUERY_LIBRARY} ${PROTOBUF_C_LIBRARY})
+tideline_layer(sql PUBLIC tideline::catalog PRIVATE ${PG_QUERY_LIBRARY} ${PROTOBUF_C_LIBRARY} PkgConfig::re2)

@@ -5,9 +5,8 @@
 namespace tideline::storage {
 namespace {
 
-std::size_t clutter_of(const Block& block) {
-    const std::size_t retractions = std::ranges::count_if(block.diffs(), [](Diff diff) { return diff < 0; });
-    return 2 * retractions + (block.size() < kBlockRows / 2 ? kBlockOverhead : 0);
+std::size_t retractions_in(const Block& block) {
+    return std::ranges::count_if(block.diffs(), [](Diff diff) { return diff < 0; });
 }
 
 /// Cancels retractions and fills small blocks. Large blocks that lose nothing stay shared.
@@ -34,7 +33,9 @@ Blocks merge_blocks(const std::vector<Type>& types, const Blocks& blocks) {
 
 void Collection::append(Delta delta) {
     if (delta.empty()) return;
-    record({delta.time, delta.rows(), delta.memory()});
+    const std::size_t bytes = delta.memory();
+    record({delta.time, delta.rows(), bytes});
+    memory_ += bytes;
     latest_errors_.add(delta.errors);
     log_rows_ += delta.rows();
     log_blocks_ += delta.blocks.size();
@@ -82,7 +83,13 @@ void Collection::forget(std::size_t count) {
         base_rows_ += log_.front().rows();
         log_rows_ -= log_.front().rows();
         log_blocks_ -= log_.front().blocks.size();
-        for (const BlockPtr& block : log_.front().blocks) base_clutter_ += clutter_of(*block);
+        std::size_t retractions = 0;
+        for (const BlockPtr& block : log_.front().blocks) {
+            retractions += retractions_in(*block);
+            if (block->size() < kBlockRows / 2) base_clutter_ += kBlockOverhead;
+        }
+        base_clutter_ += 2 * retractions;
+        if (retractions > 0) ++removals_compacted_;
         log_.pop_front();
     }
     merge_if_worthwhile();
@@ -90,22 +97,29 @@ void Collection::forget(std::size_t count) {
 
 /// Merging only when a fixed share of the base would go keeps its cost constant for each update.
 void Collection::merge_if_worthwhile() {
-    if (merging_ || base_.blocks.size() < 2 || base_clutter_ * 4 <= base_rows_) return;
-    merging_ = true;
+    if (base_.blocks.size() > 1 && base_clutter_ * 4 > base_rows_) merge();
+}
+
+void Collection::merge() {
+    if (std::exchange(merging_, true)) return;
     base_clutter_ = 0;
-    executors_.background.post(
-        [self = weak_from_this(), &owner = executors_.owner, types = types_, blocks = base_.blocks] {
-            owner.post([self, replaced = blocks.size(), merged = merge_blocks(types, blocks)]() mutable {
+    executors_.background.post([self = weak_from_this(), &owner = executors_.owner, types = types_,
+                                blocks = base_.blocks, removals = removals_compacted_] {
+        owner.post(
+            [self, removals, replaced = blocks.size(), merged = merge_blocks(types, blocks)]() mutable {
                 const auto collection = self.lock();
                 if (!collection) return;
                 Blocks& base = collection->base_.blocks;
                 merged.insert(merged.end(), base.begin() + static_cast<std::ptrdiff_t>(replaced), base.end());
+                collection->memory_ -= collection->base_.memory();
                 base = std::move(merged);
+                collection->memory_ += collection->base_.memory();
                 collection->base_rows_ = collection->base_.rows();
+                collection->removals_cancelled_ = removals;
                 collection->merging_ = false;
                 collection->merge_if_worthwhile();
             });
-        });
+    });
 }
 
 }  // namespace tideline::storage

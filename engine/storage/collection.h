@@ -47,6 +47,13 @@ public:
     std::vector<Delta> history() const;
 
     std::size_t stored_rows() const { return base_rows_ + log_rows_; }
+    /// How many times up to `since` have removed rows, and how many of those no longer show in a snapshot.
+    std::size_t removals_compacted() const { return removals_compacted_; }
+    std::size_t removals_cancelled() const { return removals_cancelled_; }
+    /// Starts to cancel the rest, unless that is under way.
+    void merge();
+
+    std::size_t memory() const { return memory_; }
     std::size_t weight() const {
         return stored_rows() + kBlockOverhead * (base_.blocks.size() + log_blocks_);
     }
@@ -64,6 +71,8 @@ private:
 
     std::size_t log_rows_ = 0, log_blocks_ = 0;
     std::size_t base_rows_ = 0;
+    std::size_t memory_ = 0;
+    std::size_t removals_compacted_ = 0, removals_cancelled_ = 0;
     std::size_t base_clutter_ = 0;  ///< In rows' worth of memory that a merge would free.
     bool merging_ = false;
 };

@@ -10,7 +10,8 @@ namespace tideline::wire {
 Async<std::string> copy_from_client(Channel& channel, EngineLink& link, adapter::Request& request) {
     const auto statement = std::get<sql::ast::StatementPtr>(request.statement);
     const adapter::Described described = co_await link.describe(statement, request.parameters.types);
-    adapter::CopyDecoder decoder(*statement->as<sql::ast::CopyFrom>(), described.copied_columns);
+    adapter::CopyDecoder decoder(*statement->as<sql::ast::CopyFrom>(), described.copied_columns,
+                                 link.memory_budget());
     reply::copy_response(channel.out(), reply::Copy::In, described.copied_columns.size());
 
     // Flush and Sync are allowed and ignored, since a client may send them before it knows that this is a

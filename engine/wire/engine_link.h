@@ -14,6 +14,7 @@ public:
     ~EngineLink();
 
     CancelKey cancel_key() const { return key_; }
+    const MemoryBudget& memory_budget() const { return services_.database.memory_budget(); }
     /// Up to date once `settle` has returned.
     adapter::TransactionStatus status() const { return status_; }
     /// Throws if the transaction has failed.

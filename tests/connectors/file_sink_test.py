@@ -9,7 +9,7 @@ from typing import Any
 
 from avro import datafile, io as avro_io  # type: ignore[import]
 
-from serving import CLI, refusal
+from serving import CLI, refusal, settings_in
 from sinking import COLUMNS, NAMES, SinkTest
 
 OWN_COLUMNS = {"NONE": "mz_timestamp bigint, mz_diff bigint, ", "UPSERT": "mz_state text, "}
@@ -152,7 +152,8 @@ class FileSinkTest(SinkTest):
         self.crash()
         data.write_text("".join(f"{n}\n" for n in range(200_000)))
         done = subprocess.run([CLI, "run", "--workspace", self.folder / "w.tideline", "--format", "json", "-c",
-                               r"SELECT E'[\n1]'::json AS j; SELECT 1 / 0"], text=True, capture_output=True)
+                               r"SELECT E'[\n1]'::json AS j; SELECT 1 / 0"], text=True, capture_output=True,
+                              env=settings_in(self.folder))
         self.assertEqual((done.returncode, done.stdout), (1, '{"j":[ 1]}\n'))
         counts = [json.loads(line)["count"] for line in path.read_text().splitlines()]
         self.assertEqual(max(counts), 200_000)

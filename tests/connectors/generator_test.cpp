@@ -52,6 +52,23 @@ private slots:
         QCOMPARE(replay.commits, 4);
     }
 
+    void skips_a_long_absence_and_makes_up_for_a_short_one() {
+        constexpr Time kMonth = Time{30} * 24 * 3'600'000;
+        FakeFeed feed("CREATE SOURCE s FROM LOAD GENERATOR BANK (TICK INTERVAL '1s')");
+        const auto transfers = [&] { return generated_rows(feed, 1); };
+        feed.is_frozen = false;
+        feed.advance(60'000);
+        QCOMPARE(transfers().size(), 60U);
+        feed.advance(kMonth);
+        QCOMPARE(transfers().size(), 61U);
+        QCOMPARE(transfers().back()[4].word(), static_cast<Word>(feed.now()) * 1000);
+        feed.restart();
+        feed.advance(1000);
+        QCOMPARE(transfers().size(), 62U);
+        QCOMPARE(transfers().back()[4].word(), static_cast<Word>(feed.now()) * 1000);
+        QCOMPARE(feed.table(0).size(), 10);
+    }
+
     void starts_with_the_backlog() {
         const FakeFeed feed(
             "CREATE SOURCE s FROM LOAD GENERATOR AUCTION (PAST AUCTIONS 700, PAST BIDS 3000, OPEN AUCTIONS "

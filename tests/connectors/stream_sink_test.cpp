@@ -133,6 +133,51 @@ private slots:
         QCOMPARE(desk.written(), "mz_state,id,n\nupsert,1,1\ndelete,1,\nupsert,2,2\n");
     }
 
+    void keeps_a_difference_that_it_could_not_write_before_a_crash() {
+        Desk desk;
+        desk.run("INSERT INTO t VALUES (1, 1), (2, 2)");
+        desk.run("CREATE VIEW v AS SELECT * FROM t WHERE id = 1");
+        desk.run(desk.sink("v", "KEY (id) FORMAT CSV ENVELOPE UPSERT"));
+        const QString before = desk.written();
+        std::filesystem::rename(desk.file.path(), desk.file.path() + ".away");
+        desk.run("UPDATE t SET n = 5 WHERE id = 1");
+        desk.db.runtime.run_until(desk.db.runtime.now() + 100);
+        desk.run("CREATE OR REPLACE VIEW v AS SELECT * FROM t WHERE id = 2");
+        for (int crash = 0; crash < 2; ++crash) {
+            desk.db.runtime.run_until(desk.db.runtime.now() + 100'000);
+            desk.db.restart(true);
+        }
+        desk.run("UPDATE t SET n = 6 WHERE id = 2");
+        std::filesystem::rename(desk.file.path() + ".away", desk.file.path());
+        desk.db.runtime.run_until(desk.db.runtime.now() + 5000);
+        QCOMPARE(desk.written(), before + "upsert,1,5\ndelete,1,\nupsert,2,2\nupsert,2,6\n");
+    }
+
+    void leaves_its_file_alone_when_a_difference_is_lost() {
+        Desk desk;
+        desk.run("CREATE SOURCE ticks FROM LOAD GENERATOR COUNTER");
+        desk.run("CREATE VIEW v AS SELECT counter FROM ticks");
+        desk.run(desk.sink("v", "FORMAT CSV"));
+        desk.run("ALTER SOURCE ticks PAUSE");
+        const QString before = desk.written();
+        desk.run("CREATE OR REPLACE VIEW v AS SELECT -counter AS counter FROM ticks");
+        desk.db.restart(true);
+        desk.run("ALTER SOURCE ticks RESUME");
+        QCONTAINS(desk.refusal("CALL tideline.flush()"), "sink k is not up to date");
+        QCOMPARE(desk.contents(), before);
+    }
+
+    void goes_on_with_a_built_in_relation_by_its_difference() {
+        Desk desk;
+        desk.run("CREATE VIEW v AS SELECT name FROM tideline.objects WHERE kind = 'table'");
+        desk.run(desk.sink("v", "KEY (name) FORMAT CSV ENVELOPE UPSERT"));
+        QCOMPARE(desk.written(), "mz_state,name\nupsert,t\n");
+        desk.run("ALTER TABLE t RENAME TO u");
+        desk.db.restart(true);
+        desk.db.runtime.run_until(desk.db.runtime.now() + 1000);
+        QCOMPARE(desk.written(), "mz_state,name\nupsert,t\ndelete,t\nupsert,u\n");
+    }
+
     void a_canceled_drop_says_whether_it_happened() {
         for (int tasks = 0; tasks < 40; ++tasks) {
             Desk desk;

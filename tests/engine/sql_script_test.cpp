@@ -80,7 +80,10 @@ public:
             sessions_.clear();
         } else if (command == "disk") {
             database_.disk.is_full = argument == "full";
-
+        } else if (command == "jump") {
+            database_.runtime.jump(std::stoll(argument));
+        } else if (command == "memory") {
+            database_.runtime.memory_use.used = std::stoull(argument) << 20;
         } else if (command == "append") {
             std::ofstream(argument, std::ios::app)
                 << fmt::format("{}\n", fmt::join(directive.expected, "\n"));

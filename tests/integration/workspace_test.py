@@ -4,35 +4,19 @@ import os
 import random
 import shutil
 import sqlite3
-import subprocess
-import tempfile
 import threading
-import unittest
 from contextlib import closing
 from pathlib import Path
 
 import psycopg
 
-from serving import CLI, Server
+from serving import RunTest, Server
 
 SAMPLES = Path(__file__).parent.parent / "workspaces"
 KILL_ROUNDS = int(os.environ.get("TIDELINE_KILL_ROUNDS", "10"))
 
 
-class WorkspaceTest(unittest.TestCase):
-    def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.file = self.folder / "w.tideline"
-
-    def attempt(self, sql: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run([CLI, "run", "--workspace", self.file, "--format", "csv", "-c", sql],
-                              capture_output=True, text=True, check=False, cwd=self.folder)
-
-    def run_sql(self, sql: str) -> list[str]:
-        result = self.attempt(sql)
-        self.assertEqual(result.returncode, 0, result.stderr)
-        return result.stdout.splitlines()
-
+class WorkspaceTest(RunTest):
     def edit(self, statement: str) -> None:
         with closing(sqlite3.connect(self.file)) as database, database:
             database.execute(statement)
@@ -87,8 +71,7 @@ class WorkspaceTest(unittest.TestCase):
         for writer in writers:
             writer.start()
         self.assertTrue(has_enough.wait(60))
-        server.process.kill()
-        server.process.wait()
+        server.kill()
         for writer in writers:
             writer.join()
 
@@ -97,7 +80,7 @@ class WorkspaceTest(unittest.TestCase):
         self.assertTrue(samples)
         for sample in samples:
             shutil.copy(sample, self.file)
-            self.assertEqual(self.run_sql(sample.with_suffix(".check.sql").read_text()),
+            self.assertEqual(self.run_sql(sample.with_suffix(".check.sql").read_text(), "--offline"),
                              sample.with_suffix(".expected.csv").read_text().splitlines())
 
     def test_a_foreign_file_is_left_alone(self) -> None:

@@ -38,6 +38,7 @@ public:
     }
     void report(connectors::SourceStatus reported, std::string message) override;
     Time now() const override { return now_; }
+    bool is_clock_frozen() const override { return is_frozen; }
     void wake_at(Time time, Task task) override { tasks_.emplace(time, std::move(task)); }
     void post(Task task) override { wake_at(now_, std::move(task)); }
     std::stop_token stop_token() const override { return {}; }
@@ -47,6 +48,7 @@ public:
     QStringList history;  ///< Of timed batches: "time diff row", or "time error".
     Time upper = 0;
     int commits = 0;
+    bool is_frozen = true;
     connectors::SourceStatus status = connectors::SourceStatus::Starting;
     QString remark;
 

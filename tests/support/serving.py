@@ -21,16 +21,20 @@ for variable in [name for name in os.environ if name.startswith("PG") or name ==
 os.environ["PGPASSFILE"] = "/nonexistent"
 
 
+def settings_in(folder: Path) -> dict[str, str]:
+    """An environment in which secrets and trust go to files in the test's folder, and never to the user's own."""
+    environment = os.environ | {"XDG_CONFIG_HOME": str(folder / "settings")}
+    environment.pop("DBUS_SESSION_BUS_ADDRESS", None)
+    return environment
+
+
 class Server:
     """It is accepting connections by the time that it has said how to connect."""
 
     def __init__(self, folder: Path, *flags: str, password: Optional[str] = None) -> None:
         self.socket = folder / SOCKET_NAME
         self.conninfo = f"host={folder} port=6875 user=tideline dbname=tideline"
-        environment = os.environ | ({"TIDELINE_PASSWORD": password} if password else {})
-        # Secrets go to files in the test's folder, and never to the user's keychain.
-        environment["XDG_CONFIG_HOME"] = str(folder / "settings")
-        environment.pop("DBUS_SESSION_BUS_ADDRESS", None)
+        environment = settings_in(folder) | ({"TIDELINE_PASSWORD": password} if password else {})
         self.process = subprocess.Popen([CLI, "serve", "--socket-dir", folder, *flags],
                                         stdout=subprocess.PIPE, text=True, env=environment)
         assert self.process.stdout
@@ -40,6 +44,10 @@ class Server:
             if line.startswith("Connect with"):
                 return
         raise RuntimeError(f"the server exited with status {self.process.wait()}")
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
 
     def __enter__(self) -> "Server":
         return self
@@ -69,6 +77,36 @@ def refusal(*phrases: str, sqlstate: Optional[str] = None) -> Iterator[None]:
         assert all(phrase in str(error) for phrase in phrases), f"{phrases} are not all in: {error}"
     else:
         raise AssertionError("it was not refused")
+
+
+class RunTest(unittest.TestCase):
+    """Each test gets an empty folder, in which it runs scripts and servers."""
+
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+        self.file = self.folder / "w.tideline"
+
+    def attempt(self, sql: str, *flags: str, workspace: Optional[str] = "w.tideline"
+                ) -> subprocess.CompletedProcess[str]:
+        saving = ["--workspace", workspace] if workspace else []
+        return subprocess.run([CLI, "run", *saving, *flags, "--format", "csv", "-c", sql], capture_output=True,
+                              text=True, check=False, cwd=self.folder, env=settings_in(self.folder))
+
+    def run_sql(self, sql: str, *flags: str, workspace: Optional[str] = "w.tideline") -> list[str]:
+        result = self.attempt(sql, *flags, workspace=workspace)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return result.stdout.splitlines()
+
+    def complaint(self, sql: str, *flags: str, workspace: Optional[str] = "w.tideline") -> str:
+        result = self.attempt(sql, *flags, workspace=workspace)
+        self.assertEqual(result.returncode, 1, result.stdout)
+        return result.stderr
+
+    @contextlib.contextmanager
+    def serving(self, *flags: str) -> Iterator[tuple[Server, psycopg.Connection[tuple[Any, ...]]]]:
+        with Server(self.folder, "--workspace", str(self.file), *flags) as server:
+            with contextlib.closing(psycopg.connect(server.conninfo, autocommit=True)) as connection:
+                yield server, connection
 
 
 class ServerTest(unittest.TestCase):

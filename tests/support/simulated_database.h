@@ -73,12 +73,13 @@ public:
     SimulatedDisk disk;
     std::string path;
     std::shared_ptr<SecretStore> secrets = std::make_shared<MemorySecrets>();
+    std::shared_ptr<SecretStore> trust = std::make_shared<MemorySecrets>();
     std::unique_ptr<adapter::Database> database;
 
 private:
     void open() {
-        database = std::make_unique<adapter::Database>(runtime, limits_,
-                                                       adapter::Persistence{path, disk.name(), secrets});
+        database = std::make_unique<adapter::Database>(
+            runtime, limits_, adapter::Persistence{path, disk.name(), secrets, trust});
     }
 
     static std::string row_text(const Schema& columns, const Block& block, std::size_t row) {

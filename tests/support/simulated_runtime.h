@@ -16,6 +16,9 @@ public:
     SimulatedRuntime(unsigned seed, Time start) : random_(seed), now_(start) {}
 
     Time now() const override { return now_ + skew_; }
+    Time uptime() const override { return now_; }
+    MemoryUse memory() const override { return memory_use; }
+    void trim_memory() const override {}
     /// Sets the wall clock, as an administrator might. Timers take no notice.
     void jump(std::int64_t milliseconds) { skew_ += milliseconds; }
 
@@ -64,6 +67,8 @@ public:
         }
         now_ = std::max(now_, time - skew_);
     }
+
+    MemoryUse memory_use{.capacity = std::size_t{16} << 30};  ///< It changes only when a test says so.
 
 private:
     struct Queue {

@@ -85,7 +85,8 @@ QByteArray contents_of(const QString& path) {
 }
 
 Desk::Desk(const QString& settings_folder, const QString& workspace)
-    : engine_(workspace.isEmpty() ? api::Engine::start() : api::Engine::open(workspace.toStdString())),
+    : engine_(workspace.isEmpty() ? api::Engine::start()
+                                  : api::Engine::open(workspace.toStdString(), api::Consent::Ask)),
       workbench_(*engine_, settings_folder.isEmpty() ? folder_.filePath("settings") : settings_folder) {
     new QAbstractItemModelTester(&panels().catalog->model(), &workbench_);
     QObject::connect(panels().results, &ResultPanel::page_added, &workbench_, [](const ResultPage* page) {

@@ -68,7 +68,7 @@ bool is_in_trouble(const api::Object& object) {
 }
 
 bool is_halted(const api::Object& object) {
-    return is_in_trouble(object) || object.status == "paused";
+    return is_in_trouble(object) || object.status == "paused" || object.status == "held";
 }
 
 bool is_root(const api::Object& object) {

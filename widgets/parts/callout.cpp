@@ -42,12 +42,15 @@ void Callout::explain(const Explanation& explanation) {
 }
 
 void Callout::paintEvent(QPaintEvent* /*event*/) {
-    if (explanation_.ink == Ink::Text) return;
-    QPainter painter(this);
+    if (explanation_.ink != Ink::Text) paint_wash(*this, explanation_.ink);
+}
+
+void paint_wash(QWidget& widget, Ink ink) {
+    QPainter painter(&widget);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(Qt::NoPen);
-    painter.setBrush(theme().tone(explanation_.ink).wash);
-    painter.drawRoundedRect(rect(), 6, 6);
+    painter.setBrush(theme().tone(ink).wash);
+    painter.drawRoundedRect(widget.rect(), 6, 6);
 }
 
 }  // namespace tideline::widgets

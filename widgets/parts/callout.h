@@ -28,6 +28,9 @@ struct Explanation {
 
 Explanation explain_failure(const api::Failure& failure);
 
+/// The tinted box that a callout stands in.
+void paint_wash(QWidget& widget, Ink ink);
+
 class Callout : public QWidget {
     Q_OBJECT
 

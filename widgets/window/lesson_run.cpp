@@ -1,6 +1,7 @@
 #include "window/lesson_run.h"
 
 #include <QPlainTextEdit>
+#include <QRegularExpression>
 
 #include "parts/card.h"
 #include "window/panels.h"
@@ -32,14 +33,15 @@ LessonRun::LessonRun(lessons::Lesson lesson, api::Engine& engine, MainWindow& wi
     connect(panel_, &LessonPanel::choice_changed, this, &LessonRun::write_script);
     connect(&panel_->upstream_sql(), &QPlainTextEdit::textChanged, this, &LessonRun::follow_edit);
 
-    // However the learner runs SQL, and whatever they changed it to, the check asks the engine.
+    // However the learner runs SQL, and whatever they changed it to, the check asks the engine. A check is
+    // SQL too, so one from a file waits until its own step is run.
     connect(&queue, &StatementQueue::busy_changed, this, [this] {
-        if (stage_ && !queue_.busy()) tried_.insert(step_);
+        if (stage_ && !queue_.busy() && (lesson_.is_built_in || asked_.contains(step_))) tried_.insert(step_);
         refresh();
     });
     connect(&check_timer_, &QTimer::timeout, this, &LessonRun::check);
     check_timer_.setInterval(std::chrono::milliseconds(200));
-    prepare(runs_first_step);
+    prepare(runs_first_step && lesson_.is_built_in);
 }
 
 void LessonRun::prepare(bool runs_first_step) {
@@ -95,9 +97,13 @@ void LessonRun::write_script() {
         editor_ = window_.panels().editors->add_script("lesson.sql", {});
         connect(editor_, &SqlEditor::textChanged, this, &LessonRun::follow_edit);
     }
-    editor_->replace_span(
-        {0, editor_->bytes().size()},
-        action.is_upstream ? tr("-- This step runs in PostgreSQL. Its SQL is above.\n") : sql);
+    QString text = action.is_upstream ? tr("-- This step runs in PostgreSQL. Its SQL is above.\n") : sql;
+    if (const std::string& check = lesson_.steps[step_].check.sql; !lesson_.is_built_in && !check.empty()) {
+        const QString checked = QString::fromStdString(stage_->fill_in(check, panel_->chosen())).trimmed();
+        text += '\n' + tr("-- The step is then checked with:");
+        for (const QString& line : checked.split(QRegularExpression("[\r\n]"))) text += "\n--   " + line;
+    }
+    editor_->replace_span({0, editor_->bytes().size()}, text);
     editor_->select_span({});
     discard_edits();
     window_.reveal(editor_);
@@ -117,6 +123,7 @@ void LessonRun::follow_edit() {
 }
 
 void LessonRun::run_step() {
+    asked_.insert(step_);
     passed_.erase(step_);
     tried_.erase(step_);
     if (lesson_.steps[step_].action.is_upstream) {

@@ -59,7 +59,7 @@ private:
 
     std::shared_ptr<const lessons::Stage> stage_;
     std::size_t step_ = 0;
-    std::set<std::size_t> tried_, passed_;
+    std::set<std::size_t> asked_, tried_, passed_;
     std::optional<QString> ran_unasked_;  ///< The first step's SQL.
     Background upstream_;
     QTimer check_timer_;

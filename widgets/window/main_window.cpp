@@ -47,7 +47,8 @@ MainWindow::MainWindow(Link& link, Preferences& preferences)
               new DataflowPanel(link),
               new ClustersPanel(link),
               new Inspector(link),
-              new StatusStrip(link)} {
+              new StatusStrip(link),
+              new WorkspaceBanner(link)} {
     setWindowTitle("Tideline");
     setContentsMargins(8, 0, 8, 0);
     setDockOptions(AnimatedDocks | AllowNestedDocks);
@@ -104,6 +105,7 @@ void MainWindow::add_toolbar(QWidget* clock_rate, QWidget* cluster, QWidget* iso
         for (const ActionId id : {ExportDefinitions, ExportResult, ExportFrontiers, ExportDataflow})
             menu.addAction(actions_[id]);
     }));
+    addToolBar(panels_.banner);
 }
 
 void MainWindow::reveal(QWidget* panel) {
@@ -136,7 +138,7 @@ void MainWindow::showEvent(QShowEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    event->setAccepted(panels_.editors->release_all());
+    event->setAccepted(may_close() && panels_.editors->release_all());
     if (event->isAccepted()) preferences_.set_layout(saveGeometry(), saveState());
 }
 

@@ -20,6 +20,7 @@ class LogView;
 class Preferences;
 class ResultPanel;
 class StatusStrip;
+class WorkspaceBanner;
 struct Link;
 
 /// None of them knows another. The window owns them, and the workbench connects them.
@@ -35,6 +36,7 @@ struct Panels {
     ClustersPanel* clusters;
     Inspector* inspector;
     StatusStrip* status;
+    WorkspaceBanner* banner;
 };
 
 /// Arranges the panels, and nothing more.
@@ -53,6 +55,9 @@ public:
     /// Makes room for results side by side.
     void widen_results();
     void reset_layout();
+
+    /// Asked before the window closes.
+    std::function<bool()> may_close = [] { return true; };
 
 signals:
     void file_dropped(const QString& path);

@@ -13,3 +13,4 @@
 #include "results/result_panel.h"
 #include "window/main_window.h"
 #include "window/status_strip.h"
+#include "window/workspace_banner.h"

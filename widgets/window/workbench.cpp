@@ -12,6 +12,7 @@
 #include "window/command_palette.h"
 #include "window/panels.h"
 #include "window/session_controls.h"
+#include "window/sink_wait.h"
 
 namespace tideline::widgets {
 namespace {
@@ -58,6 +59,7 @@ void Workbench::connect_engine() {
     connect(&queue_, &StatementQueue::starting, this, &Workbench::follow_statement);
     connect(&queue_, &StatementQueue::busy_changed, this, &Workbench::update_actions);
     connect(&clock_, &ClockControls::failed, panels().log, &LogView::add_problem);
+    window_.may_close = [this] { return await_sinks(link_.engine, window_); };
 }
 
 void Workbench::connect_panels() {
@@ -68,6 +70,7 @@ void Workbench::connect_panels() {
     connect(&editing_, &EditCommands::object_selected, this, &Workbench::select);
     connect(p.catalog, &CatalogPanel::statement_requested, this, &Workbench::run_aside);
     connect(p.clusters, &ClustersPanel::statement_requested, this, &Workbench::run_aside);
+    connect(p.banner, &WorkspaceBanner::statement_requested, this, &Workbench::run_aside);
     connect(p.inspector, &Inspector::fix_chosen, this, &Workbench::apply);
     connect(p.dataflow, &DataflowPanel::updates_chosen, this, [this](const Explanation& updates) {
         panels().inspector->show_inquiry(

@@ -51,7 +51,7 @@ bool ends_statement(std::string_view text) {
 }
 
 /// The engine's threads inherit a mask that leaves the terminal's signals to the line editor.
-std::unique_ptr<api::Engine> open_engine_without_signals(const std::string& workspace) {
+std::unique_ptr<api::Engine> open_engine_without_signals(const WorkspaceOptions& workspace) {
     sigset_t signals;
     sigemptyset(&signals);
     for (const int signal : {SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH})
@@ -64,9 +64,9 @@ std::unique_ptr<api::Engine> open_engine_without_signals(const std::string& work
 
 class Shell {
 public:
-    explicit Shell(const std::string& workspace) : engine_(open_engine_without_signals(workspace)) {}
+    explicit Shell(const WorkspaceOptions& workspace) : engine_(open_engine_without_signals(workspace)) {}
 
-    void run() {
+    int run() {
         while (!is_leaving_) {
             const std::optional<std::string> line = editor_.read(prompt());
             if (line) {
@@ -81,7 +81,7 @@ public:
         flush_output();
         if (status_ == api::TransactionStatus::Open) std::cerr << "The transaction was rolled back.\n";
         session_.reset();
-        await_sinks(*engine_, inbox_);
+        return await_sinks(*engine_, inbox_);
     }
 
 private:
@@ -170,11 +170,11 @@ private:
 
 }  // namespace
 
-void run_shell(const std::string& workspace) {
+int run_shell(const WorkspaceOptions& workspace) {
     Shell shell(workspace);
     write_output(fmt::format("Tideline {}. Type \\? for help, and Ctrl-D to leave.\n", api::version()));
-    if (workspace.empty()) write_output("Nothing is saved until CALL tideline.save('NAME.tideline');\n");
-    shell.run();
+    if (workspace.path.empty()) write_output("Nothing is saved until CALL tideline.save('NAME.tideline');\n");
+    return shell.run();
 }
 
 }  // namespace tideline::cli

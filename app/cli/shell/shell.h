@@ -1,10 +1,10 @@
 #pragma once
 
-#include <string>
+#include "workspace_options.h"
 
 namespace tideline::cli {
 
-/// Reads statements from the terminal and runs them, until the user leaves.
-void run_shell(const std::string& workspace);
+/// Reads statements from the terminal and runs them, until the user leaves. Returns an exit status.
+int run_shell(const WorkspaceOptions& workspace);
 
 }  // namespace tideline::cli

@@ -8,13 +8,19 @@
 
 namespace tideline::adapter {
 
-CopyDecoder::CopyDecoder(const sql::ast::CopyFrom& statement, const Schema& columns)
+CopyDecoder::CopyDecoder(const sql::ast::CopyFrom& statement, const Schema& columns,
+                         const MemoryBudget& budget)
     : format_(statement.options, CopyDirection::From, columns),
       table_(statement.table.name),
       columns_(columns),
-      rows_(types_of(columns)) {}
+      rows_(types_of(columns)),
+      budget_(budget) {}
 
 void CopyDecoder::append(std::string_view data) {
+    // A client may send a row at a time.
+    constexpr std::size_t kCheckedBytes = std::size_t{2} << 20;
+    unchecked_bytes_ += data.size();
+    if (unchecked_bytes_ >= kCheckedBytes) budget_.check_write(std::exchange(unchecked_bytes_, 0));
     for (const char c : data) {
         if (ended_) return;
         if (std::exchange(after_carriage_return_, false) && c == '\n') continue;

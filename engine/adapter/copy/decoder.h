@@ -7,13 +7,14 @@
 #include "adapter/copy/format.h"
 #include "core/block.h"
 #include "core/error.h"
+#include "core/memory_budget.h"
 
 namespace tideline::adapter {
 
 class CopyDecoder {
 public:
     /// `columns` are those that the statement fills.
-    CopyDecoder(const sql::ast::CopyFrom& statement, const Schema& columns);
+    CopyDecoder(const sql::ast::CopyFrom& statement, const Schema& columns, const MemoryBudget& budget);
 
     /// Both throw at the first bad line, with its number and the column in the error's detail.
     void append(std::string_view data);
@@ -37,6 +38,8 @@ private:
     std::string table_;
     Schema columns_;
     BlockWriter rows_;
+    const MemoryBudget& budget_;
+    std::size_t unchecked_bytes_ = 0;
 
     std::string line_;
     std::size_t line_number_ = 1;

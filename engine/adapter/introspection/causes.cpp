@@ -57,6 +57,9 @@ std::optional<api::Cause> source_cause(const Coordinator& coordinator, const cat
     if (source.is_paused()) {
         cause.kind = CauseKind::Paused;
         cause.fix = fmt::format("ALTER SOURCE {} RESUME", sql_name(object.name));
+    } else if (source.held_reach() != nullptr && (source.carries_times() || !source.bookmark().position)) {
+        cause.kind = CauseKind::Stalled;
+        cause.detail = source.message();
     } else if (source.status() == "stalled" || source.status() == "failed") {
         cause.kind = source.status() == "failed" ? CauseKind::Failed : CauseKind::Stalled;
         cause.detail = source.message();

@@ -45,6 +45,15 @@ private:
     bool is_ticking_ = false;
 };
 
+/// The error of a source or sink whose status is "held".
+inline constexpr std::string_view kHeldMessage =
+    "it touches nothing outside until you agree to that, with CALL tideline.trust()";
+
+/// What the user should know of the workspace as a whole. Each keeps its words for as long as it holds.
+std::vector<std::string> warnings_of(const Coordinator& coordinator);
+/// An error for want of memory gets a detail that says what has the most. Any other stays as it is.
+Error name_memory_holders(const Coordinator& coordinator, Error error);
+
 api::Overview take_overview(Coordinator& coordinator);
 api::Object describe_object(Coordinator& coordinator, const catalog::Object& object);
 /// The status, and the error if there is one.

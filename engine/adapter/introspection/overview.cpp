@@ -4,6 +4,7 @@
 #include "adapter/session.h"
 #include "adapter/sinks/delivery.h"
 #include "adapter/sources/ingestion.h"
+#include "adapter/workspace/definitions.h"
 #include "adapter/workspace/workspace.h"
 
 namespace tideline::adapter {
@@ -11,6 +12,8 @@ namespace {
 
 /// Less than this is just the time that the work takes.
 constexpr Time kNotableLag = 250;
+/// Less than this comes from any quick restart.
+constexpr std::int64_t kNotableSkew = 5000;
 
 api::ObjectKind public_kind(catalog::Kind kind) {
     switch (kind) {
@@ -64,6 +67,7 @@ std::pair<std::string, std::string> status_of(const Coordinator& coordinator, co
     }
     if (const auto sink = coordinator.sinks.find(object.id); sink != coordinator.sinks.end()) {
         const Delivery& delivery = *sink->second;
+        if (delivery.held_reach() != nullptr) return {"held", std::string(kHeldMessage)};
         if (const auto trouble = delivery.trouble()) return {"stalled", explain_in_line(*trouble)};
         if (!delivery.has_populated())
             return {"starting", delivery.writes_a_table() ? "populating its table" : ""};
@@ -73,7 +77,10 @@ std::pair<std::string, std::string> status_of(const Coordinator& coordinator, co
     }
     if (!object.plan) return {"running", ""};
     const compute::Flow& flow = coordinator.controller.flows().at(object.id);
-    if (flow.failure) return {"failed", flow.failure->message};
+    if (flow.failure) {
+        const Error failure = name_memory_holders(coordinator, *flow.failure);
+        return {"failed", failure.detail.empty() ? failure.message : failure.message + ". " + failure.detail};
+    }
     if (const Error* obstacle = coordinator.workspace->obstacle_to(object.id))
         return {"stalled", obstacle->message};
     const Trace& trace = *coordinator.trace(object.id);
@@ -82,6 +89,18 @@ std::pair<std::string, std::string> status_of(const Coordinator& coordinator, co
     if (const Error* error = coordinator.controller.latest_error(object.id))
         return {"in error", explain_in_line(*error)};
     return {trace.upper() > trace.since() ? "running" : "starting", ""};
+}
+
+std::vector<std::string> warnings_of(const Coordinator& coordinator) {
+    std::vector<std::string> warnings = coordinator.workspace->warnings();
+    const storage::ClockState clock = coordinator.clock.state();
+    if (static_cast<double>(clock.skew) > kNotableSkew * std::max(clock.rate, 1.0)) {
+        warnings.emplace_back(
+            "the computer's clock was set back, and Tideline's cannot go back, so it runs at half speed "
+            "until they "
+            "meet; tideline.clock says how far ahead it is");
+    }
+    return warnings;
 }
 
 std::string replica_status(const Coordinator& coordinator, const Cluster::Replica& replica) {
@@ -162,6 +181,7 @@ api::Overview take_overview(Coordinator& coordinator) {
     }
     for (const auto& [id, object] : coordinator.catalog.objects()) {
         if (!object.is_builtin()) overview.objects.push_back(describe_object(coordinator, object));
+        if (const std::string* reach = held_reach(coordinator, id)) overview.held.push_back(*reach);
     }
     for (const auto& [id, reader] : coordinator.readers) {
         if (reader.describe) overview.objects.push_back(reader.describe());
@@ -175,6 +195,7 @@ api::Overview take_overview(Coordinator& coordinator) {
     overview.queries = coordinator.introspection->queries.describe(coordinator);
     const storage::ClockState clock = coordinator.clock.state();
     overview.clock = {clock.frozen, clock.rate, clock.offset, coordinator.introspection->last_step};
+    overview.warnings = warnings_of(coordinator);
     overview.workspace = coordinator.workspace->path();
     for (const auto& [id, session] : coordinator.sessions) {
         if (!session->progress.empty()) overview.loads.push_back({id, session->progress});

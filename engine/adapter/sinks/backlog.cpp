@@ -1,5 +1,9 @@
 #include "adapter/sinks/backlog.h"
 
+#include "adapter/introspection/introspection.h"
+#include "adapter/sinks/delivery.h"
+#include "core/consolidator.h"
+
 namespace tideline::adapter {
 namespace {
 
@@ -11,8 +15,27 @@ constexpr std::size_t kBatchBytes = std::size_t{4} << 20;
 
 Backlog::Backlog(Coordinator& coordinator, const catalog::Object& sink, Time origin, Time lower,
                  Listener listener)
-    : coordinator_(coordinator), listener_(std::move(listener)), origin_(origin), upper_(lower) {
+    : coordinator_(coordinator),
+      listener_(std::move(listener)),
+      origin_(origin),
+      upper_(lower),
+      types_(types_of(sink.columns)) {
+    if (sink.timeline == catalog::kIntrospectionTimeline) contents_.emplace();
     hold_inputs(sink, lower == 0 ? origin : lower - 1);
+}
+
+void Backlog::resume_with(Carryover carryover) {
+    upper_ = std::max(upper_, carryover.upper);
+    for (Delta& delta : carryover.changes) add_ready(std::move(delta));
+    if (!carryover.contents) return;
+    contents_ = std::move(carryover.contents);
+    awaits_new_contents_ = true;
+}
+
+Backlog::Carryover Backlog::carryover(Time written, Time seam) const {
+    const bool owes_a_difference = seam > 0 && written <= seam;
+    if ((!contents_ && !owes_a_difference) || upper_ <= seam) return {};
+    return {upper(), {ready_.begin(), ready_.end()}, contents_};
 }
 
 bool Backlog::reaches(const Coordinator& coordinator, const catalog::Object& sink, Time time) {
@@ -49,8 +72,10 @@ void Backlog::start(const catalog::Object& sink) {
             .with_hint("Drop the sink and create it again.");
     }
     withheld_ = {};
+    if (contents_) coordinator_.introspection->refresh(coordinator_.upstream_of(sink.dependencies));
+    if (awaits_new_contents_) origin_ = std::max(upper_, latest_time_for(coordinator_, sink));
     stream_.emplace(coordinator_, coordinator_.clusters.get(sink.cluster).id, query_of(sink),
-                    upper_ == 0 ? origin_ : upper_ - 1, kEndOfTime, [this] {
+                    upper_ == 0 || awaits_new_contents_ ? origin_ : upper_ - 1, kEndOfTime, [this] {
                         gather();
                         listener_.on_news();
                     });
@@ -73,20 +98,32 @@ void Backlog::gather() {
     while (std::optional<Delta> delta = stream_->take()) {
         // This is the snapshot of a dataflow that has started again.
         if (delta->time < upper_) continue;
+        if (awaits_new_contents_ && withheld_.empty())
+            delta->blocks = consolidate(types_, delta->blocks, *contents_);
         listener_.on_change(*delta);
-        if (upper_ > 0 && withheld_.errors.empty()) upper_ = delta->time;
+        if (upper_ > 0 && !awaits_new_contents_ && withheld_.errors.empty()) upper_ = delta->time;
         withheld_.add(*delta);
         withheld_.time = delta->time;
         if (!withheld_.errors.empty()) continue;
         upper_ = delta->time + 1;
-        ready_bytes_ += withheld_.memory();
-        ready_.push_back(std::exchange(withheld_, {}));
+        awaits_new_contents_ = false;
+        if (contents_) {
+            std::ranges::copy(withheld_.blocks, std::back_inserter(*contents_));
+            contents_ = consolidate(types_, *contents_);
+        }
+        add_ready(std::exchange(withheld_, {}));
     }
     upper_ = upper();
 }
 
+void Backlog::add_ready(Delta delta) {
+    ready_bytes_ += delta.memory();
+    ready_.push_back(std::move(delta));
+}
+
 Time Backlog::upper() const {
-    return stream_ && upper_ > 0 && withheld_.errors.empty() ? std::max(upper_, stream_->upper()) : upper_;
+    const bool is_level = stream_ && upper_ > 0 && !awaits_new_contents_ && withheld_.errors.empty();
+    return is_level ? std::max(upper_, stream_->upper()) : upper_;
 }
 
 Time Backlog::switch_to(const catalog::Object& sink, const catalog::Object& successor) {

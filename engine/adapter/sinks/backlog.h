@@ -15,9 +15,22 @@ public:
         std::function<void(const Delta&)> on_change;
     };
 
+    /// The part of a backlog that a restart could not work out again, and so is saved.
+    struct Carryover {
+        Time upper = 0;                ///< Zero if there is none.
+        std::vector<Delta> changes{};  ///< All that are unwritten before that.
+        /// What all changes before `upper` add up to, if the inputs will start afresh.
+        std::optional<Blocks> contents{};
+    };
+
     /// From a snapshot at `origin`, if `lower` is zero, and otherwise with the changes from `lower` on.
     Backlog(Coordinator& coordinator, const catalog::Object& sink, Time origin, Time lower,
             Listener listener);
+
+    /// Call it before anything else.
+    void resume_with(Carryover carryover);
+    /// For a sink that has written the times before `written`, and whose plan took over at `seam`.
+    Carryover carryover(Time written, Time seam) const;
 
     /// Runs the dataflow, unless enough is waiting. Throws if it has failed, and the next call tries again.
     void fill(const catalog::Object& sink);
@@ -47,12 +60,18 @@ private:
     void hold_inputs(const catalog::Object& sink, Time time);
     void start(const catalog::Object& sink);
     void gather();
+    void add_ready(Delta delta);
 
     Coordinator& coordinator_;
     Listener listener_;
     Time origin_;
     Time upper_;
     Time seam_ = 0;  ///< Where the present plan took over. Earlier times cannot be worked out again.
+    std::vector<Type> types_;
+    /// What the changes so far add up to. It is kept only for a built-in relation, whose history ends with
+    /// the run.
+    std::optional<Blocks> contents_;
+    bool awaits_new_contents_ = false;  ///< Of this run, which the next change is the difference to.
     std::vector<ReadHold> holds_;
     std::deque<Delta> ready_;
     std::size_t ready_bytes_ = 0;

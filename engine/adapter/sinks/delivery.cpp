@@ -23,6 +23,7 @@ std::optional<Error> Delivery::trouble() const {
 }
 
 void Delivery::start() {
+    held_reach_.reset();
     delivering_ = keep_delivering();
     delivering_.start();
 }
@@ -34,6 +35,7 @@ Async Delivery::stop() {
 }
 
 connectors::Farewell Delivery::dismiss() {
+    if (held_reach_) return {};
     delivering_ = {};
     errands_->cancel();
     return

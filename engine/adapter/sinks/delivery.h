@@ -36,6 +36,9 @@ public:
     /// Lets go of the destination, until `start`.
     Async stop();
     void start();
+    /// In place of `start`, for one that may not yet touch what it would.
+    void hold(std::string reach) { held_reach_ = std::move(reach); }
+    const std::string* held_reach() const { return held_reach_ ? &*held_reach_ : nullptr; }
     /// For a sink that is being dropped: the result waits for its writer to close, and then clears up.
     connectors::Farewell dismiss();
 
@@ -81,6 +84,7 @@ private:
     connectors::PreparedSink prepared_;
     std::shared_ptr<Writer> writer_ = std::make_shared<Writer>();  ///< Only errands touch what it points to.
 
+    std::optional<std::string> held_reach_;
     std::optional<Error> error_;
     std::optional<Time> last_written_, latency_;
     std::deque<Trace::Change> recent_;

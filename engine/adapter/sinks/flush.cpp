@@ -6,61 +6,114 @@
 #include "adapter/workspace/workspace.h"
 
 namespace tideline::adapter {
-
-void check_can_reach(Coordinator& coordinator, const catalog::Object& sink, Time time) {
-    std::set<ObjectId> needed = coordinator.upstream_of(sink.dependencies);
-    std::erase_if(needed, [&](ObjectId id) {
-        return coordinator.trace(id) == nullptr || coordinator.trace(id)->upper() > time;
-    });
-    needed.insert(sink.id);
-    const auto refuse = [&](const catalog::Object& culprit, std::string_view state, std::string cause) {
-        throw Error(sqlstate::kObjectNotInPrerequisiteState, "sink {} is not up to date, since {} is {}",
-                    sink.name.to_string(), culprit.id == sink.id ? "it" : culprit.name.to_string(), state)
-            .with_detail(std::move(cause));
-    };
-    for (const ObjectId id : needed) {
-        auto [status, cause] = status_of(coordinator, coordinator.catalog.get(id));
-        if (status == "stalled" || status == "failed" || status == "paused")
-            refuse(coordinator.catalog.get(id), status, std::move(cause));
-    }
-}
-
 namespace {
 
-/// A manual source has no complete time until someone advances it.
-bool has_begun(const Coordinator& coordinator, const catalog::Object& sink) {
-    return std::ranges::none_of(coordinator.upstream_of(sink.dependencies), [&](ObjectId id) {
-        return coordinator.sources.contains(id) && coordinator.trace(id) != nullptr &&
-               coordinator.trace(id)->upper() == 0 &&
-               coordinator.sources.at(id)->runner().prepared().is_manual;
-    });
+void check_is_moving(Coordinator& coordinator, const catalog::Object& sink, ObjectId id) {
+    const catalog::Object& object = coordinator.catalog.get(id);
+    auto [status, cause] = status_of(coordinator, object);
+    if (status != "stalled" && status != "failed" && status != "paused" && status != "held") return;
+    throw Error(sqlstate::kObjectNotInPrerequisiteState, "sink {} is not up to date, since {} is {}",
+                sink.name.to_string(), id == sink.id ? "it" : object.name.to_string(), status)
+        .with_detail(std::move(cause));
+}
+
+/// The wait for one sink.
+class Flush {
+public:
+    Flush(Coordinator& coordinator, ObjectId sink) : coordinator_(coordinator), sink_(sink) {}
+
+    /// Throws if it never will be.
+    bool is_done() {
+        const catalog::Object* sink = coordinator_.catalog.find(sink_);
+        if (sink == nullptr) return true;
+        Delivery& delivery = *coordinator_.sinks.at(sink_);
+        if (!target_) {
+            if (is_loading(*sink)) return false;
+            if (has_no_time_yet(*sink)) return true;
+            delivery.hasten(target_.emplace(latest_time_for(coordinator_, *sink)));
+            coordinator_.executor().post([&coordinator = coordinator_] { coordinator.advance(); });
+        }
+        if (delivery.has_populated() && delivery.upper() > *target_) return true;
+        check_inputs_can_reach(coordinator_, *sink, *target_);
+        check_is_moving(coordinator_, *sink, sink_);
+        return false;
+    }
+
+private:
+    bool is_loading(const catalog::Object& sink) const {
+        bool loading = false;
+        for (const ObjectId id : coordinator_.upstream_of(sink.dependencies)) {
+            const auto source = coordinator_.sources.find(id);
+            if (source == coordinator_.sources.end() || !source->second->is_loading()) continue;
+            check_is_moving(coordinator_, sink, id);
+            loading = true;
+        }
+        return loading;
+    }
+
+    /// A source that carries its own times has none that is complete until its data says so.
+    bool has_no_time_yet(const catalog::Object& sink) const {
+        return std::ranges::any_of(coordinator_.upstream_of(sink.dependencies), [&](ObjectId id) {
+            return coordinator_.sources.contains(id) && coordinator_.trace(id) != nullptr &&
+                   coordinator_.trace(id)->upper() == 0;
+        });
+    }
+
+    Coordinator& coordinator_;
+    ObjectId sink_;
+    std::optional<Time> target_;
+};
+
+Error combined(const std::vector<Error>& failures) {
+    if (failures.size() == 1) return failures.front();
+    std::vector<std::string> lines;
+    std::ranges::transform(failures, std::back_inserter(lines), explain_in_line);
+    return Error(failures.front().state, "{} sinks are not up to date", failures.size())
+        .with_detail(fmt::to_string(fmt::join(lines, "\n")));
 }
 
 }  // namespace
 
+void check_inputs_can_reach(Coordinator& coordinator, const catalog::Object& sink, Time time) {
+    for (const ObjectId id : coordinator.upstream_of(sink.dependencies)) {
+        const Trace* trace = coordinator.trace(id);
+        if (trace != nullptr && trace->upper() <= time) check_is_moving(coordinator, sink, id);
+    }
+}
+
 Async flush_sinks(Execution& execution, Row /*arguments*/) {
     Coordinator& coordinator = execution.coordinator;
-    const std::function<bool()> have_resumed = [&coordinator] {
-        return coordinator.sinks.empty() || std::ranges::none_of(coordinator.sources, [](const auto& source) {
-                   return source.second->is_resuming();
-               });
-    };
-    co_await coordinator.wait_until(have_resumed);
-    std::map<ObjectId, Time> targets;
+    std::list<Flush> flushes;
     for (const auto& [id, delivery] : coordinator.sinks) {
-        const catalog::Object& sink = coordinator.catalog.get(id);
-        if (coordinator.workspace->provisional.contains(id) || !has_begun(coordinator, sink)) continue;
-        delivery->hasten(targets[id] = latest_time_for(coordinator, sink));
+        if (delivery->held_reach() != nullptr) {
+            execution.emit(
+                Notice{fmt::format("sink {} is held, and writes nothing", name_of(coordinator, id))});
+        } else if (!coordinator.workspace->provisional.contains(id)) {
+            coordinator.introspection->refresh(
+                coordinator.upstream_of(coordinator.catalog.get(id).dependencies));
+            flushes.emplace_back(coordinator, id);
+        }
     }
-    coordinator.advance();
-    for (const auto& [id, time] : targets) {
-        const std::function<bool()> is_over = [&coordinator, id = id, time = time] {
-            if (!coordinator.sinks.contains(id) || coordinator.sinks.at(id)->upper() > time) return true;
-            check_can_reach(coordinator, coordinator.catalog.get(id), time);
-            return false;
-        };
-        co_await coordinator.wait_until(is_over);
+    std::vector<Error> failures;
+    for (const auto& [id, object] : coordinator.catalog.objects()) {
+        if (object.kind == catalog::Kind::Sink && object.fault)
+            failures.push_back(Error(sqlstate::kObjectNotInPrerequisiteState, "sink {} could not be restored",
+                                     object.name.to_string())
+                                   .with_detail(*object.fault));
     }
+    const std::function<bool()> are_over = [&] {
+        flushes.remove_if([&](Flush& flush) {
+            try {
+                return flush.is_done();
+            } catch (const Error& error) {
+                failures.push_back(error);
+                return true;
+            }
+        });
+        return flushes.empty();
+    };
+    co_await coordinator.wait_until(are_over);
+    if (!failures.empty()) throw combined(failures);
 }
 
 }  // namespace tideline::adapter

@@ -1,13 +1,14 @@
-// CALL tideline.flush().
+// CALL tideline.flush(): success means that the sinks' work is done.
 #pragma once
 
-#include "adapter/session.h"
+#include "adapter/statements/statements.h"
 
 namespace tideline::adapter {
 
-/// Throws if the sink is stalled, or waits for something that is.
-void check_can_reach(Coordinator& coordinator, const catalog::Object& sink, Time time);
-/// Waits until every sink has written all that is complete now. Throws if one cannot.
+/// Throws if something that the sink reads has stopped short of `time`.
+void check_inputs_can_reach(Coordinator& coordinator, const catalog::Object& sink, Time time);
+/// Waits until each sink's sources have loaded, and it has written all that is then complete. If some cannot,
+/// it still waits for the others, and then throws.
 Async flush_sinks(Execution& execution, Row arguments);
 
 }  // namespace tideline::adapter

@@ -1,7 +1,6 @@
 #include "adapter/sinks/stream_delivery.h"
 
 #include "adapter/workspace/workspace.h"
-#include "connectors/position.h"
 
 namespace tideline::adapter {
 namespace {
@@ -23,13 +22,13 @@ Time origin_for(Coordinator& coordinator, const catalog::Object& sink) {
 StreamDelivery::StreamDelivery(Coordinator& coordinator, ObjectId id, connectors::PreparedSink prepared)
     : Delivery(coordinator, id, std::move(prepared)), ledger_{origin_for(coordinator, sink())} {
     const storage::Bookmark saved = coordinator.workspace->saved_bookmark(id);
-    if (saved.position) {
-        resume(*saved.position);
-        saved_written_ = settled_ = ledger_.written;
-        inherit_upper(std::max(saved.upper.value_or(0),
-                               may_overwrite_ ? coordinator.inputs_frontier(sink()) : assured_upper()));
+    if (!saved.position) {
+        start_backlog(ledger_.origin);
+        return;
     }
-    if (!lost_) start_backlog();
+    resume(*saved.position);
+    saved_written_ = settled_ = ledger_.written;
+    inherit_upper(std::max(saved.upper.value_or(0), assured_upper()));
 }
 
 const connectors::StreamOutput& StreamDelivery::output() const {
@@ -38,35 +37,49 @@ const connectors::StreamOutput& StreamDelivery::output() const {
 
 storage::Bookmark StreamDelivery::bookmark() const {
     if (!ledger_.position) return {};
-    connectors::PositionWriter saved;
-    saved.number(ledger_.origin).number(ledger_.written).number(ledger_.promised).number(ledger_.seam);
-    return {.upper = shown_upper(), .position = saved.text(*ledger_.position).finish()};
+    const auto carryover = lost_ ? Backlog::Carryover() : backlog_->carryover(ledger_.written, ledger_.seam);
+    return {.upper = shown_upper(), .position = encode_ledger(ledger_, carryover)};
 }
 
 void StreamDelivery::resume(std::string_view saved) {
-    connectors::PositionReader in(saved);
-    Ledger ledger{in.number(), in.number(), in.number(), in.number(), in.text()};
-    const bool has_passed_seam = ledger.seam == 0 || ledger.written > ledger.seam;
+    const Time present = ledger_.origin;
+    Backlog::Carryover carryover;
+    std::tie(ledger_, carryover) = decode_ledger(saved);
+    const Time known = std::max(ledger_.written, carryover.upper);
     // What introspection shows belongs to one run.
-    if (has_passed_seam && sink().timeline != catalog::kIntrospectionTimeline &&
-        Backlog::reaches(coordinator(), sink(), ledger.written == 0 ? ledger.origin : ledger.written - 1)) {
-        ledger_ = std::move(ledger);
-    } else if (output().is_exactly_once && ledger.promised > 0) {
-        ledger_ = std::move(ledger);
+    const bool can_replay = sink().timeline != catalog::kIntrospectionTimeline &&
+                            (ledger_.seam == 0 || known > ledger_.seam) &&
+                            Backlog::reaches(coordinator(), sink(), known == 0 ? ledger_.origin : known - 1);
+    if (can_replay || carryover.contents) {
+        start_backlog(can_replay ? ledger_.origin : present);
+        backlog_->resume_with(std::move(carryover));
+    } else if (ledger_.promised == 0) {
+        ledger_ = {.origin = present, .position = ledger_.position};
+        start_backlog(present);
+    } else {
         lost_ =
             Error(sqlstate::kObjectNotInPrerequisiteState,
                   "the changes from time {} on cannot be worked out again", ledger_.written)
                 .with_detail("What the sink reads was replaced, or made afresh, before they were written.")
-                .with_hint("Drop the sink and create it again.");
-    } else {
-        may_overwrite_ = true;
+                .with_hint("What it has written is untouched. Drop the sink, and create it again.");
     }
 }
 
-void StreamDelivery::start_backlog() {
-    backlog_.emplace(
-        coordinator(), sink(), ledger_.origin, ledger_.written,
-        Backlog::Listener{[this] { wake(); }, [this](const Delta& delta) { note_received(delta); }});
+void StreamDelivery::start_backlog(Time origin) {
+    const auto on_news = [this] {
+        save_difference();
+        wake();
+    };
+    backlog_.emplace(coordinator(), sink(), origin, ledger_.written,
+                     Backlog::Listener{on_news, [this](const Delta& delta) { note_received(delta); }});
+}
+
+/// A replacement's difference is saved as soon as it is known, since the writer may be stalled for long.
+void StreamDelivery::save_difference() {
+    if (ledger_.seam == saved_seam_ || backlog_->upper() <= ledger_.seam) return;
+    saved_seam_ = ledger_.seam;
+    if (ledger_.written <= ledger_.seam)
+        coordinator().workspace->write({.bookmarks = {{sink().id, bookmark()}}}, [](const Error*) {});
 }
 
 void StreamDelivery::carry_on_as(const catalog::Object& sink, const catalog::Object& successor) {
@@ -84,6 +97,12 @@ void StreamDelivery::carry_on_as(const catalog::Object& sink, const catalog::Obj
 Async StreamDelivery::deliver() {
     // The statement that made it may yet be undone.
     co_await sleep_for(coordinator().executor(), {});
+    if (ledger_.position && output().is_left_behind && output().is_left_behind(*ledger_.position)) {
+        ledger_ = {origin_for(coordinator(), sink())};
+        saved_written_ = settled_ = 0;
+        lost_.reset();
+        start_backlog(ledger_.origin);
+    }
     fill();
     co_await open();
     bool is_retry = ledger_.promised > ledger_.written;
@@ -128,14 +147,15 @@ Async StreamDelivery::open() {
     co_await coordinator().wait_until(is_committed);
     const auto position = std::make_shared<std::string>();
     const Async opening =
-        with_writer([open = output().open, start = connectors::StreamStart{ledger_.position, may_overwrite_},
-                     position](Writer& writer, const std::stop_token& stop) {
+        with_writer([open = output().open, start = connectors::StreamStart{ledger_.position}, position](
+                        Writer& writer, const std::stop_token& stop) {
             auto opened = open(start, stop);
             *position = opened->position();
             writer = std::move(opened);
         });
     co_await opening;
-    ledger_.position = *position;
+    // The destination is claimed only once, so that a restart never takes what it finds there for its own.
+    if (std::exchange(ledger_.position, *position) != *position) co_await save();
 }
 
 Async StreamDelivery::write(bool is_retry) {
@@ -165,7 +185,8 @@ Async StreamDelivery::write(bool is_retry) {
 
 Async StreamDelivery::save() {
     const Time written = ledger_.written;
-    const Async saving = coordinator().workspace->save({.bookmarks = {{sink().id, bookmark()}}});
+    const Async saving = coordinator().workspace->save(
+        {.bookmarks = {{sink().id, bookmark()}}, .moves_a_connector = ledger_.promised > written});
     co_await saving;
     last_saved_ = coordinator().runtime.now();
     saved_written_ = written;

@@ -2,11 +2,12 @@
 //
 // A batch's bounds are saved in the workspace before any of it is written, and the inputs are held at the
 // last saved bound. After a failure or a crash, exactly the same batch can so be worked out again, and the
-// writer is told that it may have been written before.
+// writer is told that it may have been written before. What could not be worked out again, such as the
+// difference that a replaced view makes, is saved with those bounds.
 #pragma once
 
-#include "adapter/sinks/backlog.h"
 #include "adapter/sinks/delivery.h"
+#include "adapter/sinks/ledger.h"
 
 namespace tideline::adapter {
 
@@ -25,14 +26,6 @@ public:
     void carry_on_as(const catalog::Object& sink, const catalog::Object& successor);
 
 private:
-    struct Ledger {
-        Time origin = 0;    ///< The snapshot's time.
-        Time written = 0;   ///< All changes before this have been.
-        Time promised = 0;  ///< Those from there to here are the batch that is being written.
-        Time seam = 0;      ///< Where the sink's present plan took over, if it ever had another.
-        std::optional<std::string> position{};  ///< The writer's, at `written`.
-    };
-
     Async deliver() override;
     void on_interruption() override {}
     std::optional<ObjectId> dataflow() const override;
@@ -40,7 +33,8 @@ private:
 
     const connectors::StreamOutput& output() const;
     void resume(std::string_view saved);
-    void start_backlog();
+    void start_backlog(Time origin);
+    void save_difference();
     void fill();
     bool is_progress_due() const;
     Async open();
@@ -48,7 +42,7 @@ private:
     Async save();
 
     Ledger ledger_;
-    bool may_overwrite_ = false;
+    Time saved_seam_ = 0;        ///< The last whose difference has been saved.
     std::optional<Error> lost_;  ///< Why it cannot go on from where it stood.
     Time last_saved_ = 0;        ///< In wall time.
     Time settled_ = 0;           ///< The end of the last batch that is wholly dealt with.

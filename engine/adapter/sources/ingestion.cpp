@@ -1,6 +1,9 @@
 #include "adapter/sources/ingestion.h"
 
+#include "adapter/epsio/attachment.h"
+#include "adapter/introspection/introspection.h"
 #include "adapter/workspace/workspace.h"
+#include "sql/parser/parser.h"
 
 namespace tideline::adapter {
 namespace {
@@ -10,24 +13,32 @@ constexpr std::chrono::seconds kSaveRetryDelay{1};
 }  // namespace
 
 Ingestion::Ingestion(Coordinator& coordinator, std::unique_ptr<SourceRunner> runner, ObjectId source,
-                     std::vector<ObjectId> relations, storage::Secrets secrets)
+                     std::vector<ObjectId> relations, storage::Secrets secrets,
+                     const storage::Bookmark& saved)
     : coordinator_(coordinator),
       runner_(std::move(runner)),
       source_(source),
       relations_(std::move(relations)),
       timeline_(coordinator.timeline(coordinator.catalog.get(source).timeline)),
-      secrets_(std::move(secrets)) {}
-
-void Ingestion::start(const storage::Bookmark& saved) {
-    has_resumed_locally_ = runner_->prepared().is_local && saved.position;
-    std::optional<connectors::Resumption> resumption;
-    if (saved.position) {
-        bookmark_ = {.upper = saved.upper, .position = saved.position};
-        resumption = {*saved.position, {}, saved.upper.value_or(0)};
-        for (const ObjectId id : relations_)
-            resumption->contents.push_back(coordinator_.collections.at(id)->latest());
-    }
+      secrets_(std::move(secrets)),
+      maker_(coordinator.catalog.get(source).maker) {
+    if (saved.position) bookmark_ = {.upper = saved.upper, .position = saved.position};
     update_frontier();
+}
+
+void Ingestion::start() {
+    held_reach_.reset();
+    has_resumed_locally_ = runner_->prepared().is_local && bookmark_.position;
+    const auto contents = [this](std::size_t relation) {
+        const auto stored = coordinator_.collections.find(relations_.at(relation));
+        return stored != coordinator_.collections.end() ? stored->second->latest() : Delta();
+    };
+    std::optional<connectors::Resumption> resumption;
+    if (bookmark_.position) {
+        resumption = {*bookmark_.position, {}, bookmark_.upper.value_or(0)};
+        for (std::size_t relation = 0; relation < relations_.size(); ++relation)
+            resumption->contents.push_back(contents(relation));
+    }
     const auto on_commit = [this](SourceCommit commit) {
         ++commits_received_;
         commits_.push_back(std::move(commit));
@@ -35,14 +46,44 @@ void Ingestion::start(const storage::Bookmark& saved) {
     };
     const auto on_status = [this](connectors::SourceStatus status, std::string message) {
         status_ = status;
+        has_caught_up_ |=
+            status == connectors::SourceStatus::Running || status == connectors::SourceStatus::Ended;
         message_ = std::move(message);
         coordinator_.advance();
     };
-    const auto contents = [this](std::size_t relation) {
-        const auto stored = coordinator_.collections.find(relations_.at(relation));
-        return stored != coordinator_.collections.end() ? stored->second->latest() : Delta();
-    };
-    runner_->start({on_commit, on_status, contents}, std::move(resumption));
+    const auto on_memory = [this](bool is_short) { note_memory_shortage(is_short); };
+    runner_->start({on_commit, on_status, contents, on_memory}, std::move(resumption));
+
+    const catalog::Object& source = coordinator_.catalog.get(source_);
+    if (source.name != epsio::attached_source) return;
+    const sql::ast::StatementPtr statement = sql::parse_statement(source.definition);
+    if (std::holds_alternative<sql::ast::PostgresConnector>(
+            statement->as<sql::ast::CreateSource>()->connector))
+        coordinator_.attachment = std::make_unique<epsio::Attachment>(coordinator_, source_);
+}
+
+bool Ingestion::is_loading() const {
+    if (!bookmark_.position) return !has_caught_up_;
+    // One that carries its times may be stalled only for want of the progress that follows them.
+    const bool has_given_times = carries_times() && status() == "stalled" && commits_received_ > 0;
+    return !has_caught_up_ && !has_given_times && !held_reach_ && !paused_ &&
+           !coordinator_.is_standing_still();
+}
+
+void Ingestion::note_memory_shortage(bool is_short) {
+    memory_shortage_.reset();
+    if (is_short) {
+        memory_shortage_ = coordinator_.memory_budget.exhausted("source " + name_of(coordinator_, source_));
+        // A read of its initial contents would otherwise wait for ever.
+        for (const auto& [id, reader] : coordinator_.readers) {
+            const std::optional<api::Cause> cause =
+                bookmark_.position ? std::nullopt : root_cause(coordinator_, id);
+            if (cause && cause->object == static_cast<api::Id>(source_) &&
+                coordinator_.controller.flows().at(id).request.spec.until != kEndOfTime)
+                reader.interrupt(*memory_shortage_);
+        }
+    }
+    coordinator_.advance();
 }
 
 bool Ingestion::is_resuming() const {
@@ -63,6 +104,16 @@ void Ingestion::add_relation(ObjectId id, const Error& placeholder) {
 
 connectors::Farewell Ingestion::dismiss() {
     runner_->abandon();
+    if (held_reach_) {
+        const bool may_have_left_something =
+            runner_->prepared().farewell && !coordinator_.workspace->is_inherited(maker_);
+        if (!may_have_left_something) return {};
+        return [](const std::stop_token&) {
+            throw Error(sqlstate::kObjectNotInPrerequisiteState,
+                        "the source was held, so its replication slot was not dropped, and may keep WAL")
+                .with_hint("Find it in pg_replication_slots, and remove it with pg_drop_replication_slot.");
+        };
+    }
     return [runner = runner_](const std::stop_token& stop) {
         runner->finish();
         if (const connectors::Farewell& farewell = runner->prepared().farewell) farewell(stop);
@@ -71,8 +122,16 @@ connectors::Farewell Ingestion::dismiss() {
 
 std::string_view Ingestion::status() const {
     constexpr std::array kNames{"starting", "running", "stalled", "ended", "failed"};
+    if (held_reach_) return "held";
     if (paused_) return "paused";
-    return save_failure_.empty() ? kNames.at(static_cast<std::size_t>(status_)) : "stalled";
+    return save_failure_.empty() && !memory_shortage_ ? kNames.at(static_cast<std::size_t>(status_))
+                                                      : "stalled";
+}
+
+std::string Ingestion::message() const {
+    if (held_reach_) return std::string(kHeldMessage);
+    if (memory_shortage_) return explain_in_line(name_memory_holders(coordinator_, *memory_shortage_));
+    return save_failure_.empty() ? message_ : save_failure_;
 }
 
 void Ingestion::set_paused(bool paused) {
@@ -105,7 +164,8 @@ void Ingestion::save_next() {
     if (must_wait()) return;
     is_saving_ = true;
     const SourceCommit& commit = commits_.front();
-    storage::Changeset changes{.bookmarks = {{source_, {.position = commit.position}}}};
+    storage::Changeset changes{.bookmarks = {{source_, {.position = commit.position}}},
+                               .moves_a_connector = carries_times()};
     if (const auto* batch = std::get_if<Batch>(&commit.updates)) {
         for (const Delta& delta : batch->deltas) changes.updates.emplace_back(relations_.front(), delta);
         changes.bookmarks.front().second.upper = batch->upper;

@@ -14,12 +14,16 @@ namespace tideline::adapter {
 
 class Ingestion : public std::enable_shared_from_this<Ingestion> {
 public:
-    /// The relations' collections must exist.
+    /// The relations' collections must exist. It is to go on from `saved`, if that has a position.
     Ingestion(Coordinator& coordinator, std::unique_ptr<SourceRunner> runner, ObjectId source,
-              std::vector<ObjectId> relations, storage::Secrets secrets);
+              std::vector<ObjectId> relations, storage::Secrets secrets, const storage::Bookmark& saved);
 
-    /// From the beginning, unless `saved` has a position.
-    void start(const storage::Bookmark& saved);
+    void start();
+    /// In place of `start`, for one that may not yet touch what it would. Its rows can be read meanwhile.
+    void hold(std::string reach) { held_reach_ = std::move(reach); }
+    const std::string* held_reach() const { return held_reach_ ? &*held_reach_ : nullptr; }
+    /// Whether it has yet to catch up with what was there when it started.
+    bool is_loading() const;
     /// Whether it is still reading what was added to a local file while the workspace was closed.
     bool is_resuming() const;
 
@@ -35,7 +39,9 @@ public:
     const storage::Bookmark& bookmark() const { return bookmark_; }
 
     std::string_view status() const;
-    const std::string& message() const { return save_failure_.empty() ? message_ : save_failure_; }
+    std::string message() const;
+    /// Set while it waits for room in the memory budget.
+    const std::optional<Error>& memory_shortage() const { return memory_shortage_; }
 
     bool is_paused() const { return paused_; }
     void set_paused(bool paused);
@@ -47,6 +53,7 @@ public:
     connectors::Farewell dismiss();
 
 private:
+    void note_memory_shortage(bool is_short);
     void update_frontier();
     bool must_wait() const;
     void save_next();
@@ -59,16 +66,20 @@ private:
     std::vector<ObjectId> relations_;
     Timeline& timeline_;
     storage::Secrets secrets_;
+    std::string maker_;
 
     storage::Bookmark bookmark_;
     std::deque<SourceCommit> commits_;  ///< The first may be being saved.
     std::uint64_t commits_received_ = 0;
     bool is_saving_ = false;
     bool has_resumed_locally_ = false;
+    bool has_caught_up_ = false;
     bool paused_ = false;
     bool catching_up_ = false;
     connectors::SourceStatus status_ = connectors::SourceStatus::Starting;
     std::string message_, save_failure_;
+    std::optional<std::string> held_reach_;
+    std::optional<Error> memory_shortage_;
 };
 
 }  // namespace tideline::adapter

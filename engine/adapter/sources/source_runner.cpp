@@ -1,6 +1,13 @@
 #include "adapter/sources/source_runner.h"
 
+#include <thread>
+
 namespace tideline::adapter {
+namespace {
+
+constexpr std::chrono::milliseconds kMemoryRetryDelay{100};
+
+}  // namespace
 
 void SourceRunner::abandon() {
     stop_.request_stop();
@@ -78,11 +85,13 @@ void SourceRunner::when_idle(Task task) {
 }
 
 void SourceRunner::commit(connectors::SourceUpdates updates, std::string position, Task accepted) {
+    uncommitted_bytes_ = 0;
     tell([commit = SourceCommit{std::move(updates), std::move(position), std::move(accepted)}](
              Listener& listener) mutable { listener.on_commit(std::move(commit)); });
 }
 
 void SourceRunner::commit_timed(Batch batch, std::string position, Task accepted) {
+    uncommitted_bytes_ = 0;
     tell([commit = SourceCommit{std::move(batch), std::move(position), std::move(accepted)}](
              Listener& listener) mutable { listener.on_commit(std::move(commit)); });
 }
@@ -108,11 +117,23 @@ void SourceRunner::post(Task task) {
     executor_->post([this, task = std::move(task)] {
         --posted_;
         try {
+            const GrowthWatch watch([this](std::size_t bytes) { await_memory(bytes); });
             task();
         } catch (const std::exception&) {
             report(connectors::SourceStatus::Failed, current_error().message);
         }
     });
+}
+
+/// The source is held up wherever it stands, so every kind stalls without knowing of the budget.
+void SourceRunner::await_memory(std::size_t bytes) {
+    uncommitted_bytes_ += bytes;
+    if (budget_.has_room_for_sources()) return;
+    while (!stop_.stop_requested() && !budget_.has_room_for_sources()) {
+        tell([](Listener& listener) { listener.on_memory(true); });
+        std::this_thread::sleep_for(kMemoryRetryDelay);
+    }
+    tell([](Listener& listener) { listener.on_memory(false); });
 }
 
 void SourceRunner::wake_at(Time time, Task task) {

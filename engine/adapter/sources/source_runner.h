@@ -5,6 +5,7 @@
 
 #include "adapter/async.h"
 #include "connectors/source.h"
+#include "core/memory_budget.h"
 #include "storage/clock.h"
 
 namespace tideline::adapter {
@@ -22,10 +23,13 @@ public:
         std::function<void(SourceCommit)> on_commit;
         std::function<void(connectors::SourceStatus, std::string)> on_status;
         std::function<Delta(std::size_t relation)> contents;
+        /// Called again and again while the source waits for memory, and once more when it has some.
+        std::function<void(bool is_short)> on_memory;
     };
 
-    SourceRunner(Runtime& runtime, const storage::Clock& clock, Executor& home, const std::string& name)
-        : clock_(clock), home_(home), executor_(runtime.start_executor(name)) {}
+    SourceRunner(Runtime& runtime, const storage::Clock& clock, const MemoryBudget& budget, Executor& home,
+                 const std::string& name)
+        : clock_(clock), budget_(budget), home_(home), executor_(runtime.start_executor(name)) {}
     SourceRunner(const SourceRunner&) = delete;
     SourceRunner& operator=(const SourceRunner&) = delete;
     ~SourceRunner() override { finish(); }
@@ -45,6 +49,9 @@ public:
     /// Calls back, after its commits, once the source has no task that is ready to run.
     void when_idle(Task task);
 
+    /// About how much it has read since its last commit. Any thread may ask.
+    std::size_t uncommitted_bytes() const { return uncommitted_bytes_; }
+
     /// Asks the source to stop. Its listener hears no more.
     void abandon();
     /// Waits for it to stop, which a service that does not answer can make slow. Any thread may call this.
@@ -56,15 +63,18 @@ private:
     void read_back(std::size_t relation, std::function<void(Delta)> then) override;
     void report(connectors::SourceStatus status, std::string message) override;
     Time now() const override { return clock_.now(); }
+    bool is_clock_frozen() const override { return clock_.is_frozen(); }
     void wake_at(Time time, Task task) override;
     void post(Task task) override;
     std::stop_token stop_token() const override { return stop_.get_token(); }
 
     void tell(std::function<void(Listener&)> message);
+    void await_memory(std::size_t bytes);
     void set_timer();
     void ring();
 
     const storage::Clock& clock_;
+    const MemoryBudget& budget_;
     Executor& home_;
     std::unique_ptr<Executor> executor_;
     std::stop_source stop_;
@@ -73,6 +83,7 @@ private:
     std::shared_ptr<Listener> listener_ = std::make_shared<Listener>();
     const std::weak_ptr<Listener> audience_ = listener_;
     std::atomic<std::size_t> posted_ = 0;
+    std::atomic<std::size_t> uncommitted_bytes_ = 0;
 
     // Only the source's executor touches these.
     std::multimap<Time, Task> alarms_;

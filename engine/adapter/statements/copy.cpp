@@ -5,7 +5,10 @@
 #include "adapter/copy/output_file.h"
 #include "adapter/cursor.h"
 #include "adapter/statements/statements.h"
+#include "adapter/workspace/paths.h"
+#include "adapter/workspace/workspace.h"
 #include "connectors/file/input_file.h"
+#include "storage/file/locked_file.h"
 
 namespace tideline::adapter {
 namespace {
@@ -28,8 +31,10 @@ Schema filled_columns(const ast::CopyFrom& statement, const catalog::Catalog& ca
 }
 
 Async read_copied_file(Execution& execution, const ast::CopyFrom& statement, CopiedRows& copied) {
-    CopyDecoder decoder(statement, copied.columns);
-    connectors::InputFile file(*statement.path);
+    CopyDecoder decoder(statement, copied.columns, execution.coordinator.memory_budget);
+    const std::string path = execution.coordinator.workspace->locate(*statement.path);
+    storage::check_not_a_workspace(path);
+    connectors::InputFile file(path);
     for (std::string_view piece = file.read(); !piece.empty(); piece = file.read()) {
         decoder.append(piece);
         execution.session.progress = fmt::format("reading {}: {}%", *statement.path, file.percent_read());
@@ -50,12 +55,15 @@ Async insert_copied(Execution& execution, const ast::CopyFrom& statement, const 
 }
 
 Async write_copied_file(Execution& execution, const ast::CopyTo& statement) {
+    const std::string path = execution.coordinator.workspace->locate(*statement.path);
+    storage::check_not_a_workspace(path);
     Cursor cursor(execution, statement.source);
     co_await cursor.open();
     RowQueue& rows = cursor.rows();
     const CopyEncoder encoder(statement.options, rows.columns());
+    check_not_an_input(execution.coordinator, path, cursor.dependencies());
     // Opened last, so that a statement which fails at once leaves the old contents.
-    const OutputFile file(*statement.path);
+    const OutputFile file(path);
     std::string piece = encoder.header();
     std::size_t count = 0;
     while (true) {

@@ -6,10 +6,12 @@
 #include "adapter/statements/defining.h"
 #include "adapter/statements/object_kinds.h"
 #include "adapter/workspace/definitions.h"
+#include "adapter/workspace/paths.h"
 #include "adapter/workspace/workspace.h"
 #include "catalog/inheritance.h"
 #include "core/spelling.h"
 #include "sql/parser/parser.h"
+#include "storage/file/locked_file.h"
 
 namespace tideline::adapter {
 namespace {
@@ -72,6 +74,7 @@ void create_sink(Execution& execution, const ast::CreateSink& statement, const s
     sink.id = coordinator.workspace->id_for(sink.name);
     sink.definition = execution.is_replay ? execution.statement->text : prepared.definition;
     sink.statement = execution.statement->text;
+    sink.maker = maker_for(execution);
     sink.dependencies = query.dependencies;
     sink.plan = stream != nullptr ? plan_sink(execution, statement, stream->unique_key).plan : query.plan;
     sink.timeline = catalog::timeline_of(coordinator.catalog, sink.dependencies);
@@ -91,7 +94,12 @@ void create_sink(Execution& execution, const ast::CreateSink& statement, const s
     } else {
         coordinator.sinks[id] = std::make_unique<TableDelivery>(coordinator, id, std::move(prepared));
     }
-    if (!coordinator.workspace->is_dormant()) coordinator.sinks[id]->start();
+    const catalog::Object& added = coordinator.catalog.get(id);
+    if (coordinator.workspace->admit(added, !execution.maker)) {
+        coordinator.sinks[id]->start();
+    } else {
+        coordinator.sinks[id]->hold(coordinator.workspace->describe_reach(added));
+    }
 }
 
 bool writes_a_history(const Coordinator& coordinator, const catalog::Object& object) {
@@ -129,11 +137,10 @@ void warn_about_unwritten_differences(Execution& execution, ObjectId replaced) {
         const catalog::Object& sink = coordinator.catalog.get(id);
         try {
             if (id != replaced && writes_a_history(coordinator, sink))
-                check_can_reach(coordinator, sink, kEndOfTime - 1);
+                check_inputs_can_reach(coordinator, sink, kEndOfTime - 1);
         } catch (const Error& error) {
-            execution.emit(Notice{
-                error.message +
-                ". Keep the workspace open until it has written the difference, or it will lose its place"});
+            execution.emit(Notice{error.message + ". Keep the workspace open until it has worked out the "
+                                                  "difference, or it will lose its place"});
         }
     }
 }
@@ -146,8 +153,15 @@ Async define(Execution& execution, const ast::CreateSink& statement) {
 
     const auto used = std::make_shared<storage::Secrets>();
     const auto prepared = std::make_shared<connectors::PreparedSink>();
-    const Schema columns = plan_sink(execution, statement).columns;
-    connectors::Preparation preparation = preparation_for(coordinator, used);
+    const sql::PlannedQuery first_plan = plan_sink(execution, statement);
+    const Schema& columns = first_plan.columns;
+    if (const auto* file = std::get_if<ast::FileDestination>(&statement.destination);
+        file != nullptr && !execution.is_replay) {
+        const std::string path = coordinator.workspace->locate(file->path);
+        storage::check_not_a_workspace(path);
+        check_not_an_input(coordinator, path, first_plan.dependencies);
+    }
+    connectors::Preparation preparation = preparation_for(execution, used);
     preparation.is_saved = execution.is_replay;
     const Errands::Work prepare = [prepared, statement, columns,
                                    preparation](const std::stop_token& stop) mutable {

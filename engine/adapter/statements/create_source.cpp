@@ -1,6 +1,5 @@
 // CREATE SOURCE, and ALTER SOURCE … PAUSE.
 
-#include "adapter/epsio/attachment.h"
 #include "adapter/sources/ingestion.h"
 #include "adapter/statements/defining.h"
 #include "adapter/statements/object_kinds.h"
@@ -8,6 +7,7 @@
 #include "adapter/workspace/definitions.h"
 #include "adapter/workspace/workspace.h"
 #include "catalog/inheritance.h"
+#include "storage/file/locked_file.h"
 
 namespace tideline::adapter {
 namespace {
@@ -65,6 +65,7 @@ void create_source(Execution& execution, const ast::CreateSource& statement,
                                workspace.is_restoring() ? execution.statement->text : prepared.definition};
         object.statement = execution.statement->text;
         object.owner = owner;
+        object.maker = maker_for(execution);
         if (owner) object.dependencies = {*owner};
         object.timeline = timeline;
         object.volatility =
@@ -81,12 +82,12 @@ void create_source(Execution& execution, const ast::CreateSource& statement,
         workspace.open_collection(coordinator.catalog.get(relations.back()), created, retention);
     }
     secrets.insert(prepared.secrets.begin(), prepared.secrets.end());
-    coordinator.sources[source] =
-        std::make_shared<Ingestion>(coordinator, std::move(runner), source, relations, std::move(secrets));
-    if (workspace.is_dormant()) return;
-    coordinator.sources[source]->start(saved);
-    if (name == epsio::attached_source && std::holds_alternative<ast::PostgresConnector>(statement.connector))
-        coordinator.attachment = std::make_unique<epsio::Attachment>(coordinator, source);
+    Ingestion& ingestion =
+        *(coordinator.sources[source] = std::make_shared<Ingestion>(coordinator, std::move(runner), source,
+                                                                    relations, std::move(secrets), saved));
+    const catalog::Object& object = coordinator.catalog.get(source);
+    workspace.admit(object, !execution.maker) ? ingestion.start()
+                                              : ingestion.hold(workspace.describe_reach(object));
 
     if (!statement.materialized) return;
     for (const ObjectId id : relations) {
@@ -103,12 +104,16 @@ Async define(Execution& execution, const ast::CreateSource& statement) {
     execution.tag = "CREATE SOURCE";
     if (!should_create(execution, statement, catalog::Kind::Source)) co_return;
 
+    if (const auto* file = std::get_if<ast::FileConnector>(&statement.connector);
+        file != nullptr && !execution.is_replay)
+        storage::check_not_a_workspace(coordinator.workspace->locate(file->path));
     const auto used = std::make_shared<storage::Secrets>();
-    connectors::Preparation preparation = preparation_for(coordinator, used);
+    connectors::Preparation preparation = preparation_for(execution, used);
     // It starts before its transaction commits, and a crash until then must leave nothing outside.
     preparation.is_durable &= !execution.session.in_block();
-    auto runner = std::make_unique<SourceRunner>(coordinator.runtime, coordinator.clock,
-                                                 coordinator.executor(), statement.name.name);
+    auto runner =
+        std::make_unique<SourceRunner>(coordinator.runtime, coordinator.clock, coordinator.memory_budget,
+                                       coordinator.executor(), statement.name.name);
     co_await runner->prepare(execution.statement, preparation,
                              [&](std::string progress) { execution.session.progress = std::move(progress); });
     if (coordinator.adapt_source) coordinator.adapt_source(statement.name.name, runner->prepared());

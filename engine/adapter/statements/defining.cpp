@@ -70,8 +70,12 @@ const catalog::Object& add_object(Execution& execution, catalog::Object object) 
     return added;
 }
 
-connectors::Preparation preparation_for(const Coordinator& coordinator,
-                                        std::shared_ptr<storage::Secrets> used) {
+std::string maker_for(const Execution& execution) {
+    return execution.coordinator.workspace->maker_of(execution.maker, execution.statement->text);
+}
+
+connectors::Preparation preparation_for(const Execution& execution, std::shared_ptr<storage::Secrets> used) {
+    const Coordinator& coordinator = execution.coordinator;
     // A workspace in memory has its secrets only here.
     storage::Secrets known;
     for (const auto& [id, source] : coordinator.sources)
@@ -79,15 +83,20 @@ connectors::Preparation preparation_for(const Coordinator& coordinator,
     for (const auto& [id, sink] : coordinator.sinks)
         known.merge(storage::Secrets(coordinator.secrets_of(id)));
     const Workspace& workspace = *coordinator.workspace;
-    return {.now = coordinator.clock.now(),
-            .is_saved = workspace.is_restoring(),
-            .find_secret =
-                [known, used = std::move(used), store = workspace.secret_store()](const std::string& key) {
-                    auto secret = known.contains(key) ? known.at(key) : store->get(key);
-                    if (secret) used->emplace(key, *secret);
-                    return secret;
-                },
-            .is_durable = workspace.is_saved()};
+    const std::string maker = maker_for(execution);
+    return {
+        .now = coordinator.clock.now(),
+        .is_saved = workspace.is_restoring(),
+        .find_secret =
+            [known, used = std::move(used), find = workspace.secret_finder(maker)](const std::string& key) {
+                auto secret = known.contains(key) ? known.at(key) : find(key);
+                if (secret) used->emplace(key, *secret);
+                return secret;
+            },
+        .is_durable = workspace.is_saved(),
+        .folder = workspace.folder(),
+        .workspace_id = workspace.id(),
+        .is_inherited = workspace.is_inherited(maker)};
 }
 
 void check_outside_block(const Execution& execution, std::string_view command) {

@@ -26,8 +26,10 @@ void warn_about_unwritten_differences(Execution& execution, ObjectId replaced);
 /// Adds it to the catalog, for as long as its transaction stands.
 const catalog::Object& add_object(Execution& execution, catalog::Object object);
 
+/// The workspace that owns what the source or sink makes outside.
+std::string maker_for(const Execution& execution);
 /// The stored secrets that the definition turns out to refer to are put in `used`.
-connectors::Preparation preparation_for(const Coordinator& coordinator,
+connectors::Preparation preparation_for(const Execution& execution,
                                         std::shared_ptr<std::map<std::string, std::string>> used);
 
 /// Throws inside BEGIN … COMMIT, for a change that a rollback could not undo.

@@ -1,19 +1,22 @@
 #include "adapter/statements/envelope.h"
 
+#include "core/row_encoding.h"
+#include "core/values/order.h"
 #include "sql/planner.h"
 
 namespace tideline::adapter {
 namespace {
 
+/// A key that a time's changes touch.
 struct KeyChange {
-    std::string state(bool tells_inserts) const {
-        if (removed > 1 || added > 1) return "key_violation";
-        if (added == 0) return "delete";
-        return removed == 0 && tells_inserts ? "insert" : "upsert";
+    std::string state(Diff rows_after, bool tells_inserts) const {
+        if (rows_after == 0) return "delete";
+        if (rows_after > 1) return "key_violation";
+        return rows_before == 0 && tells_inserts ? "insert" : "upsert";
     }
 
-    Row before, after;
-    Diff removed = 0, added = 0;
+    Row key, before;
+    Diff rows_before = 0;
 };
 
 Row values_at(const Block& block, std::size_t row, const std::vector<std::uint32_t>& columns) {
@@ -38,29 +41,57 @@ Envelope::Envelope(const sql::ast::Subscribe& subscribe, const Schema& data)
     add(values_, with_before_ ? "after_" : "");
 }
 
-Blocks Envelope::wrap(const Blocks& changes) const {
-    std::map<Row, KeyChange> by_key;
+void Envelope::Group::add(std::string values, Diff diff) {
+    const auto row = rows.try_emplace(std::move(values), 0).first;
+    row->second += diff;
+    if (row->second == 0) rows.erase(row);
+    count += diff;
+}
+
+Row Envelope::Group::only_row() const {
+    return count == 1 ? decode_row(rows.begin()->first) : Row();
+}
+
+/// Keys that SQL finds equal are one key, however they are spelled.
+std::string Envelope::identity_of(Row key) const {
+    for (std::size_t i = 0; i < key.size(); ++i) {
+        const Type& type = columns_[1 + i].type;
+        if (!key[i].is_null() && has_many_spellings(type)) key[i] = canonical_value(type, key[i]);
+    }
+    return encode_row(key);
+}
+
+Blocks Envelope::wrap(const Blocks& changes) {
+    std::map<std::string, KeyChange> touched;
     for (const BlockPtr& block : changes) {
         for (std::size_t row = 0; row < block->size(); ++row) {
-            KeyChange& change = by_key[values_at(*block, row, key_)];
+            Row key = values_at(*block, row, key_);
+            const auto [change, is_first] = touched.try_emplace(identity_of(key));
+            Group& group = groups_[change->first];
+            if (is_first) change->second = {key, group.only_row(), group.count};
             const Diff diff = block->diffs()[row];
-            (diff < 0 ? change.before : change.after) = values_at(*block, row, values_);
-            (diff < 0 ? change.removed : change.added) += std::abs(diff);
+            if (diff > 0) change->second.key = std::move(key);
+            group.add(encode_row(values_at(*block, row, values_)), diff);
         }
     }
-    BlockWriter out(types_of(columns_));
-    for (auto& [key, change] : by_key) {
-        Row row{Value(change.state(with_before_))};
+    std::vector<Row> rows;
+    for (auto& [identity, change] : touched) {
+        const Group& group = groups_.at(identity);
+        Row& row = rows.emplace_back(Row{Value(change.state(group.count, with_before_))});
         const auto add = [&](Row values, std::size_t width) {
             values.resize(width);
             std::ranges::move(values, std::back_inserter(row));
         };
-        if (change.removed > 1 || change.added > 1) change = {};
-        add(key, key.size());
-        if (with_before_) add(change.before, values_.size());
-        add(change.after, values_.size());
-        out.push(row);
+        add(change.key, key_.size());
+        if (with_before_) add(group.count > 1 ? Row() : change.before, values_.size());
+        add(group.only_row(), values_.size());
+        if (group.count == 0) groups_.erase(identity);
     }
+    std::ranges::sort(rows, [](const Row& a, const Row& b) {
+        return std::lexicographical_compare(a.begin() + 1, a.end(), b.begin() + 1, b.end());
+    });
+    BlockWriter out(types_of(columns_));
+    for (const Row& row : rows) out.push(row);
     return out.take();
 }
 

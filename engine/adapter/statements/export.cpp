@@ -2,6 +2,8 @@
 
 #include "adapter/statements/object_kinds.h"
 #include "adapter/workspace/definitions.h"
+#include "adapter/workspace/paths.h"
+#include "adapter/workspace/workspace.h"
 #include "core/values/list.h"
 #include "core/values/text_form.h"
 #include "export/export.h"
@@ -10,9 +12,14 @@
 namespace tideline::adapter {
 namespace {
 
-exporting::Workspace workspace_to_export(const Execution& execution) {
+exporting::Workspace workspace_to_export(const Execution& execution, const catalog::Catalog& catalog) {
     const Coordinator& coordinator = execution.coordinator;
-    exporting::Workspace workspace{execution.environment()};
+    const sql::Environment usual = execution.environment();
+    exporting::Workspace workspace{{.catalog = catalog,
+                                    .settings = usual.settings,
+                                    .on_reference = usual.on_reference,
+                                    .count_rows = usual.count_rows,
+                                    .setting = usual.setting}};
     for (const auto& [name, timeline] : coordinator.timelines) {
         if (!is_builtin_timeline(name)) workspace.timelines[name] = timeline_definition(name);
     }
@@ -42,8 +49,12 @@ std::vector<ObjectId> objects_named(const catalog::Catalog& catalog, std::string
 }  // namespace
 
 Async call_export(Execution& execution, Row arguments) {
+    // An export is run from some other folder.
+    catalog::Catalog catalog = execution.coordinator.catalog;
+    rewrite_relative_paths(
+        catalog, [&](const std::string& path) { return execution.coordinator.workspace->locate(path); });
     const exporting::Result result =
-        exporting::export_objects(workspace_to_export(execution), arguments[0].bytes(),
+        exporting::export_objects(workspace_to_export(execution, catalog), arguments[0].bytes(),
                                   objects_named(execution.coordinator.catalog, arguments[1].bytes()));
     std::vector<Row> rows;
     rows.reserve(result.files.size() + result.problems.size());

@@ -23,10 +23,20 @@ Async call_step(Execution& execution, Row arguments) {
 }
 
 Async call_save(Execution& execution, Row arguments) {
-    return execution.session.await_saving([&workspace = *execution.coordinator.workspace,
-                                           path = std::string(arguments[0].bytes())](Workspace::Done done) {
-        workspace.save_as(path, std::move(done));
-    });
+    Workspace& workspace = *execution.coordinator.workspace;
+    co_await workspace.give_up_lost_file();
+    const Async saving = execution.session.await_saving(
+        [&workspace, path = std::string(arguments[0].bytes())](Workspace::Done done) {
+            workspace.save_as(path, std::move(done));
+        });
+    co_await saving;
+}
+
+Async call_trust(Execution& execution, Row /*arguments*/) {
+    execution.coordinator.workspace->trust_all();
+    execution.coordinator.advance();
+    execution.session.note_definition();
+    return {};
 }
 
 Time time_argument(const Value& value) {
@@ -104,6 +114,7 @@ const Procedure& find_procedure(const ast::Name& written) {
         {"tideline.inspect_postgres", {{"conninfo"}}, inspect_postgres, &inspection_columns},
         {"tideline.save", {{"path"}}, call_save},
         {"tideline.step", {{"duration"}}, call_step},
+        {"tideline.trust", {}, call_trust},
     };
     const std::string name = written.schema.empty() ? written.name : written.schema + "." + written.name;
     std::vector<std::string> known;

@@ -91,13 +91,15 @@ void Subscription::send(const Delta& delta) {
                                         delta.time - 1)));
     }
     const bool is_snapshot = delta.time == terms_.as_of;
-    if (failure_ || (is_snapshot && !terms_.snapshot)) return;
+    if (failure_) return;
+    const Blocks wrapped = terms_.envelope ? terms_.envelope->wrap(delta.blocks) : Blocks();
+    if (is_snapshot && !terms_.snapshot) return;
     const std::size_t bytes = is_snapshot ? 0 : delta.memory();
     *unread_ += bytes;
     const std::shared_ptr<const void> receipt(nullptr,
                                               [unread = unread_, bytes](const void*) { *unread -= bytes; });
     if (terms_.envelope)
-        execution_.emit(Changes{delta.time, terms_.envelope->wrap(delta.blocks), receipt, delta.blocks});
+        execution_.emit(Changes{delta.time, wrapped, receipt, delta.blocks});
     else
         execution_.emit(Changes{delta.time, delta.blocks, receipt});
     note_activity(recent_, delta);

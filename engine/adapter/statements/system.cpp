@@ -24,7 +24,7 @@ void set_mode(Coordinator& coordinator, const std::string& mode) {
         coordinator.seal_all();
     } else if (mode == "wall") {
         clock.set_rate(1);
-        clock.advance_to(coordinator.runtime.now());
+        clock.catch_up();
     }
 }
 
@@ -42,9 +42,9 @@ void set_rate(Coordinator& coordinator, const std::string& text) {
     coordinator.clock.set_rate(rate);
 }
 
-std::size_t parse_budget(const std::string& text) {
+std::size_t parse_budget(const std::string& name, const std::string& text) {
     if (const auto bytes = parse_memory_size(text)) return *bytes;
-    throw Error(sqlstate::kInvalidParameterValue, "history_budget must be a size such as '512MB' or '4GB'");
+    throw Error(sqlstate::kInvalidParameterValue, "{} must be a size such as '512MB' or '4GB'", name);
 }
 
 /// While one lives, sources may take records though the clock is frozen.
@@ -72,11 +72,14 @@ void define(Execution& execution, const ast::AlterSystem& statement) {
     } else if (name == "clock_rate") {
         set_rate(execution.coordinator, statement.value.value_or("1"));
     } else if (name == "history_budget") {
-        execution.coordinator.history_budget =
-            statement.value ? parse_budget(*statement.value) : execution.coordinator.limits.history_bytes;
+        execution.coordinator.history_budget = statement.value ? parse_budget(name, *statement.value)
+                                                               : execution.coordinator.limits.history_bytes;
+    } else if (name == "memory_budget") {
+        execution.coordinator.memory_budget.choose(
+            statement.value ? std::optional(parse_budget(name, *statement.value)) : std::nullopt);
     } else {
         throw Error(sqlstate::kUndefinedObject, "unrecognized system parameter \"{}\"", name)
-            .with_hint("The parameters are clock, clock_rate and history_budget.")
+            .with_hint("The parameters are clock, clock_rate, history_budget and memory_budget.")
             .at(statement.setting.position);
     }
     execution.coordinator.clock_changed();
@@ -85,10 +88,11 @@ void define(Execution& execution, const ast::AlterSystem& statement) {
 std::optional<std::string> system_setting(const Coordinator& coordinator, std::string_view name) {
     const storage::ClockState state = coordinator.clock.state();
     if (name == "history_budget") return fmt::format("{}MB", coordinator.history_budget >> 20);
+    if (name == "memory_budget") return fmt::format("{}MB", coordinator.memory_budget.limit() >> 20);
     if (name == "clock_rate") return fmt::to_string(state.rate);
     if (name != "clock") return {};
     if (state.frozen) return "manual";
-    return state.offset == 0 && state.rate == 1 ? "wall" : "running";
+    return state.offset == state.skew && state.rate == 1 ? "wall" : "running";
 }
 
 Async step_clock(Coordinator& coordinator, Time span) {

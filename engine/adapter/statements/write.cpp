@@ -64,7 +64,10 @@ Async run_write(Execution& execution, std::string command,
     sql::PlannedWrite write;
     Peek peek;
     co_await find_rows(execution, plan, write, peek);
-    const auto apply = [&] { return write_rows(write, peek.rows, coordinator, session.transaction()); };
+    const auto apply = [&] {
+        if (command != "DELETE") coordinator.memory_budget.check_write(Delta{.blocks = peek.rows}.memory());
+        return write_rows(write, peek.rows, coordinator, session.transaction());
+    };
     std::optional<Written> written;
     if (!execution.is_alone) {
         written = apply();

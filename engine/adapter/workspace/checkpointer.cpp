@@ -6,12 +6,26 @@ namespace {
 /// Below this many rows' worth, waste in the file is not worth a rewrite.
 constexpr std::size_t kTolerableWaste = 2000;
 constexpr unsigned kRestAfterFailure = 25;
+/// An object rests for about a minute after a rewrite, and a large one for longer, since commits wait for it.
+constexpr std::size_t kLeastRest = 150;
+constexpr std::size_t kRowsPerRest = 1000;
 
 }  // namespace
 
 void Checkpointer::forget(ObjectId id) {
-    weights_.erase(id);
-    weight_freed_.erase(id);
+    saved_.erase(id);
+    in_progress_.erase(id);
+}
+
+bool Checkpointer::is_due(Saved& saved, storage::Collection& stored) {
+    if (stored.upper() <= stored.since()) return false;
+    // Waiting until half is waste keeps the cost constant for each update.
+    if (saved.weight > 2 * stored.weight() + kTolerableWaste) return true;
+    if (saved.rest > 0) --saved.rest;
+    if (saved.rest > 0 || stored.removals_compacted() == saved.removals_erased) return false;
+    if (stored.removals_cancelled() > saved.removals_erased) return true;
+    stored.merge();
+    return false;
 }
 
 storage::Updates Checkpointer::begin(const std::vector<ObjectId>& objects) {
@@ -20,20 +34,22 @@ storage::Updates Checkpointer::begin(const std::vector<ObjectId>& objects) {
     if (rest_ > 0) return snapshots;
     for (const ObjectId id : objects) {
         const auto found = coordinator_.collections.find(id);
-        if (found == coordinator_.collections.end()) continue;
+        if (found == coordinator_.collections.end() || !is_due(saved_[id], *found->second)) continue;
         const storage::Collection& stored = *found->second;
-        // Waiting until half is waste keeps the cost constant for each update.
-        if (stored.upper() <= stored.since() || weights_[id] <= 2 * stored.weight() + kTolerableWaste)
-            continue;
         snapshots.emplace_back(id, stored.snapshot(stored.since()));
-        weight_freed_[id] = weights_[id] - stored.weight();
+        const std::size_t weight = saved_[id].weight;
+        in_progress_[id] = {weight - std::min(weight, stored.weight()), stored.removals_cancelled()};
     }
     return snapshots;
 }
 
 void Checkpointer::finish(bool saved) {
-    if (!saved && !weight_freed_.empty()) rest_ = kRestAfterFailure;
-    for (const auto& [id, freed] : std::exchange(weight_freed_, {})) weights_[id] -= saved ? freed : 0;
+    if (!saved && !in_progress_.empty()) rest_ = kRestAfterFailure;
+    for (const auto& [id, rewrite] : std::exchange(in_progress_, {})) {
+        if (!saved) continue;
+        const std::size_t weight = saved_[id].weight - rewrite.weight_freed;
+        saved_[id] = {weight, rewrite.removals_erased, kLeastRest + weight / kRowsPerRest};
+    }
 }
 
 }  // namespace tideline::adapter

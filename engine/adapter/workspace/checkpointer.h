@@ -1,4 +1,4 @@
-// Bounds the workspace file, by replacing old updates with a snapshot.
+// Bounds the workspace file, and clears deleted rows out of it, by replacing old updates with a snapshot.
 #pragma once
 
 #include "adapter/coordinator.h"
@@ -9,18 +9,31 @@ class Checkpointer {
 public:
     explicit Checkpointer(const Coordinator& coordinator) : coordinator_(coordinator) {}
 
-    void count_saved(ObjectId id, const Delta& delta) { weights_[id] += storage::weight_of(delta); }
+    void count_saved(ObjectId id, const Delta& delta) { saved_[id].weight += storage::weight_of(delta); }
     void forget(ObjectId id);
-    void forget_all() { weights_.clear(); }
+    void forget_all() { saved_.clear(); }
 
-    /// The snapshots that are worth saving now, of these objects.
+    /// The snapshots that are worth saving now, of these objects. It is called a few times a second.
     storage::Updates begin(const std::vector<ObjectId>& objects);
     void finish(bool saved);
 
 private:
+    /// What the file holds for an object.
+    struct Saved {
+        std::size_t weight = 0;
+        std::size_t removals_erased = 0;
+        std::size_t rest = 0;  ///< Calls to pass over, before it is rewritten only to erase more.
+    };
+    struct Rewrite {
+        std::size_t weight_freed = 0;
+        std::size_t removals_erased = 0;
+    };
+
+    static bool is_due(Saved& saved, storage::Collection& stored);
+
     const Coordinator& coordinator_;
-    std::map<ObjectId, std::size_t> weights_;       ///< Of what the file holds.
-    std::map<ObjectId, std::size_t> weight_freed_;  ///< By the checkpoint in progress.
+    std::map<ObjectId, Saved> saved_;
+    std::map<ObjectId, Rewrite> in_progress_;
     unsigned rest_ = 0;  ///< Calls to pass over, after snapshots that did not fit on the disk.
 };
 

@@ -1,5 +1,6 @@
 #include "adapter/workspace/definitions.h"
 
+#include "adapter/sinks/delivery.h"
 #include "adapter/sources/ingestion.h"
 #include "adapter/statements/statements.h"
 #include "adapter/workspace/workspace.h"
@@ -29,6 +30,15 @@ void add_containers(const Coordinator& coordinator, std::vector<storage::Definit
     }
 }
 
+/// A source's schemas are copied into its definition. One from elsewhere must not fetch any as it is opened.
+void check_has_own_schemas(const ast::CreateSource& source) {
+    for (const std::optional<ast::Format>& format : {source.key_format, source.format}) {
+        if (format && (format->kind == ast::Format::Kind::AvroSchemaFile ||
+                       (format->kind == ast::Format::Kind::AvroRegistry && !format->seed)))
+            throw Error(sqlstate::kDataCorrupted, "its Avro schema was not saved with it");
+    }
+}
+
 /// An object keeps its name and its cluster, even where its text leaves them to defaults.
 sql::ast::StatementPtr parse_definition(const storage::Definition& definition) {
     auto statement = std::make_shared<ast::Statement>(*sql::parse_statement(definition.sql));
@@ -42,7 +52,10 @@ sql::ast::StatementPtr parse_definition(const storage::Definition& definition) {
                 if (!definition.cluster.empty()) node.cluster = {"", definition.cluster, {}};
             }
             // A source's default indexes have definitions of their own.
-            if constexpr (std::is_same_v<Node, ast::CreateSource>) node.materialized = false;
+            if constexpr (std::is_same_v<Node, ast::CreateSource>) {
+                node.materialized = false;
+                check_has_own_schemas(node);
+            }
         },
         statement->node);
     return statement;
@@ -91,12 +104,18 @@ storage::Definition definition_of(const catalog::Object& object) {
                                    .schema = object.name.schema,
                                    .name = object.name.name,
                                    .cluster = object.cluster,
-                                   .recursion_limit = object.recursion_limit};
+                                   .recursion_limit = object.recursion_limit,
+                                   .maker = object.maker};
     if (object.kind == catalog::Kind::Source && object.owner) return definition;
     definition.sql = object.definition;
     if (object.plan) definition.inputs = object.plan->inputs();
     if (object.statement != object.definition) definition.written = object.statement;
     return definition;
+}
+
+const std::string* held_reach(const Coordinator& coordinator, ObjectId id) {
+    if (coordinator.sources.contains(id)) return coordinator.sources.at(id)->held_reach();
+    return coordinator.sinks.contains(id) ? coordinator.sinks.at(id)->held_reach() : nullptr;
 }
 
 std::optional<std::string> written_text_key(const Coordinator& coordinator, ObjectId id) {
@@ -110,6 +129,8 @@ std::vector<storage::Definition> all_definitions(const Coordinator& coordinator)
     if (coordinator.history_budget != coordinator.limits.history_bytes)
         definitions.push_back(
             {fmt::format("ALTER SYSTEM SET history_budget = '{}MB'", coordinator.history_budget >> 20)});
+    if (const std::optional<std::size_t> bytes = coordinator.memory_budget.choice())
+        definitions.push_back({fmt::format("ALTER SYSTEM SET memory_budget = '{}MB'", *bytes >> 20)});
     add_containers(coordinator, definitions);
     std::set<ObjectId> left_out = coordinator.workspace->provisional;
     const auto is_left_out = [&](ObjectId id) { return left_out.contains(id); };
@@ -130,6 +151,7 @@ std::vector<ObjectId> define_again(Coordinator& coordinator, const storage::Defi
         session.settings.set("max_recursive_iterations", std::to_string(definition.recursion_limit));
     Execution execution{session, coordinator, parse_definition(definition), {}, [](const Event&) {}};
     execution.is_replay = true;
+    execution.maker = definition.maker;
     try {
         const Async work = run_definition(execution);
         ensure(work.await_ready(), "a saved definition runs without waiting");
@@ -142,7 +164,9 @@ std::vector<ObjectId> define_again(Coordinator& coordinator, const storage::Defi
     if (made.empty()) return made;
     std::string written = definition.written;
     if (const auto key = written_text_key(coordinator, made.front()); key && written.empty())
-        written = coordinator.workspace->secret_store()->get(*key).value_or("");
+        written =
+            coordinator.workspace->secret_finder(coordinator.catalog.get(made.front()).maker)(*key).value_or(
+                "");
     if (!written.empty()) coordinator.catalog.edit(made.front()).statement = written;
     return made;
 }

@@ -17,6 +17,9 @@ std::string replica_definition(const std::string& cluster, const Cluster::Replic
 /// They make the cluster, and then each replica as it is.
 std::vector<std::string> cluster_statements(const std::string& name, const Cluster& cluster);
 
+/// What a source or sink would touch, if it is being held back from that; null for anything else.
+const std::string* held_reach(const Coordinator& coordinator, ObjectId id);
+
 /// The text of an object with secrets may hold them, so it is kept beside them, under this key.
 std::optional<std::string> written_text_key(const Coordinator& coordinator, ObjectId id);
 /// Runs it at once, and returns the objects made. If it throws, there are none.

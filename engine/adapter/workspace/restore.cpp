@@ -16,6 +16,7 @@ void add_broken(catalog::Catalog& catalog, const storage::Definition& saved, con
     if (saved.owner && catalog.find(*saved.owner) != nullptr)
         object.dependencies = {*(object.owner = saved.owner)};
     object.cluster = saved.cluster;
+    object.maker = saved.maker.value_or("");
     object.recursion_limit = saved.recursion_limit;
     object.volatility = {catalog::Volatility::Unknown, "Its definition could not be restored."};
     object.fault = fault;
@@ -52,6 +53,7 @@ void Workspace::restore() {
     catalog_changed_ = false;
     if (is_dormant()) return;
     start_journal(secrets_in_use());
+    if (persistence_.consent == api::Consent::Grant) trust_all();
     coordinator_.executor().post([this] { keep_up(); });
 }
 

@@ -5,6 +5,7 @@
 #include "adapter/sinks/delivery.h"
 #include "adapter/sources/ingestion.h"
 #include "adapter/workspace/definitions.h"
+#include "adapter/workspace/paths.h"
 #include "storage/file/workspace_file.h"
 
 namespace tideline::adapter {
@@ -18,31 +19,48 @@ constexpr std::chrono::milliseconds kUpkeepInterval{400};
 Workspace::Workspace(Coordinator& coordinator, Persistence persistence)
     : coordinator_(coordinator),
       persistence_(std::move(persistence)),
+      trust_(persistence_.trust ? persistence_.trust : make_user_trust_store()),
       checkpointer_(coordinator),
       sinces_(coordinator),
       views_(coordinator) {
     if (!persistence_.secrets) persistence_.secrets = make_user_secret_store();
-    if (!is_saved()) return;
+    if (is_saved()) open_file();
+}
+
+void Workspace::open_file() {
     if (std::error_code missing; is_dormant() && (std::filesystem::is_empty(path(), missing) || missing))
         throw Error(sqlstate::kUndefinedFile, "there is no workspace in \"{}\"", path());
-    file_ = std::make_unique<storage::WorkspaceFile>(path(), persistence_.vfs);
+    file_ = std::make_unique<storage::WorkspaceFile>(
+        path(), persistence_.vfs, [this](const std::string& id) { return trust_.last_location(id); });
+    const storage::LoggedDatabase& database = file_->database();
     saved_ = file_->read();
+    warnings_ = database.warnings();
+    folder_ = std::filesystem::path(database.location()).parent_path();
+    trust_.recognize(saved_->identity, database.status(), persistence_.consent == api::Consent::Offline);
+    if (persistence_.consent == api::Consent::Require) require_trust();
     if (saved_->clock) {
-        coordinator.clock.restore(*saved_->clock);
+        coordinator_.clock.restore(*saved_->clock);
         earliest_time_ = saved_->clock->horizon;
     }
     if (is_dormant()) return;
+    trust_.follow(database.location());
+    storage::Changeset first{.clock = clock_to_save()};
+    if (trust_.identity() != saved_->identity) first.identity = trust_.identity();
     try {
-        const storage::ClockState state = clock_to_save();
-        file_->write({.clock = state});
-        coordinator.clock.set_horizon(state.horizon);
+        file_->write(first);
+        coordinator_.clock.set_horizon(first.clock->horizon);
     } catch (const Error& error) {
         // It must open on a full disk, if only so that something can be dropped.
         if (!saved_->clock || error.state != sqlstate::kDiskFull) throw;
+        owed_.identity = first.identity;
     }
 }
 
 Workspace::~Workspace() = default;
+
+std::string Workspace::locate(const std::string& path) const {
+    return connectors::Preparation{.folder = folder_}.locate(path);
+}
 
 const Error* Workspace::breakdown() const {
     return journal_ && journal_->breakdown() ? &*journal_->breakdown() : nullptr;
@@ -83,21 +101,11 @@ void Workspace::start_journal(storage::Secrets kept) {
 
 storage::ClockState Workspace::clock_to_save() const {
     storage::ClockState state = coordinator_.clock.state();
+    state.offset -= std::exchange(state.skew, 0);
     const auto lead =
         state.frozen ? 1 : static_cast<Time>(storage::kGreatestLead * std::max(state.rate, 1.0));
     state.horizon = std::max({earliest_time_, coordinator_.reach(), coordinator_.clock.now() + lead});
     return state;
-}
-
-storage::Secrets Workspace::secrets_in_use() const {
-    storage::Secrets secrets;
-    for (const auto& [id, object] : coordinator_.catalog.objects()) {
-        if (provisional.contains(id)) continue;
-        secrets.merge(storage::Secrets(coordinator_.secrets_of(id)));
-        if (const auto key = written_text_key(coordinator_, id); key && object.statement != object.definition)
-            secrets[*key] = object.statement;
-    }
-    return secrets;
 }
 
 storage::Journal::Rider Workspace::make_rider() {
@@ -119,6 +127,7 @@ storage::Journal::Rider Workspace::make_rider() {
     clock.set_horizon(std::min(clock.horizon(), horizon));
     rider.done = [this, has_catalog, horizon, owed = std::exchange(owed_, {})](const Error* error) {
         is_writing_ = false;
+        follow_file();
         sinces_.finish(error == nullptr);
         views_.finish(error);
         if (error == nullptr) {
@@ -137,6 +146,15 @@ storage::Journal::Rider Workspace::make_rider() {
         }
     };
     return rider;
+}
+
+/// Sources and sinks that are running keep the files that they have open.
+void Workspace::follow_file() {
+    const storage::Journal::FileState& file = journal_->file_state();
+    if (file.path == path()) return;
+    persistence_.path = file.path;
+    folder_ = std::filesystem::path(file.location).parent_path();
+    trust_.follow(file.location);
 }
 
 void Workspace::keep_up() {
@@ -160,6 +178,29 @@ void Workspace::keep_up() {
     });
 }
 
+Async Workspace::give_up_lost_file() {
+    if (!journal_) co_return;
+    // Only a write finds out.
+    write({}, [this](const Error*) { coordinator_.advance(); });
+    const std::function<bool()> is_idle = [this] { return !is_writing_; };
+    co_await coordinator_.wait_until(is_idle);
+    if (journal_ && journal_->file_state().is_lost) abandon_file(false);
+}
+
+/// Each relative path goes on leading to the same file.
+void Workspace::move_paths_to(const std::string& folder) {
+    const std::filesystem::path base = std::filesystem::weakly_canonical(folder.empty() ? "." : folder);
+    const std::filesystem::path way = std::filesystem::relative(locate("."), base);
+    folder_ = folder;
+    if (way == ".") return;
+    rewrite_relative_paths(coordinator_.catalog,
+                           [&](const std::string& path) { return (way / path).string(); });
+    for (const auto& [id, object] : coordinator_.catalog.objects()) {
+        const bool is_connector = coordinator_.sources.contains(id) || coordinator_.sinks.contains(id);
+        if (is_connector && held_reach(coordinator_, id) == nullptr) admit(object, true);
+    }
+}
+
 void Workspace::save_as(const std::string& path, Done done) {
     if (is_saved()) {
         throw Error(sqlstate::kObjectNotInPrerequisiteState, "the workspace is already saved, as \"{}\"",
@@ -171,16 +212,20 @@ void Workspace::save_as(const std::string& path, Done done) {
         throw Error(sqlstate::kDuplicateFile, "file \"{}\" already exists", path)
             .with_hint("Choose another name.");
     persistence_.path = path;
+    const std::string former_folder = folder_;
     try {
         file_ = std::make_unique<storage::WorkspaceFile>(path, persistence_.vfs);
+        trust_.adopt(file_->database().location(), file_->database().status());
+        move_paths_to(std::filesystem::path(file_->database().location()).parent_path());
         start_journal({});
     } catch (const Error& error) {
-        if (error.state != sqlstate::kObjectInUse) abandon_file();
+        if (error.state != sqlstate::kObjectInUse) abandon_file(true);
         persistence_.path.clear();
+        move_paths_to(former_folder);
         throw;
     }
 
-    storage::Changeset everything;
+    storage::Changeset everything{.identity = trust_.identity()};
     for (const auto& [id, object] : coordinator_.catalog.objects()) {
         if (object.is_builtin() || object.query || !coordinator_.collections.contains(id)) continue;
         for (Delta& delta : coordinator_.collections.at(id)->history())
@@ -192,22 +237,25 @@ void Workspace::save_as(const std::string& path, Done done) {
         everything.bookmarks.push_back({id, {.position = table.saved_numbers()}});
     for (const auto& [id, sink] : coordinator_.sinks) everything.bookmarks.emplace_back(id, sink->bookmark());
     catalog_changed_ = true;
-    write(std::move(everything), [this, done = std::move(done)](const Error* error) {
-        error == nullptr ? keep_up() : abandon_file();
+    write(std::move(everything), [this, former_folder, done = std::move(done)](const Error* error) {
+        error == nullptr ? keep_up() : abandon_file(true);
+        if (error != nullptr) move_paths_to(former_folder);
         done(error);
         coordinator_.advance();
     });
 }
 
 /// Goes back to living in memory, where the writes that were queued need nothing more.
-void Workspace::abandon_file() {
+void Workspace::abandon_file(bool removes_it) {
     const std::vector<Done> queued = journal_ ? journal_->withdraw() : std::vector<Done>();
+    file_.reset();
     coordinator_.executor().post(
-        [journal = std::move(journal_), path = std::exchange(persistence_.path, {})]() mutable {
+        [journal = std::move(journal_), removes_it, path = std::exchange(persistence_.path, {})]() mutable {
             journal.reset();
             std::error_code ignored;
-            for (const char* suffix : {"", "-wal", "-journal"})
-                std::filesystem::remove(path + suffix, ignored);
+            for (const char* suffix : {"", "-wal", "-journal"}) {
+                if (removes_it) std::filesystem::remove(path + suffix, ignored);
+            }
         });
     owed_ = {};
     checkpointer_.forget_all();

@@ -1,10 +1,11 @@
 // Keeps the workspace's file in step with the engine. With no file, every write succeeds at once.
 //
-// Closing does nothing that a crash would not: all that must survive is saved before anyone can see it.
+// Closing saves nothing: all that must survive is saved before anyone can see it.
 #pragma once
 
 #include "adapter/workspace/checkpointer.h"
 #include "adapter/workspace/since_saver.h"
+#include "adapter/workspace/trust.h"
 #include "adapter/workspace/view_saver.h"
 #include "storage/file/journal.h"
 
@@ -21,6 +22,11 @@ public:
     bool is_saved() const { return !persistence_.path.empty(); }
     bool is_dormant() const { return persistence_.is_dormant; }
     const std::string& path() const { return persistence_.path; }
+    /// What relative paths start from; empty for the working folder.
+    const std::string& folder() const { return folder_; }
+    std::string locate(const std::string& path) const;
+    /// About the state in which the file was found.
+    const std::vector<std::string>& warnings() const { return warnings_; }
     /// Set once the file can take no more writes.
     const Error* breakdown() const;
 
@@ -30,6 +36,8 @@ public:
     Async save(storage::Changeset changes = {});
     /// Throws unless an empty write succeeds. It lets what cannot be undone fail before it leaves a trace.
     Async check_room() { return is_saved() ? save() : Async(); }
+    /// Goes back to living in memory if the file has been deleted or replaced, so that it can be saved anew.
+    Async give_up_lost_file();
     /// Gives a workspace in memory a file, from now on. If `done` gets an error, it has none after all.
     void save_as(const std::string& path, Done done);
 
@@ -42,6 +50,24 @@ public:
     std::set<ObjectId> provisional;
     /// The object has gone, and so must its rows.
     void forget(ObjectId id);
+
+    // Trust.
+
+    const std::string& id() const { return trust_.identity().id; }
+    /// The maker of a source or sink that is being defined. `saved` is what its definition has, unless it is
+    /// new.
+    std::string maker_of(const std::optional<std::string>& saved, const std::string& definition) const;
+    bool is_inherited(const std::string& maker) const { return !maker.empty() && maker != id(); }
+    /// Whether a source or sink may start. One that `is_new` is the user's own wish, and is trusted from now
+    /// on.
+    bool admit(const catalog::Object& object, bool is_new);
+    /// What an object would touch, as a line of the list that the user agrees to.
+    std::string describe_reach(const catalog::Object& object) const;
+    /// Starts all that is held, and remembers that.
+    void trust_all();
+    /// The secret that a key in one of `maker`'s definitions stands for. Any thread may call the result.
+    std::function<std::optional<std::string>(const std::string&)> secret_finder(
+        const std::string& maker) const;
 
     // Frontiers, which are saved before they move.
 
@@ -72,9 +98,13 @@ public:
     bool may_read(const catalog::Name& reader, ObjectId index) const;
     /// Adds the object's collection: with its saved history if it has one, or else empty from `since`.
     storage::Collection& open_collection(const catalog::Object& object, Time since, Retention retention);
-    const std::shared_ptr<SecretStore>& secret_store() const { return persistence_.secrets; }
 
 private:
+    void open_file();
+    void require_trust() const;
+    bool may_start(const std::string& reach, const std::string& maker) const;
+    void move_paths_to(const std::string& folder);
+    void follow_file();
     void start_journal(storage::Secrets kept);
     storage::Journal::Rider make_rider();
     storage::ClockState clock_to_save() const;
@@ -88,10 +118,13 @@ private:
     const storage::Definition* saved_definition(const catalog::Name& name) const;
     void settle_broken_view(const storage::Definition& view);
     bool saved_rows_fit(const catalog::Object& object) const;
-    void abandon_file();
+    void abandon_file(bool removes_it);
 
     Coordinator& coordinator_;
     Persistence persistence_;
+    Trust trust_;
+    std::string folder_;
+    std::vector<std::string> warnings_;
     Time earliest_time_ = 0;
     std::unique_ptr<storage::WorkspaceFile> file_;  ///< Until the journal takes it.
     std::optional<storage::Contents> saved_;

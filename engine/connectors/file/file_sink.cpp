@@ -1,6 +1,6 @@
-// INTO FILE. The position is the file's length. A batch that is tried again puts the same bytes in the same
-// place, so the file holds each once, and a program that follows it never sees it shrink.
-#include <filesystem>
+// INTO FILE. A batch that is tried again puts the same bytes in the same place, so the file holds each once,
+// and a program that follows it never sees it shrink.
+#include <xxhash.h>
 
 #include "connectors/avro/avro_encoder.h"
 #include "connectors/definition.h"
@@ -17,12 +17,51 @@ namespace tideline::connectors {
 namespace {
 
 constexpr std::size_t kWrittenPieceBytes = 256 << 10;
+constexpr std::size_t kTailBytes = 4096;
 
 struct FileSinkSettings {
     std::string path;
     std::shared_ptr<const MessageEncoder> encoder;
     bool may_overwrite = false;
+    std::string workspace_id;
+    bool is_inherited = false;
 };
+
+/// Enough to tell a sink's own file from any other at that path. Version 1 saved only the length.
+struct FilePosition {
+    static FilePosition decode(std::string_view saved) {
+        PositionReader in(saved);
+        const std::size_t length = in.number();
+        if (in.at_end()) return {length};
+        return {length, in.number(), in.text(), in.number(), in.number()};
+    }
+
+    std::string encode() const {
+        return PositionWriter()
+            .number(length)
+            .number(*tail_hash)
+            .text(workspace_id)
+            .number(inode)
+            .number(birth)
+            .finish();
+    }
+
+    /// Whether it was saved by a workspace that this one is a copy of.
+    bool is_inherited(const FileSinkSettings& settings) const {
+        return settings.is_inherited && workspace_id != settings.workspace_id;
+    }
+
+    std::size_t length = 0;
+    std::optional<std::uint64_t> tail_hash{};  ///< Of the last bytes before that.
+    std::string workspace_id{};
+    std::uint64_t inode = 0, birth = 0;
+};
+
+Error belongs_to_original(const FileSinkSettings& settings) {
+    return Error(sqlstate::kObjectInUse, "file \"{}\" is written by the workspace that this one is a copy of",
+                 settings.path)
+        .with_hint("Create the sink again, with another file.");
+}
 
 void check_unused(const FileSinkSettings& settings, std::size_t size) {
     if (size == 0 || settings.may_overwrite) return;
@@ -74,18 +113,25 @@ private:
 
 class FileWriter final : public StreamWriter {
 public:
-    FileWriter(FileSinkSettings settings, const StreamStart& start, std::stop_token stop)
+    FileWriter(FileSinkSettings settings, const std::optional<FilePosition>& start, std::stop_token stop)
         : settings_(std::move(settings)),
           stop_(std::move(stop)),
-          length_(start.position ? PositionReader(*start.position).number() : 0),
+          length_(start ? start->length : 0),
           file_(settings_.path, length_ == 0),
           layout_(*settings_.encoder) {
-        if (start.position) return;
-        if (!start.may_overwrite) check_unused(settings_, file_.size());
-        file_.clear();
+        if (!start) {
+            check_unused(settings_, file_.size());
+            file_.clear();
+        } else if (start->tail_hash && start->tail_hash != tail_hash()) {
+            throw changed_by_another();
+        }
     }
 
-    std::string position() const override { return PositionWriter().number(length_).finish(); }
+    std::string position() const override {
+        const FileStatus status = file_.status();
+        return FilePosition{length_, tail_hash(), settings_.workspace_id, status.inode, status.birth}
+            .encode();
+    }
 
     void write(const Batch& batch, bool is_retry) override {
         found_ = file_.size();
@@ -101,6 +147,12 @@ public:
     }
 
 private:
+    std::uint64_t tail_hash() const {
+        const std::size_t size = std::min(length_, kTailBytes);
+        const std::string tail = file_.read_at(length_ - size, size);
+        return XXH3_64bits(tail.data(), tail.size());
+    }
+
     void append(std::string_view bytes) {
         throw_if_stopped(stop_);
         if (length_ < found_) {
@@ -129,19 +181,38 @@ private:
     FileLayout layout_;
 };
 
+/// A copy of the whole folder has a copy of the file too, and goes on with that.
+std::unique_ptr<StreamWriter> open_file_writer(const FileSinkSettings& settings, const StreamStart& start,
+                                               const std::stop_token& stop) {
+    const auto position =
+        start.position ? std::optional(FilePosition::decode(*start.position)) : std::nullopt;
+    if (const auto file = FileStatus::of(settings.path);
+        file && position && position->is_inherited(settings)) {
+        const bool is_another =
+            position->tail_hash && (file->inode != position->inode || file->birth != position->birth);
+        if (!is_another) throw belongs_to_original(settings);
+    }
+    return std::make_unique<FileWriter>(settings, position, stop);
+}
+
 }  // namespace
 
 PreparedSink prepare_destination(const sql::ast::FileDestination& file, const SinkRequest& request) {
     const sql::ast::SinkFormat& format = request.statement.format;
     if (format.registry) throw unsupported("a schema registry for a file sink").at(format.position);
     const StreamDefinition definition(request, {"overwrite"}, false);
-    const FileSinkSettings settings{request.preparation.locate(file.path), definition.encoder,
-                                    definition.options.flag("overwrite") == true};
-    if (!request.preparation.is_saved) check_unused(settings, SinkFile::inspect(settings.path));
-    return definition.finish("FILE " + quote_literal(file.path),
-                             [settings](const StreamStart& start, const std::stop_token& stop) {
-                                 return std::make_unique<FileWriter>(settings, start, stop);
-                             });
+    const Preparation& preparation = request.preparation;
+    // The user agreed to lose the file that was there when the sink was created, and no later one.
+    const FileSinkSettings settings{preparation.locate(file.path), definition.encoder,
+                                    definition.options.flag("overwrite") == true && !preparation.is_saved,
+                                    preparation.workspace_id, preparation.is_inherited};
+    if (!preparation.is_saved) check_unused(settings, SinkFile::inspect(settings.path));
+    PreparedSink prepared =
+        definition.finish("FILE " + quote_literal(file.path), std::bind_front(open_file_writer, settings));
+    std::get<StreamOutput>(prepared.output).is_left_behind = [settings](const std::string& position) {
+        return FilePosition::decode(position).is_inherited(settings) && !FileStatus::of(settings.path);
+    };
+    return prepared;
 }
 
 }  // namespace tideline::connectors

@@ -29,10 +29,8 @@ std::string folder_of(const std::string& path) {
 
 /// Without this, a new file's name could be lost to a power cut.
 void sync_folder_of(const std::string& path) {
-    const int folder = open(folder_of(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0) return;
-    fsync(folder);
-    close(folder);
+    const Descriptor folder(open(folder_of(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (folder.is_open()) fsync(folder.number());
 }
 
 }  // namespace
@@ -42,18 +40,18 @@ SinkFile::SinkFile(std::string path, bool may_create) : path_(std::move(path)) {
     const int opened =
         open(path_.c_str(), O_RDWR | O_NONBLOCK | O_NOCTTY | O_CLOEXEC | (may_create ? O_CREAT : 0), 0666);
     check_written(opened >= 0, path_);
-    handle_.reset(fdopen(opened, "r+b"));
+    handle_ = Descriptor(opened);
     check_written(flock(opened, LOCK_EX | LOCK_NB) == 0, path_);
     if (may_create) sync_folder_of(path_);
 }
 
 std::size_t SinkFile::size() const {
-    struct stat own{};
-    struct stat named{};
-    check_written(fstat(descriptor(), &own) == 0 && stat(path_.c_str(), &named) == 0, path_);
-    if (own.st_dev != named.st_dev || own.st_ino != named.st_ino)
+    const FileStatus own = status();
+    const std::optional<FileStatus> named = FileStatus::of(path_);
+    check_written(named.has_value(), path_);
+    if (!named->is_same_file(own))
         throw Error(sqlstate::kObjectNotInPrerequisiteState, "file \"{}\" was replaced by another", path_);
-    return own.st_size;
+    return own.size;
 }
 
 std::string SinkFile::read_at(std::size_t offset, std::size_t length) const {

@@ -1,9 +1,8 @@
 // A file that one sink adds to, and that nothing else may change.
 #pragma once
 
-#include <cstdio>
-#include <memory>
-#include <string>
+#include "core/descriptor.h"
+#include "core/file_status.h"
 
 namespace tideline::connectors {
 
@@ -13,6 +12,7 @@ public:
     /// Locks it against other sinks, and makes it if it `may_create`.
     SinkFile(std::string path, bool may_create);
 
+    FileStatus status() const { return FileStatus::of(descriptor()); }
     /// Of the file that has the path, which must still be this one.
     std::size_t size() const;
     std::string read_at(std::size_t offset, std::size_t length) const;
@@ -25,10 +25,10 @@ public:
     static std::size_t inspect(const std::string& path);
 
 private:
-    int descriptor() const { return fileno(handle_.get()); }
+    int descriptor() const { return handle_.number(); }
 
     std::string path_;
-    std::unique_ptr<std::FILE, int (*)(std::FILE*)> handle_{nullptr, &std::fclose};
+    Descriptor handle_;
 };
 
 }  // namespace tideline::connectors

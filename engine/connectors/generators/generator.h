@@ -1,4 +1,4 @@
-// A model of a little world, whose rows depend only on its settings and never on the clock.
+// A model of a little world, whose rows depend only on its settings and the time that it has skipped.
 #pragma once
 
 #include "connectors/definition.h"
@@ -26,6 +26,8 @@ public:
         now_ += interval();
         act();
     }
+    /// Lets time pass with nothing happening.
+    void skip(Time span) { now_ += static_cast<Word>(span); }
 
     std::size_t pending_rows() const { return pending_rows_; }
     SourceUpdates take();

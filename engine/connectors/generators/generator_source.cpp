@@ -12,8 +12,11 @@ namespace {
 
 /// A generator that is behind the clock catches up in commits of about this many rows, or ticks.
 constexpr std::size_t kCatchUpLimit = 16 * kBlockRows;
+/// A generator makes up for a shorter absence, and skips a longer one.
+constexpr Time kLongestAbsenceMs = 600'000;
 
-/// Its position is a count of ticks, and it resumes by running through them again unseen.
+/// Its position is a count of ticks, when it last ran, and the absences that it skipped. It resumes by
+/// running through the ticks again unseen.
 class GeneratorSource final : public Source {
 public:
     explicit GeneratorSource(std::unique_ptr<Generator> generator) : generator_(std::move(generator)) {}
@@ -23,27 +26,49 @@ public:
         const std::stop_token stop = feed.stop_token();
         generator_->open(stop);
         try {
-            if (resumption) replay(PositionReader(resumption->position).number(), stop);
+            if (resumption) replay(PositionReader(resumption->position), stop);
         } catch (const Error& error) {
             feed.report(SourceStatus::Failed, error.message);
             return;
         }
         if (stop.stop_requested()) return;
         feed.report(SourceStatus::Running, "");
+        if (resumption) skip_long_absence();
+        last_run_ = feed.now();
         resumption ? await_tick() : commit();
     }
 
 private:
-    void replay(std::uint64_t ticks, const std::stop_token& stop) {
-        for (; ticks_ < ticks && !stop.stop_requested(); ++ticks_) {
+    void replay(PositionReader position, const std::stop_token& stop) {
+        const std::uint64_t ticks = position.number();
+        if (!position.at_end()) last_run_ = position.number();
+        while (!position.at_end()) {
+            const std::uint64_t tick = position.number();
+            absences_[tick] = position.number();
+        }
+        for (; !stop.stop_requested(); ++ticks_) {
+            if (const auto absence = absences_.find(ticks_); absence != absences_.end())
+                generator_->skip(absence->second);
+            if (ticks_ == ticks) break;
             if (generator_->pending_rows() > kCatchUpLimit) generator_->take();
             generator_->tick();
         }
         generator_->take();
     }
 
+    void skip_long_absence() {
+        const Time now = feed_->now();
+        const Time absence = now - std::min(now, std::max(last_run_, generator_->next_tick()));
+        if (absence <= kLongestAbsenceMs) return;
+        generator_->skip(absence);
+        absences_[ticks_] += absence;
+    }
+
     void commit() {
-        feed_->commit(generator_->take(), PositionWriter().number(ticks_).finish(), [this] { await_tick(); });
+        PositionWriter position;
+        position.number(ticks_).number(last_run_);
+        for (const auto& [tick, absence] : absences_) position.number(tick).number(absence);
+        feed_->commit(generator_->take(), position.finish(), [this] { await_tick(); });
     }
 
     void await_tick() {
@@ -51,9 +76,11 @@ private:
     }
 
     void run_due_ticks() {
-        const Time now = feed_->now();
-        for (std::size_t ticks = 0;
-             generator_->next_tick() <= now && std::max(ticks, generator_->pending_rows()) < kCatchUpLimit;
+        // The computer may have slept. A step of a frozen clock, though, asks for all that it covers.
+        if (!feed_->is_clock_frozen()) skip_long_absence();
+        last_run_ = feed_->now();
+        for (std::size_t ticks = 0; generator_->next_tick() <= last_run_ &&
+                                    std::max(ticks, generator_->pending_rows()) < kCatchUpLimit;
              ++ticks, ++ticks_)
             generator_->tick();
         generator_->pending_rows() == 0 ? await_tick() : commit();
@@ -61,6 +88,8 @@ private:
 
     std::unique_ptr<Generator> generator_;
     std::uint64_t ticks_ = 0;
+    Time last_run_ = 0;
+    std::map<std::uint64_t, Time> absences_;  ///< By the number of ticks before each.
     Feed* feed_ = nullptr;
 };
 

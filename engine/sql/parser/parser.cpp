@@ -3,6 +3,7 @@
 #include "core/values/utf8.h"
 #include "sql/parser/grammar.h"
 #include "sql/parser/nesting.h"
+#include "sql/parser/secrets.h"
 
 namespace tideline::sql {
 namespace parser {
@@ -103,7 +104,7 @@ ast::Name parse_name(std::string_view text) {
     }
 }
 
-ast::StatementPtr parse_statement(std::string_view text) {
+ast::StatementPtr parse_statement(std::string_view text) try {
     parser::check_statement_text(text);
     const std::vector<parser::Token> tokens = parser::statement_tokens(text);
     const char* end = tokens.empty() ? text.data() : tokens.back().start + tokens.back().length;
@@ -111,6 +112,9 @@ ast::StatementPtr parse_statement(std::string_view text) {
     parser::check_nesting(statement);
     return std::make_shared<ast::Statement>(
         ast::Statement{parser::parse_any_statement(statement), std::string(text)});
+} catch (Error& error) {
+    hide_secrets_of(text, error);
+    throw;
 }
 
 }  // namespace tideline::sql

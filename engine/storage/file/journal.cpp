@@ -3,6 +3,12 @@
 #include "storage/file/workspace_file.h"
 
 namespace tideline::storage {
+namespace {
+
+/// After this long with no change, the log is moved into the file.
+constexpr Time kQuietMs = 2000;
+
+}  // namespace
 
 Journal::Journal(std::unique_ptr<WorkspaceFile> file, Secrets kept, Services services,
                  std::function<Rider()> make_rider)
@@ -10,7 +16,11 @@ Journal::Journal(std::unique_ptr<WorkspaceFile> file, Secrets kept, Services ser
       make_rider_(std::move(make_rider)),
       file_(std::move(file)),
       kept_(std::move(kept)),
-      executor_(services.runtime.start_executor("journal")) {}
+      last_change_(services.runtime.uptime()),
+      executor_(services.runtime.start_executor("journal")) {
+    file_state_ = look_at_file();
+    executor_->post([this] { settle_when_quiet(); });
+}
 
 Journal::~Journal() {
     executor_->stop();
@@ -39,10 +49,25 @@ void Journal::start() {
         } catch (const std::exception&) {
             error = current_error();
         }
-        services_.home.post([this, waiting = std::move(waiting), error, in_doubt = file_->is_in_doubt()] {
-            finish(waiting, error, in_doubt);
+        if (!changes.is_upkeep()) last_change_ = services_.runtime.uptime();
+        if (!changes.is_upkeep() && !awaits_quiet_) settle_when_quiet();
+        services_.home.post([this, waiting = std::move(waiting), error, state = look_at_file()] {
+            file_state_ = state;
+            finish(waiting, error);
         });
     });
+}
+
+Journal::FileState Journal::look_at_file() const {
+    const LoggedDatabase& database = file_->database();
+    return {database.path(), database.location(), database.is_lost(), database.is_in_doubt()};
+}
+
+void Journal::settle_when_quiet() {
+    const Time quiet = services_.runtime.uptime() - last_change_;
+    awaits_quiet_ = quiet < kQuietMs;
+    if (!awaits_quiet_) return file_->database().settle();
+    executor_->post_after(std::chrono::milliseconds(kQuietMs - quiet), [this] { settle_when_quiet(); });
 }
 
 /// A secret is stored before any definition refers to it, and removed after none does.
@@ -63,8 +88,8 @@ void Journal::write(const Changeset& changes, const std::optional<Secrets>& secr
     });
 }
 
-void Journal::finish(const std::vector<Done>& waiting, const std::optional<Error>& error, bool in_doubt) {
-    if (in_doubt && error && !breakdown_) {
+void Journal::finish(const std::vector<Done>& waiting, const std::optional<Error>& error) {
+    if (file_state_.is_in_doubt && error && !breakdown_) {
         breakdown_ =
             Error(*error)
                 .with_detail(

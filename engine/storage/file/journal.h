@@ -31,6 +31,13 @@ public:
         SecretStore& secrets;
     };
 
+    /// What the last write found.
+    struct FileState {
+        std::string path, location;
+        bool is_lost = false;
+        bool is_in_doubt = false;
+    };
+
     /// `kept` are in the secret store already.
     Journal(std::unique_ptr<WorkspaceFile> file, Secrets kept, Services services,
             std::function<Rider()> make_rider);
@@ -44,11 +51,14 @@ public:
     std::vector<Done> withdraw();
     /// Set once a write has left the file in doubt. All later ones fail with it.
     const std::optional<Error>& breakdown() const { return breakdown_; }
+    const FileState& file_state() const { return file_state_; }
 
 private:
     void start();
     void write(const Changeset& changes, const std::optional<Secrets>& secrets);
-    void finish(const std::vector<Done>& waiting, const std::optional<Error>& error, bool in_doubt);
+    void finish(const std::vector<Done>& waiting, const std::optional<Error>& error);
+    FileState look_at_file() const;
+    void settle_when_quiet();
 
     Services services_;
     std::function<Rider()> make_rider_;
@@ -56,10 +66,13 @@ private:
     std::vector<Done> waiting_;
     bool is_writing_ = false;
     std::optional<Error> breakdown_;
+    FileState file_state_;
 
     // Only the journal's executor touches these.
     std::unique_ptr<WorkspaceFile> file_;
     Secrets kept_;
+    Time last_change_ = 0;  ///< As an uptime.
+    bool awaits_quiet_ = false;
     std::unique_ptr<Executor> executor_;
 };
 

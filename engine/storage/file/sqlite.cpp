@@ -4,19 +4,38 @@
 
 #include <system_error>
 
-namespace tideline::storage {
+#include "storage/file/format.h"
 
-Sqlite::Sqlite(std::string path, const std::string& vfs)
+namespace tideline::storage {
+namespace {
+
+std::string uri_of(const std::string& path, Sqlite::View view) {
+    // SQLite gives names such as ":memory:" meanings of their own.
+    std::string uri = path.starts_with('/') ? "file://" : "file:./";
+    for (const char c : path)
+        uri += c == '%' || c == '?' || c == '#' ? fmt::format("%{:02x}", c) : std::string{c};
+    return view == Sqlite::View::WithLog ? uri : uri + "?immutable=1";
+}
+
+}  // namespace
+
+Sqlite::Sqlite(std::string path, const std::string& vfs, View view)
     : path_(std::move(path)), connection_(nullptr, sqlite3_close_v2) {
-    // SQLite gives names such as ":memory:" and "file:…" meanings of their own.
-    const std::string plain = path_.starts_with('/') ? path_ : "./" + path_;
+    const int access =
+        view == View::WithLog ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
     sqlite3* opened = nullptr;
-    const int code = sqlite3_open_v2(plain.c_str(), &opened,
-                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
-                                     vfs.empty() ? nullptr : vfs.c_str());
+    const int code =
+        sqlite3_open_v2(uri_of(path_, view).c_str(), &opened, access | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
+                        vfs.empty() ? "unix-none" : vfs.c_str());
     connection_.reset(opened);
     check(code);
-    allow_checkpoint_on_close(false);
+    sqlite3_db_config(opened, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+    // This takes the place of automatic checkpoints.
+    const auto on_commit = [](void* pages_in_log, sqlite3*, const char*, int pages) {
+        *static_cast<int*>(pages_in_log) = pages;
+        return SQLITE_OK;
+    };
+    sqlite3_wal_hook(opened, on_commit, &pages_in_log_);
     // A file from elsewhere may define triggers and views.
     sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
     sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
@@ -26,12 +45,18 @@ Sqlite::~Sqlite() {
     for (const auto& [sql, statement] : prepared_) sqlite3_finalize(statement);
 }
 
-void Sqlite::allow_checkpoint_on_close(bool allowed) {
-    sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, allowed ? 0 : 1, nullptr);
+bool Sqlite::has_log() const {
+    sqlite3_vfs* vfs = nullptr;
+    check(
+        sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_VFS_POINTER, static_cast<void*>(&vfs)));
+    const char* log = sqlite3_filename_wal(sqlite3_db_filename(connection_.get(), "main"));
+    int exists = 0;
+    check(vfs->xAccess(vfs, log, SQLITE_ACCESS_EXISTS, &exists));
+    return exists != 0;
 }
 
-bool Sqlite::is_read_only() const {
-    return sqlite3_db_readonly(connection_.get(), "main") != 0;
+void Sqlite::remove_log_on_close() {
+    sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
 }
 
 void Sqlite::roll_back() {
@@ -59,23 +84,15 @@ Error Sqlite::damage(std::string_view cause) const {
         .with_hint("Restore it from a copy.");
 }
 
-Error Sqlite::foreign() const {
-    return Error(sqlstate::kWrongObjectType, "\"{}\" is not a Tideline workspace", path_);
-}
-
 void Sqlite::check(int code) const {
     if (code == SQLITE_OK) return;
     const int system = sqlite3_system_errno(connection_.get());
     const std::string message = sqlite3_errmsg(connection_.get());
     switch (code) {
         case SQLITE_NOMEM: throw std::bad_alloc();
-        case SQLITE_NOTADB: throw foreign();
+        case SQLITE_NOTADB: throw not_a_workspace(path_);
         case SQLITE_ERROR:  // A table or column is missing.
         case SQLITE_CORRUPT: throw damage(message);
-        case SQLITE_BUSY:
-            throw Error(sqlstate::kObjectInUse, "workspace \"{}\" is open in another program", path_)
-                .with_hint(
-                    "Close it there first. To share one, serve it with tideline-cli and connect to that.");
         case SQLITE_FULL:
             throw Error(sqlstate::kDiskFull, "could not write to workspace \"{}\": the disk is full", path_)
                 .with_hint("Free some space, and try again.");

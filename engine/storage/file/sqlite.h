@@ -53,16 +53,24 @@ public:
         sqlite3_stmt* statement_;
     };
 
-    /// `vfs` names the file system to use; the computer's own if it is empty.
-    Sqlite(std::string path, const std::string& vfs);
+    enum class View : std::uint8_t {
+        WithLog,
+        WithoutLog,  ///< Read-only: what a copy of the file alone would hold.
+    };
+
+    /// `vfs` names the file system to use. It takes no locks: the caller must keep other programs out.
+    Sqlite(std::string path, const std::string& vfs, View view = View::WithLog);
     Sqlite(const Sqlite&) = delete;
     Sqlite& operator=(const Sqlite&) = delete;
     ~Sqlite();
 
     const std::string& path() const { return path_; }
-    /// Whether closing may move the log into the file. It may not until this says so.
-    void allow_checkpoint_on_close(bool allowed);
-    bool is_read_only() const;
+    /// Whether the file has a log beside it, with anything in it.
+    bool has_log() const;
+    /// As of the last commit. Nothing moves them into the file until the caller does.
+    int pages_in_log() const { return pages_in_log_; }
+    /// Closing otherwise leaves the log as it is.
+    void remove_log_on_close();
     /// Does nothing outside a transaction, and never throws.
     void roll_back();
 
@@ -79,7 +87,6 @@ public:
     std::int64_t integer(const char* sql);
 
     Error damage(std::string_view cause) const;
-    Error foreign() const;
 
 private:
     void check(int code) const;
@@ -87,6 +94,7 @@ private:
     std::string path_;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
     std::map<const char*, sqlite3_stmt*> prepared_;
+    int pages_in_log_ = 0;
 };
 
 }  // namespace tideline::storage

@@ -63,7 +63,7 @@ struct Object {
     Volatility volatility = Volatility::Unknown;
     std::string volatility_reason;
     std::string cluster;
-    /// "starting", "running", "paused", "stalled", "in error", "ended" or "failed"; empty for a view.
+    /// "starting", "running", "paused", "held", "stalled", "in error", "ended" or "failed"; empty for a view.
     std::string status;
     std::string error;
     std::string definition;
@@ -130,6 +130,10 @@ struct Overview {
     Clock clock;
     std::string workspace;  ///< Its file; empty if it lives in memory.
     std::vector<Load> loads;
+    /// What each source and sink that is held would touch, as in `sink log writes the file '/tmp/log.json'`.
+    std::vector<std::string> held;
+    /// About the workspace as a whole. A session also gets each as a Notice, once.
+    std::vector<std::string> warnings;
 };
 
 }  // namespace tideline::api

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tideline/consent.h"
 #include "tideline/overview.h"
 #include "tideline/results.h"
 
@@ -61,7 +62,7 @@ public:
     /// In memory, until `CALL tideline.save('path')`.
     static std::unique_ptr<Engine> start();
     /// Makes the workspace file if there is none. This alone waits, while the file is read. Throws OpenError.
-    static std::unique_ptr<Engine> open(const std::string& path);
+    static std::unique_ptr<Engine> open(const std::string& path, Consent consent = Consent::Require);
     virtual ~Engine() = default;
 
     virtual std::unique_ptr<Session> connect(Listing listing) = 0;
@@ -98,6 +99,8 @@ std::string query_of(std::string_view statement);
 /// The passwords and keys in SQL, in order: the value of a secret option, and the password in a connection
 /// string or a URL. The text may be unfinished or wrong, and comments count too.
 std::vector<TextSpan> find_secrets(std::string_view sql);
+/// The text, with as many asterisks in place of each of those.
+std::string hide_secrets(std::string_view sql);
 
 /// Writes a name so that SQL reads it as exactly that name, with quotes only if it needs them.
 std::string quote_identifier(std::string_view name);

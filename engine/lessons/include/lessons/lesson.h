@@ -35,6 +35,7 @@ struct Lesson {
     std::string summary;
     std::vector<Choice> choices;
     std::vector<Step> steps;
+    bool is_built_in = false;  ///< Otherwise anyone may have written it, and it runs nothing unasked.
 };
 
 /// Throws std::runtime_error, with `origin` and the line.

@@ -1,19 +1,20 @@
-// Finds secrets by their look, since a statement with a mistake in it cannot be asked which it has.
+#include "sql/parser/secrets.h"
 
 #include <re2/re2.h>
 
 #include <utility>
 
 #include "core/values/ascii.h"
-#include "tideline/tideline.h"
+#include "sql/parser/lexer.h"
 
-namespace tideline::api {
+namespace tideline::sql {
 namespace {
 
 using Spans = std::vector<TextSpan>;
 
 bool has_sign_of_secret(std::string_view text) {
-    static const RE2 sign(R"((?i)password|access_key|session_token|auth_key|subscribe\s+key|://)",
+    // A misspelt option is just the kind that an error will quote.
+    static const RE2 sign(R"((?i)pas+w|pwd|acces+_?key|_token|auth_?key|secret_|_secret|subscribe\s+key|://)",
                           RE2::Latin1);
     return RE2::PartialMatch(text, sign);
 }
@@ -58,10 +59,11 @@ void add_secrets(std::string_view sql, std::size_t offset, Spans& found) {
     if (!has_sign_of_secret(sql)) return;
     std::size_t end = 0;
     std::string option;
-    for (const TextSpan token : split_tokens(sql)) {
-        add_from_comments(sql.substr(end, token.offset - end), offset + end, found);
-        end = token.offset + token.length;
-        const std::string_view text = sql.substr(token.offset, token.length);
+    for (parser::Lexer lexer(sql); const auto token = lexer.next();) {
+        const std::string_view text = token->text();
+        const std::size_t token_offset = text.data() - sql.data();
+        add_from_comments(sql.substr(end, token_offset - end), offset + end, found);
+        end = token_offset + text.size();
         const std::optional<std::string_view> inside = inside_string(text);
         if (!inside) {
             if (text == "=") continue;
@@ -85,4 +87,24 @@ std::vector<TextSpan> find_secrets(std::string_view sql) {
     return found;
 }
 
-}  // namespace tideline::api
+std::string hide_secrets(std::string_view sql) {
+    std::string hidden(sql);
+    for (const auto [offset, length] : find_secrets(sql)) hidden.replace(offset, length, length, '*');
+    return hidden;
+}
+
+void hide_secrets_of(std::string_view statement, Error& error) {
+    // A query's own strings are its data, whatever they look like.
+    const auto first = parser::Lexer(statement).next();
+    if (first && (first->starts_query() || first->is_any({"insert", "update", "delete"}))) return;
+    for (const auto [offset, length] : find_secrets(statement)) {
+        const std::string secret = RE2::QuoteMeta(statement.substr(offset, length));
+        if (secret.empty()) continue;
+        // It must stand by itself, or a short one would take letters out of the message's own words.
+        const RE2 quoted(R"((^|\W))" + secret + R"((\W|$))", RE2::Quiet);
+        for (std::string* text : {&error.message, &error.detail, &error.hint})
+            RE2::GlobalReplace(text, quoted, R"(\1***\2)");
+    }
+}
+
+}  // namespace tideline::sql

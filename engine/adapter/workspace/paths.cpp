@@ -1,0 +1,69 @@
+#include "adapter/workspace/paths.h"
+
+#include "adapter/workspace/workspace.h"
+#include "core/file_status.h"
+#include "core/spelling.h"
+#include "core/values/ascii.h"
+#include "sql/parser/cursor.h"
+
+namespace tideline::adapter {
+namespace {
+
+using sql::parser::Token;
+
+struct WrittenPath {
+    Token token;
+    std::string path;
+};
+
+/// A connector writes its own definition, so a path there is always one plain string.
+std::vector<WrittenPath> paths_in(const catalog::Object& object) {
+    if (object.kind != catalog::Kind::Source && object.kind != catalog::Kind::Sink) return {};
+    std::vector<Token> tokens;
+    for (sql::parser::Lexer lexer(object.definition); const auto token = lexer.next();)
+        tokens.push_back(*token);
+    std::vector<WrittenPath> paths;
+    for (std::size_t i = 2; i < tokens.size(); ++i) {
+        const bool is_path =
+            tokens[i - 1].is_any({"file", "sqlite"}) ||
+            (tokens[i - 1].is("=") && ascii::lowered(tokens[i - 2].text()).ends_with("_location"));
+        if (is_path && tokens[i].kind == Token::Kind::String)
+            paths.push_back(
+                {tokens[i], sql::parser::Cursor(object.definition, {&tokens[i], 1}, {}).string()});
+    }
+    return paths;
+}
+
+}  // namespace
+
+void rewrite_relative_paths(catalog::Catalog& catalog, const PathNamer& rewrite) {
+    for (const auto& [id, object] : catalog.objects()) {
+        std::string rewritten;
+        const char* copied = object.definition.data();
+        for (const auto& [token, path] : paths_in(object)) {
+            if (path.starts_with('/')) continue;
+            rewritten.append(copied, token.start).append(quote_literal(rewrite(path)));
+            copied = token.start + token.length;
+        }
+        if (!rewritten.empty()) catalog.edit(id).definition = rewritten.append(copied);
+    }
+}
+
+void check_not_an_input(const Coordinator& coordinator, const std::string& file,
+                        std::span<const ObjectId> objects) {
+    const std::optional<FileStatus> output = FileStatus::of(file);
+    if (!output) return;
+    for (const ObjectId id : coordinator.upstream_of(objects)) {
+        const catalog::Object& object = coordinator.catalog.get(id);
+        for (const WrittenPath& written : paths_in(object)) {
+            const std::optional<FileStatus> input =
+                FileStatus::of(coordinator.workspace->locate(written.path));
+            if (!input || !input->is_same_file(*output)) continue;
+            throw Error(sqlstate::kObjectInUse, "cannot write file \"{}\" because source {} is read from it",
+                        file, object.name.to_string())
+                .with_hint("Choose another file.");
+        }
+    }
+}
+
+}  // namespace tideline::adapter

@@ -1,0 +1,16 @@
+// The paths in the definitions of sources and sinks. A relative one starts from the workspace's folder.
+#pragma once
+
+#include "adapter/coordinator.h"
+#include "adapter/workspace/reach.h"
+
+namespace tideline::adapter {
+
+/// Puts what `rewrite` makes of each relative path in its place.
+void rewrite_relative_paths(catalog::Catalog& catalog, const PathNamer& rewrite);
+
+/// Throws if the file is one that any of these objects is read from.
+void check_not_an_input(const Coordinator& coordinator, const std::string& file,
+                        std::span<const ObjectId> objects);
+
+}  // namespace tideline::adapter

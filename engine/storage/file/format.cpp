@@ -1,0 +1,59 @@
+#include "storage/file/format.h"
+
+#include <array>
+
+namespace tideline::storage {
+namespace {
+
+constexpr std::int64_t kApplicationId = 0x54494445;
+
+/// A new file is made by running them all. One that has been released never changes.
+constexpr std::array<const char*, kFormatVersion> kMigrations{
+    R"(
+    CREATE TABLE clock (
+        only INTEGER PRIMARY KEY, horizon INTEGER NOT NULL, shift INTEGER NOT NULL, rate REAL NOT NULL,
+        frozen INTEGER NOT NULL);
+    CREATE TABLE definitions (
+        place INTEGER PRIMARY KEY, sql TEXT NOT NULL, id INTEGER, owner INTEGER, kind TEXT NOT NULL,
+        schema TEXT NOT NULL, name TEXT NOT NULL, cluster TEXT NOT NULL, written TEXT NOT NULL,
+        recursion_limit INTEGER NOT NULL, inputs TEXT NOT NULL);
+    CREATE TABLE bookmarks (id INTEGER PRIMARY KEY, since INTEGER, upper INTEGER, position BLOB);
+    CREATE TABLE updates (
+        id INTEGER NOT NULL, time INTEGER NOT NULL, checksum INTEGER NOT NULL, record BLOB NOT NULL);
+    CREATE INDEX updates_in_order ON updates (id, time);
+    )",
+    // Version 1 left the rows of dropped objects in its free pages.
+    R"(
+    CREATE TABLE header (
+        only INTEGER PRIMARY KEY, workspace TEXT NOT NULL, birth INTEGER NOT NULL, epoch INTEGER NOT NULL,
+        previous_epoch INTEGER NOT NULL, whole INTEGER NOT NULL, needs_vacuum INTEGER NOT NULL);
+    INSERT INTO header SELECT 1, '', 0, 1, 0, 0, count(*) FROM clock;
+    ALTER TABLE definitions ADD COLUMN maker TEXT NOT NULL DEFAULT '';
+    )"};
+
+}  // namespace
+
+Error not_a_workspace(const std::string& path) {
+    return Error(sqlstate::kWrongObjectType, "\"{}\" is not a Tideline workspace", path);
+}
+
+std::int64_t format_version(Sqlite& database) {
+    const std::int64_t application = database.integer("PRAGMA application_id");
+    if (application == 0 && database.integer("SELECT count(*) FROM sqlite_schema") == 0) return 0;
+    const std::int64_t version = database.integer("PRAGMA user_version");
+    if (application != kApplicationId || version < 1) throw not_a_workspace(database.path());
+    if (version <= kFormatVersion) return version;
+    throw Error(sqlstate::kFeatureNotSupported, "workspace \"{}\" was saved by a newer version of Tideline",
+                database.path())
+        .with_detail(fmt::format("Its format is version {}, and this program reads up to {}.", version,
+                                 kFormatVersion));
+}
+
+void migrate(Sqlite& database, std::int64_t version) {
+    if (version == kFormatVersion) return;
+    for (; version < kFormatVersion; ++version) database.run_script(kMigrations.at(version));
+    database.run_script(
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, version).c_str());
+}
+
+}  // namespace tideline::storage

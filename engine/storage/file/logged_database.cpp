@@ -1,0 +1,285 @@
+#include "storage/file/logged_database.h"
+
+#include <absl/cleanup/cleanup.h>
+
+#include <filesystem>
+#include <random>
+
+#include "storage/file/format.h"
+
+namespace tideline::storage {
+namespace {
+
+constexpr int kPagesPerCheckpoint = 1000;
+
+std::string log_of(const std::string& location) {
+    return location + std::string(kLogSuffix);
+}
+
+std::int64_t new_epoch() {
+    std::random_device random;
+    return std::uniform_int_distribution<std::int64_t>(2)(random);
+}
+
+/// For work that loses nothing by failing, since the log keeps what it would have moved.
+bool attempt(const std::function<void()>& work) {
+    try {
+        work();
+        return true;
+    } catch (const std::exception&) {
+        return false;
+    }
+}
+
+}  // namespace
+
+LoggedDatabase::LoggedDatabase(std::string path, std::string vfs, const FindWorkspace& find_workspace)
+    : path_(std::move(path)), location_(std::filesystem::absolute(path_)), vfs_(std::move(vfs)) {
+    if (vfs_.empty()) location_ = file_.emplace(path_).location();
+    connect();
+    match_log(find_workspace);
+    version_ = format_version(*database_);
+    check_integrity();
+    modified_ = status().modified;
+}
+
+LoggedDatabase::~LoggedDatabase() {
+    attempt([this] {
+        if (is_writing_) {
+            follow_file();
+            start_writing();
+            make_whole();
+        }
+        if (database_ && !database_->has_log()) database_->remove_log_on_close();
+    });
+}
+
+void LoggedDatabase::connect() {
+    database_.emplace(path_, vfs_).run_script("PRAGMA locking_mode = EXCLUSIVE");
+}
+
+LoggedDatabase::Header LoggedDatabase::read_header(Sqlite& database) {
+    if (format_version(database) < 2) return {};
+    auto row = database.query("SELECT epoch, previous_epoch, whole, needs_vacuum, workspace FROM header");
+    if (!row.next()) throw database.damage("it has no header");
+    return {row.integer(0), row.integer(1), row.integer(2) != 0, row.integer(3) != 0,
+            std::string(row.bytes(4))};
+}
+
+/// Nothing for a file that is new or foreign, or that a checkpoint has left unreadable without its log.
+std::optional<LoggedDatabase::Header> LoggedDatabase::read_header_without_log() const {
+    std::optional<Header> header;
+    attempt([&] {
+        Sqlite alone(path_, vfs_, Sqlite::View::WithoutLog);
+        if (format_version(alone) > 0) header = read_header(alone);
+    });
+    return header;
+}
+
+bool LoggedDatabase::log_fits(const Header& file) {
+    connect();
+    if (read_header(*database_).fits(file)) return true;
+    database_.reset();
+    return false;
+}
+
+void LoggedDatabase::match_log(const FindWorkspace& find_workspace) {
+    const std::optional<Header> file = read_header_without_log();
+    const std::string log = log_of(location_);
+    bool has_log = database_->has_log();
+    if (file && has_log && !log_fits(*file)) {
+        std::filesystem::rename(log, log + ".unused");
+        warnings_.push_back(fmt::format(
+            "the log beside workspace \"{}\" was left by another copy of it, and is now \"{}.unused\"", path_,
+            log));
+        has_log = false;
+        connect();
+    }
+    const bool needs_log = file && !file->is_whole;
+    // The file may have been moved after a crash, and its log left behind.
+    if (const std::string former =
+            needs_log && !has_log && find_workspace ? find_workspace(file->workspace) : "";
+        !former.empty() && !FileStatus::of(former) && FileStatus::of(log_of(former))) {
+        std::filesystem::copy_file(log_of(former), log, std::filesystem::copy_options::overwrite_existing);
+        has_log = database_->has_log() && log_fits(*file);
+        if (!has_log) std::filesystem::remove(log);
+        if (has_log) former_log_ = log_of(former);
+        connect();
+    }
+    if (needs_log && !has_log) {
+        warnings_.push_back(
+            fmt::format("workspace \"{}\" may lack its latest commits: it was copied or moved while they "
+                        "were still in the "
+                        "file beside it whose name ends in {}",
+                        path_, kLogSuffix));
+    }
+    header_ = read_header(*database_);
+    if (file && file->epoch == header_.epoch) header_.previous_epoch = 0;
+    is_header_saved_ = false;
+    may_look_whole_ = !needs_log;
+    is_settled_ = file && file->is_whole && !header_.needs_vacuum;
+}
+
+void LoggedDatabase::check_integrity() {
+    Sqlite::Rows verdict = database_->query("PRAGMA integrity_check(1)");
+    if (verdict.next() && verdict.bytes(0) != "ok")
+        throw database_->damage(verdict.bytes(0).substr(verdict.bytes(0).rfind('\n') + 1));
+}
+
+void LoggedDatabase::read(const Work& work) {
+    if (version_ == 0) return;
+    database_->run("BEGIN");
+    const absl::Cleanup undo = [this] { database_->roll_back(); };
+    migrate(*database_, version_);
+    work(*database_);
+}
+
+void LoggedDatabase::write(bool is_upkeep, const Work& work) {
+    follow_file();
+    start_writing();
+    if (!is_upkeep && may_look_whole_) checkpoint(false);
+    is_settled_ &= is_upkeep;
+    try {
+        commit_erasing(work);
+    } catch (const std::exception&) {
+        is_in_doubt_ = is_commit_unsure_;
+        throw;
+    }
+    if (database_->pages_in_log() >= kPagesPerCheckpoint) attempt([this] { checkpoint(is_settled_); });
+}
+
+void LoggedDatabase::settle() {
+    attempt([this] {
+        follow_file();
+        if (is_writing_ && !is_settled_) make_whole();
+    });
+}
+
+/// Throws if commits would go where nobody could find them.
+void LoggedDatabase::follow_file() {
+    if (!file_) return;
+    const FileStatus own = file_->status();
+    const auto leads_here = [&](const std::string& name) {
+        const auto named = FileStatus::of(name);
+        return named && named->is_same_file(own);
+    };
+    if (!is_lost_ && !leads_here(location_)) {
+        const std::string location = file_->location();
+        if (leads_here(location)) attempt([&] { move_to(location); });
+        is_lost_ = !leads_here(location) || !database_;
+    } else if (!is_lost_ && own.modified != std::exchange(modified_, own.modified)) {
+        const std::optional<Header> file = read_header_without_log();
+        is_lost_ = !file || !header_.fits(*file);
+    }
+    if (!is_lost_) return;
+    throw Error(sqlstate::kUndefinedFile,
+                "the file of workspace \"{}\" was deleted or replaced while it was open", path_)
+        .with_hint("Keep what is in memory with CALL tideline.save('NAME.tideline').");
+}
+
+/// A log goes by its file's name, so the old one is emptied and another is begun.
+void LoggedDatabase::move_to(const std::string& location) {
+    start_writing();
+    make_whole();
+    database_.reset();
+    std::error_code ignored;
+    if (!FileStatus::of(location_)) std::filesystem::remove(log_of(location_), ignored);
+    if (const auto log = FileStatus::of(log_of(location)); log && log->size > 0)
+        std::filesystem::rename(log_of(location), log_of(location) + ".unused");
+    path_ = location_ = location;
+    is_writing_ = false;
+    connect();
+}
+
+void LoggedDatabase::start_writing() {
+    if (!is_writing_) {
+        database_->run_script(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8388608; "
+            "PRAGMA secure_delete = ON");
+        modified_ = status().modified;
+    }
+    is_writing_ = true;
+    if (version_ == kFormatVersion) return;
+    if (file_) file_->make_private();
+    header_.needs_vacuum = version_ > 0;
+    is_settled_ = false;
+    commit([this](Sqlite& database) { migrate(database, version_); });
+    version_ = kFormatVersion;
+}
+
+void LoggedDatabase::commit(const Work& work) {
+    bool is_committing = false;
+    try {
+        database_->run("BEGIN");
+        work(*database_);
+        if (!is_header_saved_) {
+            // Every log so has the first page too, which tells of the header even to a file that has none.
+            database_->run_script(fmt::format("PRAGMA user_version = {}", kFormatVersion).c_str());
+            database_->run("UPDATE header SET epoch = ?, previous_epoch = ?, whole = ?, needs_vacuum = ?",
+                           header_.epoch, header_.previous_epoch, std::int64_t{header_.is_whole},
+                           std::int64_t{header_.needs_vacuum});
+        }
+        is_committing = true;
+        database_->run("COMMIT");
+    } catch (const std::exception&) {
+        // With a full disk the record that commits was never written. After a failed sync, it may have been.
+        is_commit_unsure_ = is_committing && current_error().state != sqlstate::kDiskFull;
+        database_->roll_back();
+        throw;
+    }
+    is_header_saved_ = true;
+}
+
+/// Overwriting what is deleted takes as much room in the log. On a full disk, that waits for a vacuum.
+void LoggedDatabase::commit_erasing(const Work& work) {
+    try {
+        return commit(work);
+    } catch (const Error& error) {
+        if (error.state != sqlstate::kDiskFull) throw;
+    }
+    const std::int64_t free_pages = database_->integer("PRAGMA freelist_count");
+    database_->run_script("PRAGMA secure_delete = FAST");
+    const absl::Cleanup restore = [this] {
+        attempt([this] { database_->run_script("PRAGMA secure_delete = ON"); });
+    };
+    commit([&](Sqlite& database) {
+        work(database);
+        if (database.integer("PRAGMA freelist_count") <= free_pages) return;
+        header_.needs_vacuum = true;
+        is_header_saved_ = false;
+    });
+}
+
+void LoggedDatabase::checkpoint(bool is_whole) {
+    // After a checkpoint that failed, the file may have either of two epochs, and a third would disown one.
+    if (header_.previous_epoch == 0) header_.previous_epoch = std::exchange(header_.epoch, new_epoch());
+    header_.is_whole = is_whole;
+    is_header_saved_ = false;
+    commit([](Sqlite&) {});
+    may_look_whole_ |= is_whole;
+    const absl::Cleanup note_change = [this] { attempt([this] { modified_ = status().modified; }); };
+    database_->run_script(is_whole ? "PRAGMA wal_checkpoint(TRUNCATE)" : "PRAGMA wal_checkpoint(RESTART)");
+    may_look_whole_ = is_whole;
+    header_.previous_epoch = 0;
+    is_header_saved_ = false;
+    std::error_code ignored;
+    if (!former_log_.empty()) std::filesystem::remove(std::exchange(former_log_, {}), ignored);
+}
+
+/// The header's page is among the first to be copied, so it says `whole` only in a checkpoint of its own.
+void LoggedDatabase::make_whole() {
+    ensure(!is_in_doubt_, "a log that is in doubt is left for the next opening");
+    if (!is_settled_ || header_.needs_vacuum) checkpoint(false);
+    const auto vacuum = [this] {
+        commit([](Sqlite&) {});
+        database_->run_script("VACUUM");
+    };
+    if (header_.needs_vacuum && attempt(vacuum)) {
+        header_.needs_vacuum = false;
+        checkpoint(false);
+    }
+    checkpoint(true);
+    is_settled_ = true;
+}
+
+}  // namespace tideline::storage

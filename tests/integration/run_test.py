@@ -1,0 +1,77 @@
+"""`run` succeeds only when its work is done, destroys nothing on the way, and repeats no secret."""
+
+import sqlite3
+import subprocess
+from contextlib import closing
+
+from serving import CLI, RunTest, settings_in
+
+ROWS = 100_000
+
+
+class FinishedWorkTest(RunTest):
+    def lines(self, name: str) -> int:
+        return len((self.folder / name).read_text().splitlines())
+
+    def test_it_waits_for_sources_that_are_loading(self) -> None:
+        (self.folder / "in.csv").write_text("n\n" + "".join(f"{n}\n" for n in range(ROWS)))
+        with closing(sqlite3.connect(self.folder / "in.db")) as database, database:
+            database.execute("CREATE TABLE s (n INT)")
+            database.executemany("INSERT INTO s VALUES (?)", ((n,) for n in range(ROWS)))
+        sources = {"file": "s FROM FILE 'in.csv' FORMAT CSV WITH HEADER", "sqlite": "db FROM SQLITE 'in.db'"}
+        for name, source in sources.items():
+            for workspace in None, f"{name}.tideline":
+                with self.subTest(source=name, workspace=workspace):
+                    self.run_sql(f"""CREATE SOURCE {source}; CREATE MATERIALIZED VIEW v AS TABLE s;
+                                     CREATE SINK a FROM s INTO FILE 'a' WITH (overwrite = true) FORMAT JSON;
+                                     CREATE SINK b FROM v INTO FILE 'b' WITH (overwrite = true) FORMAT JSON""",
+                                 workspace=workspace)
+                    self.assertEqual((self.lines("a"), self.lines("b")), (ROWS, ROWS))
+
+    def test_it_fails_for_each_sink_that_cannot_write_and_finishes_the_others(self) -> None:
+        said = self.complaint(f"""
+            CREATE TABLE t AS SELECT generate_series(1, {ROWS}) AS n; CREATE VIEW bad AS SELECT 1 / (n - 1) FROM t;
+            CREATE SINK a FROM bad INTO FILE 'a' FORMAT JSON; CREATE SINK b FROM bad INTO FILE 'b' FORMAT JSON;
+            CREATE SINK c FROM t INTO FILE 'c' FORMAT JSON""", workspace=None)
+        self.assertRegex(said, "(?s)2 sinks are not up to date.*sink [ab] .*division by zero.*sink [ab] ")
+        self.assertEqual(self.lines("c"), ROWS)
+
+    def test_it_finishes_its_sinks_when_its_reader_leaves(self) -> None:
+        script = f"""CREATE TABLE t AS SELECT generate_series(1, {ROWS}) AS n;
+                     CREATE SINK k FROM t INTO FILE 'out' FORMAT JSON; TABLE t"""
+        with subprocess.Popen([CLI, "run", "-c", script], cwd=self.folder, env=settings_in(self.folder),
+                              stdout=subprocess.PIPE) as process:
+            assert process.stdout
+            process.stdout.close()
+        self.assertEqual((process.returncode, self.lines("out")), (0, ROWS))
+
+    def test_no_output_takes_the_place_of_an_input_or_of_a_sinks_file(self) -> None:
+        (self.folder / "in.csv").write_text("n\n1\n")
+        self.run_sql("""CREATE SOURCE s FROM FILE 'in.csv' FORMAT CSV WITH HEADER; CREATE VIEW v AS TABLE s;
+                        CREATE SINK k FROM v INTO FILE 'out' FORMAT JSON""")
+        for statement in ("COPY (TABLE v) TO './in.csv'",
+                          "CREATE SINK z FROM v INTO FILE 'in.csv' WITH (overwrite = true) FORMAT CSV"):
+            self.assertIn("source s is read from it", self.complaint(statement))
+        self.assertIn("is writing it", self.complaint(
+            "CREATE TABLE t (n int); CREATE SINK y FROM t INTO FILE 'y' FORMAT CSV; CALL tideline.flush();"
+            "COPY (TABLE v) TO 'y'"))
+        self.assertEqual((self.lines("in.csv"), self.lines("out"), self.lines("y")), (2, 1, 1))
+
+    def test_reopening_leaves_a_file_that_the_sink_did_not_write(self) -> None:
+        self.run_sql("CREATE SINK k FROM tideline.clock INTO FILE 'notes' WITH (overwrite = true) FORMAT JSON")
+        notes = "x" * (self.folder / "notes").stat().st_size
+        (self.folder / "notes").write_text(notes)
+        self.assertIn("something other than its sink", self.complaint("SELECT 1"))
+        self.assertEqual((self.folder / "notes").read_text(), notes)
+
+    def test_no_error_repeats_a_secret(self) -> None:
+        kafka = "CREATE SOURCE s FROM KAFKA BROKER '127.0.0.1:1' TOPIC 't' WITH"
+        for statement in (f"{kafka} (sasl_username = 'u', sasl_password = 'DUMMY') FORMAT TXT",
+                          f"{kafka} (sasl_password = = 'DUMMY') FORMAT TEXT",
+                          f"{kafka} (sasl_password = 'DUMMY) FORMAT TEXT",
+                          f"{kafka} (sasl_pasword = 'DUMMY') FORMAT TEXT",
+                          "CREATE SOURCE s FROM POSTGRES 'host=127.0.0.1 port=1 password=DUMMY' PUBLICATION 'p'",
+                          "CALL epsio.attach('postgresql://u:DUMMY@127.0.0.1:1/db', 2)",
+                          "SELECT nonsense; -- password = 'DUMMY'"):
+            with self.subTest(statement):
+                self.assertNotIn("DUMMY", self.complaint(statement, workspace=None))
