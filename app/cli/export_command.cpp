@@ -28,7 +28,28 @@ api::Export export_workspace(const ExportOptions& options) {
     return std::get<api::Export>(std::move(outcome));
 }
 
+/// An export's main file opens with a comment that names Tideline.
+bool was_exported_before(const api::ExportedFile& file, const std::filesystem::path& folder) {
+    constexpr std::string_view kName = "Tideline";
+    const std::size_t place = file.contents.find(kName);
+    std::string first_line;
+    std::getline(std::ifstream(folder / file.name), first_line);
+    return place != std::string::npos &&
+           first_line.starts_with(file.contents.substr(0, place + kName.size()));
+}
+
+void check_nothing_is_lost(const std::vector<api::ExportedFile>& files, const std::filesystem::path& folder) {
+    if (std::ranges::any_of(files, [&](const auto& file) { return was_exported_before(file, folder); }))
+        return;
+    for (const api::ExportedFile& file : files) {
+        if (!std::filesystem::exists(folder / file.name)) continue;
+        throw std::runtime_error("nothing was written, since " + printable((folder / file.name).string()) +
+                                 " exists, and is not from an earlier export");
+    }
+}
+
 void save_files(const std::vector<api::ExportedFile>& files, const std::filesystem::path& folder) {
+    check_nothing_is_lost(files, folder);
     for (const api::ExportedFile& file : files) {
         const std::filesystem::path path = folder / file.name;
         std::filesystem::create_directories(path.parent_path());

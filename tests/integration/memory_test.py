@@ -41,16 +41,16 @@ class MemoryTest(ServerTest):
 
     def test_a_source_stalls_at_the_budget_and_all_else_lives_on(self) -> None:
         self.set_budget()
-        self.db.execute("CREATE SOURCE a FROM LOAD GENERATOR AUCTION (BIDS PER SECOND 1000000)")
+        self.db.execute("CREATE SOURCE a FROM LOAD GENERATOR BANK (TRANSFERS PER TICK 10000, TICK INTERVAL '10ms')")
         self.assertEqual(comes_to(lambda: self.status("a")[0], "stalled"), "stalled")
-        self.assertIn("held by bids", self.status("a")[1])
+        self.assertIn("held by accounts", self.status("a")[1])
         self.db.execute("CREATE TABLE t (n int); INSERT INTO t VALUES (1)")
         self.assertEqual(self.rows("TABLE t"), [(1,)])
-        [(bids,)] = self.rows("SELECT count(*) FROM bids")
+        [(transfers,)] = self.rows("SELECT count(*) FROM transfers")
         self.assertLess(self.peak_mib(), BUDGET_MIB * 1.2)
 
         self.set_budget(BUDGET_MIB + 30)
-        self.assertTrue(comes_to(lambda: self.rows("SELECT count(*) FROM bids")[0][0] > bids, True))
+        self.assertTrue(comes_to(lambda: self.rows("SELECT count(*) FROM transfers")[0][0] > transfers, True))
         self.db.execute("DROP SOURCE a CASCADE")
         self.db.execute("INSERT INTO t SELECT generate_series(1, 500000)")
 

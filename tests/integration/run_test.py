@@ -57,6 +57,17 @@ class FinishedWorkTest(RunTest):
             "COPY (TABLE v) TO 'y'"))
         self.assertEqual((self.lines("in.csv"), self.lines("out"), self.lines("y")), (2, 1, 1))
 
+    def test_an_export_replaces_only_an_earlier_one(self) -> None:
+        def export(folder: str) -> int:
+            return subprocess.run([CLI, "export", "--workspace", self.file, "--dialect", "dbt", "--output", folder],
+                                  cwd=self.folder, capture_output=True, check=False).returncode
+
+        self.run_sql("CREATE VIEW v AS SELECT 1 AS n")
+        (self.folder / "mine").mkdir()
+        (self.folder / "mine/dbt_project.yml").write_text("name: mine\n")
+        self.assertEqual([export("new"), export("new"), export("mine")], [0, 0, 1])
+        self.assertEqual([path.read_text() for path in (self.folder / "mine").iterdir()], ["name: mine\n"])
+
     def test_reopening_leaves_a_file_that_the_sink_did_not_write(self) -> None:
         self.run_sql("CREATE SINK k FROM tideline.clock INTO FILE 'notes' WITH (overwrite = true) FORMAT JSON")
         notes = "x" * (self.folder / "notes").stat().st_size

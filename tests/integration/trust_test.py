@@ -87,6 +87,12 @@ class TrustTest(RunTest):
         self.run_sql("SELECT 1", workspace="a/w.tideline")
         self.assertEqual(self.written(self.project), ["1", "1", "11"])
 
+    def test_a_read_does_not_wait_for_a_source_that_is_held(self) -> None:
+        (self.project / "timed.json").write_text('{"progress": {"lower": [0], "upper": [5], "counts": []}}\n')
+        self.run_sql("""CREATE SOURCE t (n int) FROM FILE 'timed.json' WITH (tail = true, epoch_ms_timeline = true)
+                        FORMAT JSON ENVELOPE MATERIALIZE""", workspace="a/w.tideline")
+        self.assertIn("source t is held", self.complaint("TABLE t", "--offline", workspace="a/w.tideline"))
+
     def test_a_copy_beside_the_original_leaves_its_file_alone(self) -> None:
         shutil.copy(self.project / "w.tideline", self.project / "copy.tideline")
         self.add_row(self.project)

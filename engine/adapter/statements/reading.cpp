@@ -41,6 +41,24 @@ bool have_first_batches(const Coordinator& coordinator, std::span<const ObjectId
     });
 }
 
+/// Throws for a source that is short of `time`, and will stay so until the user acts.
+void check_sources_can_reach(const Coordinator& coordinator, std::span<const ObjectId> dependencies,
+                             Time time) {
+    for (const auto& [id, source] : coordinator.sources) {
+        if (source->held_reach() == nullptr && (!source->memory_shortage() || source->bookmark().position))
+            continue;
+        const Trace* trace =
+            source->relations().empty() ? nullptr : coordinator.trace(source->relations().front());
+        const bool is_short = trace != nullptr && trace->upper() <= time &&
+                              (source->carries_times() || !source->bookmark().position);
+        if (!is_short || !coordinator.upstream_of(dependencies).contains(id)) continue;
+        if (source->memory_shortage()) throw Error(*source->memory_shortage());
+        throw Error(sqlstate::kObjectNotInPrerequisiteState, "source {} is held, and has not read this far",
+                    name_of(coordinator, id))
+            .with_hint("Start it with CALL tideline.trust().");
+    }
+}
+
 }  // namespace
 
 sql::Environment indexed_environment(const Execution& execution, const std::string& cluster,
@@ -121,6 +139,10 @@ ReadTime transaction_time(const Execution& execution, const plan::Plan& plan,
         std::vector<ObjectId> roots;
         if (!is_present_tense(timeline)) roots = roots_of(coordinator, dependencies);
         const auto are_ready = [&execution, timeline, roots] {
+            std::vector<ObjectId> remaining = roots;
+            std::erase_if(remaining,
+                          [&](ObjectId id) { return execution.coordinator.catalog.find(id) == nullptr; });
+            check_sources_can_reach(execution.coordinator, remaining, 0);
             return have_first_batches(execution.coordinator, roots) && !awaits_files(execution, timeline);
         };
         if (!are_ready()) return {0, are_ready};
@@ -128,6 +150,7 @@ ReadTime transaction_time(const Execution& execution, const plan::Plan& plan,
     }
     const Time time = *transaction.read_time();
     check_readable(coordinator, plan, time);
+    check_sources_can_reach(coordinator, dependencies, time);
     if (execution.session.in_block()) {
         for (const ObjectId id : coordinator.upstream_of(dependencies)) {
             if (!execution.session.was_created_here(id)) transaction.use_definition(catalog.get(id));
