@@ -138,7 +138,7 @@ void MainWindow::showEvent(QShowEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    event->setAccepted(may_close() && panels_.editors->release_all());
+    event->setAccepted(panels_.editors->release_all() && may_close());
     if (event->isAccepted()) preferences_.set_layout(saveGeometry(), saveState());
 }
 

@@ -3,7 +3,9 @@
 #include <QApplication>
 #include <QBoxLayout>
 #include <QPushButton>
+#include <QScrollArea>
 
+#include "parts/card.h"
 #include "parts/labels.h"
 
 namespace tideline::widgets {
@@ -21,18 +23,26 @@ QPushButton* make_welcome_button(const QString& text, QAction* action) {
 
 }  // namespace
 
-Welcome::Welcome(const ActionList& actions, bool has_recent_workspaces) {
-    auto* logo = new QLabel;
-    logo->setPixmap(QApplication::windowIcon().pixmap(QSize(52, 52), devicePixelRatioF()));
+Welcome::Welcome(const ActionList& actions, bool has_recent_workspaces) : logo_(new QLabel) {
+    logo_->setPixmap(QApplication::windowIcon().pixmap(QSize(52, 52), devicePixelRatioF()));
     QPushButton* demo = make_welcome_button(tr("Run the auction demo"), actions[ActionId::AuctionDemo]);
     demo->setObjectName("primary");
     setFocusProxy(demo);
 
-    auto* layout = new QVBoxLayout(this);
+    // It scrolls, so that a banner above it cannot push the window off a small screen.
+    auto* page = new QWidget;
+    auto* area = new QScrollArea;
+    area->setFrameShape(QFrame::NoFrame);
+    area->setWidgetResizable(true);
+    area->setWidget(page);
+    for (QWidget* surface : {page, area->viewport()}) surface->setAutoFillBackground(false);
+    stack_in(this, {area}, area);
+
+    auto* layout = new QVBoxLayout(page);
     layout->setSpacing(8);
     const auto add = [layout](QWidget* widget) { layout->addWidget(widget, 0, Qt::AlignHCenter); };
     layout->addStretch();
-    add(logo);
+    add(logo_);
     add(make_label(ui_font(22, QFont::DemiBold), Ink::Text, tr("Welcome to Tideline")));
     add(make_label(ui_font(), Ink::Muted, tr("Write SQL, and watch its answer change with the data.")));
     layout->addSpacing(10);
@@ -43,6 +53,11 @@ Welcome::Welcome(const ActionList& actions, bool has_recent_workspaces) {
     add(make_welcome_button(tr("Open a CSV or SQL file…"), actions[ActionId::Open]));
     add(make_welcome_button(tr("Start an empty script"), actions[ActionId::New]));
     layout->addStretch();
+    full_height_ = layout->sizeHint().height();
+}
+
+void Welcome::resizeEvent(QResizeEvent* /*event*/) {
+    logo_->setVisible(height() >= full_height_);
 }
 
 }  // namespace tideline::widgets

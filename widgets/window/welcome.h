@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QWidget>
+#include <QLabel>
 
 #include "window/action_list.h"
 
@@ -12,6 +12,13 @@ class Welcome : public QWidget {
 
 public:
     Welcome(const ActionList& actions, bool has_recent_workspaces);
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    QLabel* logo_;
+    int full_height_ = 0;  ///< With the logo, which is the first thing to give way.
 };
 
 }  // namespace tideline::widgets

@@ -35,7 +35,7 @@ WorkspaceBanner::WorkspaceBanner(const Link& link)
     request_ = make_request();
     auto* both = new QWidget;
     auto* layout = new QVBoxLayout(both);
-    layout->setContentsMargins({});
+    layout->setContentsMargins(0, 0, 0, 8);
     layout->addWidget(request_);
     layout->addWidget(warning_);
     both->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
@@ -55,15 +55,16 @@ QWidget* WorkspaceBanner::make_request() {
     auto* heading = new QHBoxLayout;
     heading->addWidget(
         make_label(ui_font(13, QFont::DemiBold), Ink::Caution, tr("This workspace reaches outside itself.")));
-    heading->addWidget(make_paragraph(ui_font(13), Ink::Text,
-                                      tr("You can read its rows. None of this starts until you trust it.")),
+    heading->addWidget(make_label(ui_font(13), Ink::Text,
+                                  tr("You can read its rows. None of this starts until you trust it.")),
                        1);
     heading->addWidget(trust);
     reaches_->setLineWrapMode(QPlainTextEdit::WidgetWidth);
 
     auto* box = new TintedBox;
     auto* layout = new QVBoxLayout(box);
-    layout->setContentsMargins(12, 8, 12, 8);
+    layout->setContentsMargins(12, 4, 12, 10);
+    layout->setSpacing(0);
     layout->addLayout(heading);
     layout->addWidget(reaches_);
     return box;
@@ -82,6 +83,9 @@ void WorkspaceBanner::follow(const api::Overview& overview) {
         warning_->explain({Ink::Caution, tr("Warning"), as_lines(warnings_), {}, Fix{tr("Dismiss")}});
         warning_->setHidden(warnings_.empty());
     }
+    // A toolbar does not ask how tall wrapped text is at its own width.
+    if (!warning_->isHidden())
+        warning_->setFixedHeight(warning_->heightForWidth(parentWidget()->width() - 16));
     // A saved layout may have hidden it, or put it beside the toolbar.
     setHidden(request_->isHidden() && warning_->isHidden());
     auto* window = qobject_cast<QMainWindow*>(parentWidget());
