@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::size_t kReportedGrowth = std::size_t{1} << 20;
 constexpr std::size_t kSmallWrite = std::size_t{1} << 20;
+constexpr std::size_t kLowerableCeiling = std::size_t{256} << 20;
 /// Trimming walks all free memory.
 constexpr Time kTrimIntervalMs = 200;
 
@@ -20,14 +21,17 @@ std::optional<std::size_t> MemoryBudget::choice() const {
     return chosen == 0 ? std::nullopt : std::optional(chosen);
 }
 
-std::size_t MemoryBudget::limit_given(const MemoryUse& use) const {
-    return std::min(choice().value_or(use.capacity / 4 * 3), use.ceiling);
+std::size_t MemoryBudget::limit_given(const MemoryUse& use, std::size_t percent) const {
+    const std::size_t own = choice().value_or(use.capacity / 4 * 3) * percent / 100;
+    // Under a limit on the address space, a new thread can lower the ceiling after a source has reached it.
+    const std::size_t ceiling = std::min(use.ceiling, SIZE_MAX / 200);
+    return std::min(own, percent > 100 ? ceiling + kLowerableCeiling : ceiling * percent / 100);
 }
 
 bool MemoryBudget::fits(std::size_t bytes, std::size_t percent) const {
     const auto fits_now = [&] {
         const MemoryUse use = runtime_.memory();
-        return use.used + bytes <= limit_given(use) / 100 * percent;
+        return use.used + bytes <= limit_given(use, percent);
     };
     if (fits_now()) return true;
     if (runtime_.uptime() < next_trim_) return false;

@@ -18,7 +18,7 @@ public:
     explicit MemoryBudget(const Runtime& runtime) : runtime_(runtime) {}
 
     std::size_t used() const { return runtime_.memory().used; }
-    std::size_t limit() const { return limit_given(runtime_.memory()); }
+    std::size_t limit() const { return limit_given(runtime_.memory(), 100); }
     /// Nothing stands for the default, which is a share of what the machine has.
     std::optional<std::size_t> choice() const;
     void choose(std::optional<std::size_t> bytes) { chosen_ = bytes.value_or(0); }
@@ -34,7 +34,7 @@ public:
     Error exhausted(std::string_view subject) const;
 
 private:
-    std::size_t limit_given(const MemoryUse& use) const;
+    std::size_t limit_given(const MemoryUse& use, std::size_t percent) const;
     bool fits(std::size_t bytes, std::size_t percent) const;
 
     const Runtime& runtime_;
