@@ -343,7 +343,7 @@ void Session::use_savepoint(const Control& control) {
     std::vector<Savepoint>& savepoints = open_->savepoints;
     if (control.kind == Control::Kind::Savepoint) {
         savepoints.push_back({control.savepoint,
-                              transaction().writes(),
+                              transaction().mark(),
                               settings,
                               open_->lasting_settings,
                               open_->created.size(),
@@ -359,7 +359,7 @@ void Session::use_savepoint(const Control& control) {
         savepoints.pop_back();
         return;
     }
-    transaction().restore(savepoints.back().writes);
+    transaction().roll_back_to(savepoints.back().writes);
     std::erase_if(open_->cursors, [&](const auto& named) {
         return savepoints.back().cursors[named.first].lock() != named.second;
     });

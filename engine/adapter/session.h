@@ -90,7 +90,7 @@ public:
 private:
     struct Savepoint {
         std::string name;
-        Transaction::Writes writes;
+        std::size_t writes;  ///< The transaction's mark.
         Settings settings, lasting_settings;
         std::size_t created;
         std::map<std::string, std::weak_ptr<Cursor>> cursors;

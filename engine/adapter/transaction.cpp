@@ -126,7 +126,45 @@ Transaction::TableWrites& Transaction::writes_to(const catalog::Object& table) {
     const std::size_t keys = state_of(table).keys.size();
     TableWrites& writes = writes_[table.id];
     writes.keys.resize(keys);
+    if (undo_log_) undo_log_->push_back({table.id, writes.rows.blocks.size()});
     return writes;
+}
+
+void Transaction::write_key(TableWrites& writes, std::size_t key, const std::string& value,
+                            std::optional<std::string> row) {
+    const auto [entry, is_new] = writes.keys[key].try_emplace(value);
+    if (undo_log_) {
+        KeyUndo& undo = undo_log_->back().keys.emplace_back(KeyUndo{key, value, {}});
+        if (!is_new) undo.row.emplace(std::move(entry->second));
+    }
+    entry->second = std::move(row);
+}
+
+std::size_t Transaction::mark() {
+    if (!undo_log_) undo_log_.emplace();
+    return undo_log_->size();
+}
+
+void Transaction::roll_back_to(std::size_t mark) {
+    for (; undo_log_->size() > mark; undo_log_->pop_back()) {
+        Undo& undo = undo_log_->back();
+        const auto written = writes_.find(undo.table);
+        if (written == writes_.end()) continue;
+        if (undo.blocks == 0) {
+            writes_.erase(written);
+            continue;
+        }
+        TableWrites& writes = written->second;
+        writes.rows.blocks.resize(undo.blocks);
+        for (; !undo.keys.empty(); undo.keys.pop_back()) {
+            auto& [key, value, row] = undo.keys.back();
+            if (row) {
+                writes.keys[key][value] = std::move(*row);
+            } else {
+                writes.keys[key].erase(value);
+            }
+        }
+    }
 }
 
 void Transaction::add(const catalog::Object& table, const BlockPtr& rows) {
@@ -139,7 +177,7 @@ void Transaction::add(const catalog::Object& table, const BlockPtr& rows) {
             const auto encoded = encode_key(values, key, table.columns);
             if (!encoded) continue;
             if (rows->diffs()[i] > 1 || find(table, k, values)) throw duplicate_key(row, key, table.columns);
-            writes.keys[k][*encoded] = encode_row(row);
+            write_key(writes, k, *encoded, encode_row(row));
         }
     }
     writes.rows.blocks.push_back(rows);
@@ -153,7 +191,7 @@ void Transaction::remove(const catalog::Object& table, const BlockPtr& rows) {
         for (std::size_t k = 0; k < writes.keys.size(); ++k) {
             const catalog::UniqueKey& key = table.constraints.keys[k];
             if (const auto encoded = encode_key(key_values(rows->row(i), key), key, table.columns))
-                writes.keys[k][*encoded].reset();
+                write_key(writes, k, *encoded, {});
         }
     }
     writes.rows.blocks.push_back(std::move(retractions));

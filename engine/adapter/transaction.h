@@ -44,7 +44,11 @@ public:
 
     const Writes& writes() const { return writes_; }
     void forget(ObjectId table) { writes_.erase(table); }
-    void restore(Writes writes) { writes_ = std::move(writes); }
+
+    /// For a savepoint. From the first on, each write is logged with its way back, so neither call costs more
+    /// than what has changed.
+    std::size_t mark();
+    void roll_back_to(std::size_t mark);
 
     /// Whether something that it read has changed since, or is being changed by a commit in flight.
     bool is_stale() const;
@@ -60,8 +64,23 @@ private:
         std::optional<std::string> row;
     };
 
+    /// What a key had among the transaction's own writes, before it was written.
+    struct KeyUndo {
+        std::size_t key;
+        std::string value;
+        std::optional<std::optional<std::string>> row;
+    };
+    /// For one block of writes, which may have failed partway.
+    struct Undo {
+        ObjectId table;
+        std::size_t blocks;  ///< How many there were before.
+        std::vector<KeyUndo> keys{};
+    };
+
     bool conflicts_with(const Transaction& earlier) const;
     TableWrites& writes_to(const catalog::Object& table);
+    void write_key(TableWrites& writes, std::size_t key, const std::string& value,
+                   std::optional<std::string> row);
     const TableState& state_of(const catalog::Object& table);
     Delta with_own_writes(ObjectId id, bool latest) const;
     void note_whole_read(ObjectId table);
@@ -72,6 +91,7 @@ private:
     std::string timeline_;
     ReadHold hold_;
     Writes writes_;
+    std::optional<std::vector<Undo>> undo_log_;
     std::map<catalog::Name, ObjectId> definitions_read_;
     std::map<ObjectId, std::uint64_t> versions_read_;
     std::map<ObjectId, std::uint64_t> keys_versions_;

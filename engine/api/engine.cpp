@@ -81,8 +81,8 @@ std::unique_ptr<Engine> open_workspace(adapter::Persistence persistence) {
     try {
         if (persistence.path.empty()) throw Error(sqlstate::kUndefinedFile, "a workspace needs a file name");
         return std::make_unique<EmbeddedEngine>(std::move(persistence));
-    } catch (const Error& error) {
-        throw OpenError(translate_error(error));
+    } catch (const std::exception&) {
+        throw OpenError(translate_error(current_error()));
     }
 }
 

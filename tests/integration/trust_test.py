@@ -2,12 +2,11 @@
 
 import shutil
 import socket
-import sqlite3
 import tempfile
-from contextlib import closing
 from pathlib import Path
 
 from serving import RunTest
+from workspace_editing import edit_workspace
 
 PROJECT = """
     CREATE SOURCE s FROM FILE 'in.csv' WITH (tail = true) FORMAT CSV WITH HEADER;
@@ -72,8 +71,7 @@ class TrustTest(RunTest):
         self.assertEqual(self.written(self.project), ["1", "2"])
 
     def test_a_definition_that_was_changed_elsewhere_is_not_trusted(self) -> None:
-        with closing(sqlite3.connect(self.project / "w.tideline")) as database, database:
-            database.execute("UPDATE definitions SET sql = replace(sql, 'out.csv', 'notes.txt')")
+        edit_workspace(self.project / "w.tideline", "UPDATE definitions SET sql = replace(sql, 'out.csv', 'notes.txt')")
         said = self.complaint(COUNT, workspace="a/w.tideline")
         self.assertIn("notes.txt", said)
         self.assertNotIn("in.csv", said)

@@ -11,6 +11,7 @@ from pathlib import Path
 import psycopg
 
 from serving import RunTest, Server
+from workspace_editing import edit_workspace
 
 SAMPLES = Path(__file__).parent.parent / "workspaces"
 KILL_ROUNDS = int(os.environ.get("TIDELINE_KILL_ROUNDS", "10"))
@@ -18,8 +19,7 @@ KILL_ROUNDS = int(os.environ.get("TIDELINE_KILL_ROUNDS", "10"))
 
 class WorkspaceTest(RunTest):
     def edit(self, statement: str) -> None:
-        with closing(sqlite3.connect(self.file)) as database, database:
-            database.execute(statement)
+        edit_workspace(self.file, statement)
 
     def assert_refused_untouched(self, phrase: str) -> None:
         before = {path: path.read_bytes() for path in self.folder.glob("w.tideline*") if path.stat().st_size}
@@ -103,6 +103,21 @@ class WorkspaceTest(RunTest):
         self.assert_refused_untouched("the updates of t at time")
         self.file.write_bytes(whole[:len(whole) // 2])
         self.assert_refused_untouched("is damaged")
+
+    def test_a_change_to_any_saved_value_is_noticed(self) -> None:
+        self.run_sql("""CREATE SOURCE s FROM LOAD GENERATOR BANK; CREATE MATERIALIZED VIEW m AS TABLE accounts;
+                        TABLE m""")
+        whole = self.file.read_bytes()
+        for table in "header", "clock", "definitions", "bookmarks":
+            with closing(sqlite3.connect(self.file)) as database:
+                columns = [name for _, name, *_ in database.execute(f"PRAGMA table_info({table})") if name != "only"]
+            for column in columns:
+                with self.subTest(table=table, column=column):
+                    with closing(sqlite3.connect(self.file)) as database, database:
+                        database.execute(f"UPDATE {table} SET {column} = coalesce({column}, 0) + 4096"
+                                         f" WHERE rowid = (SELECT max(rowid) FROM {table})")
+                    self.assert_refused_untouched("does not match its checksum")
+                self.file.write_bytes(whole)
 
     def test_a_file_in_use_is_refused(self) -> None:
         with Server(self.folder, "--workspace", str(self.file)):

@@ -49,6 +49,7 @@ void Workspace::restore() {
     for (const auto& [id, object] : saved_->objects) {
         if (catalog.find(id) == nullptr) owed_.removed.push_back(id);
     }
+    warn_of_orphaned_slots();
     saved_.reset();
     catalog_changed_ = false;
     if (is_dormant()) return;

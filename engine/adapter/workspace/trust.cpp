@@ -62,6 +62,9 @@ void Trust::recognize(const storage::Identity& saved, const FileStatus& file, bo
     record_ = known && identity_.id == saved.id ? *known : Record();
     record_.birth = file.birth;
     record_.device = file.device;
+    if (known && identity_.id != saved.id &&
+        FileStatus::of(known->location).value_or(FileStatus()).birth != known->birth)
+        missing_original_ = known->location;
     if (was_moved) record_.location.clear();
     if (!is_offline) allowed_ = record_.reaches;
 }

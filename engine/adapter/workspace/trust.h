@@ -29,6 +29,9 @@ public:
     void follow(const std::string& location);
     const storage::Identity& identity() const { return identity_; }
 
+    /// If this is a new copy of a workspace that is no longer where it was last open, that place.
+    const std::string& missing_original() const { return missing_original_; }
+
     /// Each of these takes a phrase from `reach_of`.
     bool allows(const std::string& reach) const { return allowed_.contains(reach); }
     void allow(const std::string& reach);
@@ -53,6 +56,7 @@ private:
     storage::Identity identity_;
     Record record_;  ///< It has no location while the workspace is in memory.
     std::set<std::string> allowed_;
+    std::string missing_original_;
 };
 
 }  // namespace tideline::adapter

@@ -102,6 +102,7 @@ public:
 private:
     void open_file();
     void require_trust() const;
+    void warn_of_orphaned_slots();
     bool may_start(const std::string& reach, const std::string& maker) const;
     void move_paths_to(const std::string& folder);
     void follow_file();

@@ -45,6 +45,19 @@ void Workspace::require_trust() const {
         .with_detail(fmt::to_string(fmt::join(lines, "\n")));
 }
 
+/// A backup that has taken its original's place is still a copy, and leaves that one's slots alone.
+void Workspace::warn_of_orphaned_slots() {
+    const auto has_slot = [](const auto& source) {
+        return source.second->runner().prepared().farewell != nullptr;
+    };
+    if (trust_.missing_original().empty() || std::ranges::none_of(coordinator_.sources, has_slot)) return;
+    warnings_.push_back(
+        fmt::format("this is a copy of a workspace that is no longer at \"{}\". If that is gone for good, "
+                    "its replication slots "
+                    "keep WAL until you remove them with pg_drop_replication_slot",
+                    trust_.missing_original()));
+}
+
 std::string Workspace::describe_reach(const catalog::Object& object) const {
     return line_for(*this, *sql::parse_statement(object.definition));
 }

@@ -26,12 +26,29 @@ constexpr std::array<const char*, kFormatVersion> kMigrations{
     R"(
     CREATE TABLE header (
         only INTEGER PRIMARY KEY, workspace TEXT NOT NULL, birth INTEGER NOT NULL, epoch INTEGER NOT NULL,
-        previous_epoch INTEGER NOT NULL, whole INTEGER NOT NULL, needs_vacuum INTEGER NOT NULL);
-    INSERT INTO header SELECT 1, '', 0, 1, 0, 0, count(*) FROM clock;
+        previous_epoch INTEGER NOT NULL, whole INTEGER NOT NULL, needs_vacuum INTEGER NOT NULL,
+        checksum INTEGER);
+    INSERT INTO header SELECT 1, '', 0, 1, 0, 0, count(*), NULL FROM clock;
     ALTER TABLE definitions ADD COLUMN maker TEXT NOT NULL DEFAULT '';
+    ALTER TABLE definitions ADD COLUMN checksum INTEGER;
+    ALTER TABLE bookmarks ADD COLUMN checksum INTEGER;
+    ALTER TABLE clock ADD COLUMN checksum INTEGER;
     )"};
 
 }  // namespace
+
+void seal_rows(Sqlite& database, const SealedTable& table, std::optional<std::int64_t> row) {
+    const std::string all = fmt::format("UPDATE {} SET checksum = checksum({})", table.name, table.columns);
+    row ? database.run(all + " WHERE rowid = ?", *row) : database.run(all);
+}
+
+void check_rows(Sqlite& database, const SealedTable& table) {
+    auto row = database.query(
+        fmt::format("SELECT rowid FROM {} WHERE checksum IS NOT checksum({})", table.name, table.columns));
+    if (row.next())
+        throw database.damage(
+            fmt::format("row {} of its {} does not match its checksum", row.integer(0), table.name));
+}
 
 Error not_a_workspace(const std::string& path) {
     return Error(sqlstate::kWrongObjectType, "\"{}\" is not a Tideline workspace", path);
@@ -52,6 +69,8 @@ std::int64_t format_version(Sqlite& database) {
 void migrate(Sqlite& database, std::int64_t version) {
     if (version == kFormatVersion) return;
     for (; version < kFormatVersion; ++version) database.run_script(kMigrations.at(version));
+    for (const SealedTable& table : {kHeaderTable, kClockTable, kDefinitionsTable, kBookmarksTable})
+        seal_rows(database, table);
     database.run_script(
         fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, version).c_str());
 }

@@ -10,6 +10,25 @@ inline constexpr std::int64_t kFormatVersion = 2;
 inline constexpr std::string_view kApplicationName = "TIDE";
 inline constexpr std::string_view kLogSuffix = "-wal";
 
+/// A table whose rows each have a `checksum` of all their other columns. An update has one of its own kind.
+struct SealedTable {
+    std::string_view name;
+    std::string_view columns;
+};
+
+inline constexpr SealedTable kHeaderTable{"header",
+                                          "workspace, birth, epoch, previous_epoch, whole, needs_vacuum"};
+inline constexpr SealedTable kClockTable{"clock", "horizon, shift, rate, frozen"};
+inline constexpr SealedTable kDefinitionsTable{
+    "definitions",
+    "place, sql, id, owner, kind, schema, name, cluster, written, recursion_limit, inputs, maker"};
+inline constexpr SealedTable kBookmarksTable{"bookmarks", "id, since, upper, position"};
+
+/// Gives a checksum to all its rows, or to the one with that rowid.
+void seal_rows(Sqlite& database, const SealedTable& table, std::optional<std::int64_t> row = {});
+/// Throws if any row does not match its checksum.
+void check_rows(Sqlite& database, const SealedTable& table);
+
 Error not_a_workspace(const std::string& path);
 
 /// Zero for an empty database. Throws for another program's, or one that is too new.

@@ -60,6 +60,7 @@ void LoggedDatabase::connect() {
 
 LoggedDatabase::Header LoggedDatabase::read_header(Sqlite& database) {
     if (format_version(database) < 2) return {};
+    check_rows(database, kHeaderTable);
     auto row = database.query("SELECT epoch, previous_epoch, whole, needs_vacuum, workspace FROM header");
     if (!row.next()) throw database.damage("it has no header");
     return {row.integer(0), row.integer(1), row.integer(2) != 0, row.integer(3) != 0,
@@ -90,7 +91,7 @@ void LoggedDatabase::match_log(const FindWorkspace& find_workspace) {
     if (file && has_log && !log_fits(*file)) {
         std::filesystem::rename(log, log + ".unused");
         warnings_.push_back(fmt::format(
-            "the log beside workspace \"{}\" was left by another copy of it, and is now \"{}.unused\"", path_,
+            R"(the log beside workspace "{}" was left by another copy of it, and is now "{}.unused")", path_,
             log));
         has_log = false;
         connect();
@@ -109,8 +110,7 @@ void LoggedDatabase::match_log(const FindWorkspace& find_workspace) {
     if (needs_log && !has_log) {
         warnings_.push_back(
             fmt::format("workspace \"{}\" may lack its latest commits: it was copied or moved while they "
-                        "were still in the "
-                        "file beside it whose name ends in {}",
+                        "were still in its {} file",
                         path_, kLogSuffix));
     }
     header_ = read_header(*database_);
@@ -218,6 +218,7 @@ void LoggedDatabase::commit(const Work& work) {
             database_->run("UPDATE header SET epoch = ?, previous_epoch = ?, whole = ?, needs_vacuum = ?",
                            header_.epoch, header_.previous_epoch, std::int64_t{header_.is_whole},
                            std::int64_t{header_.needs_vacuum});
+            seal_rows(*database_, kHeaderTable);
         }
         is_committing = true;
         database_->run("COMMIT");

@@ -1,7 +1,11 @@
 #include "storage/file/sqlite.h"
 
 #include <sqlite3.h>
+#include <zlib.h>
 
+#include <array>
+#include <bit>
+#include <span>
 #include <system_error>
 
 #include "storage/file/format.h"
@@ -17,6 +21,25 @@ std::string uri_of(const std::string& path, Sqlite::View view) {
     return view == Sqlite::View::WithLog ? uri : uri + "?immutable=1";
 }
 
+/// The CRC-32 of each value in turn: its type, its number or length, and any bytes.
+void compute_checksum(sqlite3_context* context, int count, sqlite3_value** values) {
+    uLong sum = 0;
+    const auto add = [&](const void* bytes, std::size_t size) {
+        if (size > 0) sum = crc32_z(sum, static_cast<const Bytef*>(bytes), size);
+    };
+    for (sqlite3_value* value : std::span(values, count)) {
+        const int type = sqlite3_value_type(value);
+        const bool has_bytes = type == SQLITE_TEXT || type == SQLITE_BLOB;
+        const void* bytes = has_bytes ? sqlite3_value_blob(value) : nullptr;
+        std::int64_t number = has_bytes ? sqlite3_value_bytes(value) : sqlite3_value_int64(value);
+        if (type == SQLITE_FLOAT) number = std::bit_cast<std::int64_t>(sqlite3_value_double(value));
+        const std::array<std::int64_t, 2> head{type, number};
+        add(head.data(), sizeof head);
+        add(bytes, has_bytes ? number : 0);
+    }
+    sqlite3_result_int64(context, static_cast<std::int64_t>(sum));
+}
+
 }  // namespace
 
 Sqlite::Sqlite(std::string path, const std::string& vfs, View view)
@@ -30,6 +53,8 @@ Sqlite::Sqlite(std::string path, const std::string& vfs, View view)
     connection_.reset(opened);
     check(code);
     sqlite3_db_config(opened, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+    check(sqlite3_create_function(opened, "checksum", -1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr,
+                                  compute_checksum, nullptr, nullptr));
     // This takes the place of automatic checkpoints.
     const auto on_commit = [](void* pages_in_log, sqlite3*, const char*, int pages) {
         *static_cast<int*>(pages_in_log) = pages;
@@ -68,9 +93,12 @@ void Sqlite::run_script(const char* statements) {
     check(sqlite3_exec(connection_.get(), statements, nullptr, nullptr, nullptr));
 }
 
-Sqlite::Rows Sqlite::query(const char* sql) {
-    sqlite3_stmt*& statement = prepared_[sql];
-    if (statement == nullptr) check(sqlite3_prepare_v2(connection_.get(), sql, -1, &statement, nullptr));
+Sqlite::Rows Sqlite::query(std::string_view sql) {
+    auto prepared = prepared_.find(sql);
+    if (prepared == prepared_.end()) prepared = prepared_.emplace(sql, nullptr).first;
+    auto& [text, statement] = *prepared;
+    if (statement == nullptr)
+        check(sqlite3_prepare_v2(connection_.get(), text.c_str(), -1, &statement, nullptr));
     return {*this, statement};
 }
 

@@ -75,10 +75,10 @@ public:
     void roll_back();
 
     void run_script(const char* statements);
-    /// `sql` must be a literal: statements are prepared once, and found again by their address.
-    Rows query(const char* sql);
+    /// Each text is prepared once, and kept. It may call `checksum`, which takes any values.
+    Rows query(std::string_view sql);
     template <class... Arguments>
-    void run(const char* sql, const Arguments&... arguments) {
+    void run(std::string_view sql, const Arguments&... arguments) {
         Rows rows = query(sql);
         [[maybe_unused]] int index = 0;
         (rows.bind(++index, arguments), ...);
@@ -93,7 +93,7 @@ private:
 
     std::string path_;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
-    std::map<const char*, sqlite3_stmt*> prepared_;
+    std::map<std::string, sqlite3_stmt*, std::less<>> prepared_;
     int pages_in_log_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "storage/file/format.h"
 #include "storage/file/records.h"
 
 namespace tideline::storage {
@@ -87,10 +88,11 @@ void erase_object(Sqlite& database, ObjectId id) {
 
 void save_bookmark(Sqlite& database, ObjectId id, const Bookmark& bookmark) {
     database.run(
-        "INSERT INTO bookmarks VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE "
+        "INSERT INTO bookmarks VALUES (?1, ?2, ?3, ?4, NULL) ON CONFLICT DO UPDATE "
         "SET since = coalesce(?2, since), upper = coalesce(?3, upper), position = coalesce(?4, position)",
         stored(id), stored(bookmark.since), stored(bookmark.upper),
         bookmark.position ? std::optional(Blob{*bookmark.position}) : std::nullopt);
+    seal_rows(database, kBookmarksTable, stored(id));
 }
 
 }  // namespace
@@ -98,6 +100,8 @@ void save_bookmark(Sqlite& database, ObjectId id, const Bookmark& bookmark) {
 Contents WorkspaceFile::read() {
     Contents contents;
     database_.read([&](Sqlite& database) {
+        for (const SealedTable& table : {kClockTable, kDefinitionsTable, kBookmarksTable})
+            check_rows(database, table);
         read_header_and_clock(database, contents);
         read_definitions(database, contents);
         read_objects(database, contents);
@@ -122,18 +126,22 @@ void WorkspaceFile::apply(Sqlite& database, const Changeset& changes) {
     if (changes.definitions) {
         database.run("DELETE FROM definitions");
         for (const Definition& each : *changes.definitions) {
-            database.run("INSERT INTO definitions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", each.sql,
-                         stored(each.id), stored(each.owner), each.kind, each.schema, each.name, each.cluster,
-                         each.written, each.recursion_limit, stored_ids(each.inputs),
+            database.run("INSERT INTO definitions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+                         each.sql, stored(each.id), stored(each.owner), each.kind, each.schema, each.name,
+                         each.cluster, each.written, each.recursion_limit, stored_ids(each.inputs),
                          each.maker.value_or(""));
         }
+        seal_rows(database, kDefinitionsTable);
     }
     if (const auto& clock = changes.clock) {
-        database.run("REPLACE INTO clock VALUES (1, ?, ?, ?, ?)", stored(clock->horizon), clock->offset,
+        database.run("REPLACE INTO clock VALUES (1, ?, ?, ?, ?, NULL)", stored(clock->horizon), clock->offset,
                      clock->rate, stored(clock->frozen));
+        seal_rows(database, kClockTable);
     }
-    if (const auto& identity = changes.identity)
+    if (const auto& identity = changes.identity) {
         database.run("UPDATE header SET workspace = ?, birth = ?", identity->id, stored(identity->birth));
+        seal_rows(database, kHeaderTable);
+    }
 }
 
 void WorkspaceFile::insert(Sqlite& database, ObjectId id, const Delta& delta) {
