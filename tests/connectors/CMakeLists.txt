@@ -1,6 +1,6 @@
 tideline_suites(connectors ../support/run_suites.cpp ../support/fake_feed.cpp ../support/simulated_disk.cpp)
 target_link_libraries(connectors_tests PRIVATE tideline::adapter tideline::connectors tideline::lessons
-    PostgreSQL::PostgreSQL SQLite::SQLite3 ZLIB::ZLIB)
+    PostgreSQL::PostgreSQL SQLite::SQLite3 ZLIB::ZLIB PkgConfig::zstd)
 target_precompile_headers(connectors_tests PRIVATE <QTest> <QTemporaryDir> <filesystem> <fstream> <fmt/format.h>)
 
 # The suites in Python run the server against real services, or fakes, on loopback.

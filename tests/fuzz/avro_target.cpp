@@ -19,8 +19,11 @@ bool avro(std::string_view input) {
         if (!is_container) return decoder->decode({.value = data}, rows.columns());
 
         Pieces bytes(data, 64);
-        RecordStream records(
-            bytes, {.is_gzip = false, .layout = Layout::AvroContainer, .avro_schema = schema}, false, {});
+        RecordStream records(bytes,
+                             {.codec = Codec::None,
+                              .layout = Layout::AvroContainer,
+                              .avro_reader = std::make_shared<AvroSchema>(schema)},
+                             false, {});
         // A block of empty records may rightly hold millions.
         const Record* record = nullptr;
         for (int left = 100; left > 0 && (record = records.next()) != nullptr; --left)

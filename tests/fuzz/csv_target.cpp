@@ -28,7 +28,7 @@ std::vector<std::string> decode_csv(Pieces bytes, const Framing& framing, Decode
 }  // namespace
 
 bool csv(std::string_view input) {
-    Framing framing{.is_gzip = looks_like_gzip(input), .layout = Layout::Csv, .has_header = true};
+    Framing framing{.codec = codec_of(input), .layout = Layout::Csv, .has_header = true};
     sql::ast::Format format;
     SourceColumns columns;
     SourceOptions options({}, {});

@@ -2,8 +2,8 @@
 // Where a datum ends is known only by decoding it, so each record is given as a jsonb.
 #include <map>
 
+#include "connectors/avro/avro_codec.h"
 #include "connectors/avro/avro_datum.h"
-#include "connectors/framing/gunzip.h"
 #include "connectors/framing/splitter.h"
 
 namespace tideline::connectors {
@@ -12,13 +12,12 @@ namespace {
 
 constexpr std::string_view kContainerMagic = "Obj\x01";
 constexpr std::size_t kSyncBytes = 16;
-constexpr std::size_t kMaxBlockBytes = std::size_t{64} << 20;
 
 /// Reads from bytes that may stop short, and then gives zeros and empty strings.
 struct PartialInput {
     std::string_view take(Word count) {
-        if (count < 0 || std::cmp_greater(count, kMaxBlockBytes))
-            throw bad_avro(fmt::format("a length is negative, or over {} MiB", kMaxBlockBytes >> 20));
+        if (count < 0 || std::cmp_greater(count, kMaxAvroBlockBytes))
+            throw bad_avro(fmt::format("a length is negative, or over {} MiB", kMaxAvroBlockBytes >> 20));
         is_short |= std::cmp_greater(count, rest.size());
         return is_short ? "" : std::exchange(rest, rest.substr(count)).substr(0, count);
     }
@@ -35,7 +34,7 @@ struct PartialInput {
 
 class ContainerSplitter final : public Splitter {
 public:
-    explicit ContainerSplitter(const Framing& framing) : reader_(framing.avro_schema) {}
+    explicit ContainerSplitter(const Framing& framing) : reader_(framing.avro_reader) {}
 
     void append(std::string_view bytes, bool last) override {
         input_.erase(0, std::exchange(start_, 0));
@@ -47,11 +46,14 @@ public:
         try {
             while (unread_data_ == 0) {
                 if (!data_.empty()) throw bad_avro("a block is longer than its count says");
-                if (read_section()) continue;
+                if (read_section()) {
+                    if (!reader_) return give_own_schema();
+                    continue;
+                }
                 if (last_ && has_partial_record()) throw bad_avro("the file is cut short");
                 return nullptr;
             }
-            json_ = take_avro(data_, writer_->root(), reader_.root());
+            json_ = take_avro(data_, writer_->root(), reader_->root());
         } catch (Error& error) {
             error.message.insert(0, fmt::format("element {}: ", record_.element + 1));
             throw;
@@ -65,11 +67,17 @@ public:
     bool has_partial_record() const override { return start_ < input_.size(); }
 
 private:
+    Record* give_own_schema() {
+        reader_ = std::make_shared<AvroSchema>(written_schema_);
+        record_.value = written_schema_;
+        return &record_;
+    }
+
     /// False unless the header, or the next block, has all arrived.
     bool read_section() {
         PartialInput in{std::string_view(input_).substr(start_)};
         writer_ ? read_block(in) : read_header(in);
-        if (in.is_short && input_.size() - start_ > 2 * kMaxBlockBytes)
+        if (in.is_short && input_.size() - start_ > 2 * kMaxAvroBlockBytes)
             throw bad_avro("the header is too long");
         if (!in.is_short) start_ = input_.size() - in.rest.size();
         return !in.is_short;
@@ -88,10 +96,9 @@ private:
         }
         sync_ = in.take(kSyncBytes);
         if (in.is_short) return;
-        is_deflated_ = metadata["avro.codec"] == "deflate";
-        if (!is_deflated_ && metadata["avro.codec"] != "null")
-            throw unsupported("an Avro codec other than null and deflate");
-        writer_.emplace(metadata["avro.schema"]);
+        codec_ = avro_codec_named(metadata["avro.codec"]);
+        written_schema_ = metadata["avro.schema"];
+        writer_.emplace(written_schema_);
     }
 
     void read_block(PartialInput& in) {
@@ -101,28 +108,16 @@ private:
         if (in.is_short) return;
         if (sync != sync_ || count < 0 || std::cmp_greater(count, kMaxAvroValues))
             throw bad_avro("a block is damaged");
-        block_ = is_deflated_ ? inflated(stored) : std::string(stored);
+        block_ = unpack_avro_block(codec_, stored);
         data_ = block_;
         unread_data_ = count;
     }
 
-    static std::string inflated(std::string_view stored) {
-        Gunzip inflater(std::numeric_limits<std::int16_t>::max(), Gunzip::Wrapping::Bare);
-        inflater.give(stored);
-        std::string block;
-        for (std::string_view piece; !(piece = inflater.take()).empty();) {
-            block += piece;
-            if (block.size() > kMaxBlockBytes)
-                throw bad_avro(fmt::format("a block unpacks to over {} MiB", kMaxBlockBytes >> 20));
-        }
-        inflater.finish();
-        return block;
-    }
-
-    AvroSchema reader_;
+    std::shared_ptr<const AvroSchema> reader_;
+    std::string written_schema_;
     std::optional<AvroSchema> writer_;
     std::string sync_;
-    bool is_deflated_ = false;
+    AvroCodec codec_ = AvroCodec::Null;
     std::string input_;
     std::size_t start_ = 0;
     bool last_ = false;

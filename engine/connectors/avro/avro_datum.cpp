@@ -13,7 +13,7 @@ namespace tideline::connectors {
 namespace {
 
 constexpr int kMaxAvroDepth = 100;
-constexpr std::size_t kMaxDecimalBytes = 512;
+constexpr std::size_t kMaxAvroDecimalBytes = 512;
 
 std::string integer_as_json(const AvroType& type, Word value) {
     if (!type.logical) return json_number(Numeric(value));
@@ -29,14 +29,10 @@ std::string float_as_json(TypeId width, double value) {
     return std::isfinite(value) && text != "-0" ? json_number(Numeric::parse(text)) : json_string(text);
 }
 
-/// A decimal is a big-endian two's complement.
 std::string bytes_as_json(const AvroType& type, std::string_view bytes) {
     if (!type.logical) return json_string(format_bytea(bytes));
-    if (bytes.size() > kMaxDecimalBytes) throw bad_avro("a decimal is too long");
-    BigInt coefficient = !bytes.empty() && (bytes.front() & 0x80) != 0 ? -1 : 0;
-    for (const char byte : bytes)
-        coefficient = coefficient * BigInt(256) + BigInt(static_cast<unsigned char>(byte));
-    return json_number(Numeric(coefficient, type.logical->scale));
+    if (bytes.size() > kMaxAvroDecimalBytes) throw bad_avro("a decimal is too long");
+    return json_number(decimal_from_bytes(bytes, type.logical->scale));
 }
 
 std::string default_as_json(const AvroType& declared, Json value) {
@@ -65,14 +61,48 @@ const AvroType* counterpart(const AvroType& writer, const AvroType& reader) {
     return reader.without_null().kind == writer.kind ? &reader.without_null() : &writer;
 }
 
+/// Whether the specification has bytes read as a string, or a string as bytes.
+bool is_promoted(const AvroType& writer, const AvroType& reader, AvroType::Kind other) {
+    if (writer.logical) return false;
+    const auto has = [&](AvroType::Kind kind) {
+        return reader.kind == kind || std::ranges::count(reader.branches, kind, &AvroType::kind) > 0;
+    };
+    return !has(writer.kind) && has(other);
+}
+
+/// What a value is read for.
+struct Purpose {
+    Purpose of_field(const AvroField& field) const {
+        return {depth + 1, is_needed && field.is_needed, field.column ? field.column : of_item().column};
+    }
+    Purpose of_item() const {
+        return {depth + 1, is_needed, column ? std::optional(inner_type(*column)) : std::nullopt};
+    }
+
+    int depth = 0;
+    bool is_needed = true;
+    std::optional<Type> column;  ///< Nothing outside any column, where it stays as it was sent.
+};
+
+std::string respelled(const AvroType& type, std::string json, const Purpose& purpose) {
+    if (!type.connect || !purpose.column) return json;
+    return type.connect->respell(Json(json), *purpose.column);
+}
+
 class DatumReader {
 public:
     explicit DatumReader(std::string_view bytes) : rest_(bytes) {}
 
     std::string_view rest() const { return rest_; }
 
-    std::string value(const AvroType& writer, const AvroType& reader, int depth) {
-        if (depth > kMaxAvroDepth)
+    std::string value(const AvroType& writer, const AvroType& reader, const Purpose& purpose) {
+        if (!writer.connect) return plain_value(writer, reader, purpose);
+        return respelled(writer, plain_value(writer, reader, purpose), purpose);
+    }
+
+private:
+    std::string plain_value(const AvroType& writer, const AvroType& reader, const Purpose& purpose) {
+        if (purpose.depth > kMaxAvroDepth)
             throw bad_avro(fmt::format("values nest more than {} deep", kMaxAvroDepth));
         if (++values_ > kMaxAvroValues)
             throw bad_avro(fmt::format("it holds more than {} values", kMaxAvroValues));
@@ -84,19 +114,23 @@ public:
             case Long: return integer_as_json(writer, varint());
             case Float: return float_as_json(TypeId::Real, little_endian<float>());
             case Double: return float_as_json(TypeId::Double, little_endian<double>());
-            case Bytes: return bytes_as_json(writer, take(varint()));
+            case Bytes:
+                if (purpose.is_needed && is_promoted(writer, reader, String)) return json_string(string());
+                return bytes_as_json(writer, take(varint()));
             case Fixed: return bytes_as_json(writer, take(writer.size));
-            case String: return json_string(string());
+            case String:
+                if (purpose.is_needed && is_promoted(writer, reader, Bytes))
+                    return json_string(format_bytea(take(varint())));
+                return json_string(string());
             case Enum: return json_string(choose(writer.symbols, "symbol"));
-            case Union: return value(*choose(writer.branches, "branch"), reader, depth);
-            case Record: return record(writer, *counterpart(writer, reader), depth + 1);
-            case Array: return array(*writer.items, *counterpart(writer, reader)->items, depth + 1);
-            case Map: return map(*writer.items, *counterpart(writer, reader)->items, depth + 1);
+            case Union: return value(*choose(writer.branches, "branch"), reader, purpose);
+            case Record: return record(writer, *counterpart(writer, reader), purpose);
+            case Array: return array(*writer.items, *counterpart(writer, reader)->items, purpose.of_item());
+            case Map: return map(*writer.items, *counterpart(writer, reader)->items, purpose.of_item());
         }
         return {};
     }
 
-private:
     std::string_view take(std::size_t count) {
         if (count > rest_.size()) throw bad_avro("it ends in the middle of a value");
         return std::exchange(rest_, rest_.substr(count)).substr(0, count);
@@ -143,43 +177,46 @@ private:
         return 0 - static_cast<std::uint64_t>(count);
     }
 
-    std::string array(const AvroType& writer, const AvroType& reader, int depth) {
+    std::string array(const AvroType& writer, const AvroType& reader, const Purpose& purpose) {
         JsonArrayBuilder items;
         while (std::uint64_t left = block_count()) {
-            for (; left > 0; --left) items.push(value(writer, reader, depth));
+            for (; left > 0; --left) items.push(value(writer, reader, purpose));
         }
         return items.finish();
     }
 
-    std::string map(const AvroType& writer, const AvroType& reader, int depth) {
+    std::string map(const AvroType& writer, const AvroType& reader, const Purpose& purpose) {
         JsonObjectBuilder entries;
         while (std::uint64_t left = block_count()) {
             for (; left > 0; --left) {
                 const std::string_view key = string();
-                entries.set(key, value(writer, reader, depth));
+                entries.set(key, value(writer, reader, purpose));
             }
         }
         return entries.finish();
     }
 
-    std::string record(const AvroType& writer, const AvroType& reader, int depth) {
+    std::string record(const AvroType& writer, const AvroType& reader, const Purpose& purpose) {
         JsonObjectBuilder members;
         std::vector<bool> is_written(reader.fields.size());
         for (const AvroField& written : writer.fields) {
             const AvroField* wanted = &writer == &reader ? &written : reader.field(written.name);
-            const std::string json =
-                value(*written.type, *(wanted != nullptr ? wanted : &written)->type, depth);
+            const std::string json = wanted != nullptr
+                                         ? value(*written.type, *wanted->type, purpose.of_field(*wanted))
+                                         : value(*written.type, *written.type, {purpose.depth + 1, false});
             if (wanted == nullptr) continue;
             members.set(wanted->name, json);
             is_written[wanted - reader.fields.data()] = true;
         }
         for (std::size_t i = 0; i < reader.fields.size(); ++i) {
             const AvroField& field = reader.fields[i];
-            if (is_written[i]) continue;
+            if (is_written[i] || (!field.default_value && !purpose.of_field(field).is_needed)) continue;
             if (!field.default_value)
                 throw bad_avro(
                     fmt::format("it was written without the field \"{}\", which has no default", field.name));
-            members.set(field.name, default_as_json(*field.type, Json(*field.default_value)));
+            members.set(field.name, respelled(field.type->without_null(),
+                                              default_as_json(*field.type, Json(*field.default_value)),
+                                              purpose.of_field(field)));
         }
         return members.finish();
     }
@@ -202,7 +239,7 @@ std::optional<Word> take_avro_long(std::string_view& bytes) {
 
 std::string take_avro(std::string_view& bytes, const AvroType& writer, const AvroType& reader) {
     DatumReader in(bytes);
-    std::string json = in.value(writer, reader, 0);
+    std::string json = in.value(writer, reader, {});
     bytes = in.rest();
     return json;
 }

@@ -17,6 +17,7 @@ std::optional<Word> take_avro_long(std::string_view& bytes);
 
 /// The first datum as a jsonb, in which times, bytes and floats that JSON lacks are strings in SQL's
 /// spelling. Records get the `reader`'s fields: matched by name or alias, or else filled with their defaults.
+/// One that is not needed may be left out.
 std::string take_avro(std::string_view& bytes, const AvroType& writer, const AvroType& reader);
 /// The same for a datum that must fill `bytes`.
 std::string decode_avro(std::string_view bytes, const AvroType& writer, const AvroType& reader);

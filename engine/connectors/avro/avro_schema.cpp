@@ -76,6 +76,8 @@ public:
         AvroType& type = types_.emplace_back(AvroType{found});
         read_attributes(declaration, type, space);
         apply_logical_type(declaration, type);
+        if (const auto name = present_text(declaration, "connect.name"); name && !type.logical)
+            type.connect = ConnectLogicalType::named(*name, declaration.find("connect.parameters"));
         return &type;
     }
 
@@ -163,9 +165,10 @@ const AvroType& AvroType::without_null() const {
                                                            : *this;
 }
 
-Type AvroType::sql_type() const {
+Type AvroType::sql_type(bool by_connect_name) const {
     const AvroType& type = without_null();
     if (type.logical) return *type.logical;
+    if (type.connect && by_connect_name) return type.connect->type;
     switch (type.kind) {
         case Kind::Boolean: return TypeId::Boolean;
         case Kind::Int: return TypeId::Integer;
@@ -177,16 +180,24 @@ Type AvroType::sql_type() const {
         case Kind::String:
         case Kind::Enum: return TypeId::Text;
         case Kind::Array: {
-            const Type element = type.items->sql_type();
+            const Type element = type.items->sql_type(by_connect_name);
             return element.array || element.is(TypeId::Jsonb) ? TypeId::Jsonb : Type::array_of(element);
         }
         default: return TypeId::Jsonb;
     }
 }
 
+AvroType& AvroSchema::edit(const AvroType& type) {
+    return *std::ranges::find_if(types_, [&](const AvroType& own) { return &own == &type; });
+}
+
 AvroSchema::AvroSchema(std::string_view text) {
     try {
-        root_ = SchemaReader(types_).read(Json(read_json(text)), "");
+        const std::string declaration = read_json(text);
+        SchemaReader reader(types_);
+        const std::optional<Json> references = Json(declaration).find(kAvroReferences);
+        for (std::size_t i = 0; references && i < references->size(); ++i) reader.read((*references)[i], "");
+        root_ = reader.read(Json(declaration), "");
     } catch (const Error& error) {
         throw Error(sqlstate::kInvalidParameterValue, "invalid Avro schema: {}", error.message);
     }

@@ -1,8 +1,12 @@
 #include "connectors/avro/schema_registry.h"
 
+#include <fmt/ranges.h>
+
 #include "connectors/formats/document_decoder.h"
 
 namespace tideline::connectors {
+
+constexpr std::size_t kMaxReferences = 500;
 
 SchemaRegistry::SchemaRegistry(const std::string& url, RegistryLogin login)
     : url_(checked_base_url(url, "the schema registry's address")), login_(std::move(login)) {}
@@ -50,16 +54,42 @@ std::string SchemaRegistry::ask(const std::string& path, std::optional<std::stri
     }
 }
 
+std::string SchemaRegistry::fetch_entry(const std::string& path, std::string_view what,
+                                        const std::stop_token& stop) {
+    std::string entry = ask(path, {}, fmt::format("get {} from", what), stop);
+    if (entry.empty()) throw Error(sqlstate::kUndefinedObject, "the schema registry has no {}", what);
+    if (const auto kind = present_text(Json(entry), "schemaType"); kind && kind != "AVRO")
+        throw unsupported(fmt::format("{}, of type {},", what, *kind));
+    return entry;
+}
+
+void SchemaRegistry::fetch_references(Json entry, References& found, const std::stop_token& stop) {
+    const std::optional<Json> references = entry.find("references");
+    for (std::size_t i = 0; references && i < references->size(); ++i) {
+        const Json reference = (*references)[i];
+        if (!found.names.insert(text_member(reference, "name")).second) continue;
+        if (found.names.size() > kMaxReferences)
+            throw Error(sqlstate::kProgramLimitExceeded, "a schema refers to over {} others", kMaxReferences);
+        const std::string subject = text_member(reference, "subject");
+        const Word version = whole_member(reference, "version");
+        const std::string referred =
+            fetch_entry(fmt::format("/subjects/{}/versions/{}", percent_encoded(subject), version),
+                        fmt::format("version {} of subject \"{}\"", version, subject), stop);
+        fetch_references(Json(referred), found, stop);
+        std::string schema = text_member(Json(referred), "schema");
+        // One schema may be referred to by several names.
+        if (std::ranges::count(found.schemas, schema) == 0) found.schemas.push_back(std::move(schema));
+    }
+}
+
 std::string SchemaRegistry::fetch_schema(const std::string& path, std::string_view what,
                                          const std::stop_token& stop) {
-    const std::string document = ask(path, {}, fmt::format("get {} from", what), stop);
-    if (document.empty()) throw Error(sqlstate::kUndefinedObject, "the schema registry has no {}", what);
-    const Json entry(document);
-    if (const auto kind = present_text(entry, "schemaType"); kind && kind != "AVRO")
-        throw unsupported(fmt::format("{}, of type {},", what, *kind));
-    if (const auto references = entry.find("references"); references && references->size() > 0)
-        throw unsupported(fmt::format("{}, which refers to other schemas,", what));
-    return text_member(entry, "schema");
+    const std::string entry = fetch_entry(path, what, stop);
+    std::string schema = text_member(Json(entry), "schema");
+    References found;
+    fetch_references(Json(entry), found, stop);
+    if (found.schemas.empty()) return schema;
+    return fmt::format(R"({{"{}":[{}],"type":{}}})", kAvroReferences, fmt::join(found.schemas, ","), schema);
 }
 
 }  // namespace tideline::connectors

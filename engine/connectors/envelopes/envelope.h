@@ -42,7 +42,7 @@ public:
 std::unique_ptr<Envelope> make_append_envelope(RowDecoder decoder);
 /// `key` gives the places in the row of the key's columns.
 std::unique_ptr<Envelope> make_upsert_envelope(RowDecoder decoder, std::vector<std::size_t> key);
-/// `key` may be empty, and then each change must say what the row was before.
+/// `key` may be empty, and then the messages' keys name it, or each change must say what the row was before.
 std::unique_ptr<Envelope> make_debezium_envelope(RowDecoder decoder, std::vector<std::size_t> key);
 std::unique_ptr<Envelope> make_materialize_envelope(RowDecoder decoder);
 

@@ -53,10 +53,12 @@ PreparedSource prepare_connector(const sql::ast::FileConnector& file, const sql:
         settings.on_rewrite = static_cast<OnRewrite>(*policy);
 
     sql::ast::Compression compression = file.compression;
-    if (compression == sql::ast::Compression::Unstated && !preparation.is_saved &&
-        looks_like_gzip(InputFile(settings.path, true).read())) {
-        compression = sql::ast::Compression::Gzip;
-        definition.prepared.notices.emplace_back("the file is read as gzip; COMPRESSION decides");
+    if (compression == sql::ast::Compression::Unstated && !preparation.is_saved) {
+        if (const Codec codec = codec_of(InputFile(settings.path, true).read()); codec != Codec::None) {
+            compression = codec == Codec::Gzip ? sql::ast::Compression::Gzip : sql::ast::Compression::Zstd;
+            definition.prepared.notices.push_back(fmt::format("the file is read as {}; COMPRESSION decides",
+                                                              codec == Codec::Gzip ? "gzip" : "zstd"));
+        }
     }
     definition.prepared.is_local = true;
     definition.set_compression(compression);

@@ -8,15 +8,19 @@ namespace {
 
 class CsvDecoder final : public Decoder {
 public:
-    CsvDecoder(SourceColumns columns, char delimiter, bool trim, LocalSpelling spelling)
-        : Decoder(std::move(columns)), delimiter_(delimiter), trim_(trim), spelling_(std::move(spelling)) {}
+    CsvDecoder(SourceColumns columns, char delimiter, bool has_escapes, bool trim, LocalSpelling spelling)
+        : Decoder(std::move(columns)),
+          delimiter_(delimiter),
+          has_escapes_(has_escapes),
+          trim_(trim),
+          spelling_(std::move(spelling)) {}
 
     void decode(const Record& record, std::span<Column> out) override {
         if (record.fields != nullptr) {
             decode_row(*record.fields, out);
             return;
         }
-        CsvTokenizer tokenizer(delimiter_);
+        CsvTokenizer tokenizer(delimiter_, has_escapes_);
         tokenizer.append(record.value->empty() ? "\n" : *record.value, true);
         decode_row(*tokenizer.next(), out);
         if (tokenizer.next() != nullptr)
@@ -27,8 +31,9 @@ private:
     void decode_row(const CsvRecord& row, std::span<Column> out) const {
         if (!row.problem.empty()) throw Error(sqlstate::kBadCopyFormat, "{}", row.problem);
         if (row.fields.size() != out.size()) {
-            throw Error(sqlstate::kBadCopyFormat, "expected {} fields, but found {}", out.size(),
-                        row.fields.size());
+            throw Error(sqlstate::kBadCopyFormat, "expected {} fields, but found {}{}", out.size(),
+                        row.fields.size(),
+                        row.text.starts_with('#') ? "; the option comment = '#' skips comments" : "");
         }
         for_each_column([&](std::size_t i) {
             const CsvField& field = row.fields[i];
@@ -45,15 +50,17 @@ private:
     }
 
     char delimiter_;
+    bool has_escapes_;
     bool trim_;
     LocalSpelling spelling_;
 };
 
 }  // namespace
 
-std::unique_ptr<Decoder> make_csv_decoder(SourceColumns columns, char delimiter, bool trim,
+std::unique_ptr<Decoder> make_csv_decoder(SourceColumns columns, char delimiter, bool has_escapes, bool trim,
                                           LocalSpelling spelling) {
-    return std::make_unique<CsvDecoder>(std::move(columns), delimiter, trim, std::move(spelling));
+    return std::make_unique<CsvDecoder>(std::move(columns), delimiter, has_escapes, trim,
+                                        std::move(spelling));
 }
 
 }  // namespace tideline::connectors

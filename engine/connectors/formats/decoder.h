@@ -33,14 +33,14 @@ protected:
     }
     void push_null(std::size_t column, Column& out) const;
 
-private:
     Error in_column(std::size_t column, const Error& cause) const;
 
+private:
     SourceColumns columns_;
 };
 
 /// `trim` drops the spaces around unquoted text. Other types never keep them.
-std::unique_ptr<Decoder> make_csv_decoder(SourceColumns columns, char delimiter, bool trim,
+std::unique_ptr<Decoder> make_csv_decoder(SourceColumns columns, char delimiter, bool has_escapes, bool trim,
                                           LocalSpelling spelling);
 /// TEXT and BYTES: the whole record is one value.
 std::unique_ptr<Decoder> make_text_decoder(SourceColumn column, LocalSpelling spelling);

@@ -6,37 +6,58 @@ namespace tideline::connectors {
 
 constexpr std::size_t kLongestJsonComplaint = 120;
 
+DocumentDecoder::DocumentDecoder(SourceColumns columns, bool unpacks, LocalSpelling spelling)
+    : Decoder(std::move(columns)),
+      unpacks_(unpacks),
+      spelling_(std::move(spelling)),
+      has_json_text_(this->columns().size()) {
+    for (std::size_t i = 0; unpacks && i < this->columns().size(); ++i) places_[this->columns()[i].name] = i;
+}
+
 std::string DocumentDecoder::parse(std::string_view bytes) {
     return read_json(bytes);
 }
 
-void DocumentDecoder::fill(Json document, std::span<Column> out) const {
+void DocumentDecoder::fill(Json document, std::span<Column> out, const ColumnMask& skipped) const {
     if (unpacks_ && !document.is(Json::Kind::Object))
         throw Error(sqlstate::kDatatypeMismatch, "expected an object, but found a JSON {}",
                     Json::name_of(document.kind()));
     for_each_column([&](std::size_t i) {
-        const std::optional<Json> value = unpacks_ ? member_for(document, columns()[i].name) : document;
+        if (!skipped.empty() && skipped[i]) return out[i].push_null();
+        const std::optional<Json> value = member_for(document, i);
         if (!value || value->is(Json::Kind::Null)) {
             push_null(i, out[i]);
         } else {
-            push(columns()[i].type, *value, out[i]);
+            push(columns()[i].type, *value, has_json_text_[i], out[i]);
         }
     });
 }
 
-std::optional<Json> DocumentDecoder::member_for(Json object, const std::string& column) const {
-    if (const auto exact = object.find(column)) return exact;
-    for (std::size_t i = 0; i < object.size(); ++i) {
-        const std::string_view key = object.key(i);
-        if (key.size() < column.size() || fold_name(key) != column) continue;
-        if (std::ranges::count(columns(), key, &SourceColumn::name) == 0) return object[i];
+std::optional<Json> DocumentDecoder::member_for(Json document, std::size_t column) const {
+    if (!unpacks_) return document;
+    const std::string& name = columns()[column].name;
+    if (const auto exact = document.find(name)) return exact;
+    for (std::size_t i = 0; document.is(Json::Kind::Object) && i < document.size(); ++i) {
+        const std::string_view key = document.key(i);
+        if (key.size() >= name.size() && column_for(key) == column) return document[i];
     }
     return std::nullopt;
 }
 
-void DocumentDecoder::push(const Type& type, Json value, Column& out) const {
+std::optional<std::size_t> DocumentDecoder::column_for(std::string_view key) const {
+    auto found = places_.find(absl::string_view(key.data(), key.size()));
+    if (found == places_.end()) found = places_.find(fold_name(key));
+    return found == places_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void DocumentDecoder::push(const Type& type, Json value, bool is_json_text, Column& out) const {
     if (value.is(Json::Kind::Null)) {
         out.push_null();
+    } else if (is_json_text && value.is(Json::Kind::String) &&
+               (type.is(TypeId::Jsonb) || type.is(TypeId::Json))) {
+        const std::optional<std::string> held = try_json(value.string());
+        if (!held) return push(type, value, false, out);
+        out.push_bytes(type.is(TypeId::Json) ? value.string() : *held);
     } else if (type.is(TypeId::Jsonb)) {
         out.push_bytes(value.bytes());
     } else if (type.is(TypeId::Json)) {
@@ -48,7 +69,7 @@ void DocumentDecoder::push(const Type& type, Json value, Column& out) const {
         Column elements(element.physical());
         ListBuilder list;
         for (std::size_t i = 0; i < value.size(); ++i) {
-            push(element, value[i], elements);
+            push(element, value[i], is_json_text, elements);
             list.push(elements.datum(i), element.physical());
         }
         out.push_bytes(list.finish());
@@ -69,6 +90,14 @@ std::string read_json(std::string_view text) {
     } catch (const Error& error) {
         if (error.detail.empty()) throw;
         throw Error(error.state, "invalid JSON: {}", utf8::clip(error.detail, kLongestJsonComplaint));
+    }
+}
+
+std::optional<std::string> try_json(std::string_view text) {
+    try {
+        return read_json(text);
+    } catch (const Error&) {
+        return std::nullopt;
     }
 }
 

@@ -76,9 +76,10 @@ void RowDecoder::stop_on(const std::stop_token& stop) {
     value_->stop = stop;
 }
 
-void RowDecoder::append(const Record& record, Block& out, std::optional<Json> document) {
+void RowDecoder::append(const Record& record, Block& out, std::optional<Json> document,
+                        const ColumnMask& skipped) {
     try {
-        fill(record, out, document);
+        fill(record, out, document, skipped);
     } catch (const Error&) {
         for (Column& column : out.columns()) column.truncate(out.size());
         throw;
@@ -86,9 +87,9 @@ void RowDecoder::append(const Record& record, Block& out, std::optional<Json> do
     out.diffs().push_back(1);
 }
 
-Row RowDecoder::row(const Record& record, std::optional<Json> document) {
+Row RowDecoder::row(const Record& record, std::optional<Json> document, const ColumnMask& skipped) {
     row_scratch_.clear();
-    append(record, row_scratch_, document);
+    append(record, row_scratch_, document, skipped);
     return row_scratch_.row(0);
 }
 
@@ -105,10 +106,28 @@ Row RowDecoder::key(const Record& record) {
     return key_scratch_.row(0);
 }
 
-void RowDecoder::fill(const Record& record, Block& out, std::optional<Json> document) {
+std::optional<std::size_t> RowDecoder::column_holding(std::string_view key) const {
+    const std::optional<std::size_t> column = unpacks() ? documents_->column_for(key) : 0;
+    return column ? std::optional(value_start_ + *column) : std::nullopt;
+}
+
+std::vector<std::size_t> RowDecoder::columns_for(Json object) const {
+    std::vector<std::size_t> columns;
+    for (std::size_t i = 0; unpacks() && object.is(Json::Kind::Object) && i < object.size(); ++i) {
+        const std::optional<std::size_t> column = column_holding(object.key(i));
+        if (!column) return {};
+        columns.push_back(*column);
+    }
+    return columns;
+}
+
+void RowDecoder::fill(const Record& record, Block& out, std::optional<Json> document,
+                      const ColumnMask& skipped) {
     const std::span<Column> values = out.columns().subspan(value_start_, value_->columns().size());
     if (document) {
-        documents_->fill(*document, values);
+        documents_->fill(
+            *document, values,
+            skipped.empty() ? skipped : ColumnMask(skipped.begin() + value_start_, skipped.end()));
     } else {
         value_->decode(record, values);
     }
@@ -117,7 +136,8 @@ void RowDecoder::fill(const Record& record, Block& out, std::optional<Json> docu
         Column& column = out.column(key_columns_[i]);
         if (key_columns_[i] < value_start_) {
             column.push(key_values[i]);
-        } else if (record.key && column.datum(out.size()) != Datum(key_values[i])) {
+        } else if (record.key && (skipped.empty() || !skipped[key_columns_[i]]) &&
+                   column.datum(out.size()) != Datum(key_values[i])) {
             throw Error(sqlstate::kDataException, "the key and the value differ in \"{}\"",
                         schema_[key_columns_[i]].name);
         }

@@ -1,4 +1,4 @@
-// The rows of a CSV table, without its title, its header and its blank lines.
+// The rows of a CSV table, without its title, its header, its comments and its blank lines.
 #include <set>
 
 #include "connectors/framing/csv_tokenizer.h"
@@ -15,7 +15,7 @@ class CsvSplitter final : public Splitter {
 public:
     explicit CsvSplitter(const Framing& framing)
         : framing_(framing),
-          tokenizer_(framing.delimiter),
+          tokenizer_(framing.delimiter, framing.has_escapes, framing.comment),
           header_due_(framing.has_header),
           width_(framing.has_header ? 0 : framing.column_names.size()) {}
 
@@ -47,7 +47,7 @@ private:
         width_ = row.fields.size();
         if (framing_.column_names.empty()) return true;
         try {
-            check_header(row, framing_.column_names);
+            check_header(row, framing_.column_names, framing_.matches_header);
         } catch (const Error& error) {
             refusal_ = error;
             throw;
@@ -87,7 +87,7 @@ std::vector<std::string> header_names(const CsvRecord& header) {
     return names;
 }
 
-void check_header(const CsvRecord& header, const std::vector<std::string>& column_names) {
+void check_header(const CsvRecord& header, const std::vector<std::string>& column_names, bool must_match) {
     if (!header.problem.empty()) {
         throw Error(sqlstate::kBadCopyFormat, "the header at line {} cannot be read: {}", header.line,
                     header.problem);
@@ -95,7 +95,14 @@ void check_header(const CsvRecord& header, const std::vector<std::string>& colum
     check_column_count(header.fields.size(), column_names.size());
     const std::vector<std::string> names = header_names(header);
     for (std::size_t i = 0; i < column_names.size(); ++i) {
-        if (column_names[i] == names[i] || std::ranges::count(names, column_names[i]) == 0) continue;
+        if (column_names[i] == names[i]) continue;
+        if (must_match) {
+            throw Error(sqlstate::kBadCopyFormat,
+                        R"(the header at line {} has "{}" in place of "{}"; if names may differ, set )"
+                        "match_header = false",
+                        header.line, names[i], column_names[i]);
+        }
+        if (std::ranges::count(names, column_names[i]) == 0) continue;
         throw Error(sqlstate::kInvalidTableDefinition, R"(column "{}" is declared where the header has "{}")",
                     column_names[i], names[i])
             .with_hint("Columns are matched by position. Declare them in the file's order.");

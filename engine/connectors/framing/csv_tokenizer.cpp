@@ -26,9 +26,7 @@ void CsvTokenizer::append(std::string_view text, bool last) {
 }
 
 const CsvRecord* CsvTokenizer::next() {
-    if (has_partial_record() && std::exchange(after_carriage_return_, false) && input_[start_] == '\n')
-        ++start_;
-    if (!has_partial_record() || awaiting_quote_) return nullptr;
+    if (!pass_to_record() || awaiting_quote_) return nullptr;
     const bool whole = scan_record();
     if (at_ - start_ > kMaxRecordBytes) {
         throw record_too_long(line_).with_hint("A double quote there may lack its partner.");
@@ -36,13 +34,29 @@ const CsvRecord* CsvTokenizer::next() {
     if (!whole) return nullptr;
     record_.text = std::string_view(input_).substr(start_, at_ - start_);
     if (at_ > valid_until_ && !is_valid_text()) {
-        record_.problem = "it holds a NUL, or bytes that are not text in the file's encoding";
+        record_.problem = "it holds a NUL, or bytes that are not text in the source's encoding";
     }
     after_carriage_return_ = input_[at_] == '\r';
     start_ = std::min(at_ + 1, input_.size());
     record_.line = line_;
     line_ += quoted_lines_ + 1;
     return &record_;
+}
+
+/// Passes over the rest of a line end, and any comments. False unless a record starts in what has arrived.
+bool CsvTokenizer::pass_to_record() {
+    while (true) {
+        if (has_partial_record() && std::exchange(after_carriage_return_, false) && input_[start_] == '\n')
+            ++start_;
+        if (comment_.empty() || input_.compare(start_, comment_.size(), comment_) != 0)
+            return has_partial_record();
+        const std::size_t end = std::min(input_.find_first_of("\r\n", start_), input_.size());
+        if (end - start_ > kMaxRecordBytes) throw record_too_long(line_);
+        if (end == input_.size() && !last_) return false;
+        after_carriage_return_ = input_[end] == '\r';
+        start_ = std::min(end + 1, input_.size());
+        ++line_;
+    }
 }
 
 bool CsvTokenizer::scan_record() {
@@ -58,9 +72,17 @@ bool CsvTokenizer::scan_record() {
         const std::size_t rest = at_;
         skip_to_end_of_field();
         if (!quoted) {
-            record_.fields.push_back({{input_.data() + field_start, at_ - field_start}});
+            const std::string_view text(input_.data() + field_start, at_ - field_start);
+            if (has_escapes_ && text.find('\\') != std::string_view::npos) {
+                at_ = field_start;
+                scan_escaped_field();
+            } else {
+                record_.fields.push_back({text});
+            }
         } else if (at_ > rest) {
-            record_.problem = "text follows a closing quote (a quote within quotes must be doubled)";
+            record_.problem =
+                "text follows a closing quote (a quote within quotes must be doubled, or follow a backslash "
+                "under the option escape = '\\')";
         }
         if (at_ == input_.size()) return last_;
         if (input_[at_] != delimiter_) return true;
@@ -71,6 +93,10 @@ bool CsvTokenizer::scan_quoted_field() {
     const std::size_t start = unquoted_.size();
     for (++at_; at_ < input_.size(); ++at_) {
         const char c = input_[at_];
+        if (c == '\\' && has_escapes_) {
+            take_escape();
+            continue;
+        }
         if (c == '"' && input_[++at_] != '"') {
             record_.fields.push_back({std::string_view(unquoted_).substr(start), true});
             skip_padding();
@@ -81,6 +107,43 @@ bool CsvTokenizer::scan_quoted_field() {
     }
     awaiting_quote_ = true;
     return false;
+}
+
+void CsvTokenizer::scan_escaped_field() {
+    const std::size_t written = at_;
+    const std::size_t start = unquoted_.size();
+    for (; at_ < input_.size(); ++at_) {
+        const char c = input_[at_];
+        if (c == delimiter_ || c == '\n' || c == '\r') break;
+        if (c == '\\') {
+            take_escape();
+        } else {
+            unquoted_ += c;
+        }
+    }
+    // MySQL and PostgreSQL write NULL so.
+    const bool is_null = input_.compare(written, at_ - written, "\\N") == 0;
+    record_.fields.push_back({is_null ? "" : std::string_view(unquoted_).substr(start)});
+}
+
+/// From a backslash to the last character that it escapes. Before any other it stands for itself.
+void CsvTokenizer::take_escape() {
+    constexpr std::string_view kLetters = "nrtbfv";
+    constexpr std::string_view kControls = "\n\r\t\b\f\v";
+    const char c = input_[at_ + 1];
+    if (const std::size_t letter = kLetters.find(c); letter != std::string_view::npos) {
+        unquoted_ += kControls[letter];
+        ++at_;
+    } else if (c == '\r' || c == '\n') {
+        // A CR LF is one line end, whether its backslash comes once or twice.
+        if (c == '\r' || at_ == start_ || input_[at_ - 1] != '\r') ++quoted_lines_;
+        unquoted_ += input_[++at_];
+        if (c == '\r' && input_[at_ + 1] == '\n') unquoted_ += input_[++at_];
+    } else if (c == '\\' || c == '"' || c == '\'' || c == delimiter_) {
+        unquoted_ += input_[++at_];
+    } else {
+        unquoted_ += '\\';
+    }
 }
 
 /// Whether the record is. A run of ASCII is followed past its end, which spares the next ones a look.

@@ -35,7 +35,9 @@ struct CsvRecord {
 
 class CsvTokenizer {
 public:
-    explicit CsvTokenizer(char delimiter) : delimiter_(delimiter) {}
+    /// With `has_escapes`, a backslash takes the meaning from the character after it.
+    explicit CsvTokenizer(char delimiter, bool has_escapes = false, std::string comment = {})
+        : delimiter_(delimiter), has_escapes_(has_escapes), comment_(std::move(comment)) {}
 
     /// `last` says that no more will come, so that the final line needs no line end.
     void append(std::string_view text, bool last);
@@ -44,13 +46,18 @@ public:
     bool has_partial_record() const { return start_ < input_.size(); }
 
 private:
+    bool pass_to_record();
     bool scan_record();
     bool scan_quoted_field();
+    void scan_escaped_field();
+    void take_escape();
     void skip_padding();
     void skip_to_end_of_field();
     bool is_valid_text();
 
     char delimiter_;
+    bool has_escapes_;
+    std::string comment_;
     std::string input_;
     bool last_ = false;
     bool after_carriage_return_ = false;

@@ -1,89 +1,127 @@
 #include "connectors/framing/encoding.h"
 
-#include <algorithm>
+#include <iconv.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdint>
 #include <utility>
 
-#include "core/values/utf8.h"
+#include "core/error.h"
+#include "core/values/ascii.h"
 
 namespace tideline::connectors {
 
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr char kUndecodable = '\xFF';
-/// Bytes 0x80 to 0x9F, where Windows-1252 differs from Latin-1. It leaves five undefined.
-constexpr std::u16string_view kWindowsCharacters = u"€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ";
 
-void append_windows_character(std::string& text, unsigned char byte) {
-    if (byte < 0x80 || byte >= 0xA0) {
-        utf8::append(text, byte);
-    } else if (kWindowsCharacters[byte - 0x80] == u'?') {
-        text += kUndecodable;
-    } else {
-        utf8::append(text, kWindowsCharacters[byte - 0x80]);
+struct ByteOrderMark {
+    std::string_view bytes;
+    std::string_view encoding;
+};
+
+/// UTF-32's comes before that of UTF-16, which it starts with.
+constexpr std::array<ByteOrderMark, 5> kByteOrderMarks{{{"\xEF\xBB\xBF", kUtf8},
+                                                        {{"\xFF\xFE\0\0", 4}, "utf-32le"},
+                                                        {{"\0\0\xFE\xFF", 4}, "utf-32be"},
+                                                        {"\xFF\xFE", "utf-16le"},
+                                                        {"\xFE\xFF", "utf-16be"}}};
+
+std::string iconv_name(std::string_view encoding) {
+    const std::string name = ascii::lowered(encoding);
+    // People mean Windows' Shift JIS. iconv's own would turn each backslash into a yen sign.
+    if (name == "shift_jis" || name == "shift-jis" || name == "sjis") return "cp932";
+    return name == "latin-1" ? "latin1" : name;
+}
+
+/// Null if iconv lacks either.
+std::shared_ptr<void> open_converter(std::string_view from, std::string_view to) {
+    iconv_t converter = iconv_open(iconv_name(to).c_str(), iconv_name(from).c_str());
+    if (reinterpret_cast<std::intptr_t>(converter) == -1) return nullptr;
+    return {converter, iconv_close};
+}
+
+/// Moves what it can of `bytes` to `text`, and gives the `errno` that stopped it, or zero.
+int run_converter(iconv_t converter, std::string_view& bytes, std::string& text) {
+    std::array<char, 16 << 10> buffer;
+    char* in = const_cast<char*>(bytes.data());
+    std::size_t unread = bytes.size();
+    int failure = E2BIG;
+    while (failure == E2BIG) {
+        char* out = buffer.data();
+        std::size_t room = buffer.size();
+        const bool failed = iconv(converter, &in, &unread, &out, &room) == static_cast<std::size_t>(-1);
+        failure = failed ? errno : 0;
+        text.append(buffer.data(), out);
     }
+    bytes = {in, unread};
+    return failure;
+}
+
+/// The bytes of a code unit, which are as many as a second line end takes.
+std::size_t code_unit_bytes(std::string_view encoding) {
+    const std::shared_ptr<void> converter = open_converter(kUtf8, encoding);
+    std::string written;
+    for (int i = 0; converter && i < 2; ++i) {
+        std::string_view line_end = "\n";
+        written.clear();
+        run_converter(converter.get(), line_end, written);
+    }
+    return std::max<std::size_t>(written.size(), 1);
 }
 
 }  // namespace
 
-std::optional<Encoding> detect_encoding(std::string_view bytes, bool start_of_file) {
-    if (start_of_file) {
-        if (bytes.starts_with("\xFF\xFE")) return Encoding::Utf16Le;
-        if (bytes.starts_with("\xFE\xFF")) return Encoding::Utf16Be;
-        if (bytes.size() >= 4 && bytes[0] != 0 && bytes[1] == 0 && bytes[3] == 0) return Encoding::Utf16Le;
-        if (bytes.size() >= 4 && bytes[1] != 0 && bytes[0] == 0 && bytes[2] == 0) return Encoding::Utf16Be;
-    }
-    std::optional<Encoding> verdict;
-    // The last bytes may be a character that the end of the piece cut short; before a line end they cannot.
-    const std::size_t whole =
-        std::max(bytes.find_last_of("\r\n") + 1, bytes.size() - std::min<std::size_t>(bytes.size(), 3));
-    for (std::size_t at = 0; at < bytes.size(); ++at) {
-        if (static_cast<unsigned char>(bytes[at]) < 0x80) continue;
-        // Other encodings hardly ever spell a UTF-8 character by chance.
-        if (utf8::find_invalid(bytes.substr(at, 4)) > 0) return Encoding::Utf8;
-        if (at < whole && (at >= 3 || start_of_file)) verdict = Encoding::Windows1252;
-    }
-    return verdict;
+bool is_known_encoding(std::string_view name) {
+    // To iconv, a name without letters or digits means the locale's, and a slash starts its own options.
+    const auto is_significant = [](char c) { return ascii::is_letter(c) || ascii::is_digit(c); };
+    return std::ranges::any_of(name, is_significant) && name.find_first_of("/,") == std::string_view::npos &&
+           open_converter(name, kUtf8) != nullptr;
 }
 
 std::string_view Transcoder::convert(std::string_view bytes, bool last) {
+    if (has_started_ && !converter_) return bytes;
     pending_ += bytes;
     text_.clear();
-    if (encoding_ == Encoding::Utf8) {
-        if (at_start_ && !last && kByteOrderMark.starts_with(pending_)) return {};
-        std::swap(text_, pending_);
-    } else if (encoding_ == Encoding::Windows1252) {
-        for (const char byte : std::exchange(pending_, {})) append_windows_character(text_, byte);
+    if (!has_started_ && !start(last)) return {};
+    if (converter_) {
+        convert_pending(last);
     } else {
-        convert_utf16();
-        if (last && !std::exchange(pending_, {}).empty()) text_ += kUndecodable;
+        std::swap(text_, pending_);
     }
-    const bool marked =
-        !text_.empty() && std::exchange(at_start_, false) && text_.starts_with(kByteOrderMark);
-    return std::string_view(text_).substr(marked ? kByteOrderMark.size() : 0);
+    return text_;
 }
 
-void Transcoder::convert_utf16() {
-    const auto unit = [&](std::size_t at) -> char32_t {
-        const std::size_t high = encoding_ == Encoding::Utf16Le ? 1 : 0;
-        return static_cast<unsigned char>(pending_[at + high]) << 8 |
-               static_cast<unsigned char>(pending_[at + 1 - high]);
-    };
-    std::size_t at = 0;
-    for (; at + 2 <= pending_.size(); at += 2) {
-        const char32_t first = unit(at);
-        if (first < 0xD800 || first > 0xDFFF) {
-            utf8::append(text_, first);
-        } else if (at + 4 > pending_.size()) {
+bool Transcoder::start(bool last) {
+    for (const ByteOrderMark& mark : kByteOrderMarks) {
+        if (pending_.starts_with(mark.bytes)) {
+            pending_.erase(0, mark.bytes.size());
+            encoding_ = mark.encoding;
             break;
-        } else if (first < 0xDC00 && (unit(at + 2) & 0xFC00) == 0xDC00) {
-            at += 2;
-            utf8::append(text_, 0x10000 + ((first - 0xD800) << 10) + (unit(at) - 0xDC00));
-        } else {
-            text_ += kUndecodable;
         }
+        if (!last && mark.bytes.starts_with(pending_)) return false;
     }
-    pending_.erase(0, at);
+    if (!ascii::equal_ignoring_case(encoding_, kUtf8)) {
+        converter_ = open_converter(encoding_, kUtf8);
+        if (!converter_) throw unsupported(fmt::format("the encoding \"{}\"", encoding_));
+        unit_bytes_ = code_unit_bytes(encoding_);
+    }
+    has_started_ = true;
+    return true;
+}
+
+void Transcoder::convert_pending(bool last) {
+    std::string_view rest = pending_;
+    while (!rest.empty()) {
+        const int failure = run_converter(converter_.get(), rest, text_);
+        if (failure == 0 || (failure == EINVAL && !last)) break;
+        text_ += kUndecodable;
+        rest.remove_prefix(std::min(unit_bytes_, rest.size()));
+    }
+    pending_.erase(0, pending_.size() - rest.size());
+    // Some converters hold a letter back in case an accent follows, and give it up for a null input.
+    if (std::string_view end; last) run_converter(converter_.get(), end, text_);
 }
 
 }  // namespace tideline::connectors

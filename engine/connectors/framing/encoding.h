@@ -1,34 +1,38 @@
 // Turns the bytes of a text file into UTF-8, a piece at a time.
 #pragma once
 
-#include <array>
-#include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace tideline::connectors {
 
-enum class Encoding : std::uint8_t { Utf8, Utf16Le, Utf16Be, Windows1252 };
-inline constexpr std::array<std::string_view, 4> kEncodingNames{"utf-8", "utf-16le", "utf-16be",
-                                                                "windows-1252"};
+inline constexpr std::string_view kUtf8 = "utf-8";
 
-/// Nothing if `bytes` are all ASCII, so that later ones must decide.
-std::optional<Encoding> detect_encoding(std::string_view bytes, bool start_of_file);
+/// Whether iconv has an encoding of that name.
+bool is_known_encoding(std::string_view name);
 
 /// Drops a byte-order mark. What cannot be decoded comes out as invalid UTF-8, to fail with its record.
 class Transcoder {
 public:
-    explicit Transcoder(Encoding encoding) : encoding_(encoding) {}
+    /// `encoding` is for bytes that do not start with a byte-order mark.
+    explicit Transcoder(std::string_view encoding = kUtf8) : encoding_(encoding) {}
 
     /// Valid until the next call. Unless this is the `last` piece, part of a character is held back.
     std::string_view convert(std::string_view bytes, bool last);
+    /// That of the byte-order mark, once one has been seen.
+    const std::string& encoding() const { return encoding_; }
 
 private:
-    void convert_utf16();
+    /// False while `pending_` is too short to say whether it starts with a mark.
+    bool start(bool last);
+    void convert_pending(bool last);
 
-    Encoding encoding_;
-    bool at_start_ = true;
+    std::string encoding_;
+    bool has_started_ = false;
+    std::shared_ptr<void> converter_;  ///< Null for UTF-8.
+    std::size_t unit_bytes_ = 1;       ///< How far to skip past what cannot be decoded.
     std::string pending_;
     std::string text_;
 };

@@ -1,5 +1,6 @@
-// The elements of one JSON array, or values that follow each other over any number of lines. Only
-// brackets and quotes are followed here: whether a record is valid JSON is the decoder's question.
+// The elements of a JSON array, alone or within a document, or values that follow each other over any number
+// of lines. Only brackets and quotes are followed here: whether a record is valid is the decoder's question.
+#include "connectors/framing/json_walker.h"
 #include "connectors/framing/scanning_splitter.h"
 #include "core/values/ascii.h"
 
@@ -11,6 +12,7 @@ class JsonSplitter final : public ScanningSplitter {
 public:
     explicit JsonSplitter(const Framing& framing)
         : skip_lines_(framing.skip_lines),
+          member_(framing.json_member),
           is_array_(framing.layout == Layout::JsonArray),
           due_(is_array_ ? Due::Opening : Due::Value) {}
 
@@ -25,6 +27,7 @@ public:
         if (last && due_ == Due::RestOfValue) return finish_value();
         if (last && is_array_ && due_ != Due::Nothing && due_ != Due::Opening)
             throw malformed("the array is never closed");
+        if (last && document_.is_inside()) throw malformed("the document is never closed");
         return nullptr;
     }
 
@@ -46,12 +49,38 @@ private:
 
     void pass_between_values() {
         const char c = input[at];
-        if (!ascii::is_space(c) && line_ > skip_lines_) due_ = after(c);
+        if (member_ && (due_ == Due::Opening || due_ == Due::Nothing)) {
+            if (line_ > skip_lines_) walk_document(c);
+        } else if (!ascii::is_space(c) && line_ > skip_lines_) {
+            due_ = after(c);
+        }
         if (due_ == Due::RestOfValue) {
             record_.line = line_;
         } else {
             consume();
             start = at;
+        }
+    }
+
+    /// Takes what is around the array. Another such document may follow, as the pages of an answer do.
+    void walk_document(char c) {
+        if (!document_.is_inside() && !ascii::is_space(c)) {
+            if (c != '{') throw malformed("expected an object");
+            due_ = Due::Opening;
+        }
+        if (c == '[' && document_.is_before_member() && document_.path() == *member_) {
+            // To the walker the array is empty.
+            document_.take('[');
+            document_.take(']');
+            due_ = Due::ValueOrClosing;
+            return;
+        }
+        const bool was_inside = document_.is_inside();
+        document_.take(c);
+        if (was_inside && !document_.is_inside() && due_ == Due::Opening) {
+            throw Error(sqlstate::kDataException, R"(line {}: the document has no array "{}")", line_,
+                        *member_)
+                .with_hint("The option json_member names it.");
         }
     }
 
@@ -98,6 +127,8 @@ private:
     }
 
     std::size_t skip_lines_;
+    std::optional<std::string> member_;
+    JsonWalker document_;
     bool is_array_;
     Due due_;
     std::size_t line_ = 1;

@@ -10,12 +10,14 @@ class LineSplitter final : public ScanningSplitter {
 public:
     explicit LineSplitter(const Framing& framing)
         : skip_lines_(framing.skip_lines),
+          comment_(framing.comment),
           is_text_(framing.is_text()),
           skips_blanks_(is_text_ && framing.layout != Layout::TextLines) {}
 
     Record* next() override {
         while (const auto line = take_line()) {
             if (++record_.line <= skip_lines_ || (skips_blanks_ && ascii::trimmed(*line).empty())) continue;
+            if (!comment_.empty() && line->starts_with(comment_)) continue;
             record_.value = line;
             return &record_;
         }
@@ -38,6 +40,7 @@ private:
     }
 
     std::size_t skip_lines_;
+    std::string comment_;
     bool is_text_;
     bool skips_blanks_;
     bool after_carriage_return_ = false;

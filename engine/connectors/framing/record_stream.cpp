@@ -18,15 +18,16 @@ std::unique_ptr<Splitter> make_splitter(const Framing& framing) {
 
 std::string_view Unpacked::read() {
     while (true) {
-        if (const std::string_view piece = gunzip_ ? gunzip_->take() : ""; !piece.empty()) return piece;
+        if (const std::string_view piece = decompressor_ ? decompressor_->take() : ""; !piece.empty())
+            return piece;
         const std::string_view piece = bytes_.read();
         if (piece.empty()) break;
-        if (!is_gzip_) is_gzip_ = looks_like_gzip(piece);
-        if (!*is_gzip_) return piece;
-        if (!gunzip_) gunzip_.emplace(max_expansion_);
-        gunzip_->give(piece);
+        if (!codec_) codec_ = codec_of(piece);
+        if (codec_ == Codec::None) return piece;
+        if (!decompressor_) decompressor_ = Decompressor::make(*codec_, max_expansion_);
+        decompressor_->give(piece);
     }
-    if (gunzip_ && !may_grow_) gunzip_->finish();
+    if (decompressor_ && !may_grow_) decompressor_->finish();
     return {};
 }
 

@@ -3,7 +3,6 @@
 
 #include <functional>
 
-#include "connectors/framing/gunzip.h"
 #include "connectors/framing/splitter.h"
 
 namespace tideline::connectors {
@@ -16,25 +15,21 @@ public:
     virtual std::string_view read() = 0;
 };
 
-/// Reads through gzip, if that is what the bytes are in.
+/// Reads through gzip or zstd, if that is what the bytes are in.
 class Unpacked {
 public:
     /// `may_grow` says that the end of `bytes` is only its end for now.
     Unpacked(ByteStream& bytes, const Framing& framing, bool may_grow)
-        : bytes_(bytes),
-          is_gzip_(framing.is_gzip),
-          max_expansion_(framing.max_expansion),
-          may_grow_(may_grow) {}
+        : bytes_(bytes), codec_(framing.codec), max_expansion_(framing.max_expansion), may_grow_(may_grow) {}
 
     std::string_view read();
-    bool is_gzip() const { return is_gzip_ == true; }
 
 private:
     ByteStream& bytes_;
-    std::optional<bool> is_gzip_;
+    std::optional<Codec> codec_;
     Word max_expansion_;
     bool may_grow_;
-    std::optional<Gunzip> gunzip_;
+    std::unique_ptr<Decompressor> decompressor_;
 };
 
 class RecordStream {

@@ -1,7 +1,7 @@
 #include "connectors/records/format_definition.h"
 
 #include "connectors/avro/avro_decoder.h"
-#include "connectors/formats/document_decoder.h"
+#include "connectors/debezium/debezium_decoder.h"
 #include "core/spelling.h"
 
 namespace tideline::connectors {
@@ -30,34 +30,42 @@ SourceColumns own_columns(const sql::ast::Format& format) {
     return columns;
 }
 
-std::unique_ptr<Decoder> make_json_decoder(DecoderRequest request, const SourceOptions& options) {
+std::unique_ptr<Decoder> make_json_decoder(DecoderRequest request, const DecodingContext& context) {
+    const SourceOptions& options = context.options;
     SourceColumns& columns = request.columns;
     const bool unpacks = !request.is_key && options.flag("unpack").value_or(!columns.empty());
     if (!unpacks && columns.empty()) columns.push_back({request.is_key ? "key" : "data"});
     if (!unpacks && columns.front().type.is(TypeId::Unknown)) columns.front().type = TypeId::Jsonb;
     check_column_count(unpacks ? columns.size() : 1, columns.size());
     require_types(columns);
-    return std::make_unique<DocumentDecoder>(std::move(columns), unpacks, spelling_options(options));
+    if (context.envelope != sql::ast::EnvelopeClause::Kind::Debezium)
+        return std::make_unique<DocumentDecoder>(std::move(columns), unpacks, spelling_options(options));
+    if (request.is_key) return make_debezium_key_decoder(columns.front());
+    return make_debezium_decoder(std::move(columns), unpacks, spelling_options(options),
+                                 DebeziumModes::from(options));
 }
 
 }  // namespace
 
-std::vector<std::string> format_options(const sql::ast::CreateSource& statement, bool reads_files) {
+std::vector<std::string> format_options(const sql::ast::CreateSource& statement,
+                                        const sql::ast::Format& format, bool reads_files) {
     std::vector<std::string> names;
     const auto add = [&](bool applies, std::initializer_list<std::string> more) {
         if (applies) names.insert(names.end(), more);
     };
-    const sql::ast::Format& format = *statement.format;
     const bool is_text = format.kind != FormatKind::Bytes && !format.is_avro();
     add(reads_files, {"max_expansion"});
-    add(reads_files && is_text, {"encoding", "skip_lines"});
+    add(reads_files && is_text, {"encoding", "skip_lines", "comment"});
     add(is_text, {"decimal_mark", "date_order"});
     add(is_text && format.kind != FormatKind::Json, {"null_text"});
-    add(format.kind == FormatKind::Csv, {"trim"});
+    add(format.kind == FormatKind::Csv, {"trim", "escape"});
     add(reads_files && format.kind == FormatKind::Csv, {"blank_rows"});
-    add(reads_files && format.kind == FormatKind::Csv && !format.columns, {"header_rows"});
+    add(reads_files && format.kind == FormatKind::Csv && !format.columns, {"header_rows", "match_header"});
     add(format.kind == FormatKind::Json, {"unpack"});
-    add(reads_files && format.kind == FormatKind::Json, {"json_layout"});
+    add(reads_files && format.kind == FormatKind::Json, {"json_layout", "json_member"});
+    add(format.kind == FormatKind::Json &&
+            statement.envelope.kind == sql::ast::EnvelopeClause::Kind::Debezium,
+        {"time_precision_mode", "decimal_handling_mode", "binary_handling_mode"});
     const sql::ast::Format& key = statement.key_format ? *statement.key_format : format;
     const auto has_own_schema = [](const sql::ast::Format& given) {
         return given.is_avro() && given.kind != FormatKind::AvroRegistry;
@@ -66,6 +74,11 @@ std::vector<std::string> format_options(const sql::ast::CreateSource& statement,
     add(format.kind == FormatKind::AvroRegistry || key.kind == FormatKind::AvroRegistry,
         {"registry_username", "registry_password secret"});
     return names;
+}
+
+bool has_backslash_escapes(const SourceOptions& options) {
+    constexpr std::array<std::string_view, 2> kEscapes{"\"", "\\"};
+    return options.choice("escape", kEscapes) == 1U;
 }
 
 SourceColumns format_columns(const sql::ast::Format& format, SourceColumns declared) {
@@ -82,7 +95,8 @@ std::unique_ptr<Decoder> make_decoder(DecoderRequest request, const DecodingCont
     const SourceOptions& options = context.options;
     const sql::ast::Format& format = request.format;
     if (format.is_avro()) return make_avro_decoder(std::move(request), context);
-    if (format.kind == FormatKind::Json) return make_json_decoder(std::move(request), options);
+    if (request.is_key) request.columns.clear();
+    if (format.kind == FormatKind::Json) return make_json_decoder(std::move(request), context);
 
     SourceColumns columns = format_columns(format, std::move(request.columns));
     for (SourceColumn& column : columns) {
@@ -96,8 +110,8 @@ std::unique_ptr<Decoder> make_decoder(DecoderRequest request, const DecodingCont
         case FormatKind::Bytes: return make_bytes_decoder(columns.front());
         case FormatKind::Regex: return make_regex_decoder(columns, format.argument, spelling);
         default:
-            return make_csv_decoder(columns, format.delimiter.value_or(','), options.flag("trim") == true,
-                                    spelling);
+            return make_csv_decoder(columns, format.delimiter.value_or(','), has_backslash_escapes(options),
+                                    options.flag("trim") == true, spelling);
     }
 }
 
@@ -110,6 +124,7 @@ std::string format_clause(const sql::ast::Format& format) {
         case FormatKind::Regex: return "REGEX " + argument;
         case FormatKind::AvroSchema: return "AVRO USING SCHEMA " + argument;
         case FormatKind::AvroSchemaFile: return "AVRO USING SCHEMA FILE " + argument;
+        case FormatKind::AvroOwnSchema: return "AVRO";
         case FormatKind::AvroRegistry:
             return fmt::format("AVRO USING CONFLUENT SCHEMA REGISTRY {}{}", argument,
                                format.seed ? " SEED SCHEMA " + quote_literal(*format.seed) : "");

@@ -6,15 +6,19 @@
 
 namespace tideline::connectors {
 
-/// The options that the statement's formats take.
-std::vector<std::string> format_options(const sql::ast::CreateSource& statement, bool reads_files);
+/// The options that the statement's formats take. `format` is that of its values.
+std::vector<std::string> format_options(const sql::ast::CreateSource& statement,
+                                        const sql::ast::Format& format, bool reads_files);
+/// Whether the option `escape` asks for backslashes.
+bool has_backslash_escapes(const SourceOptions& options);
 
 /// The columns that a format gives by itself, renamed and retyped as `declared`. Empty if the data decides.
 SourceColumns format_columns(const sql::ast::Format& format, SourceColumns declared);
 
 struct DecoderRequest {
     sql::ast::Format& format;  ///< Whatever is looked up for it is written into it.
-    SourceColumns columns;     ///< Empty to take the format's own.
+    SourceColumns
+        columns;  ///< Empty to take the format's own. For a key, those of the value that it may share.
     bool is_key = false;
 };
 

@@ -2,7 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include "connectors/avro/avro_columns.h"
 #include "connectors/avro/avro_decoder.h"
+#include "connectors/records/file_name.h"
+#include "connectors/records/framing_definition.h"
 #include "core/spelling.h"
 #include "core/values/ascii.h"
 
@@ -15,32 +18,27 @@ using sql::ast::Inclusion;
 using EnvelopeKind = sql::ast::EnvelopeClause::Kind;
 
 constexpr std::array<std::string_view, 2> kErrorPolicies{"fail", "skip"};
-constexpr std::array<std::string_view, 2> kBlankRowPolicies{"skip", "keep"};
 constexpr Word kMaxRowsPerSecond = 1'000'000'000;
+
+Format value_format(const sql::ast::CreateSource& statement, const ConnectorTraits& traits) {
+    if (statement.format) return *statement.format;
+    if (const auto named = format_by_name(statement.connector))
+        return {.kind = named->kind, .position = statement.connector_position, .delimiter = named->delimiter};
+    throw Error(sqlstate::kSyntaxError, "{} needs a format", traits.name)
+        .with_hint(traits.reads_files
+                       ? "Add FORMAT CSV WITH HEADER, or FORMAT JSON. A name that ends in .csv, .tsv, "
+                         ".json, .jsonl or .avro needs none."
+                       : "Add FORMAT JSON, or FORMAT TEXT.");
+}
 
 std::vector<std::string> known_record_options(const sql::ast::CreateSource& statement,
                                               const ConnectorTraits& traits) {
-    if (!statement.format) {
-        throw Error(sqlstate::kSyntaxError, "{} needs a format", traits.name)
-            .with_hint(traits.reads_files ? "Add FORMAT CSV WITH HEADER, or FORMAT JSON."
-                                          : "Add FORMAT JSON, or FORMAT TEXT.");
-    }
     std::vector<std::string> names = traits.options;
     names.emplace_back("on_error");
-    std::ranges::copy(format_options(statement, traits.reads_files), std::back_inserter(names));
+    std::ranges::copy(format_options(statement, value_format(statement, traits), traits.reads_files),
+                      std::back_inserter(names));
     if (statement.envelope.kind == EnvelopeKind::Materialize) names.emplace_back("epoch_ms_timeline");
     return with_common_options(std::move(names));
-}
-
-Layout layout_for(const Format& format) {
-    switch (format.kind) {
-        case Format::Kind::Csv: return Layout::Csv;
-        case Format::Kind::Json: return Layout::JsonLines;
-        case Format::Kind::Text: return Layout::TextLines;
-        case Format::Kind::Regex: return Layout::FilledLines;
-        case Format::Kind::Bytes: return Layout::ByteLines;
-        default: return Layout::AvroContainer;
-    }
 }
 
 }  // namespace
@@ -54,14 +52,17 @@ RecordDefinition::RecordDefinition(const sql::ast::CreateSource& statement, cons
       reads_files_(traits.reads_files),
       has_keys_(std::ranges::count(traits.inclusions, Inclusion::Kind::Key) > 0),
       key_format_(statement.key_format),
-      format_(*statement.format),
+      format_(value_format(statement, traits)),
       columns_(format_columns(format_, declared_columns(statement.columns))) {
     check_clauses(traits);
     for (Format* format : {&format_, key_format_ ? &*key_format_ : nullptr}) {
         if (format != nullptr && format->kind == Format::Kind::AvroSchemaFile)
             format->argument = preparation.locate(format->argument);
     }
-    if (traits.reads_files) read_framing();
+    if (traits.reads_files) {
+        take_in_schema_file(format_);
+        framing_ = framing_for(format_, options);
+    }
     if (decodes_keys() && !key_format_) {
         // A registry knows the key's schema. Nothing can be assumed of the key beside any other.
         const bool is_shared = format_.kind != Format::Kind::Csv && format_.kind != Format::Kind::Regex &&
@@ -85,6 +86,11 @@ void RecordDefinition::check_clauses(const ConnectorTraits& traits) const {
     for (const auto& format : {key_format_, std::optional(format_)}) {
         if (format && format->kind == Format::Kind::AvroRegistry && traits.topic.empty())
             refuse(fmt::format("a schema registry for {}", traits.name), format->position);
+        if (format && format->kind == Format::Kind::AvroOwnSchema && !traits.reads_files) {
+            throw Error(sqlstate::kSyntaxError, "{} needs a schema for Avro", traits.name)
+                .with_hint("Add USING SCHEMA, USING SCHEMA FILE or USING CONFLUENT SCHEMA REGISTRY.")
+                .at(format->position);
+        }
         if (format && format->kind == Format::Kind::Csv && !format->columns && !traits.reads_files)
             refuse(fmt::format("CSV WITH HEADER for {}", traits.name), format->position);
     }
@@ -119,23 +125,8 @@ bool RecordDefinition::decodes_keys() const {
             (key_format_ || format_.kind == Format::Kind::AvroRegistry || !statement_.inclusions.empty()));
 }
 
-void RecordDefinition::read_framing() {
-    constexpr Word kAny = std::numeric_limits<Word>::max();
-    framing_.max_expansion = options.number("max_expansion", 1, 10'000).value_or(kDefaultMaxExpansion);
-    framing_.encoding = static_cast<Encoding>(options.choice("encoding", kEncodingNames).value_or(0));
-    framing_.layout = layout_for(format_);
-    if (const auto layout = options.choice("json_layout", kJsonLayoutNames))
-        framing_.layout = static_cast<Layout>(*layout);
-    framing_.skip_lines = options.number("skip_lines", 0, kAny).value_or(0);
-    framing_.delimiter = format_.delimiter.value_or(',');
-    take_in_schema_file(format_);
-    if (format_.is_avro()) framing_.avro_schema = format_.argument;
-    framing_.has_header = !format_.columns;
-    framing_.rows_under_header = options.number("header_rows", 1, kAny).value_or(1) - 1;
-    framing_.keeps_blank_rows = options.choice("blank_rows", kBlankRowPolicies) == 1U;
-}
-
 bool RecordDefinition::lacks_columns() const {
+    if (format_.kind == Format::Kind::AvroOwnSchema) return true;
     if (format_.is_avro() || options.flag("unpack") == false) return false;
     return columns_.empty() || std::ranges::any_of(columns_, [](const SourceColumn& column) {
                return column.type.is(TypeId::Unknown);
@@ -144,19 +135,36 @@ bool RecordDefinition::lacks_columns() const {
 
 void RecordDefinition::survey(ByteOpener open, bool may_grow) {
     if (preparation_.is_saved) return;
-    Survey{std::move(open), may_grow, statement_.envelope.kind, framing_,         format_,
-           columns_,        options,  prepared.notices,         preparation_.stop}
+    const std::optional<NamedFormat> named = format_by_name(statement_.connector);
+    Survey{
+        .open = std::move(open),
+        .may_grow = may_grow,
+        .envelope = statement_.envelope.kind,
+        .framing = framing_,
+        .format = format_,
+        .columns = columns_,
+        .options = options,
+        .notices = prepared.notices,
+        .stop = preparation_.stop,
+        .is_format_implied = !statement_.format,
+        .is_named_as_lines = named && named->has_json_lines,
+        .is_first_of_many = may_grow || std::holds_alternative<sql::ast::S3Connector>(statement_.connector)}
         .run();
 }
 
 void RecordDefinition::set_compression(sql::ast::Compression compression) {
-    if (compression != sql::ast::Compression::Unstated)
-        framing_.is_gzip = compression == sql::ast::Compression::Gzip;
+    constexpr std::array<std::optional<Codec>, 4> kCodecs{std::nullopt, Codec::None, Codec::Gzip,
+                                                          Codec::Zstd};
+    framing_.codec = kCodecs.at(static_cast<std::size_t>(compression));
 }
 
 Framing RecordDefinition::framing() const {
     Framing framing = framing_;
     framing.column_names = names_of(columns_);
+    if (format_.is_avro()) {
+        framing.avro_reader = std::make_shared<AvroSchema>(
+            AvroColumns::of_value(format_.argument, columns_, statement_.envelope.kind).schema);
+    }
     return framing;
 }
 
@@ -207,8 +215,14 @@ PreparedSource RecordDefinition::finish(std::string_view connector, std::unique_
         topic_,
         {options.text("registry_username").value_or(""), take_secret("registry_password")},
         preparation_.stop};
-    auto key = decodes_keys() ? make_decoder({*key_format_, {}, true}, context) : nullptr;
     auto value = make_decoder({format_, columns_}, context);
+    const bool renames_key = std::ranges::any_of(statement_.inclusions, [](const Inclusion& inclusion) {
+        return inclusion.kind == Inclusion::Kind::Key && !inclusion.alias.empty();
+    });
+    auto key =
+        decodes_keys()
+            ? make_decoder({*key_format_, renames_key ? SourceColumns() : value->columns(), true}, context)
+            : nullptr;
     const std::string head = definition_head(statement_, value->columns());
     RowDecoder decoder(std::move(key), std::move(value), statement_.inclusions);
     const RecordPolicy policy{options.choice("on_error", kErrorPolicies) == 1U,
@@ -223,8 +237,9 @@ PreparedSource RecordDefinition::finish(std::string_view connector, std::unique_
 }
 
 std::string_view compression_clause(sql::ast::Compression compression) {
-    if (compression == sql::ast::Compression::Unstated) return "";
-    return compression == sql::ast::Compression::Gzip ? " COMPRESSION GZIP" : " COMPRESSION NONE";
+    constexpr std::array<std::string_view, 4> kClauses{"", " COMPRESSION NONE", " COMPRESSION GZIP",
+                                                       " COMPRESSION ZSTD"};
+    return kClauses.at(static_cast<std::size_t>(compression));
 }
 
 }  // namespace tideline::connectors

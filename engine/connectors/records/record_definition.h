@@ -43,7 +43,6 @@ public:
 
 private:
     void check_clauses(const ConnectorTraits& traits) const;
-    void read_framing();
     bool decodes_keys() const;
     std::unique_ptr<Envelope> make_envelope(RowDecoder decoder) const;
     std::string decoding_clauses() const;

@@ -80,6 +80,7 @@ void ColumnSurvey::observe(std::string_view text, std::size_t line) {
         obstacle_ = fmt::format("{}, because line {} has {}", Type(before).name(), line, quoted_value(text));
     if (plain != TypeId::Text) return;
     has_comma_ |= text.find(',') != std::string_view::npos;
+    has_two_marks_ |= text.find(',') != std::string_view::npos && text.find('.') != std::string_view::npos;
     has_spaces_ |= text.find(' ') != std::string_view::npos;
     has_yes_ |= respelled[0] == "true";
     has_no_ |= respelled[0] == "false";
@@ -106,9 +107,10 @@ TypeId ColumnSurvey::verdict(std::optional<Convention> convention, const std::st
         const Type rest = local_.at(fits(0) ? 0 : 1).type();
         if (rest.is(TypeId::Text)) return TypeId::Text;
         const bool has_header = survey.framing.layout == Layout::Csv && survey.framing.has_header;
-        return stays_text(
-            fmt::format("rather than {}, because {}{}", rest.name(), odd_first_,
-                        has_header ? "; if that line gives units, add WITH (header_rows = 2)" : ""));
+        return stays_text(fmt::format("rather than {}, because {}{}", rest.name(), odd_first_,
+                                      has_header ? "; if that line gives units, add WITH (header_rows = 2), "
+                                                   "and if it is the header, skip_lines"
+                                                 : ""));
     }
     if (!fits(0) && !fits(1))
         return obstacle_.empty() ? TypeId::Text : stays_text("rather than " + obstacle_);
@@ -126,33 +128,67 @@ TypeId ColumnSurvey::verdict(std::optional<Convention> convention, const std::st
     return type;
 }
 
-void ColumnSurvey::conclude(const std::vector<ColumnSurvey>& columns, Survey& survey) {
-    const auto settle = [&](bool times, std::string_view option, std::span<const std::string_view> values,
-                            std::array<std::string_view, 2> meanings) -> std::optional<Convention> {
-        if (const auto given = survey.options.choice(option, values)) return given;
-        const auto any = [&](auto holds) {
-            return std::ranges::any_of(columns, [&](const ColumnSurvey& column) {
-                return column.holds_times() == times && holds(column);
-            });
-        };
-        const bool first = any([](const ColumnSurvey& column) { return column.proves(0); });
-        const bool second = any([](const ColumnSurvey& column) { return column.proves(1); });
-        if (first == second && (times || !first)) return std::nullopt;
-        const Convention convention = first ? 0 : 1;
-        if (any([&](const ColumnSurvey& column) {
-                return column.fits(convention) && column.plain_.settled() && (times || column.has_comma_);
-            })) {
-            survey.options.settle(option, std::string(values[convention]));
-            survey.notices.push_back(
-                fmt::format("{}; the option {} decides", meanings.at(convention), option));
-        }
-        return convention;
+std::optional<ColumnSurvey::Convention> ColumnSurvey::settle_decimal_mark(
+    const std::vector<ColumnSurvey>& columns, Survey& survey) {
+    if (const auto given = survey.options.choice("decimal_mark", kDecimalMarks)) return given;
+    const auto any = [&](auto holds) {
+        return std::ranges::any_of(
+            columns, [&](const ColumnSurvey& column) { return !column.holds_times() && holds(column); });
     };
-    const auto numbers = settle(
-        false, "decimal_mark", kDecimalMarks,
-        {"commas in numbers are read as separating thousands", "numbers are read with a decimal comma"});
-    const auto times = settle(true, "date_order", kDateOrderNames,
-                              {"dates are read with the month first", "dates are read with the day first"});
+    const bool has_points = any([](const ColumnSurvey& column) { return column.proves(0); });
+    const bool has_commas = any([](const ColumnSurvey& column) { return column.proves(1); });
+    if (!has_points && !has_commas) return std::nullopt;
+    Convention convention = has_points ? 0 : 1;
+    // `3,4` may be a list and `1.5` a version, so alone they say nothing sure about another column.
+    const bool is_sure = has_points != has_commas && any([&](const ColumnSurvey& column) {
+                             return column.proves(convention) && column.has_two_marks_;
+                         });
+    const char delimiter = survey.framing.layout == Layout::Csv ? survey.framing.delimiter : '\0';
+    if (!is_sure && delimiter == ',' &&
+        any([](const ColumnSurvey& column) { return column.is_ambiguous() && !column.has_comma_; }))
+        convention = 0;
+
+    // Commas between fields go with decimal points, and semicolons with decimal commas.
+    for (std::size_t i = 0; i < columns.size() && !is_sure; ++i) {
+        const ColumnSurvey& column = columns[i];
+        if (column.holds_times() || !column.is_ambiguous()) continue;
+        const bool is_usual =
+            column.has_comma_ ? delimiter == (has_points ? ',' : ';') : delimiter == ',' || !has_commas;
+        if (is_usual) continue;
+        throw Error(sqlstate::kInvalidTextRepresentation,
+                    "in column \"{}\", {} can be read in two ways; the option decimal_mark decides",
+                    survey.columns[i].name, column.ambiguous_value_)
+            .with_hint("Add WITH (decimal_mark = ',') or WITH (decimal_mark = '.').");
+    }
+    if (any([&](const ColumnSurvey& column) { return column.fits(convention) && column.has_comma_; })) {
+        survey.options.settle("decimal_mark", std::string(kDecimalMarks.at(convention)));
+        survey.notices.push_back(fmt::format("{}; the option decimal_mark decides",
+                                             convention == 0
+                                                 ? "commas in numbers are read as separating thousands"
+                                                 : "numbers are read with a decimal comma"));
+    }
+    return convention;
+}
+
+std::optional<ColumnSurvey::Convention> ColumnSurvey::settle_date_order(
+    const std::vector<ColumnSurvey>& columns, Survey& survey) {
+    if (const auto given = survey.options.choice("date_order", kDateOrderNames)) return given;
+    const auto is_proven = [&](Convention convention) {
+        return std::ranges::any_of(columns, [&](const ColumnSurvey& column) {
+            return column.holds_times() && column.proves(convention);
+        });
+    };
+    if (is_proven(0) == is_proven(1)) return std::nullopt;
+    const Convention convention = is_proven(0) ? 0 : 1;
+    survey.options.settle("date_order", std::string(kDateOrderNames.at(convention)));
+    survey.notices.push_back(fmt::format("dates are read with the {} first; the option date_order decides",
+                                         convention == 0 ? "month" : "day"));
+    return convention;
+}
+
+void ColumnSurvey::conclude(const std::vector<ColumnSurvey>& columns, Survey& survey) {
+    const std::optional<Convention> numbers = settle_decimal_mark(columns, survey);
+    const std::optional<Convention> times = settle_date_order(columns, survey);
     for (std::size_t i = 0; i < columns.size(); ++i) {
         SourceColumn& column = survey.columns[i];
         if (column.type.is(TypeId::Unknown))

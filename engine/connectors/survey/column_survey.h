@@ -28,6 +28,13 @@ private:
     Shape shape_of(std::string_view text) const;
     bool holds_times() const;
     bool proves(Convention convention) const;
+    bool is_ambiguous() const {
+        return fits(0) && fits(1) && !ambiguous_value_.empty() && odd_first_.empty();
+    }
+    static std::optional<Convention> settle_decimal_mark(const std::vector<ColumnSurvey>& columns,
+                                                         Survey& survey);
+    static std::optional<Convention> settle_date_order(const std::vector<ColumnSurvey>& columns,
+                                                       Survey& survey);
     TypeId verdict(std::optional<Convention> convention, const std::string& name, Survey& survey) const;
 
     bool is_declared_;
@@ -40,6 +47,7 @@ private:
     unsigned shapes_seen_ = 0;
     bool is_empty_ = true;
     bool has_comma_ = false;
+    bool has_two_marks_ = false;  ///< In one number, which is then no list, version or code.
     bool has_fraction_ = false;
     bool has_spaces_ = false;
     bool has_yes_ = false;

@@ -11,23 +11,38 @@ bool is_padded(const CsvField& field) {
     return field.trimmed().size() != field.text.size();
 }
 
-void settle_csv_layout(Survey& survey, const TextSample& text) {
-    Framing& framing = survey.framing;
-    const CsvSample sample{text.text, text.is_whole, framing.skip_lines};
-    if (!survey.format.delimiter) {
-        survey.format.delimiter = framing.delimiter = detect_delimiter(sample, survey.format.columns);
-        if (framing.delimiter != ',') {
-            survey.notices.push_back(
-                fmt::format("fields are read as delimited by {:?}; DELIMITED BY decides", framing.delimiter));
-        }
+void settle_delimiter(Survey& survey, const CsvSample& sample, bool may_have_title) {
+    char delimiter = detect_delimiter(sample, survey.format.columns);
+    if (delimiter != ',' && survey.framing.has_header && is_one_column(sample, delimiter, may_have_title)) {
+        survey.notices.push_back(fmt::format(
+            "the file is read as one column, though some lines hold {:?}; DELIMITED BY and skip_lines decide",
+            std::exchange(delimiter, ',')));
+    } else if (delimiter != ',') {
+        survey.notices.push_back(
+            fmt::format("fields are read as delimited by {:?}; DELIMITED BY decides", delimiter));
     }
-    if (!framing.has_header || survey.options.find("skip_lines") != nullptr) return;
+    survey.format.delimiter = survey.framing.delimiter = delimiter;
+}
+
+void settle_title(Survey& survey, const CsvSample& sample) {
+    Framing& framing = survey.framing;
     framing.skip_lines = count_title_lines(sample, framing.delimiter);
     if (framing.skip_lines == 0) return;
     survey.options.settle("skip_lines", std::to_string(framing.skip_lines));
     survey.notices.push_back(fmt::format(
         "line {} is read as the header, and what is above it as a title; the option skip_lines decides",
         framing.skip_lines + 1));
+}
+
+void settle_csv_layout(Survey& survey, const TextSample& text) {
+    const CsvSample sample{text.text, text.is_whole, survey.framing};
+    const bool may_have_title = survey.framing.has_header && survey.options.find("skip_lines") == nullptr;
+    if (!survey.format.delimiter) settle_delimiter(survey, sample, may_have_title);
+    if (may_have_title) settle_title(survey, sample);
+    if (survey.is_format_implied && starts_with_row(sample, survey.framing.delimiter)) {
+        throw Error(sqlstate::kBadCopyFormat, "the first line could be a header or a row")
+            .with_hint("Add FORMAT CSV WITH HEADER, or FORMAT CSV WITH n COLUMNS.");
+    }
 }
 
 void read_header(Survey& survey, const Record* record) {
@@ -37,7 +52,8 @@ void read_header(Survey& survey, const Record* record) {
             .with_hint("Write one, or declare the columns after the source's name.");
     }
     const CsvRecord& header = *record->fields;
-    check_header(header, names_of(survey.columns));
+    survey.check_encoding(*record);
+    check_header(header, names_of(survey.columns), survey.framing.matches_header);
     if (survey.options.find("trim") == nullptr && std::ranges::any_of(header.fields, is_padded)) {
         survey.options.settle("trim", "true");
         survey.notices.emplace_back(
@@ -52,6 +68,9 @@ void read_header(Survey& survey, const Record* record) {
                         header.line));
     }
     for (std::string& name : header_names(header)) survey.columns.push_back({std::move(name)});
+    // A later file may lack the header, or have other columns.
+    if (survey.is_first_of_many) survey.options.settle("match_header", "true");
+    survey.framing.matches_header = survey.options.flag("match_header") == true;
 }
 
 void infer_csv_types(Survey& survey, RecordStream& records) {
@@ -59,14 +78,21 @@ void infer_csv_types(Survey& survey, RecordStream& records) {
     const std::optional<std::string> null_text = survey.options.text("null_text");
     std::vector<ColumnSurvey> surveys(columns.begin(), columns.end());
     std::vector<std::size_t> padded_line(columns.size());
+    std::size_t comment_line = 0;
     while (const Record* record = records.next()) {
         const CsvRecord& row = *record->fields;
+        if (!row.problem.empty()) survey.check_encoding(*record);
         if (!row.problem.empty() || row.fields.size() != columns.size()) continue;
+        if (comment_line == 0 && row.text.starts_with("# ")) comment_line = row.line;
         for (std::size_t i = 0; i < columns.size(); ++i) {
             const std::string_view text = row.fields[i].trimmed();
             if (padded_line[i] == 0 && text.size() != row.fields[i].text.size()) padded_line[i] = row.line;
             if (!text.empty() && text != null_text) surveys[i].observe(text, row.line);
         }
+    }
+    if (comment_line != 0) {
+        survey.notices.push_back(fmt::format(
+            "line {} is read as a row; if it is a comment, add WITH (comment = '#')", comment_line));
     }
     ColumnSurvey::conclude(surveys, survey);
     for (std::size_t i = 0; i < columns.size(); ++i) {

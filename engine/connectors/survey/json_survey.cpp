@@ -1,36 +1,12 @@
-// Finds how a JSON file is laid out, and the keys and types of its objects.
+// Finds the keys and types of a JSON file's objects.
+#include "connectors/debezium/connect_schema.h"
+#include "connectors/debezium/placeholder.h"
 #include "connectors/formats/document_decoder.h"
 #include "connectors/survey/column_survey.h"
-#include "core/values/ascii.h"
 
 namespace tideline::connectors {
 
 namespace {
-
-std::optional<std::string> try_json(std::string_view text) {
-    try {
-        return read_json(text);
-    } catch (const Error&) {
-        return std::nullopt;
-    }
-}
-
-Layout detect_json_layout(std::string_view text, std::size_t skip_lines) {
-    const auto take_line = [&] {
-        const std::string_view line = ascii::take_while(text, [](char c) { return c != '\n' && c != '\r'; });
-        ascii::take(text, '\r');
-        ascii::take(text, '\n');
-        return ascii::trimmed(line);
-    };
-    for (; skip_lines > 0 && !text.empty(); --skip_lines) take_line();
-    text = ascii::trimmed(text);
-    const std::string_view first = take_line();
-    if (first.starts_with('['))
-        return !text.empty() && try_json(first) ? Layout::JsonLines : Layout::JsonArray;
-    const bool goes_on = first.ends_with('{') || first.ends_with('[') || first.ends_with(',');
-    return first.starts_with('{') && goes_on && !first.ends_with("},") ? Layout::JsonValues
-                                                                       : Layout::JsonLines;
-}
 
 /// The objects in a record that become rows.
 std::vector<Json> rows_in(Json document, sql::ast::EnvelopeClause::Kind envelope) {
@@ -39,7 +15,7 @@ std::vector<Json> rows_in(Json document, sql::ast::EnvelopeClause::Kind envelope
         if (const auto row = present_member(object, name)) rows.push_back(*row);
     };
     if (envelope == sql::ast::EnvelopeClause::Kind::Debezium) {
-        add_member(document.find("payload").value_or(document), "after");
+        add_member(connect_payload(document), "after");
     } else if (envelope != sql::ast::EnvelopeClause::Kind::Materialize) {
         rows.push_back(document);
     } else if (const auto updates = document.find("updates")) {
@@ -61,8 +37,15 @@ struct KeySurvey {
         }
     }
 
+    /// A column that changes its type upstream gets one that holds both.
+    void state(const Type& type) {
+        const bool are_numbers = stated && stated->is_number() && type.is_number();
+        stated = !stated || stated == type ? type : Type(are_numbers ? TypeId::Numeric : TypeId::Text);
+    }
+
     /// Unknown for strings, which may be dates.
-    TypeId type() const {
+    Type type() const {
+        if (stated) return *stated;
         if (is_mixed) return TypeId::Jsonb;
         switch (kind) {
             case Json::Kind::Null: return TypeId::Text;
@@ -74,6 +57,7 @@ struct KeySurvey {
     }
 
     ColumnSurvey strings{{}, true};
+    std::optional<Type> stated;                      ///< By a schema in the messages.
     std::pair<std::size_t, std::size_t> first_seen;  ///< A record, and a place in it.
     Json::Kind kind = Json::Kind::Null;
     bool is_mixed = false;
@@ -82,15 +66,43 @@ struct KeySurvey {
 
 using KeySurveys = std::map<std::string, KeySurvey, std::less<>>;
 
+/// Takes the keys of a Debezium message's rows, and their types, from its schema. False if it has none.
+bool survey_schema(Json message, std::size_t count, ConnectSchemaCache& schemas, KeySurveys& keys) {
+    const ConnectSchema* row = nullptr;
+    try {
+        const ConnectSchema* schema = schemas.schema_of(message);
+        row = schema == nullptr ? nullptr : schema->field("after");
+    } catch (const Error&) {
+        // It is a bad record, which says nothing about the others.
+        return true;
+    }
+    if (row == nullptr) return false;
+    for (std::size_t i = 0; i < row->parts.size(); ++i) {
+        const auto [key, is_new] = keys.try_emplace(row->parts[i].name);
+        if (is_new) key->second.first_seen = {count, i};
+        key->second.state(row->parts[i].sql_type());
+        check_column_count(keys.size(), 0);
+    }
+    return true;
+}
+
 /// Nothing if no record is an object, though there are records.
 std::optional<KeySurveys> survey_keys(Survey& survey) {
     const auto bytes = survey.open();
     RecordStream records(*bytes, survey.framing, survey.may_grow, survey.stop);
     KeySurveys keys;
+    ConnectSchemaCache schemas;
+    const bool is_debezium = survey.envelope == sql::ast::EnvelopeClause::Kind::Debezium;
     bool has_other_values = false;
+    bool lacks_schemas = false;
     for (std::size_t count = 0; const Record* record = records.next(); ++count) {
         const std::optional<std::string> document = try_json(*record->value);
-        if (!document) continue;
+        if (!document) {
+            survey.check_encoding(*record);
+            continue;
+        }
+        if (is_debezium && survey_schema(Json(*document), count, schemas, keys)) continue;
+        lacks_schemas |= is_debezium && Json(*document).find("source");
         for (const Json row : rows_in(Json(*document), survey.envelope)) {
             has_other_values |= !row.is(Json::Kind::Object);
             for (std::size_t i = 0; row.is(Json::Kind::Object) && i < row.size(); ++i) {
@@ -101,11 +113,16 @@ std::optional<KeySurveys> survey_keys(Survey& survey) {
                     key->second.first_seen = {count, record->value->find(fmt::format("\"{}\"", key->first))};
                     check_column_count(keys.size(), 0);
                 }
-                key->second.observe(row[i], record->line);
+                if (!is_debezium || !is_unavailable(row[i])) key->second.observe(row[i], record->line);
             }
         }
     }
     note_unfinished_record(survey, records);
+    if (lacks_schemas && survey.columns.empty()) {
+        survey.notices.emplace_back(
+            "the messages have no schema, so times stay numbers, and decimals and bytes stay base64, unless "
+            "their columns are declared");
+    }
     return keys.empty() && has_other_values ? std::nullopt : std::optional(std::move(keys));
 }
 
@@ -132,15 +149,7 @@ const KeySurvey* key_for(const KeySurveys& keys, const std::string& column) {
 
 }  // namespace
 
-void survey_json(Survey& survey, const TextSample& sample) {
-    if (survey.options.find("json_layout") == nullptr) {
-        survey.framing.layout = detect_json_layout(sample.text, survey.framing.skip_lines);
-        if (survey.framing.layout != Layout::JsonLines)
-            survey.options.settle(
-                "json_layout",
-                std::string(kJsonLayoutNames.at(static_cast<std::size_t>(survey.framing.layout))));
-    }
-    if (survey.options.flag("unpack") == false) return;
+void survey_json(Survey& survey) {
     const std::optional<KeySurveys> keys = survey_keys(survey);
     if (!keys && survey.columns.empty()) {
         survey.options.settle("unpack", "false");

@@ -1,43 +1,111 @@
 #include "connectors/survey/survey.h"
 
+#include "core/values/utf8.h"
+
 namespace tideline::connectors {
 
 namespace {
 
-void settle_encoding(Survey& survey) {
+constexpr std::size_t kSampledBytes = std::size_t{256} << 10;
+
+void refuse_other_containers(std::string_view start) {
+    const bool is_bzip2 =
+        start.size() > 4 && start.starts_with("BZh") && start.substr(4).starts_with("1AY&SY");
+    constexpr std::array<std::string_view, 5> kSignatures{"PK\x03\x04", "\xD0\xCF\x11\xE0",
+                                                          "\xFD"
+                                                          "7zXZ",
+                                                          "\x04\x22\x4D\x18", "PAR1\x15"};
+    const auto starts = [&](std::string_view signature) { return start.starts_with(signature); };
+    if (is_bzip2 || codec_of(start) != Codec::None || std::ranges::any_of(kSignatures, starts)) {
+        throw Error(sqlstate::kBadCopyFormat, "the file is an archive, a spreadsheet or Parquet")
+            .with_hint("Unpack it, or save it as CSV. Only gzip and zstd are unpacked here.");
+    }
+}
+
+Error not_utf8(std::size_t line) {
+    return Error(sqlstate::kCharacterNotInRepertoire,
+                 "line {} is not UTF-8; the option encoding says what the file is in", line)
+        .with_hint(
+            "Add WITH (encoding = 'windows-1252') for Western Europe and the Americas, or another name, such "
+            "as 'windows-1251', 'shift_jis' or 'utf-16le'. With 'utf-8', such a line is a bad record.");
+}
+
+/// Has a byte-order mark settle the encoding.
+TextSample take_sample(Survey& survey, ByteStream& bytes) {
+    Unpacked unpacked(bytes, survey.framing, survey.may_grow);
+    std::string start;
+    bool has_ended = false;
+    while (!has_ended && start.size() <= kSampledBytes) {
+        const std::string_view piece = unpacked.read();
+        start += piece;
+        has_ended = piece.empty();
+    }
+    refuse_other_containers(start);
+    TextSample sample{.is_whole = has_ended && !survey.may_grow};
+    Transcoder transcoder(survey.framing.encoding);
+    sample.text = transcoder.convert(start, sample.is_whole);
+    if (transcoder.encoding() != kUtf8) survey.options.settle("encoding", transcoder.encoding());
+    return sample;
+}
+
+/// Before anything is made of the sample, since text in another encoding would mislead.
+void check_sample(const Survey& survey, const TextSample& sample) {
+    const std::string_view text = sample.text;
+    // UTF-16 without a mark is valid UTF-8 but for its NULs.
+    if (survey.options.find("encoding") == nullptr &&
+        text.substr(0, text.find_first_of("\r\n")).find('\0') != std::string_view::npos)
+        throw not_utf8(1);
+    survey.check_encoding(
+        {.value = sample.is_whole ? text : text.substr(0, text.find_last_of("\r\n") + 1), .line = 1});
+}
+
+void survey_lines(const Survey& survey) {
     if (survey.options.find("encoding") != nullptr) return;
     const auto bytes = survey.open();
-    Unpacked unpacked(*bytes, survey.framing, survey.may_grow);
-    std::optional<Encoding> detected;
-    for (bool start = true; !detected; start = false) {
-        throw_if_stopped(survey.stop);
-        const std::string_view piece = unpacked.read();
-        detected = piece.empty() ? Encoding::Utf8 : detect_encoding(piece, start);
+    RecordStream records(*bytes, survey.framing, survey.may_grow, survey.stop);
+    while (const Record* record = records.next()) survey.check_encoding(*record);
+}
+
+void take_in_avro_schema(Survey& survey, ByteStream& bytes) {
+    RecordStream records(bytes, survey.framing, survey.may_grow, survey.stop);
+    const Record* schema = records.next();
+    if (schema == nullptr) {
+        throw Error(sqlstate::kBadCopyFormat, "the file has no Avro header to take a schema from")
+            .with_hint("Give one, with FORMAT AVRO USING SCHEMA.");
     }
-    survey.framing.encoding = *detected;
-    if (*detected == Encoding::Utf8) return;
-    const std::string name(kEncodingNames.at(static_cast<std::size_t>(*detected)));
-    survey.options.settle("encoding", name);
-    survey.notices.push_back(
-        fmt::format("the file is not UTF-8, and is read as {}; the option encoding decides", name));
+    survey.format.kind = sql::ast::Format::Kind::AvroSchema;
+    survey.format.argument = *schema->value;
 }
 
 }  // namespace
 
 void Survey::run() {
+    using enum sql::ast::Format::Kind;
     const auto bytes = open();
+    if (format.kind == AvroOwnSchema) take_in_avro_schema(*this, *bytes);
     if (!framing.is_text()) return;
-    Unpacked unpacked(*bytes, framing, may_grow);
-    const std::string start(unpacked.read());
-    if (start.starts_with("PK\x03\x04") || start.starts_with("\xD0\xCF\x11\xE0") || looks_like_gzip(start)) {
-        throw Error(sqlstate::kBadCopyFormat, "the file is an archive or a spreadsheet")
-            .with_hint("Unpack it, or save it as CSV. Only gzip is unpacked here.");
+    const TextSample sample = take_sample(*this, *bytes);
+    check_sample(*this, sample);
+    if (format.kind == Csv) return survey_csv(*this, sample);
+    if (format.kind == Json) settle_json_layout(*this, sample);
+    if (format.kind == Json && options.flag("unpack") != false) return survey_json(*this);
+    survey_lines(*this);
+}
+
+void Survey::check_encoding(const Record& record) const {
+    const std::string_view text = *record.value;
+    std::size_t at = 0;
+    // A NUL says nothing about the encoding.
+    for (;; ++at) {
+        const std::size_t valid = utf8::find_invalid(text.substr(at));
+        if (valid == std::string_view::npos) return;
+        at += valid;
+        if (text[at] != '\0') break;
     }
-    settle_encoding(*this);
-    TextSample sample{.is_whole = unpacked.read().empty() && !may_grow};
-    sample.text = Transcoder(framing.encoding).convert(start, sample.is_whole);
-    if (format.kind == sql::ast::Format::Kind::Csv) survey_csv(*this, sample);
-    if (format.kind == sql::ast::Format::Kind::Json) survey_json(*this, sample);
+    if (options.find("encoding") != nullptr) return;
+    const std::string_view before = text.substr(0, at);
+    throw not_utf8(record.line +
+                   std::max(std::ranges::count(before, '\n'), std::ranges::count(before, '\r')));
 }
 
 void note_unfinished_record(Survey& survey, const RecordStream& records) {

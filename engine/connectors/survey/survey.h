@@ -12,6 +12,8 @@ using ByteOpener = std::function<std::unique_ptr<ByteStream>()>;
 /// Each guess is announced in `notices`, and fixed in `framing`, `format`, `columns` and `options`.
 struct Survey {
     void run();
+    /// Throws if the record is not UTF-8, unless the statement or a byte-order mark has said what it is.
+    void check_encoding(const Record& record) const;
 
     ByteOpener open;
     bool may_grow;
@@ -22,16 +24,20 @@ struct Survey {
     SourceOptions& options;
     std::vector<std::string>& notices;
     std::stop_token stop;
+    bool is_format_implied = false;  ///< By the name, which cannot say whether there is a header.
+    bool is_named_as_lines = false;  ///< As `.jsonl` is.
+    bool is_first_of_many = false;   ///< Whether other files may be read with what is settled.
 };
 
-/// The first piece of the text, in UTF-8.
+/// The start of the text, in UTF-8.
 struct TextSample {
     std::string text;
     bool is_whole = false;
 };
 
 void survey_csv(Survey& survey, const TextSample& sample);
-void survey_json(Survey& survey, const TextSample& sample);
+void settle_json_layout(Survey& survey, const TextSample& sample);
+void survey_json(Survey& survey);
 /// Adds a notice if `records`, having been read to their end, stop in the middle of one.
 void note_unfinished_record(Survey& survey, const RecordStream& records);
 

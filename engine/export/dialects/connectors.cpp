@@ -88,11 +88,12 @@ std::optional<std::string> plain_json_file(const Object& object) {
     const Definition<ast::CreateSource> source(object);
     const auto* file = std::get_if<ast::FileConnector>(&source->connector);
     const std::string layout = option_text(source->options, "json_layout");
-    const bool is_plain = file != nullptr && file->compression != ast::Compression::Gzip &&
-                          source->format->kind == ast::Format::Kind::Json && source->inclusions.empty() &&
-                          source->envelope.kind == ast::EnvelopeClause::Kind::None && is_unpacked(*source) &&
-                          has_only(source->options, {"json_layout", "unpack"}) &&
-                          (layout.empty() || layout == "lines");
+    const bool is_plain =
+        file != nullptr &&
+        (file->compression == ast::Compression::Unstated || file->compression == ast::Compression::None) &&
+        source->format->kind == ast::Format::Kind::Json && source->inclusions.empty() &&
+        source->envelope.kind == ast::EnvelopeClause::Kind::None && is_unpacked(*source) &&
+        has_only(source->options, {"json_layout", "unpack"}) && (layout.empty() || layout == "lines");
     return is_plain ? std::optional(file->path) : std::nullopt;
 }
 

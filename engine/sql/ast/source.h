@@ -7,7 +7,7 @@
 
 namespace tideline::sql::ast {
 
-enum class Compression : std::uint8_t { Unstated, None, Gzip };
+enum class Compression : std::uint8_t { Unstated, None, Gzip, Zstd };
 
 struct FileConnector {
     std::string path;
@@ -71,6 +71,7 @@ struct Format {
         Regex,
         AvroSchema,
         AvroSchemaFile,
+        AvroOwnSchema,  ///< That of the container file which is read.
         AvroRegistry
     };
 

@@ -33,7 +33,8 @@ ast::Compression parse_compression(Cursor& in) {
     if (!in.accept("compression")) return ast::Compression::Unstated;
     if (in.accept("none")) return ast::Compression::None;
     if (in.accept("gzip")) return ast::Compression::Gzip;
-    throw in.syntax_error("GZIP or NONE");
+    if (in.accept("zstd")) return ast::Compression::Zstd;
+    throw in.syntax_error("GZIP, ZSTD or NONE");
 }
 
 ast::ChosenTable parse_chosen_table(Cursor& in, const ast::Name& upstream) {
@@ -141,6 +142,7 @@ ast::Format parse_format(Cursor& in) {
     if (in.accept("avro using schema file")) return {AvroSchemaFile, position, in.string()};
     if (in.accept("avro using schema")) return {AvroSchema, position, in.string()};
     if (in.accept("avro")) {
+        if (!in.at("using")) return {AvroOwnSchema, position};
         if (!in.accept("using confluent schema registry"))
             throw in.syntax_error("USING SCHEMA, USING SCHEMA FILE or USING CONFLUENT SCHEMA REGISTRY");
         ast::Format format{AvroRegistry, position, in.string()};
