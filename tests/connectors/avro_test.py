@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import random
+import zlib
 from datetime import date, datetime, time, timezone
 from decimal import Decimal
 from typing import Any, Optional
@@ -36,11 +37,22 @@ def encode(schema: Any, datum: Any, schema_id: Optional[int] = None) -> bytes:
     return out.getvalue()
 
 
+def connect(base: str, name: str) -> dict[str, Any]:
+    return {"type": base, "connect.name": "io.debezium." + name}
+
+
+def container(schema: Any, codec: str, count: int, block: bytes) -> bytes:
+    metadata = {"avro.schema": json.dumps(schema).encode(), "avro.codec": codec.encode()}
+    header = b"Obj\1" + encode({"type": "map", "values": "bytes"}, metadata) + bytes(16)
+    return header + encode("long", count) + encode("bytes", block) + bytes(16)
+
+
 class AvroTest(SourceTest):
     def setUp(self) -> None:
         self.kafka = self.enterContext(MockKafka())
         self.kafka.create_topic("t")
         self.schemas: dict[str, Any] = {}
+        self.references: dict[str, Any] = {}
         self.registry_is_up = True
         self.registry = self.enterContext(FakeHttp(self.answer))
         self.registry_clauses = ("WITH (registry_username = 'u', registry_password = 'dummy-password')"
@@ -54,7 +66,8 @@ class AvroTest(SourceTest):
             return 401, b'{"error_code": 401, "message": "Unauthorized"}'
         if request.path not in self.schemas:
             return 404, b'{"error_code": 40403, "message": "Schema not found"}'
-        return 200, json.dumps({"schema": json.dumps(self.schemas[request.path])}).encode()
+        return 200, json.dumps({"schema": json.dumps(self.schemas[request.path]),
+                                "references": self.references.get(request.path, [])}).encode()
 
     def register(self, subject: str, schema_id: int, schema: Any) -> None:
         self.schemas[f"/subjects/{subject}/versions/latest"] = self.schemas[f"/schemas/ids/{schema_id}"] = schema
@@ -117,6 +130,89 @@ class AvroTest(SourceTest):
             file.write_bytes(damaged)
             self.db.execute(statement.format(name, json.dumps(wanted)))
             self.await_error(name, cause)
+
+    def test_codecs_and_a_schema_from_the_file(self) -> None:
+        schema = record("row", note="string")
+        data = encode(schema, {"note": "aaaaaaaa"})
+        # Two bytes as they are, and then a copy of seven from one byte back.
+        snappy = b"\x09\x04" + data[:2] + b"\x0d\x01" + zlib.crc32(data).to_bytes(4, "big")
+        # A frame with one block, which repeats nothing.
+        zstd = b"\x28\xb5\x2f\xfd\x20\x09\x49\0\0" + data
+        for name, codec, block, cause in [
+                ("snappy", "snappy", snappy, ""), ("zstd", "zstandard", zstd, ""),
+                ("unchecked", "snappy", snappy[:-4] + bytes(4), "damaged"),
+                ("short", "zstandard", zstd[:-1], "cut short"),
+                ("bomb", "snappy", b"\xff\xff\xff\xff\x0f" + bytes(4), "over 64 MiB")]:
+            file = self.folder / f"{name}.avro"
+            file.write_bytes(container(schema, codec, 1, block))
+            self.db.execute(f"CREATE SOURCE {name} FROM FILE '{file}'")
+            if cause:
+                self.await_error(name, cause)
+            else:
+                self.assertEqual(self.column(f"SELECT note FROM {name}"), ["aaaaaaaa"])
+        file.write_bytes(container(schema, "xz", 0, b""))
+        with refusal('codec "xz"'):
+            self.db.execute(f"CREATE SOURCE other FROM FILE '{file}' FORMAT AVRO")
+
+    def test_promotions_and_a_dropped_field(self) -> None:
+        written = record("row", name="bytes", blob="string")
+        wanted = record("row", name=["null", "string"], blob="bytes", dropped="int")
+        file = self.folder / "data.avro"
+        file.write_bytes(container(written, "null", 1, encode(written, {"name": "café".encode(), "blob": "\\x41"})))
+        clauses = f"FROM FILE '{file}' FORMAT AVRO USING SCHEMA '{json.dumps(wanted)}'"
+        self.db.execute(f"CREATE SOURCE some_fields (name, blob) {clauses}")
+        self.assertEqual(self.rows("SELECT * FROM some_fields"), [("café", b"\\x41")])
+        self.db.execute(f"CREATE SOURCE all_fields {clauses}")
+        self.await_error("all_fields", 'without the field "dropped"')
+
+    def test_registry_follows_references(self) -> None:
+        town = record("geo.town", name="string")
+        address = record("geo.address", town="town")
+        value = record("row", home="geo.address", born="geo.town")
+        self.register("t-value", 1, value)
+        self.schemas["/subjects/towns/versions/3"] = town
+        self.schemas["/subjects/addresses/versions/1"] = address
+        to_town = {"name": "geo.town", "subject": "towns", "version": 3}
+        to_address = {"name": "geo.address", "subject": "addresses", "version": 1}
+        self.references["/subjects/addresses/versions/1"] = [to_town]
+        for path in "/subjects/t-value/versions/latest", "/schemas/ids/1":
+            self.references[path] = [to_address, to_town]
+        self.kafka.send("t", [encode("string", "Ely", 1) + encode("string", "Wells")])
+        self.db.execute(self.statement(self.registry_clauses))
+        expected = [({"town": {"name": "Ely"}}, {"name": "Wells"})]
+        self.assertEqual(self.rows("SELECT * FROM s"), expected)
+        self.registry_is_up = False
+        self.crash()
+        self.start()
+        self.assertEqual(self.rows("SELECT * FROM s"), expected)
+
+    def test_debezium_logical_types(self) -> None:
+        def change(seen: str, **source: Any) -> dict[str, Any]:
+            variable = record("io.debezium.data.VariableScaleDecimal", scale="int", value="bytes")
+            row = record("row", day=connect("int", "time.Date"), seen=["null", connect("long", seen)],
+                         doc=connect("string", "data.Json"), price={**variable, "connect.name": variable["name"]},
+                         blob="bytes")
+            return record("change", before=["null", row], after=["null", "row"], source=record("source", **source),
+                          op="string")
+
+        key = record("key", day=connect("int", "time.Date"))
+        old, new = change("time.Timestamp"), change("time.MicroTimestamp", lsn="long")
+        self.register("t-key", 1, key)
+        self.register("t-value", 2, old)
+        self.register("t-value", 3, new)
+        row = {"day": 1, "seen": 1000, "doc": "[7]", "price": {"scale": 2, "value": b"\xf7\x4d\x34"}, "blob": b"\1"}
+        unchanged = {**row, "doc": "__debezium_unavailable_value", "blob": b"__debezium_unavailable_value"}
+        self.kafka.send_keyed("t", [
+            (encode(key, {"day": after["day"]}, 1),
+             encode(old, {"before": None, "after": after, "source": {}, "op": op}, 2))
+            for op, after in [("c", row), ("u", unchanged), ("c", {**row, "day": 2})]])
+        self.kafka.send_keyed("t", [(encode(key, {"day": 2}, 1), None)])
+        for name, envelope in [("keyed", "DEBEZIUM"), ("named", "DEBEZIUM (KEY (day))")]:
+            self.db.execute(self.statement(f"{self.registry_clauses} ENVELOPE {envelope}", name))
+            self.assertEqual(self.rows(f"SELECT * FROM {name}"),
+                             [(date(1970, 1, 2), datetime(1970, 1, 1, 0, 0, 1), [7], Decimal("-5700.60"), b"\1")])
+        self.db.execute(self.statement(self.registry_clauses + " ENVELOPE DEBEZIUM", "raw (day int, seen bigint)"))
+        self.assertEqual(self.rows("SELECT * FROM raw"), [(1, 1000)])
 
     def test_bad_data_and_schemas(self) -> None:
         schema = record("row", name="string", nothings=array("null"), next=["null", "row"])

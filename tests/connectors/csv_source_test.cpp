@@ -31,6 +31,18 @@ private slots:
         QCOMPARE(seen, "1[a][b\"\r\n,]3[c][]4[d][]");
     }
 
+    void tokenizes_escapes_and_comments_a_byte_at_a_time() {
+        CsvTokenizer tokenizer(',', true, "//");
+        std::string seen;
+        for (const char& byte : std::string_view("//\"\r\n/a\\\r\nb,\"\\\"\"\r\n//\nc\\\\,\\N\n")) {
+            tokenizer.append({&byte, 1}, false);
+            while (const CsvRecord* record = tokenizer.next())
+                seen +=
+                    fmt::format("{}[{}][{}]", record->line, record->fields[0].text, record->fields[1].text);
+        }
+        QCOMPARE(seen, "2[/a\r\nb][\"]5[c\\][]");
+    }
+
     void infers_types_without_changing_values() {
         const std::map<std::string, TypeId> cases{{"1\n-2", TypeId::BigInt},
                                                   {"1\n2.50", TypeId::Numeric},
@@ -61,7 +73,7 @@ private slots:
         const std::u16string_view wide = u"\uFEFFid,name\n1,café\n2,\n";
         for (const std::string_view bytes : std::initializer_list<std::string_view>{
                  "\xEF\xBB\xBFid,name\r\n1,café\r\n2,",
-                 "id;name\r1;caf\xE9\r2;\r",
+                 "id;name\r1;café\r2;\r",
                  "id\tname\n\n1\tcafé\n\t\n2\t\n",
                  "Report\n\nID,Name\n1,café\n2,\n",
                  "id, name\n1, café\n 2 , \n",
@@ -75,6 +87,63 @@ private slots:
             QCOMPARE(again.rows(), feed.rows());
             QCOMPARE(again.prepared.definition, feed.prepared.definition);
         }
+    }
+
+    void reads_the_encoding_that_is_named_and_guesses_none() {
+        const std::vector<std::array<std::string_view, 3>> cases{
+            {"windows-1252", "caf\xE9 \x80", "café €"},
+            {"Windows-1251", "\xCA\xE0\xE7\xE0\xED\xFC", "Казань"},
+            {"shift_jis", "\x8E\x44\x96\x79\\~\x95\x5C", "札幌\\~表"},
+            {"windows-1255", "\xE0", "א"}};
+        for (const auto& [encoding, bytes, text] : cases) {
+            const std::string file = fmt::format("town\nplain\n{}", bytes);
+            QCONTAINS(refusal(file, "WITH (on_error = 'skip')"), "line 3 is not UTF-8; the option encoding");
+            const FakeFeed feed = read(file, fmt::format("WITH (encoding = '{}')", encoding));
+            QCOMPARE(feed.rows(), QStringList({"plain", QString::fromUtf8(text.data(), text.size())}));
+        }
+        QCONTAINS(refusal("a\n" + std::string(1 << 20, '\n') + "\xE9\n"), "line 1048578 is not UTF-8");
+        QCONTAINS(refusal({"a\0\n\0b\0", 6}), "the option encoding");
+        QCOMPARE(read("\xEF\xBB\xBFtown\né\n", "WITH (encoding = 'latin1')").rows(), QStringList{"é"});
+        QCOMPARE(read({"\xFF\xFE\0\0a\0\0\0\n\0\0\0\xE9\0\0\0", 16}).rows(), QStringList{"é"});
+        QCOMPARE(read({"a\0\n\0\0\xDC\n\0b\0", 10}, "WITH (encoding = 'utf-16le', on_error = 'skip')").rows(),
+                 QStringList{"b"});
+        for (const char* name : {"", "klingon", "latin1//IGNORE"})
+            QCONTAINS(refusal("a\n", fmt::format("WITH (encoding = '{}')", name)), "an encoding's name");
+    }
+
+    void takes_lines_for_a_title_only_on_evidence() {
+        const std::map<std::string, QStringList> cases{
+            {"colours\nred\nblue;green\npink;grey\n", {"red", "blue;green", "pink;grey"}},
+            {"colours\nblue|green\n", {"blue|green"}},
+            {"id,,\n1,,\n2,x,5\n3,y,6\n", {"1|NULL|NULL", "2|x|5", "3|y|6"}},
+            {"Sales\nname;n\nAnn;1\n", {"Ann|1"}},
+            {"Sales,,\n,,\nname,town,county\nAnn,Ely,x\n", {"Ann|Ely|x"}},
+            {"Sales\n\nname,2023,2024\nAnn,1,2\n", {"Ann|1|2"}},
+            {"# by a logger, today\nname,n\nAnn,1\n", {"Ann|1"}},
+            {"#,name\n1,Ann\n2,Bob\n", {"1|Ann", "2|Bob"}}};
+        for (const auto& [bytes, rows] : cases) QCOMPARE(read(bytes).rows(), rows);
+        for (const char* bytes :
+             {"name\nStone, A\nBrook, B\n", "price\n1,5\n2,5\n3,5\n", "tags\na;b\nc;d\ne;f\n",
+              "name\n\nStone, A\n\nBrook, B\n\n", "name,,\nAnn,,\nBob,x,y\n"})
+            QCONTAINS(refusal(bytes), "the header could be line 1 or");
+        QCOMPARE(read("tags\na;b\nc;d\n", "WITH (skip_lines = 0)").rows(), QStringList({"a;b", "c;d"}));
+    }
+
+    void holds_later_files_to_the_first_header() {
+        const FakeFeed first = read("a,b\n1,2\n", "WITH (tail = true)");
+        file_.write("3,4\n5,6\n");
+        QCONTAINS(refusal_of(first.prepared.definition), R"(has "3" in place of "a")");
+    }
+
+    void asks_before_one_column_settles_the_numbers_of_another() {
+        for (const char* bytes :
+             {"a;b\n3,4;1.250\n", "a;b\n1.5;1,250\n", "a\tb\n3,4\t1,250\n", "a,b\n\"3,4\",\"1,250\"\n"})
+            QCONTAINS(refusal(bytes), "on line 2 can be read in two ways; the option decimal_mark");
+        const std::map<std::string, QString> cases{{"a;b\n1.000,5;1.250\n", "1000.5|1250"},
+                                                   {"a;b\n1,5;1,250\n", "1.5|1.250"},
+                                                   {"a;b\n1.5;1.250\n", "1.5|1.250"},
+                                                   {"a,b\n1.5,\"1,250\"\n", "1.5|1250"}};
+        for (const auto& [bytes, row] : cases) QCOMPARE(read(bytes).rows(), QStringList{row});
     }
 
     void names_repeated_and_empty_columns() {
@@ -121,7 +190,6 @@ private slots:
             QCOMPARE(feed.rows(), expected);
             QCOMPARE(FakeFeed(feed.prepared.definition).rows(), expected);
         }
-        QCOMPARE(read("a;b\n1,5;1.234\n").rows(), QStringList({"1.5|1234"}));
         QCOMPARE(read("a\n1\nNA\n", "WITH (null_text = 'NA')").rows(), QStringList({"1", "NULL"}));
     }
 

@@ -1,7 +1,9 @@
-// Files in the formats other than CSV, gzip, INCLUDE, and the envelopes that change rows.
+// Files in the formats other than CSV, gzip, zstd, INCLUDE, and the envelopes that change rows.
 #include <zlib.h>
+#include <zstd.h>
 
 #include "connectors/record.h"
+#include "connectors/records/file_name.h"
 #include "connectors/scratch_file.h"
 #include "support/suites.h"
 
@@ -17,6 +19,12 @@ class FileFormatsTest : public QObject {
         gzclose(out);
         std::ifstream in(file.path(), std::ios::binary);
         return {std::istreambuf_iterator<char>(in), {}};
+    }
+
+    static std::string zstd_frame(std::string_view bytes) {
+        std::string frame(ZSTD_compressBound(bytes.size()), 0);
+        frame.resize(ZSTD_compress(frame.data(), frame.size(), bytes.data(), bytes.size(), 1));
+        return frame;
     }
 
     ScratchFile file_;
@@ -91,8 +99,12 @@ private slots:
     }
 
     void reads_text_bytes_and_patterns() {
-        QCOMPARE(file_.read("caf\xE9\r\n\r\nb", "FORMAT TEXT INCLUDE LINE NUMBER, OFFSET AS o").rows(),
+        QCOMPARE(file_
+                     .read("caf\xE9\r\n\r\nb",
+                           "WITH (encoding = 'windows-1252') FORMAT TEXT INCLUDE LINE NUMBER, OFFSET AS o")
+                     .rows(),
                  QStringList({"café|1|0", "|2|1", "b|3|2"}));
+        QCONTAINS(file_.refusal("caf\xE9\n", "FORMAT TEXT"), "the option encoding");
         QCOMPARE(file_.read({"\0\xFF\r\n", 4}, "FORMAT BYTES").rows(), QStringList({"\\x00ff0d"}));
         QCONTAINS(file_.read({"abcd\n\0\n", 7}, "FORMAT TEXT").error(), "line 2: byte 1 is a NUL");
 
@@ -116,6 +128,11 @@ private slots:
             {"FORMAT TEXT ENVELOPE UPSERT", "(KEY (id))"},
             {"FORMAT TEXT ENVELOPE UPSERT (KEY (id))", "does not exist"},
             {"WITH (trim = true) FORMAT TEXT", "unknown option"},
+            {"WITH (comment = '') FORMAT TEXT", "the start of a line"},
+            {"WITH (escape = '/') FORMAT CSV WITH HEADER", "must be"},
+            {"WITH (json_member = 'a', json_layout = 'lines') FORMAT JSON", "beside json_member"},
+            {"FORMAT AVRO", "not an object container"},
+            {"COMPRESSION ZSTD FORMAT TEXT", "zstd data is damaged"},
             {"COMPRESSION GZIP FORMAT TEXT", "gzip data is damaged"}};
         for (const auto& [clauses, cause] : causes) QCONTAINS(file_.refusal("plain\n", clauses), cause);
     }
@@ -133,6 +150,48 @@ private slots:
         QCONTAINS(file_.read(member.substr(0, member.size() - 3), "FORMAT BYTES").error(), "cut short");
     }
 
+    void follows_zstd() {
+        const std::string frame = zstd_frame("b\n");
+        FakeFeed feed = file_.read(zstd_frame("a\n") + frame.substr(0, 6), "WITH (tail = true) FORMAT TEXT");
+        QCONTAINS(feed.prepared.definition.c_str(), "COMPRESSION ZSTD");
+        file_.append(frame.substr(6));
+        feed.advance(50);
+        QCOMPARE(feed.rows(), QStringList({"a", "b"}));
+        QCOMPARE(file_.read(zstd_frame(std::string(1 << 20, 'x')), "FORMAT TEXT").rows().front().size(),
+                 1 << 20);
+        QCONTAINS(file_.read(frame.substr(0, frame.size() - 1), "FORMAT BYTES").error(), "cut short");
+    }
+
+    void knows_a_format_by_a_glob() {
+        const auto by_glob = [](const char* glob) { return format_by_name(sql::ast::S3Connector{glob}); };
+        QCOMPARE(by_glob("2024/**.tsv.zst")->delimiter, '\t');
+        QCOMPARE(by_glob("*.{json,json.gz}")->kind, sql::ast::Format::Kind::Json);
+        for (const char* silent : {"**", "*.{csv,json}", "a.csv/*", "*.gz", "*.csv*"})
+            QVERIFY(!by_glob(silent));
+    }
+
+    void finds_the_array_in_a_document() {
+        for (const char* bytes :
+             {R"({"count": 2, "data": [{"a": 1}, {"a": 2}], "errors": []})",
+              R"({"towns": [{"a": 1}, {"a": 2}]})", R"({"took": 5, "hits": {"hits": [{"a": 1}, {"a": 2}]}})",
+              "{\n \"meta\": {\"s\": \"\\\"{\"},\n \"d\\u0061ta\" : [\n{\"a\": 1},\n{\"a\": 2}\n]\n}\n"}) {
+            const FakeFeed feed = file_.read(bytes, "FORMAT JSON");
+            QCOMPARE(feed.rows(), QStringList({"1", "2"}));
+            QCOMPARE(FakeFeed(feed.prepared.definition).rows(), feed.rows());
+        }
+        const std::string page = R"({"data": [{"a": 1}]})";
+        QCOMPARE(file_.read(page + "\n" + page, "FORMAT JSON").columns(), "data jsonb");
+        QCOMPARE(file_.read(page + page, "WITH (json_member = 'data') FORMAT JSON").rows(),
+                 QStringList({"1", "1"}));
+        QCOMPARE(file_.read(page, "WITH (json_layout = 'values') FORMAT JSON").columns(), "data jsonb");
+        QCOMPARE(file_.read(R"({"id": 1, "items": [{"a": 1}]})", "FORMAT JSON").columns(),
+                 "id bigint, items jsonb");
+        QCONTAINS(file_.refusal(R"({"name": "Ann", "pets": [{"a": 1}]})", "FORMAT JSON"),
+                  "json_member = 'pets'");
+        QCONTAINS(file_.refusal(page.substr(0, page.size() - 1), "FORMAT JSON"),
+                  "the document is never closed");
+    }
+
     void stops_at_a_bomb() {
         const auto thousands_of = [](const std::string& member) {
             std::string all;
@@ -142,6 +201,8 @@ private slots:
         QCONTAINS(file_.read(thousands_of(packed(std::string(1 << 20, 'x'))), "FORMAT BYTES").error(),
                   "line 1 is longer than 16 MiB");
         QCONTAINS(file_.refusal(thousands_of(packed(std::string(1 << 20, '\n'))), "FORMAT TEXT"),
+                  "max_expansion");
+        QCONTAINS(file_.refusal(thousands_of(zstd_frame(std::string(1 << 20, ' ') + '\n')), "FORMAT TEXT"),
                   "max_expansion");
     }
 

@@ -185,6 +185,18 @@ class DialectsTest(UpstreamTest):
                 self.assertIn(construct, str([what for name, what in reported if name == "v"]))
                 self.assertEqual(re.search("CREATE .*VIEW", exported.script) is None, is_left_out)
 
+    def test_a_file_is_handed_over_only_if_it_is_plain(self) -> None:
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        line = b'{"a": 1}\n'
+        files = {"plain": (line, ""), "commented": (line, "WITH (comment = '#')"),
+                 "wrapped": (b'{"data": [{"a": 1}]}', ""), "wide": (line.decode().encode("utf-16"), ""),
+                 "packed": (b"\x28\xb5\x2f\xfd\x20\x09\x49\0\0" + line, "")}
+        for name, (data, options) in files.items():
+            (folder / f"{name}.json").write_bytes(data)
+            self.db(f"CREATE SOURCE {name} FROM FILE '{folder}/{name}.json' {options}")
+        cautions = export(self.db, "flink").cautions
+        self.assertEqual({name for name, what in cautions if what == "its connector"}, set(files) - {"plain"})
+
     def test_a_column_that_cannot_be_held_costs_only_its_readers(self) -> None:
         self.db("CREATE TABLE t (id int, code char(3)); CREATE VIEW ids AS SELECT id FROM t;"
                 "CREATE TABLE only_code (code char(3))")

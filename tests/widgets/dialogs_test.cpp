@@ -4,6 +4,7 @@
 #include <QPlainTextEdit>
 #include <QProcess>
 
+#include "connectors/framing/encoding.h"
 #include "desk.h"
 #include "dialogs/form_dialog.h"
 #include "dialogs/preview.h"
@@ -20,8 +21,10 @@ class DialogsTest : public QObject {
     /// Each entry is "key=value".
     static void fill_in(Desk& desk, const QStringList& entries) {
         for (const QString& entry : entries) {
-            auto* input = dialog_of(desk).findChild<QWidget*>(entry.section('=', 0, 0));
-            QVERIFY2(input != nullptr && input->isVisible(), qPrintable(entry));
+            const auto inputs = dialog_of(desk).findChildren<QWidget*>(entry.section('=', 0, 0));
+            const auto shown = std::ranges::find_if(inputs, &QWidget::isVisible);
+            QVERIFY2(shown != inputs.end(), qPrintable(entry));
+            QWidget* input = *shown;
             if (auto* box = qobject_cast<QComboBox*>(input))
                 box->setCurrentText(entry.section('=', 1));
             else if (auto* flag = qobject_cast<QCheckBox*>(input))
@@ -67,6 +70,29 @@ private slots:
         QVERIFY(desk.wait_for_entry("bob_s_prices").isValid());
     }
 
+    void an_encoding_is_picked_by_its_preview() {
+        Desk desk;
+        const QString path = desk.append_to_file("towns.json", "{\"town\": \"\xCA\xE0\xE7\xE0\xED\xFC\"}\n");
+        desk.trigger(ActionId::NewSource);
+        fill_in(desk, {"name=towns", "path=" + path});
+        const Preview& preview = *dialog_of(desk).findChild<Preview*>();
+        QVERIFY(wait_until(&preview, &Preview::changed, [&] { return preview.remark().ink == Ink::Bad; }));
+        QVERIFY2((preview.remark().title + preview.remark().body).contains("encoding"),
+                 qPrintable(preview.remark().body));
+
+        const auto* picker = dialog_of(desk).findChild<QComboBox*>("encoding");
+        for (int i = 1; i < picker->count(); ++i) {
+            const std::string name = picker->itemText(i).section(' ', 0, 0).toStdString();
+            QVERIFY2(connectors::is_known_encoding(name), name.c_str());
+        }
+        for (const auto& [encoding, town] :
+             {std::pair("windows-1251 (Cyrillic)", "Казань"), std::pair("latin1", "Êàçàíü")}) {
+            fill_in(desk, {QString("encoding=") + encoding});
+            QVERIFY(previews_rows(preview));
+            QCOMPARE(shown_rows(preview.page()->model()), QStringList{town});
+        }
+    }
+
     void every_connector_has_a_form_whose_sql_runs_data() {
         QTest::addColumn<QStringList>("entries");
         QTest::addColumn<QString>("made");
@@ -75,7 +101,9 @@ private slots:
         QTest::newRow("file") << QStringList{"path=$DIR/a.log",      "tail=",     "format=REGEX",
                                              "regex=(?P<word>\\w+)", "on_error=", "volatility=nonvolatile"}
                               << "it's";
-        QTest::newRow("csv") << QStringList{"path=$DIR/a.log", "delimiter=;", "decimal_mark=,",
+        QTest::newRow("csv") << QStringList{"path=$DIR/a.log", "format=CSV with header",
+                                            "comment=#",       "escape=",
+                                            "delimiter=;",     "decimal_mark=,",
                                             "date_order=dmy"}
                              << "it's";
         QTest::newRow("cdc") << QStringList{"path=$DIR/empty",      "tail=",

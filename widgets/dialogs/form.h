@@ -13,13 +13,14 @@ namespace tideline::widgets {
 using FormValues = QHash<QString, QString>;
 
 struct FormField {
-    enum class Kind : std::uint8_t { Text, Secret, Choice, Flag, FileToOpen, FileToSave };
+    enum class Kind : std::uint8_t { Text, Secret, Choice, OpenChoice, Flag, FileToOpen, FileToSave };
 
     FormField required() && {
         is_required = true;
         return std::move(*this);
     }
-    /// It applies only while an earlier field has one of these values.
+    /// It applies only while an earlier field has one of these values. Fields that never apply together may
+    /// share a key.
     FormField when(QString other, QStringList values) && {
         condition = {std::move(other), std::move(values)};
         return std::move(*this);
@@ -39,8 +40,10 @@ inline FormField text_field(QString key, QString label, QString hint = {},
     return {std::move(key), std::move(label), kind, std::move(hint)};
 }
 
-inline FormField choice_field(QString key, QString label, QStringList choices) {
-    return {std::move(key), std::move(label), FormField::Kind::Choice, {}, std::move(choices)};
+/// An open choice also takes what is typed.
+inline FormField choice_field(QString key, QString label, QStringList choices,
+                              FormField::Kind kind = FormField::Kind::Choice) {
+    return {std::move(key), std::move(label), kind, {}, std::move(choices)};
 }
 
 inline FormField flag_field(QString key, QString label) {

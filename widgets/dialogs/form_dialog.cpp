@@ -22,6 +22,10 @@ QString value_of(const QWidget* input, FormField::Kind kind) {
     return kind == FormField::Kind::Text && !text.trimmed().isEmpty() ? text.trimmed() : text;
 }
 
+bool applies_given(const FormField& field, const FormValues& values) {
+    return !field.condition || field.condition->second.contains(values.value(field.condition->first));
+}
+
 }  // namespace
 
 FormDialog::FormDialog(Link& link, Form form, const FormValues& initial, QWidget* parent)
@@ -95,11 +99,13 @@ QWidget* FormDialog::make_fields(const FormValues& initial) {
 }
 
 QWidget* FormDialog::make_input(const FormField& field, const QString& initial) const {
-    if (field.kind == FormField::Kind::Choice) {
+    if (field.kind == FormField::Kind::Choice || field.kind == FormField::Kind::OpenChoice) {
         QComboBox* box = make_combo(field.label);
         box->addItems(field.choices);
-        box->setCurrentText(initial);
-        connect(box, &QComboBox::currentIndexChanged, this, &FormDialog::follow_fields);
+        box->setEditable(field.kind == FormField::Kind::OpenChoice);
+        box->setInsertPolicy(QComboBox::NoInsert);
+        if (!initial.isEmpty()) box->setCurrentText(initial);
+        connect(box, &QComboBox::currentTextChanged, this, &FormDialog::follow_fields);
         return box;
     }
     if (field.kind == FormField::Kind::Flag) {
@@ -130,8 +136,7 @@ FormValues FormDialog::values() const {
     FormValues values;
     for (std::size_t i = 0; i < form_.fields.size(); ++i) {
         const FormField& field = form_.fields[i];
-        if (!field.condition || field.condition->second.contains(values.value(field.condition->first)))
-            values[field.key] = value_of(inputs_[i], field.kind);
+        if (applies_given(field, values)) values[field.key] = value_of(inputs_[i], field.kind);
     }
     return values;
 }
@@ -140,7 +145,7 @@ void FormDialog::follow_fields() {
     FormValues current = values();
     QStringList missing;
     for (int row = 0; const FormField& field : form_.fields) {
-        const bool applies = current.contains(field.key);
+        const bool applies = applies_given(field, current);
         rows_->setRowVisible(row++, applies);
         if (applies && field.is_required && current.value(field.key).isEmpty()) missing << field.label;
         if (field.kind == FormField::Kind::Secret && !current.value(field.key).isEmpty())

@@ -11,6 +11,8 @@ namespace tideline::widgets {
 namespace {
 
 constexpr const char* kDetected = "detected";
+/// The statement then has no FORMAT, so the engine alone says what a name means.
+constexpr const char* kFromName = "from the name";
 
 /// The connectors' and formats' names are SQL's, and so not translated.
 class SourceForm {
@@ -36,14 +38,20 @@ public:
             if (values[key] == kDetected) values.remove(key);
         }
         if (!values["on_error"].isEmpty()) values["on_error"] = "skip";
+        if (!values["escape"].isEmpty()) values["escape"] = "\\";
+        values["encoding"] = values["encoding"] == encodings().front()
+                                 ? QString()
+                                 : values["encoding"].section('(', 0, 0).trimmed();
         const QString columns = column_list(values["columns"]);
         return "CREATE SOURCE " + as_identifier(values["name"]) +
                (columns.isEmpty() ? "" : " (" + columns + ')') + "\nFROM " + connector(values) +
                with_options(values,
-                            {"tail", "rows_per_second", "start_offset", "sasl_username", "sasl_password",
-                             "ssl_ca_location", "region", "endpoint", "access_key_id", "secret_access_key",
-                             "auth_key", "decimal_mark", "date_order", "on_error", "epoch_ms_timeline",
-                             "timeline", "volatility"}) +
+                            {"tail",          "rows_per_second",   "start_offset", "sasl_username",
+                             "sasl_password", "ssl_ca_location",   "region",       "endpoint",
+                             "access_key_id", "secret_access_key", "auth_key",     "encoding",
+                             "skip_lines",    "comment",           "json_member",  "escape",
+                             "decimal_mark",  "date_order",        "on_error",     "epoch_ms_timeline",
+                             "timeline",      "volatility"}) +
                format(values) + envelope(values);
     }
 
@@ -68,6 +76,31 @@ public:
 
 private:
     using enum FormField::Kind;
+
+    /// The default, and then the usual others, each with its name before the parenthesis.
+    static QStringList encodings() {
+        return {tr("UTF-8, or as the file is marked"),
+                tr("windows-1252 (Western European)"),
+                tr("windows-1250 (Central European)"),
+                tr("windows-1251 (Cyrillic)"),
+                tr("koi8-r (Cyrillic)"),
+                tr("windows-1253 (Greek)"),
+                tr("windows-1254 (Turkish)"),
+                tr("windows-1255 (Hebrew)"),
+                tr("windows-1256 (Arabic)"),
+                tr("windows-1257 (Baltic)"),
+                tr("windows-1258 (Vietnamese)"),
+                tr("windows-874 (Thai)"),
+                tr("shift_jis (Japanese)"),
+                tr("euc-jp (Japanese)"),
+                tr("gb18030 (Simplified Chinese)"),
+                tr("big5 (Traditional Chinese)"),
+                tr("cp949 (Korean)"),
+                tr("macintosh (Western European)"),
+                tr("cp850 (DOS)"),
+                tr("utf-16le (without a mark)"),
+                tr("utf-16be (without a mark)")};
+    }
 
     static std::vector<FormField> local_fields() {
         return {
@@ -118,35 +151,46 @@ private:
 
     static std::vector<FormField> format_fields() {
         const QStringList decoded{"File", "Kafka", "S3", "Kinesis", "PubNub"};
-        return {choice_field("format", tr("Format"),
-                             {"CSV with header", "CSV", "JSON", "TEXT", "BYTES", "REGEX", "Avro, schema file",
-                              "Avro, registry"})
-                    .when("connector", decoded),
-                text_field("column_count", tr("How many columns")).required().when("format", {"CSV"}),
-                text_field("delimiter", tr("Delimiter"), tr("detected"))
-                    .when("format", {"CSV with header", "CSV"}),
-                choice_field("decimal_mark", tr("Decimal mark"), {kDetected, ".", ","})
-                    .when("format", {"CSV with header", "CSV"}),
-                choice_field("date_order", tr("Date order"), {kDetected, "dmy", "mdy"})
-                    .when("format", {"CSV with header", "CSV"}),
-                text_field("regex", tr("Pattern"), "(?P<level>\\w+) (?P<message>.*)")
-                    .required()
-                    .when("format", {"REGEX"}),
-                text_field("schema", tr("Schema"), {}, FileToOpen)
-                    .required()
-                    .when("format", {"Avro, schema file"}),
-                text_field("registry", tr("Registry"), "http://host:8081")
-                    .required()
-                    .when("format", {"Avro, registry"}),
-                text_field("columns", tr("Columns"), tr("such as: id int, name text"))
-                    .when("connector", decoded + QStringList{"Manual"}),
-                choice_field("envelope", tr("Envelope"), {"NONE", "UPSERT", "DEBEZIUM", "MATERIALIZE"})
-                    .when("connector", decoded),
-                text_field("key", tr("Key columns"), tr("the message's key"))
-                    .when("envelope", {"UPSERT", "DEBEZIUM"}),
-                flag_field("epoch_ms_timeline", tr("Its times are Unix milliseconds"))
-                    .when("envelope", {"MATERIALIZE"}),
-                flag_field("on_error", tr("Skip records that cannot be decoded")).when("connector", decoded)};
+        const QStringList tables{kFromName, "CSV with header", "CSV"};
+        return {
+            choice_field("format", tr("Format"),
+                         {kFromName, "CSV with header", "CSV", "JSON", "TEXT", "BYTES", "REGEX", "AVRO",
+                          "Avro, schema file"})
+                .when("connector", {"File", "S3"}),
+            choice_field("format", tr("Format"),
+                         {"JSON", "CSV", "TEXT", "BYTES", "REGEX", "Avro, schema file", "Avro, registry"})
+                .when("connector", {"Kafka", "Kinesis", "PubNub"}),
+            choice_field("encoding", tr("Encoding"), encodings(), OpenChoice)
+                .when("connector", {"File", "S3"}),
+            text_field("column_count", tr("How many columns")).required().when("format", {"CSV"}),
+            text_field("delimiter", tr("Delimiter"), tr("detected"))
+                .when("format", {"CSV with header", "CSV"}),
+            text_field("skip_lines", tr("Lines of title"), tr("detected")).when("connector", {"File", "S3"}),
+            text_field("comment", tr("Comments start with"), tr("such as #"))
+                .when("connector", {"File", "S3"}),
+            text_field("json_member", tr("JSON array's member"), tr("detected"))
+                .when("connector", {"File", "S3"}),
+            flag_field("escape", tr("Backslashes escape quotes and delimiters")).when("format", tables),
+            choice_field("decimal_mark", tr("Decimal mark"), {kDetected, ".", ","}).when("format", tables),
+            choice_field("date_order", tr("Date order"), {kDetected, "dmy", "mdy"}).when("format", tables),
+            text_field("regex", tr("Pattern"), "(?P<level>\\w+) (?P<message>.*)")
+                .required()
+                .when("format", {"REGEX"}),
+            text_field("schema", tr("Schema"), {}, FileToOpen)
+                .required()
+                .when("format", {"Avro, schema file"}),
+            text_field("registry", tr("Registry"), "http://host:8081")
+                .required()
+                .when("format", {"Avro, registry"}),
+            text_field("columns", tr("Columns"), tr("such as: id int, name text"))
+                .when("connector", decoded + QStringList{"Manual"}),
+            choice_field("envelope", tr("Envelope"), {"NONE", "UPSERT", "DEBEZIUM", "MATERIALIZE"})
+                .when("connector", decoded),
+            text_field("key", tr("Key columns"), tr("the message's key"))
+                .when("envelope", {"UPSERT", "DEBEZIUM"}),
+            flag_field("epoch_ms_timeline", tr("Its times are Unix milliseconds"))
+                .when("envelope", {"MATERIALIZE"}),
+            flag_field("on_error", tr("Skip records that cannot be decoded")).when("connector", decoded)};
     }
 
     static QString connector(const FormValues& values) {
@@ -182,6 +226,7 @@ private:
 
     static QString format(const FormValues& values) {
         QString format = values["format"];
+        if (format == kFromName) return {};
         if (format == "CSV with header") format = "CSV WITH HEADER";
         if (format == "CSV") format += " WITH " + number_or_literal(values["column_count"]) + " COLUMNS";
         if (format == "REGEX") format += ' ' + as_literal(values["regex"]);
@@ -213,14 +258,9 @@ Form source_form() {
 
 FormValues source_values_for(const QString& path) {
     const QFileInfo file(path);
-    const QStringList endings = file.completeSuffix().toLower().split('.');
-    const auto ends_in = [&](const QStringList& some) {
-        return std::ranges::any_of(some, [&](const QString& each) { return endings.contains(each); });
-    };
     FormValues values{{"name", source_name_for(path)}, {"path", file.absoluteFilePath()}};
-    if (ends_in({"db", "sqlite", "sqlite3"})) values["connector"] = "SQLite";
-    if (ends_in({"json", "jsonl", "ndjson"})) values["format"] = "JSON";
-    if (ends_in({"log", "txt"})) values["format"] = "TEXT";
+    if (QStringList{"db", "sqlite", "sqlite3"}.contains(file.suffix().toLower()))
+        values["connector"] = "SQLite";
     return values;
 }
 

@@ -1,5 +1,6 @@
 #include "connectors/formats/document_decoder.h"
 
+#include "core/values/ascii.h"
 #include "core/values/utf8.h"
 
 namespace tideline::connectors {
@@ -39,7 +40,8 @@ std::optional<Json> DocumentDecoder::member_for(Json document, std::size_t colum
     if (const auto exact = document.find(name)) return exact;
     for (std::size_t i = 0; document.is(Json::Kind::Object) && i < document.size(); ++i) {
         const std::string_view key = document.key(i);
-        if (key.size() >= name.size() && column_for(key) == column) return document[i];
+        if (ascii::equal_ignoring_case(key.substr(0, name.size()), name) && column_for(key) == column)
+            return document[i];
     }
     return std::nullopt;
 }

@@ -96,16 +96,16 @@ void check_header(const CsvRecord& header, const std::vector<std::string>& colum
     const std::vector<std::string> names = header_names(header);
     for (std::size_t i = 0; i < column_names.size(); ++i) {
         if (column_names[i] == names[i]) continue;
-        if (must_match) {
-            throw Error(sqlstate::kBadCopyFormat,
-                        R"(the header at line {} has "{}" in place of "{}"; if names may differ, set )"
-                        "match_header = false",
-                        header.line, names[i], column_names[i]);
+        if (std::ranges::count(names, column_names[i]) > 0) {
+            throw Error(sqlstate::kInvalidTableDefinition,
+                        R"(column "{}" is declared where the header has "{}")", column_names[i], names[i])
+                .with_hint("Columns are matched by position. Declare them in the file's order.");
         }
-        if (std::ranges::count(names, column_names[i]) == 0) continue;
-        throw Error(sqlstate::kInvalidTableDefinition, R"(column "{}" is declared where the header has "{}")",
-                    column_names[i], names[i])
-            .with_hint("Columns are matched by position. Declare them in the file's order.");
+        if (!must_match) continue;
+        throw Error(sqlstate::kBadCopyFormat,
+                    R"(the header at line {} has "{}" in place of "{}"; if names may differ, set )"
+                    "match_header = false",
+                    header.line, names[i], column_names[i]);
     }
 }
 

@@ -79,11 +79,13 @@ void infer_csv_types(Survey& survey, RecordStream& records) {
     std::vector<ColumnSurvey> surveys(columns.begin(), columns.end());
     std::vector<std::size_t> padded_line(columns.size());
     std::size_t comment_line = 0;
+    std::size_t total_line = 0;
     while (const Record* record = records.next()) {
         const CsvRecord& row = *record->fields;
         if (!row.problem.empty()) survey.check_encoding(*record);
         if (!row.problem.empty() || row.fields.size() != columns.size()) continue;
         if (comment_line == 0 && row.text.starts_with("# ")) comment_line = row.line;
+        total_line = ascii::equal_ignoring_case(row.fields.front().text, "total") ? row.line : 0;
         for (std::size_t i = 0; i < columns.size(); ++i) {
             const std::string_view text = row.fields[i].trimmed();
             if (padded_line[i] == 0 && text.size() != row.fields[i].text.size()) padded_line[i] = row.line;
@@ -93,6 +95,10 @@ void infer_csv_types(Survey& survey, RecordStream& records) {
     if (comment_line != 0) {
         survey.notices.push_back(fmt::format(
             "line {} is read as a row; if it is a comment, add WITH (comment = '#')", comment_line));
+    }
+    if (total_line != 0) {
+        survey.notices.push_back(
+            fmt::format("line {} is read as a row; if it is a total, leave it out in a view", total_line));
     }
     ColumnSurvey::conclude(surveys, survey);
     for (std::size_t i = 0; i < columns.size(); ++i) {

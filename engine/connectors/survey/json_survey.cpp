@@ -95,10 +95,12 @@ std::optional<KeySurveys> survey_keys(Survey& survey) {
     const bool is_debezium = survey.envelope == sql::ast::EnvelopeClause::Kind::Debezium;
     bool has_other_values = false;
     bool lacks_schemas = false;
+    std::string invalid_start;
     for (std::size_t count = 0; const Record* record = records.next(); ++count) {
         const std::optional<std::string> document = try_json(*record->value);
         if (!document) {
             survey.check_encoding(*record);
+            if (count == 0) invalid_start = record->place();
             continue;
         }
         if (is_debezium && survey_schema(Json(*document), count, schemas, keys)) continue;
@@ -116,6 +118,11 @@ std::optional<KeySurveys> survey_keys(Survey& survey) {
                 if (!is_debezium || !is_unavailable(row[i])) key->second.observe(row[i], record->line);
             }
         }
+    }
+    if (keys.empty() && survey.columns.empty() && !invalid_start.empty()) {
+        throw Error(sqlstate::kInvalidTextRepresentation,
+                    "the columns cannot be inferred, because {} is not JSON", invalid_start)
+            .with_hint("The option skip_lines passes over lines above the data.");
     }
     note_unfinished_record(survey, records);
     if (lacks_schemas && survey.columns.empty()) {

@@ -6,6 +6,7 @@ namespace tideline::connectors {
 
 namespace {
 
+constexpr std::size_t kLongestCharacterBytes = 4;
 constexpr std::size_t kSampledBytes = std::size_t{256} << 10;
 
 void refuse_other_containers(std::string_view start) {
@@ -20,6 +21,10 @@ void refuse_other_containers(std::string_view start) {
         throw Error(sqlstate::kBadCopyFormat, "the file is an archive, a spreadsheet or Parquet")
             .with_hint("Unpack it, or save it as CSV. Only gzip and zstd are unpacked here.");
     }
+}
+
+std::size_t line_ends_in(std::string_view text) {
+    return std::ranges::count(text, text.find('\n') == std::string_view::npos ? '\r' : '\n');
 }
 
 Error not_utf8(std::size_t line) {
@@ -59,11 +64,24 @@ void check_sample(const Survey& survey, const TextSample& sample) {
         {.value = sample.is_whole ? text : text.substr(0, text.find_last_of("\r\n") + 1), .line = 1});
 }
 
-void survey_lines(const Survey& survey) {
+/// For a format whose records need no survey of their own.
+void check_whole_text(const Survey& survey) {
     if (survey.options.find("encoding") != nullptr) return;
     const auto bytes = survey.open();
-    RecordStream records(*bytes, survey.framing, survey.may_grow, survey.stop);
-    while (const Record* record = records.next()) survey.check_encoding(*record);
+    Unpacked unpacked(*bytes, survey.framing, survey.may_grow);
+    std::string text;
+    std::size_t line = 1;
+    for (std::string_view piece; !(piece = unpacked.read()).empty();) {
+        throw_if_stopped(survey.stop);
+        text += piece;
+        // The end of the piece may have cut its last character short.
+        std::string_view whole = utf8::clip(text, text.size() - 1);
+        if (text.size() - whole.size() > kLongestCharacterBytes) whole = text;
+        survey.check_encoding({.value = whole, .line = line});
+        line += line_ends_in(whole);
+        text.erase(0, whole.size());
+    }
+    if (!survey.may_grow) survey.check_encoding({.value = text, .line = line});
 }
 
 void take_in_avro_schema(Survey& survey, ByteStream& bytes) {
@@ -89,7 +107,7 @@ void Survey::run() {
     if (format.kind == Csv) return survey_csv(*this, sample);
     if (format.kind == Json) settle_json_layout(*this, sample);
     if (format.kind == Json && options.flag("unpack") != false) return survey_json(*this);
-    survey_lines(*this);
+    check_whole_text(*this);
 }
 
 void Survey::check_encoding(const Record& record) const {
@@ -102,10 +120,7 @@ void Survey::check_encoding(const Record& record) const {
         at += valid;
         if (text[at] != '\0') break;
     }
-    if (options.find("encoding") != nullptr) return;
-    const std::string_view before = text.substr(0, at);
-    throw not_utf8(record.line +
-                   std::max(std::ranges::count(before, '\n'), std::ranges::count(before, '\r')));
+    if (options.find("encoding") == nullptr) throw not_utf8(record.line + line_ends_in(text.substr(0, at)));
 }
 
 void note_unfinished_record(Survey& survey, const RecordStream& records) {

@@ -130,8 +130,10 @@ private:
              kafka->envelope == KafkaTopic::Envelope::Debezium)) {
             caution_about_json_fields(job_);
             if (kafka->envelope == KafkaTopic::Envelope::Debezium)
-                job_.caution("ENVELOPE DEBEZIUM",
-                             "Each change must come once, with the whole row as it was before.");
+                job_.caution(
+                    "ENVELOPE DEBEZIUM",
+                    "Each change must come once, with no schema around it, and with the whole row as it was "
+                    "before and after. Flink reads none of Debezium's logical types, and no truncation.");
             return table(relation(object), columns,
                          kafka_settings(*kafka) + FlinkSettings{{"scan.startup.mode", "earliest-offset"}});
         }
