@@ -135,6 +135,17 @@ private slots:
         QCONTAINS(refusal_of(first.prepared.definition), R"(has "3" in place of "a")");
     }
 
+    void does_not_cut_a_later_time_to_an_inferred_type() {
+        FakeFeed feed = read("d,t\n2024-01-01,2024-01-01 10:00\n", "WITH (tail = true, on_error = 'skip')");
+        file_.append(
+            "2024-01-02 10:30:00,\n,2024-01-02 10:00+02:00\n2024-01-03 00:00,2024-01-03T10:00:00.5Z\n");
+        feed.advance(50);
+        QCOMPARE(feed.rows(),
+                 QStringList({"2024-01-01|2024-01-01 10:00:00", "2024-01-03|2024-01-03 10:00:00.5"}));
+        QCONTAINS(feed.remark, "line 3: column \"d\": \"2024-01-02 10:30:00\" is more than a date");
+        QCOMPARE(read("d\n2024-01-02 10:30:00\n", "", "(d date)").rows(), QStringList{"2024-01-02"});
+    }
+
     void asks_before_one_column_settles_the_numbers_of_another() {
         for (const char* bytes :
              {"a;b\n3,4;1.250\n", "a;b\n1.5;1,250\n", "a\tb\n3,4\t1,250\n", "a,b\n\"3,4\",\"1,250\"\n"})

@@ -1,10 +1,11 @@
+#include <iconv.h>
+
 #include <QCheckBox>
 #include <QComboBox>
 #include <QMimeData>
 #include <QPlainTextEdit>
 #include <QProcess>
 
-#include "connectors/framing/encoding.h"
 #include "desk.h"
 #include "dialogs/form_dialog.h"
 #include "dialogs/preview.h"
@@ -83,7 +84,9 @@ private slots:
         const auto* picker = dialog_of(desk).findChild<QComboBox*>("encoding");
         for (int i = 1; i < picker->count(); ++i) {
             const std::string name = picker->itemText(i).section(' ', 0, 0).toStdString();
-            QVERIFY2(connectors::is_known_encoding(name), name.c_str());
+            iconv_t converter = iconv_open("utf-8", name.c_str());
+            QVERIFY2(reinterpret_cast<std::intptr_t>(converter) != -1, name.c_str());
+            iconv_close(converter);
         }
         for (const auto& [encoding, town] :
              {std::pair("windows-1251 (Cyrillic)", "Казань"), std::pair("latin1", "Êàçàíü")}) {

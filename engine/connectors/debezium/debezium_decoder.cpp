@@ -12,7 +12,7 @@ public:
     }
 
     std::string parse(std::string_view bytes) override {
-        const std::string message = read_json(bytes);
+        std::string message = read_json(bytes);
         const ConnectSchema* schema = value_schemas_.schema_of(Json(message));
         const Json change = connect_payload(Json(message));
         if (!change.is(Json::Kind::Object)) return std::string(change.bytes());
@@ -22,7 +22,9 @@ public:
             if (side != "before" && side != "after") return std::optional<std::string>();
             return respell_row(change[i], schema != nullptr ? schema->field(side) : nullptr, is_from_sink);
         });
-        return respelled ? std::move(*respelled) : std::string(change.bytes());
+        if (respelled) return std::move(*respelled);
+        if (change.bytes().size() == message.size()) return message;
+        return std::string(change.bytes());
     }
 
     std::optional<std::string> parse_key(std::string_view bytes) override {

@@ -3,6 +3,7 @@
 #include "connectors/formats/plain_values.h"
 #include "core/error.h"
 #include "core/values/ascii.h"
+#include "core/values/datetime.h"
 #include "core/values/numeric.h"
 #include "core/values/text_form.h"
 
@@ -91,6 +92,19 @@ std::string settled_number(std::string_view text, std::optional<char> decimal_ma
     return plain.value_or(std::string(text));
 }
 
+/// Throws if `text` has a time of day or an offset that the type would drop.
+void check_exact_time(const Type& type, std::string_view text) {
+    const std::size_t colon = text.find(':');
+    if (colon == std::string_view::npos || type.is(TypeId::TimestampTz)) return;
+    const bool is_date = type.is(TypeId::Date);
+    if (!is_date && text.find_first_not_of("0123456789:.", colon) == std::string_view::npos) return;
+    const Word kept = is_date ? date_to_timestamp(parse_date(text)) : parse_timestamp(text, false);
+    if (kept == parse_timestamp(text, true)) return;
+    throw Error(sqlstate::kInvalidDatetimeFormat,
+                "\"{}\" is more than a {}; declare a wider type, or set exact_times = false", text,
+                type.short_name());
+}
+
 void push_parsed(const Type& type, std::string_view text, Column& out) {
     if (type.is_integer()) {
         out.push_word(parse_integer(type.id, text));
@@ -171,6 +185,8 @@ std::optional<std::string> iso_time(std::string_view text, DateOrder order) {
 
 void LocalSpelling::push(const Type& type, std::string_view text, Column& out) const {
     if (type.is(TypeId::Text)) return out.push_bytes(text);
+    if (has_exact_times && type.has_date() && text.size() > 10)
+        check_exact_time(type, text[4] == '-' && text[7] == '-' ? text : settled_time(text, date_order));
     if (push_if_plain(type, text, decimal_mark != ',', out)) return;
     const auto is_plain = [&](char c) {
         return ascii::is_digit(c) || c == '-' || (c == '.' && decimal_mark != ',');

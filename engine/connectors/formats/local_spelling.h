@@ -29,6 +29,8 @@ struct LocalSpelling {
     std::optional<char> decimal_mark;
     std::optional<DateOrder> date_order;
     std::optional<std::string> null_text;
+    bool has_exact_times =
+        false;  ///< Whether it is an error to drop a time of day or an offset, as a cast would.
 };
 
 }  // namespace tideline::connectors

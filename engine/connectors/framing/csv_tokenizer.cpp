@@ -1,9 +1,9 @@
 #include "connectors/framing/csv_tokenizer.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
+#include "connectors/framing/encoding.h"
 #include "core/error.h"
 #include "core/values/utf8.h"
 
@@ -148,13 +148,7 @@ void CsvTokenizer::take_escape() {
 
 /// Whether the record is. A run of ASCII is followed past its end, which spares the next ones a look.
 bool CsvTokenizer::is_valid_text() {
-    constexpr std::uint64_t kOnes = 0x0101010101010101;
-    std::size_t at = start_;
-    for (std::uint64_t bytes = 0; at + sizeof bytes <= input_.size(); at += sizeof bytes) {
-        std::memcpy(&bytes, &input_[at], sizeof bytes);
-        // A top bit is set here by a byte that is zero, or is not ASCII.
-        if ((((bytes - kOnes) | bytes) & (kOnes << 7)) != 0) break;
-    }
+    const std::size_t at = start_ + plain_ascii_prefix(std::string_view(input_).substr(start_));
     valid_until_ = at;
     return at >= at_ || utf8::find_invalid(record_.text.substr(at - start_)) == std::string_view::npos;
 }

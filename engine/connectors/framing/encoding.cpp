@@ -5,6 +5,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdint>
+#include <cstring>
 #include <utility>
 
 #include "core/error.h"
@@ -78,6 +79,17 @@ bool is_known_encoding(std::string_view name) {
     const auto is_significant = [](char c) { return ascii::is_letter(c) || ascii::is_digit(c); };
     return std::ranges::any_of(name, is_significant) && name.find_first_of("/,") == std::string_view::npos &&
            open_converter(name, kUtf8) != nullptr;
+}
+
+std::size_t plain_ascii_prefix(std::string_view text) {
+    constexpr std::uint64_t kOnes = 0x0101010101010101;
+    std::size_t at = 0;
+    for (std::uint64_t bytes = 0; at + sizeof bytes <= text.size(); at += sizeof bytes) {
+        std::memcpy(&bytes, &text[at], sizeof bytes);
+        // A top bit is set here by a byte that is zero, or is not ASCII.
+        if ((((bytes - kOnes) | bytes) & (kOnes << 7)) != 0) break;
+    }
+    return at;
 }
 
 std::string_view Transcoder::convert(std::string_view bytes, bool last) {

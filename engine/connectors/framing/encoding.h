@@ -13,6 +13,10 @@ inline constexpr std::string_view kUtf8 = "utf-8";
 /// Whether iconv has an encoding of that name.
 bool is_known_encoding(std::string_view name);
 
+/// How far `text` surely is ASCII without a NUL. It looks at eight bytes at a time, and may stop that far
+/// short.
+std::size_t plain_ascii_prefix(std::string_view text);
+
 /// Drops a byte-order mark. What cannot be decoded comes out as invalid UTF-8, to fail with its record.
 class Transcoder {
 public:

@@ -11,7 +11,8 @@ namespace {
 using FormatKind = sql::ast::Format::Kind;
 
 LocalSpelling spelling_options(const SourceOptions& options) {
-    LocalSpelling spelling{.null_text = options.text("null_text")};
+    LocalSpelling spelling{.null_text = options.text("null_text"),
+                           .has_exact_times = options.flag("exact_times") == true};
     if (const auto mark = options.choice("decimal_mark", kDecimalMarks))
         spelling.decimal_mark = kDecimalMarks.at(*mark).front();
     if (const auto order = options.choice("date_order", kDateOrderNames))
@@ -56,7 +57,7 @@ std::vector<std::string> format_options(const sql::ast::CreateSource& statement,
     const bool is_text = format.kind != FormatKind::Bytes && !format.is_avro();
     add(reads_files, {"max_expansion"});
     add(reads_files && is_text, {"encoding", "skip_lines", "comment"});
-    add(is_text, {"decimal_mark", "date_order"});
+    add(is_text, {"decimal_mark", "date_order", "exact_times"});
     add(is_text && format.kind != FormatKind::Json, {"null_text"});
     add(format.kind == FormatKind::Csv, {"trim", "escape"});
     add(reads_files && format.kind == FormatKind::Csv, {"blank_rows"});

@@ -148,7 +148,7 @@ void RecordDefinition::survey(ByteOpener open, bool may_grow) {
         .stop = preparation_.stop,
         .is_format_implied = !statement_.format,
         .is_named_as_lines = named && named->has_json_lines,
-        .is_first_of_many = may_grow || std::holds_alternative<sql::ast::S3Connector>(statement_.connector)}
+        .has_more_to_come = may_grow || std::holds_alternative<sql::ast::S3Connector>(statement_.connector)}
         .run();
 }
 

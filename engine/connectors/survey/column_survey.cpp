@@ -191,8 +191,11 @@ void ColumnSurvey::conclude(const std::vector<ColumnSurvey>& columns, Survey& su
     const std::optional<Convention> times = settle_date_order(columns, survey);
     for (std::size_t i = 0; i < columns.size(); ++i) {
         SourceColumn& column = survey.columns[i];
-        if (column.type.is(TypeId::Unknown))
-            column.type = columns[i].verdict(columns[i].holds_times() ? times : numbers, column.name, survey);
+        if (!column.type.is(TypeId::Unknown)) continue;
+        column.type = columns[i].verdict(columns[i].holds_times() ? times : numbers, column.name, survey);
+        // A later value may have a time of day, or an offset, where these had none.
+        if (survey.has_more_to_come && (column.type.is(TypeId::Date) || column.type.is(TypeId::Timestamp)))
+            survey.options.settle("exact_times", "true");
     }
 }
 

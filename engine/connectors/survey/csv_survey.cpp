@@ -69,7 +69,7 @@ void read_header(Survey& survey, const Record* record) {
     }
     for (std::string& name : header_names(header)) survey.columns.push_back({std::move(name)});
     // A later file may lack the header, or have other columns.
-    if (survey.is_first_of_many) survey.options.settle("match_header", "true");
+    if (survey.has_more_to_come) survey.options.settle("match_header", "true");
     survey.framing.matches_header = survey.options.flag("match_header") == true;
 }
 

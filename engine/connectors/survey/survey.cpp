@@ -24,7 +24,10 @@ void refuse_other_containers(std::string_view start) {
 }
 
 std::size_t line_ends_in(std::string_view text) {
-    return std::ranges::count(text, text.find('\n') == std::string_view::npos ? '\r' : '\n');
+    const char end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
+    std::size_t count = 0;
+    for (std::size_t at = text.find(end); at != std::string_view::npos; at = text.find(end, at + 1)) ++count;
+    return count;
 }
 
 Error not_utf8(std::size_t line) {
@@ -112,7 +115,7 @@ void Survey::run() {
 
 void Survey::check_encoding(const Record& record) const {
     const std::string_view text = *record.value;
-    std::size_t at = 0;
+    std::size_t at = plain_ascii_prefix(text);
     // A NUL says nothing about the encoding.
     for (;; ++at) {
         const std::size_t valid = utf8::find_invalid(text.substr(at));

@@ -26,7 +26,7 @@ struct Survey {
     std::stop_token stop;
     bool is_format_implied = false;  ///< By the name, which cannot say whether there is a header.
     bool is_named_as_lines = false;  ///< As `.jsonl` is.
-    bool is_first_of_many = false;   ///< Whether other files may be read with what is settled.
+    bool has_more_to_come = false;   ///< Whether more data will be read with what is settled.
 };
 
 /// The start of the text, in UTF-8.
