@@ -200,7 +200,8 @@ class AvroTest(SourceTest):
         self.register("t-key", 1, key)
         self.register("t-value", 2, old)
         self.register("t-value", 3, new)
-        row = {"day": 1, "seen": 1000, "doc": "[7]", "price": {"scale": 2, "value": b"\xf7\x4d\x34"}, "blob": b"\1"}
+        row: dict[str, Any] = {"day": 1, "seen": 1000, "doc": "[7]", "blob": b"\1",
+                               "price": {"scale": 2, "value": b"\xf7\x4d\x34"}}
         unchanged = {**row, "doc": "__debezium_unavailable_value", "blob": b"__debezium_unavailable_value"}
         self.kafka.send_keyed("t", [
             (encode(key, {"day": after["day"]}, 1),

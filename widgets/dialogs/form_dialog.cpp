@@ -102,8 +102,11 @@ QWidget* FormDialog::make_input(const FormField& field, const QString& initial) 
     if (field.kind == FormField::Kind::Choice || field.kind == FormField::Kind::OpenChoice) {
         QComboBox* box = make_combo(field.label);
         box->addItems(field.choices);
-        box->setEditable(field.kind == FormField::Kind::OpenChoice);
-        box->setInsertPolicy(QComboBox::NoInsert);
+        if (field.kind == FormField::Kind::OpenChoice) {
+            box->setEditable(true);
+            box->setInsertPolicy(QComboBox::NoInsert);
+            box->lineEdit()->setFont(box->font());
+        }
         if (!initial.isEmpty()) box->setCurrentText(initial);
         connect(box, &QComboBox::currentTextChanged, this, &FormDialog::follow_fields);
         return box;

@@ -168,9 +168,8 @@ private:
             text_field("skip_lines", tr("Lines of title"), tr("detected")).when("connector", {"File", "S3"}),
             text_field("comment", tr("Comments start with"), tr("such as #"))
                 .when("connector", {"File", "S3"}),
-            text_field("json_member", tr("JSON array's member"), tr("detected"))
-                .when("connector", {"File", "S3"}),
-            flag_field("escape", tr("Backslashes escape quotes and delimiters")).when("format", tables),
+            text_field("json_member", tr("JSON member"), tr("detected")).when("connector", {"File", "S3"}),
+            flag_field("escape", tr("It has backslash escapes")).when("format", tables),
             choice_field("decimal_mark", tr("Decimal mark"), {kDetected, ".", ","}).when("format", tables),
             choice_field("date_order", tr("Date order"), {kDetected, "dmy", "mdy"}).when("format", tables),
             text_field("regex", tr("Pattern"), "(?P<level>\\w+) (?P<message>.*)")

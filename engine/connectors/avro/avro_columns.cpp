@@ -94,11 +94,12 @@ AvroColumns AvroColumns::of_key(std::string_view schema, const SourceColumns& va
         matched.columns = {{"key", row.sql_type(false)}};
         return matched;
     }
-    for (std::size_t i = 0; std::string & name : column_names_of(row)) {
-        const AvroType& field = *row.fields[i++].type;
-        const auto shared = std::ranges::find(value_columns, name, &SourceColumn::name);
+    const std::vector<std::string> names = column_names_of(row);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        const AvroType& field = *row.fields[i].type;
+        const auto shared = std::ranges::find(value_columns, names[i], &SourceColumn::name);
         const bool is_logical = shared != value_columns.end() && field.without_null().connect;
-        matched.columns.push_back({std::move(name), is_logical ? shared->type : field.sql_type(false)});
+        matched.columns.push_back({names[i], is_logical ? shared->type : field.sql_type(false)});
     }
     match_fields(matched, row);
     return matched;

@@ -15,11 +15,11 @@ using Form = ConnectLogicalType::Form;
 
 constexpr Word kNanosPerMicro = 1000;
 constexpr Word kNanosPerMilli = 1'000'000;
-/// PostgreSQL's largest numeric takes less.
-constexpr std::size_t kMaxDecimalBytes = std::size_t{64} << 10;
+/// Nearly 20,000 digits. Reading one takes time that grows with the square of its length.
+constexpr std::size_t kMaxDecimalBytes = std::size_t{8} << 10;
 /// Stands for the length of a bit string that has no limit.
 constexpr Word kUnlimitedBits = std::numeric_limits<std::int32_t>::max();
-constexpr Word kMaxBits = Word{kMaxRecordBytes};
+constexpr Word kMostPaddedBits = 1 << 16;
 /// The infinite timestamps of PostgreSQL's JDBC driver. Debezium sends them whatever the unit.
 constexpr Word kJdbcInfinity = 9'223'372'036'825'200'000;
 constexpr Word kJdbcMinusInfinity = -9'223'372'036'832'400'000;
@@ -130,7 +130,7 @@ std::string spell_bits(std::string_view bytes, Word length) {
     for (const char byte : bytes) {
         for (int bit = 0; bit < 8; ++bit) bits += (byte >> bit & 1) != 0 ? '1' : '0';
     }
-    const std::size_t least = length == kUnlimitedBits ? 1 : std::clamp<Word>(length, 1, kMaxBits);
+    const std::size_t least = length == kUnlimitedBits ? 1 : std::clamp<Word>(length, 1, kMostPaddedBits);
     bits.resize(std::max(bits.find_last_of('1') + 1, least), '0');
     std::ranges::reverse(bits);
     return bits;

@@ -35,6 +35,13 @@ struct DebeziumChange {
 
 constexpr std::string_view kKeyRemedy = "name the table's key, as in ENVELOPE DEBEZIUM (KEY (id))";
 
+Error never_read(std::string_view column) {
+    return Error(sqlstate::kDataException,
+                 "column \"{}\" is sent as unchanged, but its earlier value was never read; with REPLICA "
+                 "IDENTITY FULL, PostgreSQL always sends it",
+                 column);
+}
+
 class DebeziumEnvelope final : public Envelope {
 public:
     DebeziumEnvelope(RowDecoder row_decoder, std::vector<std::size_t> key)
@@ -217,24 +224,21 @@ private:
         const std::optional<Row> previous = earlier(row);
         for (std::size_t column = 0; column < row.size(); ++column) {
             if (!unchanged[column]) continue;
-            if (!previous) {
-                throw Error(sqlstate::kDataException,
-                            "column \"{}\" is sent as unchanged, but its earlier value was never read; with "
-                            "REPLICA IDENTITY FULL, PostgreSQL always sends it",
-                            decoder.schema()[column].name);
-            }
-            if (!decoder.unpacks()) return decoder.row(record, Json(merged(image, (*previous)[column])));
+            const auto& [name, type] = decoder.schema()[column];
+            if (!previous) throw never_read(name);
+            if (!decoder.unpacks())
+                return decoder.row(record, Json(merged(image, to_json(type, (*previous)[column]))));
             row[column] = (*previous)[column];
         }
         return row;
     }
 
     /// For a row that is one document.
-    static std::string merged(Json image, const Value& previous) {
-        const std::string earlier = previous.is_null() ? json_null() : std::string(previous.bytes());
+    static std::string merged(Json image, const std::string& earlier) {
         return *with_parts_respelled(image, [&](std::size_t i) -> std::optional<std::string> {
             if (!is_unavailable(image[i])) return std::nullopt;
-            return std::string(Json(earlier).find(image.key(i)).value_or(image[i]).bytes());
+            const std::optional<Json> kept = Json(earlier).find(image.key(i));
+            return kept ? std::string(kept->bytes()) : throw never_read(image.key(i));
         });
     }
 
