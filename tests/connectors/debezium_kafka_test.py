@@ -8,7 +8,7 @@ from mock_kafka import MockKafka
 from sourcing import SourceTest
 
 DAY = {"field": "day", "type": "int32", "name": "io.debezium.time.Date"}
-ROW = {"type": "struct", "fields": [DAY, {"field": "note", "type": "string"}]}
+ROW: dict[str, Any] = {"type": "struct", "fields": [DAY, {"field": "note", "type": "string"}]}
 UNCHANGED = "__debezium_unavailable_value"
 Message = tuple[bytes, Optional[bytes]]
 
