@@ -130,6 +130,7 @@ struct Persistence {
     std::string vfs{};   ///< The SQLite file system; by default, the computer's.
     std::shared_ptr<SecretStore> secrets{};  ///< By default, the user's.
     std::shared_ptr<SecretStore> trust{};    ///< Likewise, for what the user has agreed to.
+    std::string folder{};  ///< What relative paths start from in memory; by default, the working folder.
     api::Consent consent = api::Consent::Require;
     /// For a look at the definitions: nothing is saved, and no source or sink is started.
     bool is_dormant = false;

@@ -69,8 +69,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Engine> Engine::start() {
-    return std::make_unique<EmbeddedEngine>(adapter::Persistence());
+std::unique_ptr<Engine> Engine::start(const std::string& folder) {
+    return std::make_unique<EmbeddedEngine>(adapter::Persistence{.folder = folder});
 }
 
 std::unique_ptr<Engine> Engine::open(const std::string& path, Consent consent) {

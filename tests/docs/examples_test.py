@@ -14,7 +14,7 @@ import psycopg
 from psycopg.pq import DiagnosticField
 
 from manual import PAGES, Block, blocks_in
-from serving import CLI, Server, comes_to
+from serving import CLI, Server, comes_to, settings_in
 from upstream import Postgres
 
 GIVEN = Path(__file__).resolve().parent / "given"
@@ -113,7 +113,8 @@ class Reader(contextlib.ExitStack):
         assert (comes_to(lambda: execute(last), shown) if may_lag else found) == shown, f"{last} gives {found}"
 
     def shell(self, script: str) -> subprocess.CompletedProcess[str]:
-        environment = {"PATH": f"{Path(CLI).parent}:{os.environ['PATH']}", "HOME": str(self.folder)}
+        environment = {"PATH": f"{Path(CLI).parent}:{os.environ['PATH']}", "HOME": str(self.folder),
+                       "XDG_CONFIG_HOME": settings_in(self.folder)["XDG_CONFIG_HOME"]}
         return subprocess.run(["bash", "-ec", script], env=environment, text=True, timeout=120,
                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 

@@ -78,11 +78,14 @@ class WorkspaceFileTest(RunTest):
 
     def test_no_commit_goes_to_a_file_that_was_deleted_or_overwritten(self) -> None:
         backup = self.file.read_bytes()
-        for number, lose in enumerate([self.file.unlink, lambda: self.file.write_bytes(backup)]):
+        for number, is_overwritten in enumerate([False, True]):
             self.file.write_bytes(backup)
             with self.serving() as (_, db):
                 db.execute("INSERT INTO t VALUES (0)")
-                lose()
+                if is_overwritten:
+                    self.file.write_bytes(backup)
+                else:
+                    self.file.unlink()
                 with refusal("deleted or replaced", "tideline.save"):
                     db.execute("INSERT INTO t VALUES (0)")
                 db.execute(f"CALL tideline.save('{self.folder}/{number}.tideline')")

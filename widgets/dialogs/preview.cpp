@@ -1,6 +1,7 @@
 #include "dialogs/preview.h"
 
 #include <QBoxLayout>
+#include <QFileInfo>
 
 #include "bridge/sql_text.h"
 #include "theme/wording.h"
@@ -21,7 +22,9 @@ Preview::~Preview() = default;
 void Preview::start(const PreviewPlan& plan) {
     clear(tr("Reading…"));
     if (plan.definition.empty()) return show_rows(link_, plan.query);
-    scratch_engine_ = freed_in_background(api::Engine::start());
+    // A relative path must lead where it will in the workspace itself.
+    const QFileInfo workspace(QString::fromStdString(link_.overview().workspace));
+    scratch_engine_ = freed_in_background(api::Engine::start(workspace.canonicalPath().toStdString()));
     scratch_ = std::make_unique<Link>(*scratch_engine_);
     connect(&scratch_->feed, &OverviewFeed::updated, this, &Preview::show_source);
     creating_.ask(*scratch_engine_, {plan.definition}, [this](const Answer& answer) {

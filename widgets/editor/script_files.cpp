@@ -66,7 +66,8 @@ bool write_private_file(const QString& path, const QByteArray& bytes) {
 
 QString source_name_for(const QString& path) {
     static const QRegularExpression separators(R"(\W+)", QRegularExpression::UseUnicodePropertiesOption);
-    const QFileInfo file(path.endsWith(".gz") ? path.chopped(3) : path);
+    static const QRegularExpression compressed(R"(\.(gz|zst)\z)");
+    const QFileInfo file(QString(path).remove(compressed));
     const QString name = file.completeBaseName().toLower().split(separators, Qt::SkipEmptyParts).join('_');
     return name.isEmpty() ? "data" : name;
 }

@@ -20,6 +20,7 @@ Workspace::Workspace(Coordinator& coordinator, Persistence persistence)
     : coordinator_(coordinator),
       persistence_(std::move(persistence)),
       trust_(persistence_.trust ? persistence_.trust : make_user_trust_store()),
+      folder_(persistence_.folder),
       checkpointer_(coordinator),
       sinces_(coordinator),
       views_(coordinator) {
