@@ -4,8 +4,8 @@
 
 #include "core/batch.h"
 #include "core/memory_budget.h"
-#include "core/secrets.h"
 #include "sql/planner.h"
+#include "storage/secret_store.h"
 #include "tideline/consent.h"
 #include "tideline/results.h"
 

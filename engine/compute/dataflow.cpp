@@ -21,11 +21,11 @@ bool is_wide(Chunk chunk) {
 
 }  // namespace
 
-Dataflow::Dataflow(DataflowSpec spec, SharedArrangements& indexes, Team team)
+Dataflow::Dataflow(DataflowSpec spec, SharedArrangements& indexes, WorkerGroup group)
     : spec_(std::move(spec)),
       types_(types_of(spec_.plan->columns())),
-      team_(std::move(team)),
-      lockstep_(team_),
+      group_(std::move(group)),
+      lockstep_(group_),
       upper_(spec_.as_of),
       target_(spec_.as_of),
       is_consolidated_(spec_.order.empty() && spec_.plan->is_consolidated()),
@@ -48,17 +48,17 @@ void Dataflow::render(const SharedArrangements& indexes) {
     vertices_.resize(nodes.size());
     for (plan::NodeId id = 0; id < nodes.size(); ++id) {
         const plan::Node& node = nodes[id];
-        Site site{{}, types_of(node.columns), {}, indexes, open_input, team_};
+        OperatorContext context{{}, types_of(node.columns), {}, indexes, open_input, group_};
         if (std::holds_alternative<plan::Exchange>(node.op))
-            vertices_[id].channel = site.channel = &lockstep_.open_channel(id, site.output);
-        if (!node.inputs.empty()) site.input = types_of(nodes[node.inputs.front()].columns);
+            vertices_[id].channel = context.channel = &lockstep_.open_channel(id, context.output);
+        if (!node.inputs.empty()) context.input = types_of(nodes[node.inputs.front()].columns);
         for (std::size_t port = 0; port < node.inputs.size(); ++port) {
             const plan::NodeId input = node.inputs[port];
             vertices_[input].consumers.push_back({id, port});
-            site.last_feeders.push_back(last_feeder[input]);
+            context.last_feeders.push_back(last_feeder[input]);
             last_feeder[id] = std::max(last_feeder[id], last_feeder[input]);
         }
-        vertices_[id].op = std::visit([&](const auto& op) { return make_operator(op, site); }, node.op);
+        vertices_[id].op = std::visit([&](const auto& op) { return make_operator(op, context); }, node.op);
         if (vertices_[id].op->keeps_time()) timekeepers_.push_back(id);
     }
 }
@@ -70,12 +70,12 @@ void Dataflow::feed(ObjectId collection, std::span<const Delta> deltas) {
 }
 
 void Dataflow::start_from(const Delta& baseline) {
-    if (team_.worker == 0) step_.errors.add(baseline.errors, -1);
-    Router router(types_, plan::by_whole_row(spec_.plan->columns()).key, team_.size);
+    if (group_.worker == 0) step_.errors.add(baseline.errors, -1);
+    Router router(types_, plan::by_whole_row(spec_.plan->columns()).key, group_.size);
     Block share(types_);
     for (const BlockPtr& block : baseline.blocks) {
         share.clear();
-        share.append(block->chunk(), router.split(block->chunk())[team_.worker]);
+        share.append(block->chunk(), router.split(block->chunk())[group_.worker]);
         output_.add(share.chunk(), -1);
     }
 }
@@ -91,8 +91,8 @@ bool Dataflow::run(std::size_t budget) {
     for (const bool was_awaited = step_.is_awaited; budget > 0; --budget) {
         // The answer goes out before the work that was put off.
         if (was_awaited && !step_.is_awaited && !stack_.empty()) break;
-        if (team_.size > 1 && must_confer()) {
-            if (!confer()) return true;
+        if (group_.size > 1 && is_at_barrier()) {
+            if (!pass_barrier()) return true;
         } else if (!stack_.empty()) {
             work();
             if (std::exchange(has_met_wide_chunk_, false)) break;

@@ -17,7 +17,7 @@ DataflowSpec distribute(DataflowSpec spec);
 class Dataflow {
 public:
     /// An index adds its arrangement to `indexes`, where the ones that it reads must be already.
-    Dataflow(DataflowSpec spec, SharedArrangements& indexes, Team team = {});
+    Dataflow(DataflowSpec spec, SharedArrangements& indexes, WorkerGroup group = {});
     Dataflow(const Dataflow&) = delete;
     Dataflow& operator=(const Dataflow&) = delete;
 
@@ -27,7 +27,9 @@ public:
     void start_from(const Delta& baseline);
     /// Promises that every input is complete before `upper`.
     void advance(Time upper) { target_ = std::min(std::max(target_, upper), spec_.until); }
-    void receive(std::size_t worker, Parcel parcel) { lockstep_.receive(worker, std::move(parcel)); }
+    void receive(std::size_t worker, ExchangeMessage message) {
+        lockstep_.receive(worker, std::move(message));
+    }
 
     /// Works through about `budget` chunks. True once it must wait, for input or for other workers.
     /// If this throws, the dataflow can only be reported on and destroyed.
@@ -79,14 +81,14 @@ private:
 
     // Among several workers
     bool is_congested() const { return !congestion_.empty() && congestion_.back().depth == stack_.size(); }
-    bool must_confer() const;
+    bool is_at_barrier() const;
     Position next_position() const;
     plan::NodeId barrier_from(plan::NodeId node) const;
-    bool confer();
+    bool pass_barrier();
 
     DataflowSpec spec_;
     std::vector<Type> types_;
-    Team team_;
+    WorkerGroup group_;
     Lockstep lockstep_;
     std::list<std::pair<ObjectId, InputQueue>> inputs_;
     std::vector<Vertex> vertices_;

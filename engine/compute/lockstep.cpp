@@ -4,40 +4,40 @@ namespace tideline::compute {
 
 Channel& Lockstep::open_channel(plan::NodeId exchange, const std::vector<Type>& types) {
     Channel& channel = channels_[exchange];
-    channel.outgoing.assign(team_.size, BlockWriter(types));
+    channel.outgoing.assign(group_.size, BlockWriter(types));
     return channel;
 }
 
 void Lockstep::vote(const Vote& vote, ErrorCounts errors) {
     has_voted_ = true;
-    for (std::size_t to = 0; to < team_.size; ++to) {
-        Parcel parcel{vote, {}, std::exchange(errors, {})};
+    for (std::size_t to = 0; to < group_.size; ++to) {
+        ExchangeMessage message{vote, {}, std::exchange(errors, {})};
         for (auto& [exchange, channel] : channels_) {
             if (Blocks rows = channel.outgoing[to].take(); !rows.empty())
-                parcel.rows.emplace_back(exchange, std::move(rows));
+                message.rows.emplace_back(exchange, std::move(rows));
         }
-        if (to == team_.worker) {
-            receive(to, std::move(parcel));
+        if (to == group_.worker) {
+            receive(to, std::move(message));
         } else {
-            team_.send(to, std::move(parcel));
+            group_.send(to, std::move(message));
         }
     }
 }
 
 std::optional<Vote> Lockstep::tally(ErrorCounts& errors) {
-    if (std::ranges::any_of(received_, [](const auto& parcels) { return parcels.empty(); })) return {};
+    if (std::ranges::any_of(received_, [](const auto& messages) { return messages.empty(); })) return {};
     has_voted_ = false;
     Vote agreed = received_.front().front().vote;
-    for (auto& parcels : received_) {
-        Parcel& parcel = parcels.front();
-        agreed.next = std::min(agreed.next, parcel.vote.next);
-        agreed.target = std::min(agreed.target, parcel.vote.target);
+    for (auto& messages : received_) {
+        ExchangeMessage& message = messages.front();
+        agreed.next = std::min(agreed.next, message.vote.next);
+        agreed.target = std::min(agreed.target, message.vote.target);
         // The last, because no worker can be in the middle of an operator that comes after it.
-        agreed.congested = std::max(agreed.congested, parcel.vote.congested);
-        errors.add(parcel.errors);
-        for (auto& [exchange, rows] : parcel.rows)
+        agreed.congested = std::max(agreed.congested, message.vote.congested);
+        errors.add(message.errors);
+        for (auto& [exchange, rows] : message.rows)
             std::ranges::move(rows, std::back_inserter(channels_.at(exchange).arrived));
-        parcels.pop_front();
+        messages.pop_front();
     }
     if (const auto taken = channels_.find(agreed.congested.value_or(agreed.next.node));
         taken != channels_.end())

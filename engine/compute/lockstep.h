@@ -31,17 +31,17 @@ struct Vote {
 };
 
 /// What one worker sends another in a round of voting.
-struct Parcel {
+struct ExchangeMessage {
     Vote vote;
     std::vector<std::pair<plan::NodeId, Blocks>> rows;
     ErrorCounts errors;
 };
 
 /// One worker's place in its replica.
-struct Team {
+struct WorkerGroup {
     std::size_t worker = 0;
     std::size_t size = 1;
-    std::function<void(std::size_t to, Parcel)> send{};
+    std::function<void(std::size_t to, ExchangeMessage)> send{};
 };
 
 /// One worker's end of an exchange.
@@ -55,7 +55,7 @@ struct Channel {
 
 class Lockstep {
 public:
-    explicit Lockstep(Team team) : team_(std::move(team)), received_(team_.size) {}
+    explicit Lockstep(WorkerGroup group) : group_(std::move(group)), received_(group_.size) {}
 
     Channel& open_channel(plan::NodeId exchange, const std::vector<Type>& types);
     std::map<plan::NodeId, Channel>& channels() { return channels_; }
@@ -63,14 +63,14 @@ public:
     bool has_voted() const { return has_voted_; }
     /// The `errors` go to the first worker, where those that cancel can meet.
     void vote(const Vote& vote, ErrorCounts errors);
-    void receive(std::size_t from, Parcel parcel) { received_[from].push_back(std::move(parcel)); }
+    void receive(std::size_t from, ExchangeMessage message) { received_[from].push_back(std::move(message)); }
     /// Once all have voted: what to do. Their rows are then in the channels, and their errors in `errors`.
     std::optional<Vote> tally(ErrorCounts& errors);
 
 private:
-    Team team_;
+    WorkerGroup group_;
     std::map<plan::NodeId, Channel> channels_;
-    std::vector<std::deque<Parcel>> received_;  ///< By sender, who may be a round ahead.
+    std::vector<std::deque<ExchangeMessage>> received_;  ///< By sender, who may be a round ahead.
     bool has_voted_ = false;
 };
 

@@ -7,9 +7,9 @@ namespace tideline::compute {
 Replica::Replica(Runtime& runtime, const MemoryBudget& budget, ReplicaSpec spec,
                  const std::function<void(std::size_t, Report)>& on_report)
     : spec_(std::move(spec)) {
-    const auto send = [this](std::size_t from, std::size_t to, ObjectId id, Parcel parcel) {
-        executors_[to]->post([&worker = *workers_[to], id, from, parcel = std::move(parcel)]() mutable {
-            worker.receive(id, from, std::move(parcel));
+    const auto send = [this](std::size_t from, std::size_t to, ObjectId id, ExchangeMessage message) {
+        executors_[to]->post([&worker = *workers_[to], id, from, message = std::move(message)]() mutable {
+            worker.receive(id, from, std::move(message));
         });
     };
     for (std::size_t number = 0; number < spec_.workers; ++number) {

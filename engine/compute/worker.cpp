@@ -29,10 +29,11 @@ void Worker::create(const DataflowSpec& spec, std::shared_ptr<Gauges> gauges) {
         return;
     running_[spec.id].gauges = std::move(gauges);
     attempt(spec.id, [&](Running& running) {
-        const auto send = [this, id = spec.id](std::size_t to, Parcel parcel) {
-            shared_.send(number_, to, id, std::move(parcel));
+        const auto send = [this, id = spec.id](std::size_t to, ExchangeMessage message) {
+            shared_.send(number_, to, id, std::move(message));
         };
-        running.dataflow = std::make_unique<Dataflow>(spec, indexes_, Team{number_, shared_.size, send});
+        running.dataflow =
+            std::make_unique<Dataflow>(spec, indexes_, WorkerGroup{number_, shared_.size, send});
     });
 }
 
@@ -46,9 +47,9 @@ void Worker::advance(const Advance& advance) {
     });
 }
 
-void Worker::receive(ObjectId id, std::size_t from, Parcel parcel) {
+void Worker::receive(ObjectId id, std::size_t from, ExchangeMessage message) {
     attempt(id, [&](Running& running) {
-        running.dataflow->receive(from, std::move(parcel));
+        running.dataflow->receive(from, std::move(message));
         if (!running.busy) take_turn(id, running);
     });
 }

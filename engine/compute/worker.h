@@ -17,7 +17,7 @@ public:
         std::atomic<std::size_t>& memory;
         const MemoryBudget& budget;
         std::function<void(std::size_t worker, Report)> report;
-        std::function<void(std::size_t from, std::size_t to, ObjectId, Parcel)> send;
+        std::function<void(std::size_t from, std::size_t to, ObjectId, ExchangeMessage)> send;
     };
 
     Worker(std::size_t number, Executor& executor, Shared shared)
@@ -26,7 +26,7 @@ public:
     // A dataflow may have failed meanwhile, so these ignore one that is not there.
     void create(const DataflowSpec& spec, std::shared_ptr<Gauges> gauges);
     void advance(const Advance& advance);
-    void receive(ObjectId id, std::size_t from, Parcel parcel);
+    void receive(ObjectId id, std::size_t from, ExchangeMessage message);
     void compact(ObjectId index, Time since);
     void drop(ObjectId id);
 

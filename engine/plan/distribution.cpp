@@ -30,7 +30,9 @@ Route route_into(const Node& node, std::size_t port, const Schema& input) {
             [&](const Iterate& iterate) -> Route {
                 return iterate.distinct_key ? Exchange{*iterate.distinct_key} : by_whole_row(input);
             },
-            [](const auto&) { return Route(); },
+            [](const OneOf<Constant, Scan, FlatMap, Union, Repeat, Feedback, Exchange> auto&) {
+                return Route();
+            },
         },
         node.op);
 }

@@ -6,6 +6,7 @@
 #include "sql/binder/implied_order.h"
 #include "sql/binder/row_binder.h"
 #include "sql/optimizer/passes.h"
+#include "sql/optimizer/placement.h"
 
 namespace tideline::sql {
 namespace {
@@ -34,11 +35,8 @@ PlannedQuery plan_query(const ast::Query& query, Environment& environment) {
     BoundQuery bound = binder.bind_query(query, nullptr);
     if (environment.maintained) bound.order.clear();
     const ColumnIds columns = visible_and_sorted_by(bound);
-    std::vector<SortKey> order = bound.order;
-    for (SortKey& key : order)
-        key.column = static_cast<std::uint32_t>(std::ranges::find(columns, key.column) - columns.begin());
     return {optimize(binder.builder().select(bound.relation, columns), binder.builder(), environment),
-            description_of(bound, binder), std::move(order)};
+            description_of(bound, binder), Placement(columns).each(bound.order)};
 }
 
 PlannedIndex plan_index(const catalog::Object& object, const std::optional<ast::Exprs>& key,

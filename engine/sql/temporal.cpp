@@ -60,7 +60,9 @@ void check_time_is_only_filtered(const plan::Plan& plan) {
                        [&](const plan::FlatMap& flat_map) {
                            for (const plan::TableCall& call : flat_map.calls) check(call.arguments);
                        },
-                       [](const auto&) {},
+                       [](const OneOf<plan::Constant, plan::Scan, plan::TemporalFilter, plan::Reduce,
+                                      plan::TopK, plan::Window, plan::Union, plan::Repeat, plan::Iterate,
+                                      plan::Feedback, plan::Exchange> auto&) {},
                    },
                    node.op);
     }

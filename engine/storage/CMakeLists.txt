@@ -1,1 +1,1 @@
-tideline_layer(storage PUBLIC tideline::core PRIVATE SQLite::SQLite3 PkgConfig::lz4 PkgConfig::xxhash ZLIB::ZLIB)
+tideline_layer(storage PUBLIC tideline::core PRIVATE SQLite::SQLite3 PkgConfig::lz4 PkgConfig::xxhash ZLIB::ZLIB PkgConfig::secret)

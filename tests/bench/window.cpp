@@ -137,7 +137,7 @@ public:
         for (api::Time step = 0; step < 100; ++step) {
             const Moment moment{first + 100 * (step * 37 % 100) + 1};
             const double start = wall_time();
-            workbench_.link().cursor.move_to("system", moment.time);
+            workbench_.context().cursor.move_to("system", moment.time);
             application_.run_until(
                 [&] { return page().source().moment() == moment && page().model().total_rows() == 10'000; });
             workbench_.window().repaint();

@@ -1,7 +1,7 @@
 #include <QDirIterator>
 #include <QTemporaryDir>
 
-#include "core/secrets.h"
+#include "storage/secret_store.h"
 #include "support/suites.h"
 
 namespace tideline {

@@ -98,7 +98,7 @@ void take_screenshots(const QDir& folder) {
     let_pass(11s);
     desk.select("outbids_by_buyer");
     const api::Time moment = QDateTime::currentMSecsSinceEpoch() - 4000;
-    desk.workbench().link().cursor.select_range("system", moment - 800, moment);
+    desk.workbench().context().cursor.select_range("system", moment - 800, moment);
     require(settle(desk.result()), "read the past");
     save(desk, folder.filePath("window.png"));
 }

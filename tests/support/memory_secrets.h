@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "core/secrets.h"
+#include "storage/secret_store.h"
 
 namespace tideline::testing {
 

@@ -13,11 +13,11 @@ public:
         : merger_(indexes.size()) {
         if (indexes.size() > 1) spec = compute::distribute(spec);
         for (std::size_t from = 0; from < indexes.size(); ++from) {
-            const auto send = [this, from](std::size_t to, compute::Parcel parcel) {
-                workers_[to].receive(from, std::move(parcel));
+            const auto send = [this, from](std::size_t to, compute::ExchangeMessage message) {
+                workers_[to].receive(from, std::move(message));
                 has_mail_ = true;
             };
-            workers_.emplace_back(spec, indexes[from], compute::Team{from, indexes.size(), send});
+            workers_.emplace_back(spec, indexes[from], compute::WorkerGroup{from, indexes.size(), send});
         }
     }
 

@@ -23,12 +23,12 @@ class Postgres:
     """The scratch server that lessons use, with a superuser `admin`. Only the role `guarded` needs its password."""
 
     def __init__(self, *settings: str) -> None:
-        self.keeper = subprocess.Popen(["bash", SCRIPT, "max_replication_slots=40", "max_wal_senders=40", *settings],
+        self.process = subprocess.Popen(["bash", SCRIPT, "max_replication_slots=40", "max_wal_senders=40", *settings],
                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        assert self.keeper.stdout
-        said = self.keeper.stdout.readline()
+        assert self.process.stdout
+        said = self.process.stdout.readline()
         if not said.startswith("ready "):
-            raise RuntimeError(said + self.keeper.stdout.read())
+            raise RuntimeError(said + self.process.stdout.read())
         conninfo = said.removeprefix("ready ")
         self.folder = Path(str(conninfo_to_dict(conninfo)["host"]))
         (self.folder / "data/pg_hba.conf").write_text("local all guarded scram-sha-256\nlocal all all trust\n")
@@ -40,7 +40,7 @@ class Postgres:
                        check=True, cwd=self.folder, stdout=subprocess.DEVNULL, user=self.folder.stat().st_uid)
 
     def remove(self) -> None:
-        self.keeper.communicate()
+        self.process.communicate()
 
     def conninfo(self, database: str = "postgres", user: str = "admin") -> str:
         return f"host={self.folder} port=5432 user={user} dbname={database}"

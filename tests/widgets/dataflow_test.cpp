@@ -87,7 +87,7 @@ private slots:
                                 "CREATE VIEW v AS SELECT id FROM s; CREATE VIEW w AS SELECT n FROM s;") &&
                 desk.catch_up());
         desk.press(Qt::CTRL | Qt::Key_2);
-        desk.workbench().link().cursor.move_to("source:s", 8);
+        desk.workbench().context().cursor.move_to("source:s", 8);
         QVERIFY(shows_all_updates(desk, "The updates at 8."));
         QCOMPARE(edges(desk), QStringList({"s>v +1 −1", "s>w +1 −1"}));
         desk.select("w");

@@ -110,7 +110,7 @@ private slots:
     void a_query_and_a_hidden_tab_travel_too_but_not_another_timeline() {
         Desk desk;
         QVERIFY(open_ledger(desk, "SELECT id FROM s ORDER BY id DESC; CREATE TABLE t (a int); SUBSCRIBE t;"));
-        desk.workbench().link().cursor.move_to("source:s", 6);
+        desk.workbench().context().cursor.move_to("source:s", 6);
         QVERIFY(desk.result().state_text().endsWith("Live"));
         desk.press(Qt::CTRL | Qt::SHIFT | Qt::Key_W);
         QVERIFY(arrives(desk.result(), {6}));
@@ -138,7 +138,7 @@ private slots:
         const api::Time since = named(desk, "t").frontiers->since;
         const api::Time held = desk.overview().timelines.front().now - 500;
         drag(desk, held, held);
-        const Moment moment = *desk.workbench().link().cursor.moment("system");
+        const Moment moment = *desk.workbench().context().cursor.moment("system");
         QVERIFY(desk.run_script("DELETE FROM t; CALL tideline.step('10 minutes');"));
         QVERIFY(desk.wait_for_overview([&] { return named(desk, "t").frontiers->since > since; }));
         QVERIFY(named(desk, "t").frontiers->since <= moment.baseline());
@@ -182,7 +182,7 @@ private slots:
         QVERIFY(desk.catch_up());
         const api::Time latest = desk.overview().timelines.front().now - 1;
         for (api::Time time = latest; time > latest - 100; time -= 5) {
-            desk.workbench().link().cursor.move_to("system", time);
+            desk.workbench().context().cursor.move_to("system", time);
             QVERIFY(arrives(desk.result(), {time}));
         }
         QVERIFY(totals.contains(10'000));

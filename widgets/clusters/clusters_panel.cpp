@@ -18,10 +18,10 @@ std::string unused_replica_name(const api::Cluster& cluster) {
 
 }  // namespace
 
-ClustersPanel::ClustersPanel(Link& link) : link_(link) {
+ClustersPanel::ClustersPanel(PanelContext& context) : context_(context) {
     setAccessibleName(tr("Clusters"));
     setWidgetResizable(true);
-    connect(&link.feed, &OverviewFeed::updated, this, &ClustersPanel::refresh);
+    connect(&context.feed, &OverviewFeed::updated, this, &ClustersPanel::refresh);
 }
 
 void ClustersPanel::showEvent(QShowEvent* event) {
@@ -32,13 +32,13 @@ void ClustersPanel::showEvent(QShowEvent* event) {
 void ClustersPanel::refresh() {
     if (!isVisible()) return;
     std::vector<std::string> names;
-    for (const api::Cluster& cluster : link_.overview().clusters) {
+    for (const api::Cluster& cluster : context_.overview().clusters) {
         names.push_back("cluster " + cluster.name);
         for (const api::Replica& replica : cluster.replicas) names.push_back("replica " + replica.name);
     }
     if (std::exchange(names_, names) != names) rebuild();
     auto row = rows_.begin();
-    for (const api::Cluster& cluster : link_.overview().clusters) {
+    for (const api::Cluster& cluster : context_.overview().clusters) {
         for (const api::Replica& replica : cluster.replicas) (*row++)->show_state(replica);
     }
     emit refreshed();
@@ -49,7 +49,7 @@ void ClustersPanel::rebuild() {
     auto* layout = new QVBoxLayout(body);
     layout->setContentsMargins(14, 10, 14, 4);
     rows_.clear();
-    for (const api::Cluster& cluster : link_.overview().clusters) {
+    for (const api::Cluster& cluster : context_.overview().clusters) {
         layout->addWidget(make_cluster_heading(cluster));
         for (const api::Replica& replica : cluster.replicas) {
             rows_.push_back(new ReplicaRow(cluster.name, replica.name));

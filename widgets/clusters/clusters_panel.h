@@ -2,7 +2,7 @@
 
 #include <QScrollArea>
 
-#include "time/link.h"
+#include "time/panel_context.h"
 
 namespace tideline::widgets {
 
@@ -14,7 +14,7 @@ class ClustersPanel : public QScrollArea {
     Q_OBJECT
 
 public:
-    explicit ClustersPanel(Link& link);
+    explicit ClustersPanel(PanelContext& context);
 
 signals:
     void statement_requested(const std::string& sql);
@@ -28,7 +28,7 @@ private:
     void rebuild();
     QWidget* make_cluster_heading(const api::Cluster& cluster);
 
-    Link& link_;
+    PanelContext& context_;
     std::vector<std::string> names_;  ///< Of the clusters and replicas that have widgets.
     std::vector<ReplicaRow*> rows_;
 };

@@ -16,12 +16,12 @@ constexpr std::size_t kCrowd = 20;
 
 }  // namespace
 
-DataflowPanel::DataflowPanel(Link& link)
-    : link_(link),
+DataflowPanel::DataflowPanel(PanelContext& context)
+    : context_(context),
       filter_(make_short_line_edit(tr("Find objects"))),
       focus_(make_chip(tr("Focus"))),
       back_(make_chip(tr("← All objects"))),
-      probe_(link) {
+      probe_(context) {
     QToolButton* fit = make_chip(tr("Fit"));
     focus_->setCheckable(true);
     focus_->setToolTip(tr("Show only the selected object, what it reads and what reads it"));
@@ -37,8 +37,8 @@ DataflowPanel::DataflowPanel(Link& link)
         if (isVisible() && !refresh_timer_.isActive()) refresh_timer_.start();
     };
     connect(&refresh_timer_, &QTimer::timeout, this, &DataflowPanel::refresh);
-    connect(&link.feed, &OverviewFeed::updated, this, refresh_soon);
-    connect(&link.cursor, &TimeCursor::moved, this, refresh_soon);
+    connect(&context.feed, &OverviewFeed::updated, this, refresh_soon);
+    connect(&context.cursor, &TimeCursor::moved, this, refresh_soon);
     connect(&probe_, &UpdateProbe::progressed, this, refresh_soon);
     connect(filter_, &QLineEdit::textChanged, this, &DataflowPanel::refresh);
     connect(focus_, &QToolButton::toggled, this, &DataflowPanel::refresh);
@@ -103,7 +103,7 @@ void DataflowPanel::refresh() {
 
 void DataflowPanel::show_objects() {
     probe_updates();
-    const api::Overview& overview = link_.overview();
+    const api::Overview& overview = context_.overview();
     ObjectGraphOptions options{.shown = chosen_objects(), .updates = span_ ? &probe_ : nullptr};
     if (!options.shown && overview.objects.size() > kCrowd && find_object(overview, selected_) != nullptr)
         options.highlighted = lineage_of(overview, *selected_);
@@ -117,9 +117,9 @@ void DataflowPanel::show_objects() {
 }
 
 void DataflowPanel::show_operators() {
-    const api::Object* object = find_object(link_.overview(), opened_);
+    const api::Object* object = find_object(context_.overview(), opened_);
     if (object == nullptr) return close_operators();
-    const api::Object* dataflow = dataflow_of(link_.overview(), *opened_);
+    const api::Object* dataflow = dataflow_of(context_.overview(), *opened_);
     if (dataflow == nullptr) {
         caption_->set_text(display_name(*object));
         return view_->set_graph(
@@ -130,17 +130,17 @@ void DataflowPanel::show_operators() {
         tr("The operators of %1, each with the rows that it has given out, its memory and its busy time.")
             .arg(display_name(*dataflow)));
     if (operators_.busy()) return;
-    operators_.ask(link_.engine, {operator_query(*dataflow)}, [this](const Answer& answer) {
+    operators_.ask(context_.engine, {operator_query(*dataflow)}, [this](const Answer& answer) {
         view_->set_graph(answer.failure
                              ? Graph{.placeholder = QString::fromStdString(answer.failure->message)}
-                             : operator_graph(link_.overview(), answer.texts()));
+                             : operator_graph(context_.overview(), answer.texts()));
         emit refreshed();
     });
 }
 
 /// Those that match the filter, or else the one in focus, each with its lineage.
 std::optional<std::set<api::Id>> DataflowPanel::chosen_objects() const {
-    const api::Overview& overview = link_.overview();
+    const api::Overview& overview = context_.overview();
     const QString filter = filter_->text().trimmed();
     if (filter.isEmpty()) {
         const bool has_focus = focus_->isChecked() && find_object(overview, selected_) != nullptr;
@@ -155,14 +155,14 @@ std::optional<std::set<api::Id>> DataflowPanel::chosen_objects() const {
 }
 
 std::optional<DataflowPanel::Span> DataflowPanel::wanted_span() const {
-    const api::Object* selected = find_object(link_.overview(), selected_);
-    if (const auto past = link_.cursor.timelines_in_the_past(); !past.empty()) {
-        const std::string& timeline = selected != nullptr && link_.cursor.moment(selected->timeline)
+    const api::Object* selected = find_object(context_.overview(), selected_);
+    if (const auto past = context_.cursor.timelines_in_the_past(); !past.empty()) {
+        const std::string& timeline = selected != nullptr && context_.cursor.moment(selected->timeline)
                                           ? selected->timeline
                                           : past.front();
-        return Span{timeline, *link_.cursor.moment(timeline)};
+        return Span{timeline, *context_.cursor.moment(timeline)};
     }
-    const auto& step = link_.overview().clock.last_step;
+    const auto& step = context_.overview().clock.last_step;
     if (!step || step->first == step->second) return std::nullopt;
     return Span{"system", {step->second, step->first}, true};
 }
@@ -171,9 +171,9 @@ void DataflowPanel::probe_updates() {
     if (const auto wanted = wanted_span(); std::exchange(span_, wanted) == wanted) return;
     if (!span_) return probe_.clear();
     std::set<api::Id> read;
-    for (const api::Object& object : link_.overview().objects) {
+    for (const api::Object& object : context_.overview().objects) {
         const bool is_moved = object.timeline == span_->timeline ||
-                              (span_->is_step && has_clock(link_.overview(), object.timeline));
+                              (span_->is_step && has_clock(context_.overview(), object.timeline));
         if (is_moved && object.timeline != "introspection")
             read.insert(object.dependencies.begin(), object.dependencies.end());
     }
@@ -182,7 +182,7 @@ void DataflowPanel::probe_updates() {
 
 QString DataflowPanel::describe_span() const {
     if (!span_) return {};
-    const bool clock = has_clock(link_.overview(), span_->timeline);
+    const bool clock = has_clock(context_.overview(), span_->timeline);
     const QString end = format_time(span_->moment.time, clock);
     if (span_->is_step) return tr("The updates of the step to %1.").arg(end);
     if (!span_->moment.from) return tr("The updates at %1.").arg(end);

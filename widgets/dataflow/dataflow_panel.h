@@ -16,7 +16,7 @@ class DataflowPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit DataflowPanel(Link& link);
+    explicit DataflowPanel(PanelContext& context);
 
     GraphView& view() const { return *view_; }
     /// For its tab's corner.
@@ -52,7 +52,7 @@ private:
     void probe_updates();
     QString describe_span() const;
 
-    Link& link_;
+    PanelContext& context_;
     GraphView* view_ = new GraphView;
     Readout* caption_ = new Readout(ui_font(12), Ink::Muted);
     QLineEdit* filter_;

@@ -16,9 +16,9 @@
 #include "parts/labels.h"
 
 namespace tideline::widgets {
-ExportDialog::ExportDialog(Link& link, QWidget* parent)
+ExportDialog::ExportDialog(PanelContext& context, QWidget* parent)
     : QDialog(parent),
-      engine_(link.engine),
+      engine_(context.engine),
       dialects_(make_combo(tr("Dialect"))),
       files_(make_combo(tr("File"))),
       objects_(new QListWidget),
@@ -31,7 +31,7 @@ ExportDialog::ExportDialog(Link& link, QWidget* parent)
     for (const std::string& dialect : api::export_dialects())
         dialects_->addItem(QString::fromStdString(dialect));
     objects_->setAccessibleName(tr("Objects"));
-    for (const api::Object& object : link.overview().objects) {
+    for (const api::Object& object : context.overview().objects) {
         if (object.kind == api::ObjectKind::Subscription) continue;
         auto* item = new QListWidgetItem(QString::fromStdString(sql_name(object)), objects_);
         item->setCheckState(Qt::Unchecked);

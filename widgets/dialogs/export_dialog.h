@@ -3,7 +3,7 @@
 #include <QDialog>
 
 #include "tideline/export.h"
-#include "time/link.h"
+#include "time/panel_context.h"
 
 class QComboBox;
 class QLabel;
@@ -17,7 +17,7 @@ class ExportDialog : public QDialog {
     Q_OBJECT
 
 public:
-    ExportDialog(Link& link, QWidget* parent);
+    ExportDialog(PanelContext& context, QWidget* parent);
 
 signals:
     void previewed();

@@ -28,7 +28,7 @@ bool applies_given(const FormField& field, const FormValues& values) {
 
 }  // namespace
 
-FormDialog::FormDialog(Link& link, Form form, const FormValues& initial, QWidget* parent)
+FormDialog::FormDialog(PanelContext& context, Form form, const FormValues& initial, QWidget* parent)
     : QDialog(parent), form_(std::move(form)), sql_(make_text_view(tr("SQL"), code_font(13))) {
     setWindowTitle(form_.title);
     setAttribute(Qt::WA_DeleteOnClose);
@@ -44,7 +44,7 @@ FormDialog::FormDialog(Link& link, Form form, const FormValues& initial, QWidget
     layout->setSpacing(10);
     layout->addWidget(make_paragraph(ui_font(13), Ink::Muted, form_.introduction), 0, 0, 1, -1);
     if (form_.preview) {
-        preview_ = new Preview(link);
+        preview_ = new Preview(context);
         try_ = buttons->addButton(tr("&Preview"), QDialogButtonBox::ActionRole);
         const auto start_preview = [this] { preview_->start(form_.preview(values())); };
         connect(try_, &QPushButton::clicked, this, start_preview);

@@ -4,7 +4,7 @@
 #include <QTimer>
 
 #include "dialogs/form.h"
-#include "time/link.h"
+#include "time/panel_context.h"
 
 class QFormLayout;
 class QPlainTextEdit;
@@ -19,7 +19,7 @@ class FormDialog : public QDialog {
     Q_OBJECT
 
 public:
-    FormDialog(Link& link, Form form, const FormValues& initial, QWidget* parent);
+    FormDialog(PanelContext& context, Form form, const FormValues& initial, QWidget* parent);
 
     QString script() const;
     /// For the script's tab.

@@ -8,7 +8,7 @@
 
 namespace tideline::widgets {
 
-Preview::Preview(Link& link) : link_(link), card_(new Card(placeholder_)) {
+Preview::Preview(PanelContext& context) : context_(context), card_(new Card(placeholder_)) {
     placeholder_->setAlignment(Qt::AlignCenter);
     card_->setMinimumHeight(150);
     auto* layout = new QVBoxLayout(this);
@@ -21,11 +21,11 @@ Preview::~Preview() = default;
 
 void Preview::start(const PreviewPlan& plan) {
     clear(tr("Reading…"));
-    if (plan.definition.empty()) return show_rows(link_, plan.query);
+    if (plan.definition.empty()) return show_rows(context_, plan.query);
     // A relative path must lead where it will in the workspace itself.
-    const QFileInfo workspace(QString::fromStdString(link_.overview().workspace));
+    const QFileInfo workspace(QString::fromStdString(context_.overview().workspace));
     scratch_engine_ = freed_in_background(api::Engine::start(workspace.canonicalPath().toStdString()));
-    scratch_ = std::make_unique<Link>(*scratch_engine_);
+    scratch_ = std::make_unique<PanelContext>(*scratch_engine_);
     connect(&scratch_->feed, &OverviewFeed::updated, this, &Preview::show_source);
     creating_.ask(*scratch_engine_, {plan.definition}, [this](const Answer& answer) {
         if (answer.failure) return remark_on(explain_failure(*answer.failure));
@@ -73,10 +73,10 @@ void Preview::show_source() {
     if (!statement_) show_rows(*scratch_, "SUBSCRIBE " + sql_name(*shown));
 }
 
-void Preview::show_rows(Link& link, const std::string& statement) {
+void Preview::show_rows(PanelContext& context, const std::string& statement) {
     statement_ = std::make_shared<Statement>(statement);
-    connect(statement_.get(), &Statement::started, this, [this, &link](const api::Started& result) {
-        page_ = std::make_unique<ResultPage>(link, statement_, result);
+    connect(statement_.get(), &Statement::started, this, [this, &context](const api::Started& result) {
+        page_ = std::make_unique<ResultPage>(context, statement_, result);
         page_->bar().hide();
         placeholder_->hide();
         card_->layout()->addWidget(page_.get());
@@ -87,8 +87,8 @@ void Preview::show_rows(Link& link, const std::string& statement) {
             remark_on(explain_failure(statement_->failure()));
     });
     const std::shared_ptr<api::Session> session =
-        link.engine.connect(scratch_ ? api::Listing::Listed : api::Listing::Unlisted);
-    session->execute(use_working_cluster(link.overview(), "main"), [](const api::Event& /*event*/) {});
+        context.engine.connect(scratch_ ? api::Listing::Listed : api::Listing::Unlisted);
+    session->execute(use_working_cluster(context.overview(), "main"), [](const api::Event& /*event*/) {});
     statement_->start(session);
 }
 

@@ -13,7 +13,7 @@ class Preview : public QWidget {
     Q_OBJECT
 
 public:
-    explicit Preview(Link& link);
+    explicit Preview(PanelContext& context);
     ~Preview() override;
 
     void start(const PreviewPlan& plan);
@@ -29,12 +29,12 @@ signals:
 
 private:
     void show_source();
-    void show_rows(Link& link, const std::string& statement);
+    void show_rows(PanelContext& context, const std::string& statement);
     void remark_on(const Explanation& remark);
 
-    Link& link_;
+    PanelContext& context_;
     std::shared_ptr<api::Engine> scratch_engine_;
-    std::unique_ptr<Link> scratch_;
+    std::unique_ptr<PanelContext> scratch_;
     Lookup creating_;
     std::optional<QStringList> notices_;  ///< Once the source is made.
     StatementPtr statement_;

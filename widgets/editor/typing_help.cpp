@@ -34,12 +34,12 @@ bool may_be_made_earlier(SqlEditor& editor, api::TextSpan statement, const api::
 
 }  // namespace
 
-TypingHelp::TypingHelp(Link& link) : link_(link) {
+TypingHelp::TypingHelp(PanelContext& context) : context_(context) {
     pause_.setSingleShot(true);
     pause_.setInterval(std::chrono::milliseconds(600));
     connect(&pause_, &QTimer::timeout, this, &TypingHelp::check);
     listing_functions_.ask(
-        link.engine, {"SELECT name, min(signature) FROM tideline.functions GROUP BY name ORDER BY name"},
+        context.engine, {"SELECT name, min(signature) FROM tideline.functions GROUP BY name ORDER BY name"},
         [this](const Answer& answer) {
             for (const QStringList& row : answer.texts()) functions_.push_back({row[0], row[1]});
         });
@@ -70,8 +70,8 @@ void TypingHelp::offer_completions(SqlEditor& editor, bool was_asked_for) {
     span.length = std::max(span.length, caret - span.offset);
     if (span.length > kLongestAssisted) return;
 
-    Completions completions =
-        complete(script.substr(span.offset, span.length), caret - span.offset, link_.overview(), functions_);
+    Completions completions = complete(script.substr(span.offset, span.length), caret - span.offset,
+                                       context_.overview(), functions_);
     completions.start += span.offset;
     const QString typed = QString::fromUtf8(script.substr(completions.start, caret - completions.start));
     const bool follows_a_dot = completions.start > 0 && script[completions.start - 1] == '.';
@@ -89,7 +89,7 @@ void TypingHelp::check() {
     if (!span || span->length > kLongestAssisted) return;
     if (edited_->completions().isVisible()) return pause_.start();
     checking_.check(
-        link_.engine, std::string(edited_->bytes().substr(span->offset, span->length)),
+        context_.engine, std::string(edited_->bytes().substr(span->offset, span->length)),
         [this, span = *span](const Answer& answer) {
             if (edited_ && answer.failure && !may_be_made_earlier(*edited_, span, *answer.failure)) {
                 const std::string_view script = edited_->bytes();

@@ -5,7 +5,7 @@
 
 #include "bridge/lookup.h"
 #include "editor/completion.h"
-#include "time/link.h"
+#include "time/panel_context.h"
 
 namespace tideline::widgets {
 
@@ -16,7 +16,7 @@ class TypingHelp : public QObject {
     Q_OBJECT
 
 public:
-    explicit TypingHelp(Link& link);
+    explicit TypingHelp(PanelContext& context);
 
     void assist(SqlEditor& editor);
 
@@ -28,7 +28,7 @@ private:
     void offer_completions(SqlEditor& editor, bool was_asked_for);
     void check();
 
-    Link& link_;
+    PanelContext& context_;
     std::vector<Completion> functions_;
     Lookup listing_functions_;
     QPointer<SqlEditor> edited_;

@@ -86,9 +86,9 @@ void FrontierView::keyPressEvent(QKeyEvent* event) {
         case Qt::Key_Minus: return zoom(0.5);
         case Qt::Key_0: return fit();
         case Qt::Key_F: return set_following(!is_following());
-        case Qt::Key_Home: return link_.cursor.move_to(std::string(group->timeline->name), 0);
+        case Qt::Key_Home: return context_.cursor.move_to(std::string(group->timeline->name), 0);
         case Qt::Key_End:
-        case Qt::Key_Escape: return link_.cursor.release_all();
+        case Qt::Key_Escape: return context_.cursor.release_all();
         case Qt::Key_Space: return show_exact_values();
         default: Canvas::keyPressEvent(event);
     }
@@ -108,7 +108,8 @@ void FrontierView::drag_to(double x) {
         return axes_changed();
     }
     const api::Time time = time_under(*group, x);
-    link_.cursor.select_range(drag_->timeline, drag_->kind == Drag::Kind::Range ? drag_->anchor : time, time);
+    context_.cursor.select_range(drag_->timeline, drag_->kind == Drag::Kind::Range ? drag_->anchor : time,
+                                 time);
 }
 
 void FrontierView::select_neighbour(int step) {
@@ -126,7 +127,7 @@ void FrontierView::show_exact_values() {
     const auto top = selected_ ? top_of(*selected_) : std::nullopt;
     if (!top) return;
     const LaneGroup& group = *current_group();
-    const auto moment = link_.cursor.moment(group.timeline->name);
+    const auto moment = context_.cursor.moment(group.timeline->name);
     const QString text =
         lane_description(*find_object(*overview_, selected_), group.timeline->unix_milliseconds,
                          moment ? std::optional(moment->time) : std::nullopt, 1);

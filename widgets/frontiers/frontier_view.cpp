@@ -16,11 +16,11 @@ constexpr int kStatusWidth = 104;
 
 }  // namespace
 
-FrontierView::FrontierView(Link& link) : Canvas(tr("Frontier timeline")), link_(link) {
+FrontierView::FrontierView(PanelContext& context) : Canvas(tr("Frontier timeline")), context_(context) {
     viewport()->setMouseTracking(true);
     verticalScrollBar()->setSingleStep(kLaneHeight);
-    connect(&link.feed, &OverviewFeed::updated, this, &FrontierView::lay_out);
-    connect(&link.cursor, &TimeCursor::moved, this, &FrontierView::follow_cursor);
+    connect(&context.feed, &OverviewFeed::updated, this, &FrontierView::lay_out);
+    connect(&context.cursor, &TimeCursor::moved, this, &FrontierView::follow_cursor);
 }
 
 void FrontierView::select(api::Id object) {
@@ -41,7 +41,7 @@ void FrontierView::set_filter(const QString& text) {
 void FrontierView::zoom(double factor) {
     for (const LaneGroup& group : groups_) {
         const TimeScale scale = scale_of(group);
-        const auto moment = link_.cursor.moment(group.timeline->name);
+        const auto moment = context_.cursor.moment(group.timeline->name);
         double x = axis_of(group).is_following() ? scale.right() : (scale.left() + scale.right()) / 2;
         if (moment) x = scale.clamped_x(moment->time);
         axis_of(group).zoom(frame_of(group), factor, x);
@@ -72,8 +72,8 @@ void FrontierView::jump(api::Direction direction, bool extend) {
     const LaneGroup* group = current_group();
     if (group == nullptr) return;
     const bool has_lane = selected_ && top_of(*selected_);
-    link_.cursor.jump(group->timeline->name, has_lane ? std::vector{*selected_} : std::vector<api::Id>(),
-                      direction, extend);
+    context_.cursor.jump(group->timeline->name, has_lane ? std::vector{*selected_} : std::vector<api::Id>(),
+                         direction, extend);
 }
 
 TimeScale FrontierView::scale_of(const LaneGroup& group) const {
@@ -117,7 +117,7 @@ QString FrontierView::placeholder() const {
 
 void FrontierView::lay_out() {
     const bool was_empty = groups_.empty();
-    overview_ = link_.feed.latest();
+    overview_ = context_.feed.latest();
     groups_ = lay_out_lanes(*overview_, filter_);
     verticalScrollBar()->setPageStep(area().height());
     verticalScrollBar()->setRange(
@@ -130,7 +130,7 @@ void FrontierView::follow_cursor() {
     lay_out();
     QStringList places;
     for (const LaneGroup& group : groups_) {
-        const auto moment = link_.cursor.moment(group.timeline->name);
+        const auto moment = context_.cursor.moment(group.timeline->name);
         if (!moment) continue;
         places << format_time(moment->time, group.timeline->unix_milliseconds);
         const bool has_moved =
@@ -152,7 +152,7 @@ void FrontierView::axes_changed() {
 void FrontierView::paint_lanes(QPainter& painter, const QRect& exposed) const {
     for (const LaneGroup& group : groups_) {
         LanePainter(painter, group, scale_of(group), exposed.width())
-            .paint(exposed, selected_, link_.cursor.moment(group.timeline->name));
+            .paint(exposed, selected_, context_.cursor.moment(group.timeline->name));
     }
 }
 
@@ -163,7 +163,7 @@ AxisView::Frame FrontierView::frame_of(const LaneGroup& group) const {
     const api::Timeline& timeline = *group.timeline;
     api::Time history = timeline.now - group.earliest;
     if (timeline.unix_milliseconds) history = std::min(history, kMinute);
-    if (const auto moment = link_.cursor.moment(timeline.name))
+    if (const auto moment = context_.cursor.moment(timeline.name))
         history = std::max(history, timeline.now - std::min(moment->baseline(), timeline.now));
     return {timeline.now, history, timeline.unix_milliseconds, kNamesWidth,
             std::max<double>(area().width() - kStatusWidth, kNamesWidth + 1)};

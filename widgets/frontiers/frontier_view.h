@@ -4,7 +4,7 @@
 #include "frontiers/lane_layout.h"
 #include "parts/canvas.h"
 #include "parts/picture.h"
-#include "time/link.h"
+#include "time/panel_context.h"
 
 namespace tideline::widgets {
 
@@ -14,7 +14,7 @@ class FrontierView : public Canvas {
     Q_OBJECT
 
 public:
-    explicit FrontierView(Link& link);
+    explicit FrontierView(PanelContext& context);
 
     void select(api::Id object);
     void set_filter(const QString& text);
@@ -78,7 +78,7 @@ private:
     void select_neighbour(int step);
     void show_exact_values();
 
-    Link& link_;
+    PanelContext& context_;
     OverviewPtr overview_;
     QString filter_;
     std::vector<LaneGroup> groups_;

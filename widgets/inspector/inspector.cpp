@@ -11,8 +11,8 @@
 
 namespace tideline::widgets {
 
-Inspector::Inspector(Link& link)
-    : link_(link), close_(make_chip(tr("Close"))), explanations_(new QVBoxLayout) {
+Inspector::Inspector(PanelContext& context)
+    : context_(context), close_(make_chip(tr("Close"))), explanations_(new QVBoxLayout) {
     setAccessibleName(tr("Inspector"));
     title_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     for (FactList* list : {facts_, columns_}) list->setFont(ui_font(13));
@@ -34,7 +34,7 @@ Inspector::Inspector(Link& link)
     stack_in(this, {make_heading(title_, in_a_row({badge_, close_})), scroller_});
 
     connect(close_, &QToolButton::clicked, this, [this] { show_inquiry(nullptr); });
-    connect(&link.feed, &OverviewFeed::updated, this, &Inspector::refresh);
+    connect(&context.feed, &OverviewFeed::updated, this, &Inspector::refresh);
     refresh();
 }
 
@@ -62,7 +62,7 @@ Callout* Inspector::make_callout() const {
 }
 
 void Inspector::refresh() {
-    const api::Overview& overview = link_.overview();
+    const api::Overview& overview = context_.overview();
     const auto waiting = std::ranges::find_if(overview.queries, [this](const api::Query& query) {
         return query.running && waiting_session_ != 0 && query.session == waiting_session_;
     });
@@ -108,7 +108,7 @@ FactList::Facts Inspector::facts_of(const api::Object& object) const {
         {tr("Kind"), kind},
         {tr("Timeline"), object.timeline.empty() ? tr("none") : QString::fromStdString(object.timeline)}};
     if (object.frontiers) {
-        const bool clock = has_clock(link_.overview(), object.timeline);
+        const bool clock = has_clock(context_.overview(), object.timeline);
         facts.emplace_back(tr("Read frontier"), format_time(object.frontiers->since, clock));
         facts.emplace_back(tr("Write frontier"), format_time(object.frontiers->upper, clock));
     }

@@ -5,7 +5,7 @@
 #include "inspector/fact_list.h"
 #include "inspector/inquiry.h"
 #include "parts/badge.h"
-#include "time/link.h"
+#include "time/panel_context.h"
 
 class QVBoxLayout;
 
@@ -16,7 +16,7 @@ class Inspector : public QWidget {
     Q_OBJECT
 
 public:
-    explicit Inspector(Link& link);
+    explicit Inspector(PanelContext& context);
 
     void select(api::Id object);
     /// It stands until it is closed, which cancels it, or something is selected.
@@ -38,7 +38,7 @@ private:
     void show_explanations(const std::vector<Explanation>& explanations);
     FactList::Facts facts_of(const api::Object& object) const;
 
-    Link& link_;
+    PanelContext& context_;
     std::optional<api::Id> selected_;
     std::unique_ptr<Inquiry> inquiry_;
     api::Id waiting_session_ = 0;

@@ -9,13 +9,13 @@ constexpr qsizetype kUpdatesListed = 6;
 
 }  // namespace
 
-RowInquiry::RowInquiry(Link& link, const api::Started& result, const Line& line, SheetPart part)
+RowInquiry::RowInquiry(PanelContext& context, const api::Started& result, const Line& line, SheetPart part)
     : Inquiry(tr("Why did this row change?")),
-      overview_(link.feed.latest()),
+      overview_(context.feed.latest()),
       result_(result),
       line_(line),
       upstream_(upstream_of(*overview_, result.dependencies)),
-      probe_(link) {
+      probe_(context) {
     const std::size_t columns = (part == SheetPart::Rows ? row_columns(result) : result.columns).size();
     values_ = brief_values(*line.row.rows, line.row.index, columns);
     if (line.time == 0) {
@@ -27,7 +27,7 @@ RowInquiry::RowInquiry(Link& link, const api::Started& result, const Line& line,
             true);
         return;
     }
-    hold_ = link.engine.hold(result.timeline, line.time - 1, "an explanation");
+    hold_ = context.engine.hold(result.timeline, line.time - 1, "an explanation");
     connect(&probe_, &UpdateProbe::progressed, this, &RowInquiry::gather);
     probe_.start(upstream_, {line.time}, result.cluster);
     gather();

@@ -11,7 +11,7 @@ class RowInquiry : public Inquiry {
     Q_OBJECT
 
 public:
-    RowInquiry(Link& link, const api::Started& result, const Line& line, SheetPart part);
+    RowInquiry(PanelContext& context, const api::Started& result, const Line& line, SheetPart part);
 
 private:
     Explanation describe_change() const;

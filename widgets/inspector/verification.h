@@ -13,7 +13,7 @@ class Verification : public Inquiry {
     Q_OBJECT
 
 public:
-    Verification(Link& link, const std::string& statement, const ResultSource& source);
+    Verification(PanelContext& context, const std::string& statement, const ResultSource& source);
 
 private:
     Replay replay_;

@@ -13,7 +13,7 @@
 namespace tideline::widgets {
 namespace {
 
-/// Shows Markdown, but follows no link and loads no picture.
+/// Shows Markdown, but follows no context and loads no picture.
 class Prose final : public QTextBrowser {
 public:
     explicit Prose(const QString& name) {

@@ -15,10 +15,10 @@
 
 namespace tideline::widgets {
 
-ResultPage::ResultPage(Link& link, StatementPtr statement, const api::Started& result)
-    : link_(link),
+ResultPage::ResultPage(PanelContext& context, StatementPtr statement, const api::Started& result)
+    : context_(context),
       statement_(std::move(statement)),
-      source_(link, *statement_, result),
+      source_(context, *statement_, result),
       bar_(new ResultBar(source_.has_past())),
       rows_(make_table(SheetPart::Rows)),
       changes_(make_table(SheetPart::Changes)),
@@ -27,7 +27,7 @@ ResultPage::ResultPage(Link& link, StatementPtr statement, const api::Started& r
     connect_controls();
     connect(&source_, &ResultSource::changed, this, &ResultPage::refresh);
     connect(statement_.get(), &Statement::state_changed, this, &ResultPage::refresh);
-    connect(&link.feed, &OverviewFeed::updated, this, &ResultPage::follow_overview);
+    connect(&context.feed, &OverviewFeed::updated, this, &ResultPage::follow_overview);
     follow_overview();
 }
 
@@ -105,7 +105,7 @@ void ResultPage::connect_controls() {
     connect(bar_->verify, &QToolButton::clicked, this, &ResultPage::verification_requested);
     connect(bar_->pause, &QToolButton::clicked, &source_, &ResultSource::set_paused);
     connect(bar_->back, &QToolButton::clicked, this,
-            [this] { link_.cursor.release(source_.result().timeline); });
+            [this] { context_.cursor.release(source_.result().timeline); });
     connect(bar_->filter, &QLineEdit::textChanged, this,
             [this](const QString& text) { source_.arrange({source_.arrangement().key, text}); });
     connect(trouble_, &Callout::fix_chosen, this,
@@ -162,7 +162,7 @@ const api::Object* ResultPage::edited_table() const {
     if (statement_->state() != Statement::State::Live || !result.snapshot || source_.moment() ||
         source_.is_paused() || result.dependencies.size() != 1)
         return nullptr;
-    const api::Object* table = find_object(link_.overview(), result.dependencies.front());
+    const api::Object* table = find_object(context_.overview(), result.dependencies.front());
     if (table == nullptr || table->kind != api::ObjectKind::Table) return nullptr;
     const std::string& query = source_.query();
     constexpr std::size_t kLongerThanAnyName = 400;
@@ -173,9 +173,9 @@ const api::Object* ResultPage::edited_table() const {
 }
 
 void ResultPage::follow_overview() {
-    const api::Object* subscription = find_subscription(link_.overview(), statement_->session_id());
+    const api::Object* subscription = find_subscription(context_.overview(), statement_->session_id());
     stall_ = subscription != nullptr && source_.result().subscription
-                 ? explain_stall(link_.overview(), *subscription)
+                 ? explain_stall(context_.overview(), *subscription)
                  : std::nullopt;
     refresh();
 }

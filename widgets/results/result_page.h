@@ -16,7 +16,7 @@ class ResultPage : public QWidget {
 public:
     enum class View : std::uint8_t { Rows, Changes, Chart };
 
-    ResultPage(Link& link, StatementPtr statement, const api::Started& result);
+    ResultPage(PanelContext& context, StatementPtr statement, const api::Started& result);
     ~ResultPage() override;
 
     Statement& statement() const { return *statement_; }
@@ -67,7 +67,7 @@ private:
     void follow_overview();
     void refresh();
 
-    Link& link_;
+    PanelContext& context_;
     StatementPtr statement_;
     ResultSource source_;
     std::optional<Explanation> stall_;

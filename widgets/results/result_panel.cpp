@@ -64,7 +64,8 @@ protected:
     }
 };
 
-ResultPanel::ResultPanel(Link& link) : link_(link), party_(link.cursor, [this] { return travellers(); }) {
+ResultPanel::ResultPanel(PanelContext& context)
+    : context_(context), sync_(context.cursor, [this] { return synced_results(); }) {
     setHandleWidth(1);
     setChildrenCollapsible(false);
     active_ = add_pane();
@@ -139,7 +140,7 @@ ResultPane* ResultPanel::add_pane() {
     addWidget(pane);
     connect(pane, &TabStack::current_changed, this, [this, pane] {
         if (pane->tab_count() == 0) QTimer::singleShot(0, this, &ResultPanel::tidy_panes);
-        party_.regroup();
+        sync_.regroup();
         emit current_changed();
     });
     return pane;
@@ -164,7 +165,7 @@ void ResultPanel::tidy_panes() {
 }
 
 void ResultPanel::add_page(const StatementPtr& statement, const api::Started& result, bool replaces) {
-    auto* page = new ResultPage(link_, statement, result);
+    auto* page = new ResultPage(context_, statement, result);
     page->setWindowTitle(result.subscription ? subscription_title(page->source().query())
                                              : tr("Result %1").arg(++query_count_));
     connect(page, &ResultPage::pane_requested, this, [this, page] { move_to_next_pane(*page); });
@@ -184,8 +185,8 @@ void ResultPanel::add_page(const StatementPtr& statement, const api::Started& re
     emit page_added(page);
 }
 
-std::vector<TravelParty::Member> ResultPanel::travellers() const {
-    std::vector<TravelParty::Member> members;
+std::vector<TimeTravelSync::Member> ResultPanel::synced_results() const {
+    std::vector<TimeTravelSync::Member> members;
     for (ResultPage* page : pages()) {
         if (page->source().has_past())
             members.push_back({&page->source(), pane_of(page)->tabs().currentWidget() == page});

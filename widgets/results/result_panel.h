@@ -4,7 +4,7 @@
 #include <QSplitter>
 
 #include "results/result_page.h"
-#include "sheets/travel_party.h"
+#include "sheets/time_travel_sync.h"
 
 namespace tideline::widgets {
 
@@ -15,7 +15,7 @@ class ResultPanel : public QSplitter {
     Q_OBJECT
 
 public:
-    explicit ResultPanel(Link& link);
+    explicit ResultPanel(PanelContext& context);
     ~ResultPanel() override;
 
     /// The front one of the pane last used.
@@ -47,12 +47,12 @@ private:
     ResultPane* pane_of(const QWidget* inside) const;
     void tidy_panes();
     void add_page(const StatementPtr& statement, const api::Started& result, bool replaces);
-    std::vector<TravelParty::Member> travellers() const;
+    std::vector<TimeTravelSync::Member> synced_results() const;
 
-    Link& link_;
+    PanelContext& context_;
     std::vector<StatementPtr> awaited_;
     QPointer<ResultPane> active_;
-    TravelParty party_;
+    TimeTravelSync sync_;
     int query_count_ = 0;
 };
 

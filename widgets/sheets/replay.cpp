@@ -4,8 +4,8 @@
 
 namespace tideline::widgets {
 
-Replay::Replay(Link& link, const std::string& statement, api::Started result)
-    : link_(link), query_(api::query_of(statement)), result_(std::move(result)) {}
+Replay::Replay(PanelContext& context, const std::string& statement, api::Started result)
+    : context_(context), query_(api::query_of(statement)), result_(std::move(result)) {}
 
 void Replay::start(const Moment& moment, const Arrangement& arrangement, OnOutcome on_outcome) {
     const auto finish = [this, arrangement, on_outcome = std::move(on_outcome)](const Answer& answer) {
@@ -35,10 +35,10 @@ void Replay::cancel() {
 void Replay::ask(std::vector<std::string> statements, api::Time from, api::Time to,
                  Lookup::OnAnswer on_answer) {
     building_.abandon();
-    statements.push_back(use_working_cluster(link_.overview(), result_.cluster));
+    statements.push_back(use_working_cluster(context_.overview(), result_.cluster));
     statements.push_back(result_.subscription ? subscribe_between(query_, from, to, true)
                                               : query_ + " AS OF " + std::to_string(to));
-    lookup_.ask(link_.engine, statements, std::move(on_answer));
+    lookup_.ask(context_.engine, statements, std::move(on_answer));
 }
 
 void Replay::build(const Answer& answer, const Arrangement& arrangement, const OnOutcome& on_outcome) {

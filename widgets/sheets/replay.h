@@ -3,7 +3,7 @@
 #include "bridge/background.h"
 #include "bridge/lookup.h"
 #include "sheets/sheet.h"
-#include "time/link.h"
+#include "time/panel_context.h"
 
 namespace tideline::widgets {
 
@@ -16,7 +16,7 @@ public:
     };
     using OnOutcome = std::function<void(const Outcome&)>;
 
-    Replay(Link& link, const std::string& statement, api::Started result);
+    Replay(PanelContext& context, const std::string& statement, api::Started result);
 
     /// False for what has no query or no timeline, and so no past.
     bool is_possible() const { return !query_.empty() && !result_.timeline.empty() && result_.as_of; }
@@ -33,7 +33,7 @@ private:
     void ask(std::vector<std::string> statements, api::Time from, api::Time to, Lookup::OnAnswer on_answer);
     void build(const Answer& answer, const Arrangement& arrangement, const OnOutcome& on_outcome);
 
-    Link& link_;
+    PanelContext& context_;
     std::string query_;
     api::Started result_;
     Lookup lookup_;

@@ -2,11 +2,11 @@
 
 namespace tideline::widgets {
 
-ResultSource::ResultSource(Link& link, Statement& statement, const api::Started& result)
+ResultSource::ResultSource(PanelContext& context, Statement& statement, const api::Started& result)
     : result_(result),
       blank_(share_sheet(Sheet(result))),
       live_(statement, result),
-      replay_(link, statement.sql(), result) {
+      replay_(context, statement.sql(), result) {
     connect(&live_, &LiveSheet::advanced, this, [this] {
         if (!still_) emit changed();
     });

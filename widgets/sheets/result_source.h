@@ -10,7 +10,7 @@ class ResultSource : public QObject {
     Q_OBJECT
 
 public:
-    ResultSource(Link& link, Statement& statement, const api::Started& result);
+    ResultSource(PanelContext& context, Statement& statement, const api::Started& result);
 
     const api::Started& result() const { return result_; }
     const std::string& query() const { return replay_.query(); }

@@ -17,20 +17,20 @@ QString format_rate(double rate) {
 
 }  // namespace
 
-ClockControls::ClockControls(Link& link)
-    : link_(link), session_(link.engine.connect(api::Listing::Unlisted)) {}
+ClockControls::ClockControls(PanelContext& context)
+    : context_(context), session_(context.engine.connect(api::Listing::Unlisted)) {}
 
 QToolButton* ClockControls::make_rate_chip() {
     QToolButton* chip = make_menu_chip(tr("Clock rate and step"), [this](QMenu& menu) { fill_menu(menu); });
     set_chip_choice(*chip, format_rate(1));
-    connect(&link_.feed, &OverviewFeed::updated, chip, [chip](const OverviewPtr& overview) {
+    connect(&context_.feed, &OverviewFeed::updated, chip, [chip](const OverviewPtr& overview) {
         set_chip_choice(*chip, format_rate(overview->clock.rate));
     });
     return chip;
 }
 
 void ClockControls::toggle_pause() {
-    run({link_.overview().clock.frozen ? "ALTER SYSTEM SET clock = 'running'" : kFreeze});
+    run({context_.overview().clock.frozen ? "ALTER SYSTEM SET clock = 'running'" : kFreeze});
 }
 
 void ClockControls::step() {
@@ -44,7 +44,7 @@ void ClockControls::return_to_real_time() {
 void ClockControls::fill_menu(QMenu& menu) {
     for (const double rate : {0.01, 0.1, 0.25, 0.5, 1.0, 2.0, 10.0}) {
         add_choice(
-            menu, tr("Run at %1").arg(format_rate(rate)), link_.overview().clock.rate == rate,
+            menu, tr("Run at %1").arg(format_rate(rate)), context_.overview().clock.rate == rate,
             [this, rate] { run({"ALTER SYSTEM SET clock_rate = " + QString::number(rate).toStdString()}); });
     }
     menu.addSeparator();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bridge/lookup.h"
-#include "time/link.h"
+#include "time/panel_context.h"
 
 class QMenu;
 class QToolButton;
@@ -13,7 +13,7 @@ class ClockControls : public QObject {
     Q_OBJECT
 
 public:
-    explicit ClockControls(Link& link);
+    explicit ClockControls(PanelContext& context);
 
     /// A chip for the toolbar, whose menu chooses the rate and the length of a step.
     QToolButton* make_rate_chip();
@@ -29,7 +29,7 @@ private:
     void fill_menu(QMenu& menu);
     void run(const std::vector<std::string>& statements);
 
-    Link& link_;
+    PanelContext& context_;
     std::unique_ptr<api::Session> session_;
     Lookup running_;
     std::uint64_t step_milliseconds_ = 100;

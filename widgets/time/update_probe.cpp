@@ -49,11 +49,11 @@ QString Updates::listing(qsizetype most) const {
 
 void UpdateProbe::start(const std::set<api::Id>& objects, const Moment& moment, const std::string& cluster) {
     clear();
-    use_cluster_ = use_working_cluster(link_.overview(), cluster);
+    use_cluster_ = use_working_cluster(context_.overview(), cluster);
     // One that stands still would hold a turn for ever, so those that do, and their readers, come last.
     std::set<api::Id> stuck;
     std::deque<std::pair<api::Id, std::string>> last;
-    for (const api::Object& object : link_.overview().objects) {
+    for (const api::Object& object : context_.overview().objects) {
         if ((object.frontiers && object.frontiers->cause && object.frontiers->upper <= moment.time) ||
             std::ranges::any_of(object.dependencies, [&](api::Id input) { return stuck.contains(input); }))
             stuck.insert(object.id);
@@ -82,7 +82,7 @@ const Updates* UpdateProbe::updates_of(api::Id object) const {
 void UpdateProbe::ask_next(Lookup& lookup) {
     if (questions_.empty()) return;
     const auto& [id, question] = questions_.front();
-    lookup.ask(link_.engine, {use_cluster_, question}, [this, &lookup, object = id](const Answer& answer) {
+    lookup.ask(context_.engine, {use_cluster_, question}, [this, &lookup, object = id](const Answer& answer) {
         results_[object] = summarize(answer);
         ask_next(lookup);
         emit progressed();

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "bridge/lookup.h"
-#include "time/link.h"
+#include "time/panel_context.h"
 
 namespace tideline::widgets {
 
@@ -33,7 +33,7 @@ class UpdateProbe : public QObject {
     Q_OBJECT
 
 public:
-    explicit UpdateProbe(Link& link) : link_(link) {}
+    explicit UpdateProbe(PanelContext& context) : context_(context) {}
 
     /// Leaves out those that have no rows to read. Earlier results are forgotten.
     void start(const std::set<api::Id>& objects, const Moment& moment, const std::string& cluster);
@@ -49,7 +49,7 @@ signals:
 private:
     void ask_next(Lookup& lookup);
 
-    Link& link_;
+    PanelContext& context_;
     std::string use_cluster_;
     std::deque<std::pair<api::Id, std::string>> questions_;
     std::size_t asked_ = 0;

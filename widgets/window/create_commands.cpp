@@ -11,18 +11,18 @@
 
 namespace tideline::widgets {
 
-CreateCommands::CreateCommands(Link& link, MainWindow& window, WithheldSecrets& secrets,
+CreateCommands::CreateCommands(PanelContext& context, MainWindow& window, WithheldSecrets& secrets,
                                ScratchPostgres& scratch)
-    : link_(link), window_(window), secrets_(secrets) {
+    : context_(context), window_(window), secrets_(secrets) {
     using enum ActionId;
     const ActionList& actions = window.action_list();
     actions.on(NewSource, this, [this] { open_form(source_form(), {}); });
     actions.on(NewTimeline, this, [this] { open_form(timeline_form(), {}); });
     actions.on(NewCluster, this, [this] { open_form(cluster_form(), {}); });
-    actions.on(NewIndex, this, [this] { open_form(index_form(link_.overview()), selected_values()); });
-    actions.on(NewSink, this, [this] { open_form(sink_form(link_.overview()), selected_values()); });
+    actions.on(NewIndex, this, [this] { open_form(index_form(context_.overview()), selected_values()); });
+    actions.on(NewSink, this, [this] { open_form(sink_form(context_.overview()), selected_values()); });
     actions.on(ConnectPostgres, this, [this, &scratch] {
-        auto* dialog = new ConnectDialog(link_.engine, scratch, &window_);
+        auto* dialog = new ConnectDialog(context_.engine, scratch, &window_);
         dialog->setAttribute(Qt::WA_DeleteOnClose);
         connect(dialog, &QDialog::accepted, this,
                 [this, dialog] { add_script("postgres.sql", dialog->script()); });
@@ -32,7 +32,7 @@ CreateCommands::CreateCommands(Link& link, MainWindow& window, WithheldSecrets& 
 }
 
 void CreateCommands::open_form(Form form, const FormValues& initial) {
-    auto* dialog = new FormDialog(link_, std::move(form), initial, &window_);
+    auto* dialog = new FormDialog(context_, std::move(form), initial, &window_);
     connect(dialog, &QDialog::accepted, this,
             [this, dialog] { add_script(dialog->script_name(), dialog->script()); });
     dialog->open();
@@ -45,9 +45,9 @@ void CreateCommands::add_script(const QString& name, const QString& text) {
 }
 
 FormValues CreateCommands::selected_values() const {
-    const api::Object* object = find_object(link_.overview(), selected_);
+    const api::Object* object = find_object(context_.overview(), selected_);
     if (object != nullptr && object->columns.empty() && !object->dependencies.empty())
-        object = find_object(link_.overview(), object->dependencies.front());
+        object = find_object(context_.overview(), object->dependencies.front());
     FormValues values{{"cluster", "main"}};
     if (object != nullptr) values["object"] = QString::fromStdString(sql_name(*object));
     return values;

@@ -3,7 +3,7 @@
 #include "bridge/secrets.h"
 #include "dialogs/form.h"
 #include "postgres/scratch_postgres.h"
-#include "time/link.h"
+#include "time/panel_context.h"
 #include "window/main_window.h"
 
 namespace tideline::widgets {
@@ -14,7 +14,8 @@ class CreateCommands : public QObject {
 
 public:
     /// The scratch server must outlive the window, whose dialogs use it.
-    CreateCommands(Link& link, MainWindow& window, WithheldSecrets& secrets, ScratchPostgres& scratch);
+    CreateCommands(PanelContext& context, MainWindow& window, WithheldSecrets& secrets,
+                   ScratchPostgres& scratch);
 
     /// The index and sink dialogs start with this object.
     void select(api::Id object) { selected_ = object; }
@@ -25,7 +26,7 @@ private:
     FormValues selected_values() const;
     void open_dropped_file(const QString& path);
 
-    Link& link_;
+    PanelContext& context_;
     MainWindow& window_;
     WithheldSecrets& secrets_;
     std::optional<api::Id> selected_;

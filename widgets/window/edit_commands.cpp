@@ -9,8 +9,8 @@
 
 namespace tideline::widgets {
 
-EditCommands::EditCommands(Link& link, MainWindow& window)
-    : link_(link), window_(window), panels_(window.panels()), help_(link) {
+EditCommands::EditCommands(PanelContext& context, MainWindow& window)
+    : context_(context), window_(window), panels_(window.panels()), help_(context) {
     connect_file_actions();
     connect_text_actions();
     connect(panels_.editors, &EditorTabs::script_added, this, [this](SqlEditor* added) {
@@ -108,11 +108,11 @@ void EditCommands::go_to_definition() {
     std::size_t at = std::max<std::ptrdiff_t>(after - words.begin(), 1) - 1;
     if (at > 0 && words[at].span.length == 1 && !words[at].is_bare_name) --at;
 
-    const api::Object* object = object_named_at(words, at, link_.overview());
+    const api::Object* object = object_named_at(words, at, context_.overview());
     if (object != nullptr) emit object_selected(object->id);
     // A source's relations are defined by it.
     if (object != nullptr && object->kind == api::ObjectKind::Source && !object->dependencies.empty())
-        object = find_object(link_.overview(), object->dependencies.front());
+        object = find_object(context_.overview(), object->dependencies.front());
     if (panels_.editors->show_definition(object != nullptr ? QString::fromStdString(object->name)
                                                            : words[at].text))
         return;

@@ -13,7 +13,7 @@ class EditCommands : public QObject {
     Q_OBJECT
 
 public:
-    EditCommands(Link& link, MainWindow& window);
+    EditCommands(PanelContext& context, MainWindow& window);
 
     const TypingHelp& typing_help() const { return help_; }
 
@@ -31,7 +31,7 @@ private:
     SqlEditor* editor() const;
     ResultTable* focused_table() const;
 
-    Link& link_;
+    PanelContext& context_;
     MainWindow& window_;
     const Panels& panels_;
     TypingHelp help_;

@@ -6,8 +6,8 @@
 
 namespace tideline::widgets {
 
-LessonCommands::LessonCommands(Link& link, MainWindow& window, StatementQueue& queue)
-    : link_(link), window_(window), queue_(queue) {
+LessonCommands::LessonCommands(PanelContext& context, MainWindow& window, StatementQueue& queue)
+    : context_(context), window_(window), queue_(queue) {
     using enum ActionId;
     const ActionList& actions = window.action_list();
     for (const std::string& name : lessons::built_in_lessons()) {
@@ -29,7 +29,7 @@ LessonCommands::LessonCommands(Link& link, MainWindow& window, StatementQueue& q
 }
 
 void LessonCommands::start(const std::string& name, bool runs_first_step) {
-    run_ = std::make_unique<LessonRun>(lessons::load_lesson(name), link_.engine, window_, queue_,
+    run_ = std::make_unique<LessonRun>(lessons::load_lesson(name), context_.engine, window_, queue_,
                                        runs_first_step);
     name_ = name;
     // Once the window has been laid out.
@@ -37,7 +37,7 @@ void LessonCommands::start(const std::string& name, bool runs_first_step) {
 }
 
 void LessonCommands::request(const std::string& name, bool runs_first_step) try {
-    const api::Overview& overview = link_.overview();
+    const api::Overview& overview = context_.overview();
     const bool is_unused =
         overview.workspace.empty() && overview.objects.empty() && window_.panels().editors->tab_count() == 0;
     if (!run_ && is_unused) return start(name, runs_first_step);

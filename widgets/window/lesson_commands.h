@@ -1,6 +1,6 @@
 #pragma once
 
-#include "time/link.h"
+#include "time/panel_context.h"
 #include "window/lesson_run.h"
 
 namespace tideline::widgets {
@@ -10,7 +10,7 @@ class LessonCommands : public QObject {
     Q_OBJECT
 
 public:
-    LessonCommands(Link& link, MainWindow& window, StatementQueue& queue);
+    LessonCommands(PanelContext& context, MainWindow& window, StatementQueue& queue);
 
     /// In this window, whose database should be empty. `name` is a built-in lesson's, or a file's.
     /// Throws std::runtime_error if it cannot be read.
@@ -26,7 +26,7 @@ private:
     void request(const std::string& name, bool runs_first_step = false);
     void size_lesson() const;
 
-    Link& link_;
+    PanelContext& context_;
     MainWindow& window_;
     StatementQueue& queue_;
     std::string name_;

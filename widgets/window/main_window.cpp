@@ -34,7 +34,7 @@ QToolButton* chip_for(QAction* action, const QString& text) {
 
 }  // namespace
 
-MainWindow::MainWindow(Link& link, Preferences& preferences)
+MainWindow::MainWindow(PanelContext& context, Preferences& preferences)
     : preferences_(preferences),
       panels_{new EditorTabs(new Welcome(actions_, !preferences.recent_workspaces().isEmpty()),
                              preferences.drafts_folder()),
@@ -42,13 +42,13 @@ MainWindow::MainWindow(Link& link, Preferences& preferences)
               new LogView,
               new HistoryView(preferences.history_file()),
               new CatalogPanel,
-              new ResultPanel(link),
-              new FrontierView(link),
-              new DataflowPanel(link),
-              new ClustersPanel(link),
-              new Inspector(link),
-              new StatusStrip(link),
-              new WorkspaceBanner(link)} {
+              new ResultPanel(context),
+              new FrontierView(context),
+              new DataflowPanel(context),
+              new ClustersPanel(context),
+              new Inspector(context),
+              new StatusStrip(context),
+              new WorkspaceBanner(context)} {
     setWindowTitle("Tideline");
     setContentsMargins(8, 0, 8, 0);
     setDockOptions(AnimatedDocks | AllowNestedDocks);

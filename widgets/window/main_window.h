@@ -21,7 +21,7 @@ class Preferences;
 class ResultPanel;
 class StatusStrip;
 class WorkspaceBanner;
-struct Link;
+struct PanelContext;
 
 /// None of them knows another. The window owns them, and the workbench connects them.
 struct Panels {
@@ -44,7 +44,7 @@ class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
-    MainWindow(Link& link, Preferences& preferences);
+    MainWindow(PanelContext& context, Preferences& preferences);
 
     const ActionList& action_list() const { return actions_; }
     const Panels& panels() const { return panels_; }

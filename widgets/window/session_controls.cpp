@@ -24,10 +24,10 @@ QToolButton* make_setting_chip(StatementQueue& queue, const QString& setting, co
 
 }  // namespace
 
-QToolButton* make_cluster_chip(Link& link, StatementQueue& queue) {
-    return make_setting_chip(queue, "cluster", QObject::tr("Cluster"), [&link] {
+QToolButton* make_cluster_chip(PanelContext& context, StatementQueue& queue) {
+    return make_setting_chip(queue, "cluster", QObject::tr("Cluster"), [&context] {
         QStringList names;
-        for (const api::Cluster& cluster : link.overview().clusters)
+        for (const api::Cluster& cluster : context.overview().clusters)
             names << QString::fromStdString(cluster.name);
         return names;
     });

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bridge/statement_queue.h"
-#include "time/link.h"
+#include "time/panel_context.h"
 
 class QToolButton;
 
@@ -9,7 +9,7 @@ namespace tideline::widgets {
 
 // The toolbar's cluster and isolation. They show what the editor's session reports, however it was set.
 
-QToolButton* make_cluster_chip(Link& link, StatementQueue& queue);
+QToolButton* make_cluster_chip(PanelContext& context, StatementQueue& queue);
 QToolButton* make_isolation_chip(StatementQueue& queue);
 
 }  // namespace tideline::widgets

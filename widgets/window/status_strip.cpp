@@ -10,7 +10,7 @@
 
 namespace tideline::widgets {
 
-StatusStrip::StatusStrip(Link& link) : link_(link) {
+StatusStrip::StatusStrip(PanelContext& context) : context_(context) {
     auto* bar = new QProgressBar;
     bar->setAccessibleName(tr("Running"));
     bar->setRange(0, 0);
@@ -29,8 +29,8 @@ StatusStrip::StatusStrip(Link& link) : link_(link) {
     progress_->hide();
 
     connect(cancel, &QToolButton::clicked, this, &StatusStrip::cancelled);
-    connect(&link.feed, &OverviewFeed::updated, this, &StatusStrip::refresh);
-    connect(&link.cursor, &TimeCursor::moved, this, &StatusStrip::refresh);
+    connect(&context.feed, &OverviewFeed::updated, this, &StatusStrip::refresh);
+    connect(&context.cursor, &TimeCursor::moved, this, &StatusStrip::refresh);
     refresh();
 }
 
@@ -47,16 +47,16 @@ void StatusStrip::set_served_at(const QString& command) {
 
 void StatusStrip::refresh() {
     place_->set_text(describe_place());
-    place_->setToolTip(plain_tooltip(QString::fromStdString(link_.overview().workspace)));
+    place_->setToolTip(plain_tooltip(QString::fromStdString(context_.overview().workspace)));
     activity_->set_text(describe_activity());
-    const std::vector<api::Load>& loads = link_.overview().loads;
+    const std::vector<api::Load>& loads = context_.overview().loads;
     const auto load = std::ranges::find(loads, current_.slow_session.value_or(0), &api::Load::session);
     progress_text_->setText(
         load == loads.end() ? tr("Running…") : tr("Running: %1").arg(QString::fromStdString(load->progress)));
 }
 
 QString StatusStrip::describe_place() const {
-    const api::Overview& overview = link_.overview();
+    const api::Overview& overview = context_.overview();
     const QString path = QString::fromStdString(overview.workspace);
     QStringList parts{path.isEmpty() ? tr("The database is in memory")
                                      : tr("Every commit is saved in %1").arg(QFileInfo(path).fileName())};
@@ -74,10 +74,11 @@ QString StatusStrip::describe_place() const {
 }
 
 QString StatusStrip::describe_activity() const {
-    const api::Overview& overview = link_.overview();
+    const api::Overview& overview = context_.overview();
     QStringList past;
-    for (const std::string& timeline : link_.cursor.timelines_in_the_past()) {
-        const QString time = format_time(link_.cursor.moment(timeline)->time, has_clock(overview, timeline));
+    for (const std::string& timeline : context_.cursor.timelines_in_the_past()) {
+        const QString time =
+            format_time(context_.cursor.moment(timeline)->time, has_clock(overview, timeline));
         past << (overview.timelines.size() == 1
                      ? tr("shows %1").arg(time)
                      : tr("on %1 shows %2").arg(QString::fromStdString(timeline), time));

@@ -3,7 +3,7 @@
 #include <QStatusBar>
 
 #include "parts/labels.h"
-#include "time/link.h"
+#include "time/panel_context.h"
 
 class QProgressBar;
 class QToolButton;
@@ -23,7 +23,7 @@ public:
         api::TransactionStatus transaction = api::TransactionStatus::Idle;
     };
 
-    explicit StatusStrip(Link& link);
+    explicit StatusStrip(PanelContext& context);
 
     QString place_text() const { return place_->text(); }
     QString activity_text() const { return activity_->text(); }
@@ -39,7 +39,7 @@ private:
     QString describe_place() const;
     QString describe_activity() const;
 
-    Link& link_;
+    PanelContext& context_;
     Activity current_;
     QString served_at_;
     Readout* place_ = new Readout(ui_font(12), Ink::Muted);

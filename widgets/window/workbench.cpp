@@ -24,19 +24,19 @@ constexpr std::chrono::milliseconds kNoticeableWait{400};
 
 Workbench::Workbench(api::Engine& engine, const QString& settings_folder)
     : preferences_(settings_folder),
-      link_(engine),
+      context_(engine),
       queue_(engine),
-      window_(link_, preferences_),
-      clock_(link_),
-      editing_(link_, window_),
-      workspaces_(link_, window_, queue_, preferences_),
-      creating_(link_, window_, queue_.secrets(), scratch_postgres_),
-      lessons_(link_, window_, queue_),
+      window_(context_, preferences_),
+      clock_(context_),
+      editing_(context_, window_),
+      workspaces_(context_, window_, queue_, preferences_),
+      creating_(context_, window_, queue_.secrets(), scratch_postgres_),
+      lessons_(context_, window_, queue_),
       presentation_(window_),
-      memory_(link_, window_, queue_, preferences_) {
+      memory_(context_, window_, queue_, preferences_) {
     // A long sort or export must not keep the live tables' frames waiting for a thread.
     QThreadPool::globalInstance()->setMaxThreadCount(std::max(QThread::idealThreadCount(), 8));
-    window_.add_toolbar(clock_.make_rate_chip(), make_cluster_chip(link_, queue_),
+    window_.add_toolbar(clock_.make_rate_chip(), make_cluster_chip(context_, queue_),
                         make_isolation_chip(queue_));
     connect_engine();
     connect_panels();
@@ -52,14 +52,14 @@ Workbench::~Workbench() {
 }
 
 void Workbench::connect_engine() {
-    connect(&link_.feed, &OverviewFeed::updated, this, &Workbench::follow_overview);
-    connect(&link_.cursor, &TimeCursor::moved, this, &Workbench::update_actions);
-    connect(&link_.cursor, &TimeCursor::found_no_earlier_change, this,
+    connect(&context_.feed, &OverviewFeed::updated, this, &Workbench::follow_overview);
+    connect(&context_.cursor, &TimeCursor::moved, this, &Workbench::update_actions);
+    connect(&context_.cursor, &TimeCursor::found_no_earlier_change, this,
             [this] { panels().log->add_notice(tr("No earlier change is kept")); });
     connect(&queue_, &StatementQueue::starting, this, &Workbench::follow_statement);
     connect(&queue_, &StatementQueue::busy_changed, this, &Workbench::update_actions);
     connect(&clock_, &ClockControls::failed, panels().log, &LogView::add_problem);
-    window_.may_close = [this] { return await_sinks(link_.engine, window_); };
+    window_.may_close = [this] { return await_sinks(context_.engine, window_); };
 }
 
 void Workbench::connect_panels() {
@@ -92,7 +92,7 @@ void Workbench::connect_page(ResultPage* page) {
     connect(page, &ResultPage::verification_requested, this, [this, page] { verify(*page); });
     connect(page, &ResultPage::explanation_requested, this, [this, page](const Line& line, SheetPart part) {
         panels().inspector->show_inquiry(
-            std::make_unique<RowInquiry>(link_, page->source().result(), line, part));
+            std::make_unique<RowInquiry>(context_, page->source().result(), line, part));
         window_.reveal(panels().inspector);
     });
     connect(page, &ResultPage::reported, this, [log = panels().log](bool succeeded, const QString& message) {
@@ -111,7 +111,7 @@ void Workbench::connect_run_actions() {
     actions.on(MoveResult, this, [results] { results->move_to_next_pane(*results->current()); });
     actions.on(CloseResult, results, &ResultPanel::close_current_tab);
     actions.on(ExportResult, this, [results] { results->current()->choose_and_export(); });
-    actions.on(ExportDefinitions, this, [this] { (new ExportDialog(link_, &window_))->show(); });
+    actions.on(ExportDefinitions, this, [this] { (new ExportDialog(context_, &window_))->show(); });
     actions.on(Quit, &window_, &QWidget::close);
 }
 
@@ -124,7 +124,7 @@ void Workbench::connect_time_actions() {
     actions.on(RealTime, &clock_, &ClockControls::return_to_real_time);
     actions.on(PreviousChange, this, [this] { jump(api::Direction::Earlier); });
     actions.on(NextChange, this, [this] { jump(api::Direction::Later); });
-    actions.on(BackToLive, &link_.cursor, &TimeCursor::release_all);
+    actions.on(BackToLive, &context_.cursor, &TimeCursor::release_all);
     actions.on(ZoomIn, this, [frontiers] { frontiers->zoom(2); });
     actions.on(ZoomOut, this, [frontiers] { frontiers->zoom(0.5); });
     actions.on(ZoomToFit, frontiers, &FrontierView::fit);
@@ -208,7 +208,7 @@ void Workbench::update_actions() {
     actions.enable({Stop}, queue_.is_working() || (result != nullptr && result->can_stop()));
     actions.enable({CloseResult, ExportResult, Verify}, result != nullptr);
     actions.enable({MoveResult}, panels().results->tab_count() > 1);
-    actions.enable({BackToLive}, !link_.cursor.timelines_in_the_past().empty());
+    actions.enable({BackToLive}, !context_.cursor.timelines_in_the_past().empty());
     const auto slow_session = is_slow ? std::optional(slow_statement_->session_id()) : std::nullopt;
     panels().status->set_activity({panels().results->live_count(), slow_session, queue_.transaction()});
     panels().inspector->set_waiting_session(slow_session.value_or(0));
@@ -216,7 +216,8 @@ void Workbench::update_actions() {
 
 void Workbench::select(api::Id object) {
     selected_ = object;
-    if (const api::Object* found = find_object(link_.overview(), object)) selected_name_ = sql_name(*found);
+    if (const api::Object* found = find_object(context_.overview(), object))
+        selected_name_ = sql_name(*found);
     panels().catalog->select(object);
     panels().frontiers->select(object);
     panels().dataflow->select(object);
@@ -244,14 +245,14 @@ void Workbench::stop() {
 
 void Workbench::apply(const Fix& fix) {
     if (fix.statement.empty())
-        link_.cursor.release_all();
+        context_.cursor.release_all();
     else
         run_aside(fix.statement);
 }
 
 void Workbench::verify(const ResultPage& page) {
     panels().inspector->show_inquiry(
-        std::make_unique<Verification>(link_, page.statement().sql(), page.source()));
+        std::make_unique<Verification>(context_, page.statement().sql(), page.source()));
     window_.reveal(panels().inspector);
 }
 
@@ -261,13 +262,15 @@ void Workbench::jump(api::Direction direction) {
     if (page == nullptr || !page->source().has_past() || !page->isAncestorOf(window_.focusWidget()))
         return panels().frontiers->jump(direction, false);
     const api::Started& result = page->source().result();
-    const api::Object* lane =
-        result.subscription ? find_subscription(link_.overview(), page->statement().session_id()) : nullptr;
+    const api::Object* lane = result.subscription
+                                  ? find_subscription(context_.overview(), page->statement().session_id())
+                                  : nullptr;
     // A subscription knows of no change before its snapshot, but what it reads may.
-    const api::Time from = link_.cursor.moment(result.timeline).value_or(Moment{api::kEndOfTime}).time;
+    const api::Time from = context_.cursor.moment(result.timeline).value_or(Moment{api::kEndOfTime}).time;
     const bool knows = lane != nullptr &&
                        (direction == api::Direction::Later ? from >= *result.as_of : from > *result.as_of);
-    link_.cursor.jump(result.timeline, knows ? std::vector{lane->id} : result.dependencies, direction, false);
+    context_.cursor.jump(result.timeline, knows ? std::vector{lane->id} : result.dependencies, direction,
+                         false);
 }
 
 void Workbench::export_picture(const QString& name, const std::function<Picture()>& take) {
@@ -287,7 +290,7 @@ void Workbench::open_palette() {
         commands.push_back({action->text().remove('&'), action->shortcut().toString(QKeySequence::NativeText),
                             [chosen = action] { chosen->trigger(); }});
     }
-    for (const api::Object& object : link_.overview().objects) {
+    for (const api::Object& object : context_.overview().objects) {
         if (object.columns.empty()) continue;
         commands.push_back({tr("Subscribe to %1").arg(display_name(object)), format_kind(object.kind),
                             [this, sql = "SUBSCRIBE " + sql_name(object)] { run_aside(sql); }});

@@ -26,8 +26,8 @@ public:
 
     MainWindow& window() { return window_; }
     const Panels& panels() const { return window_.panels(); }
-    Link& link() { return link_; }
-    const OverviewFeed& feed() const { return link_.feed; }
+    PanelContext& context() { return context_; }
+    const OverviewFeed& feed() const { return context_.feed; }
     StatementQueue& queue() { return queue_; }
     WorkspaceCommands& workspaces() { return workspaces_; }
     const EditCommands& editing() const { return editing_; }
@@ -56,7 +56,7 @@ private:
     void open_palette();
 
     Preferences preferences_;
-    Link link_;
+    PanelContext context_;
     StatementQueue queue_;
     ScratchPostgres scratch_postgres_;
     MainWindow window_;

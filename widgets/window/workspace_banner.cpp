@@ -28,7 +28,7 @@ QString as_lines(const std::vector<std::string>& texts) {
 
 }  // namespace
 
-WorkspaceBanner::WorkspaceBanner(const Link& link)
+WorkspaceBanner::WorkspaceBanner(const PanelContext& context)
     : reaches_(make_text_view(tr("What it would touch"), code_font(12))) {
     setObjectName("banner");
     setMovable(false);
@@ -44,7 +44,7 @@ WorkspaceBanner::WorkspaceBanner(const Link& link)
     warning_->hide();
     hide();
     connect(warning_, &Callout::fix_chosen, warning_, &QWidget::hide);
-    connect(&link.feed, &OverviewFeed::updated, this,
+    connect(&context.feed, &OverviewFeed::updated, this,
             [this](const OverviewPtr& overview) { follow(*overview); });
 }
 

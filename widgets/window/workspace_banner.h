@@ -3,7 +3,7 @@
 #include <QToolBar>
 
 #include "parts/callout.h"
-#include "time/link.h"
+#include "time/panel_context.h"
 
 class QPlainTextEdit;
 
@@ -14,7 +14,7 @@ class WorkspaceBanner : public QToolBar {
     Q_OBJECT
 
 public:
-    explicit WorkspaceBanner(const Link& link);
+    explicit WorkspaceBanner(const PanelContext& context);
 
 signals:
     void statement_requested(const std::string& sql);

@@ -20,9 +20,9 @@ QString for_a_shell(QString word) {
 
 }  // namespace
 
-WorkspaceCommands::WorkspaceCommands(Link& link, MainWindow& window, StatementQueue& queue,
+WorkspaceCommands::WorkspaceCommands(PanelContext& context, MainWindow& window, StatementQueue& queue,
                                      Preferences& preferences)
-    : link_(link), window_(window), queue_(queue), preferences_(preferences) {
+    : context_(context), window_(window), queue_(queue), preferences_(preferences) {
     using enum ActionId;
     const ActionList& actions = window.action_list();
     actions.on(NewWorkspace, this, [this] {
@@ -43,7 +43,7 @@ WorkspaceCommands::WorkspaceCommands(Link& link, MainWindow& window, StatementQu
     });
     actions.on(Serve, this, &WorkspaceCommands::serve);
     connect(actions[RecentWorkspaces]->menu(), &QMenu::aboutToShow, this, &WorkspaceCommands::list_recent);
-    connect(&link.feed, &OverviewFeed::updated, this, &WorkspaceCommands::follow_overview);
+    connect(&context.feed, &OverviewFeed::updated, this, &WorkspaceCommands::follow_overview);
 }
 
 void WorkspaceCommands::save_as(const QString& path) {
@@ -69,8 +69,8 @@ void WorkspaceCommands::list_recent() {
 }
 
 void WorkspaceCommands::follow_overview() {
-    if (path_ == link_.overview().workspace) return;
-    path_ = link_.overview().workspace;
+    if (path_ == context_.overview().workspace) return;
+    path_ = context_.overview().workspace;
     const QString path = QString::fromStdString(path_);
     preferences_.note_workspace(path);
     window_.setWindowTitle(QFileInfo(path).fileName() + " – Tideline");
@@ -86,7 +86,7 @@ void WorkspaceCommands::serve(bool on) {
                                ? QDir::tempPath()
                                : qEnvironmentVariable("XDG_RUNTIME_DIR");
     try {
-        server_ = link_.engine.serve(folder.toStdString());
+        server_ = context_.engine.serve(folder.toStdString());
         const QString command = "psql -h " + for_a_shell(folder) + " -p 6875";
         panels.status->set_served_at(command);
         panels.log->add_success(tr("Connect with: %1").arg(command));

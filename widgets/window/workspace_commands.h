@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bridge/statement_queue.h"
-#include "time/link.h"
+#include "time/panel_context.h"
 #include "window/main_window.h"
 
 namespace tideline::widgets {
@@ -11,7 +11,8 @@ class WorkspaceCommands : public QObject {
     Q_OBJECT
 
 public:
-    WorkspaceCommands(Link& link, MainWindow& window, StatementQueue& queue, Preferences& preferences);
+    WorkspaceCommands(PanelContext& context, MainWindow& window, StatementQueue& queue,
+                      Preferences& preferences);
 
     void save_as(const QString& path);
 
@@ -25,7 +26,7 @@ private:
     void follow_overview();
     void serve(bool on);
 
-    Link& link_;
+    PanelContext& context_;
     MainWindow& window_;
     StatementQueue& queue_;
     Preferences& preferences_;

@@ -6,7 +6,7 @@
 
 namespace tideline::widgets {
 
-WorkspaceMemory::WorkspaceMemory(Link& link, MainWindow& window, StatementQueue& queue,
+WorkspaceMemory::WorkspaceMemory(PanelContext& context, MainWindow& window, StatementQueue& queue,
                                  Preferences& preferences)
     : panels_(window.panels()), queue_(queue), preferences_(preferences) {
     soon_.setSingleShot(true);
@@ -19,7 +19,7 @@ WorkspaceMemory::WorkspaceMemory(Link& link, MainWindow& window, StatementQueue&
     });
     connect(panels_.editors, &EditorTabs::current_changed, this, note_soon);
     connect(panels_.editors, &EditorTabs::file_saved, this, note_soon);
-    connect(&link.feed, &OverviewFeed::updated, this, &WorkspaceMemory::follow_overview);
+    connect(&context.feed, &OverviewFeed::updated, this, &WorkspaceMemory::follow_overview);
 }
 
 void WorkspaceMemory::follow_overview(const OverviewPtr& overview) {

@@ -3,7 +3,7 @@
 #include <QTimer>
 
 #include "bridge/statement_queue.h"
-#include "time/link.h"
+#include "time/panel_context.h"
 #include "window/main_window.h"
 #include "window/preferences.h"
 
@@ -12,7 +12,8 @@ namespace tideline::widgets {
 /// Notes a workspace's open scripts and live tables as they change, and brings them back when it is opened.
 class WorkspaceMemory : public QObject {
 public:
-    WorkspaceMemory(Link& link, MainWindow& window, StatementQueue& queue, Preferences& preferences);
+    WorkspaceMemory(PanelContext& context, MainWindow& window, StatementQueue& queue,
+                    Preferences& preferences);
 
 private:
     void follow_overview(const OverviewPtr& overview);

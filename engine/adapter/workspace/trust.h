@@ -8,8 +8,8 @@
 #include <set>
 
 #include "core/file_status.h"
-#include "core/secrets.h"
 #include "storage/file/contents.h"
+#include "storage/secret_store.h"
 
 namespace tideline::adapter {
 

@@ -8,10 +8,10 @@ namespace {
 
 class ExchangeRows final : public Operator {
 public:
-    ExchangeRows(const plan::Exchange& exchange, const Site& site)
+    ExchangeRows(const plan::Exchange& exchange, const OperatorContext& context)
         : to_all_(exchange.to_all),
-          router_(site.input, exchange.key, site.team.size),
-          channel_(*site.channel) {}
+          router_(context.input, exchange.key, context.group.size),
+          channel_(*context.channel) {}
 
     Emissions consume(std::size_t /*port*/, Chunk chunk, Step& /*step*/) override {
         channel_.rows_in_flight += chunk.size();
@@ -41,8 +41,8 @@ private:
 
 }  // namespace
 
-OperatorPtr make_operator(const plan::Exchange& exchange, const Site& site) {
-    return std::make_unique<ExchangeRows>(exchange, site);
+OperatorPtr make_operator(const plan::Exchange& exchange, const OperatorContext& context) {
+    return std::make_unique<ExchangeRows>(exchange, context);
 }
 
 }  // namespace tideline::compute

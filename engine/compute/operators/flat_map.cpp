@@ -9,8 +9,8 @@ namespace {
 
 class FlatMapRows final : public Operator {
 public:
-    FlatMapRows(const plan::FlatMap& flat_map, const Site& site)
-        : plan_(flat_map), long_rows_(site.input), held_(site.input), out_(site.output) {
+    FlatMapRows(const plan::FlatMap& flat_map, const OperatorContext& context)
+        : plan_(flat_map), long_rows_(context.input), held_(context.input), out_(context.output) {
         for (const plan::TableCall& call : flat_map.calls) {
             std::vector<Type> types;
             for (const expr::ExprPtr& argument : call.arguments) {
@@ -136,8 +136,8 @@ private:
 
 }  // namespace
 
-OperatorPtr make_operator(const plan::FlatMap& flat_map, const Site& site) {
-    return std::make_unique<FlatMapRows>(flat_map, site);
+OperatorPtr make_operator(const plan::FlatMap& flat_map, const OperatorContext& context) {
+    return std::make_unique<FlatMapRows>(flat_map, context);
 }
 
 }  // namespace tideline::compute

@@ -11,8 +11,8 @@ namespace {
 
 class IterateRows final : public Operator {
 public:
-    IterateRows(const plan::Iterate& iterate, const Site& site)
-        : limit_(iterate.iteration_limit), types_(site.output), arriving_(types_), out_(types_) {
+    IterateRows(const plan::Iterate& iterate, const OperatorContext& context)
+        : limit_(iterate.iteration_limit), types_(context.output), arriving_(types_), out_(types_) {
         if (iterate.distinct_key)
             derivations_.emplace(types_, *iterate.distinct_key, std::vector{SortKey{0}});
     }
@@ -127,8 +127,8 @@ private:
 
 }  // namespace
 
-OperatorPtr make_operator(const plan::Iterate& iterate, const Site& site) {
-    return std::make_unique<IterateRows>(iterate, site);
+OperatorPtr make_operator(const plan::Iterate& iterate, const OperatorContext& context) {
+    return std::make_unique<IterateRows>(iterate, context);
 }
 
 }  // namespace tideline::compute

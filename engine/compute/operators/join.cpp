@@ -16,16 +16,16 @@ namespace {
 
 class JoinRows final : public Operator {
 public:
-    JoinRows(const plan::Join& join, const Site& site)
+    JoinRows(const plan::Join& join, const OperatorContext& context)
         : plan_(join),
-          left_(join.left, 0, site.indexes),
-          right_(join.right, join.left.columns.size(), site.indexes),
+          left_(join.left, 0, context.indexes),
+          right_(join.right, join.left.columns.size(), context.indexes),
           filter_(join.filters),
           pairs_(both_types(join)),
-          out_(site.output) {
+          out_(context.output) {
         for (JoinSide* side : {&left_, &right_}) {
             if (side->shared) continue;
-            side->last_feeder = site.last_feeders[ports_.size()];
+            side->last_feeder = context.last_feeders[ports_.size()];
             ports_.push_back(side);
         }
         std::set<std::uint32_t> used(join.outputs.begin(), join.outputs.end());
@@ -193,8 +193,8 @@ private:
 
 }  // namespace
 
-OperatorPtr make_operator(const plan::Join& join, const Site& site) {
-    return std::make_unique<JoinRows>(join, site);
+OperatorPtr make_operator(const plan::Join& join, const OperatorContext& context) {
+    return std::make_unique<JoinRows>(join, context);
 }
 
 }  // namespace tideline::compute

@@ -34,8 +34,8 @@ private:
 /// the net input of its one time, and maps that a copy at a time.
 class MapRandomly final : public MapRows {
 public:
-    MapRandomly(const plan::Map& map, const Site& site)
-        : MapRows(map), input_(site.input), counted_(site.input), copies_(site.input) {}
+    MapRandomly(const plan::Map& map, const OperatorContext& context)
+        : MapRows(map), input_(context.input), counted_(context.input), copies_(context.input) {}
 
     Emissions consume(std::size_t /*port*/, Chunk chunk, Step& /*step*/) override {
         input_.add(chunk);
@@ -75,7 +75,7 @@ public:
 
 class RepeatRows final : public Operator {
 public:
-    explicit RepeatRows(const Site& site) : out_(site.output) {}
+    explicit RepeatRows(const OperatorContext& context) : out_(context.output) {}
 
     Emissions consume(std::size_t /*port*/, Chunk chunk, Step& /*step*/) override {
         const Word* copies = chunk.columns.back()->words();
@@ -98,21 +98,21 @@ private:
 
 }  // namespace
 
-OperatorPtr make_operator(const plan::Map& map, const Site& site) {
-    if (map.is_random()) return std::make_unique<MapRandomly>(map, site);
+OperatorPtr make_operator(const plan::Map& map, const OperatorContext& context) {
+    if (map.is_random()) return std::make_unique<MapRandomly>(map, context);
     return std::make_unique<MapRows>(map);
 }
 
-OperatorPtr make_operator(const plan::Union& /*concatenation*/, const Site& /*site*/) {
+OperatorPtr make_operator(const plan::Union& /*concatenation*/, const OperatorContext& /*context*/) {
     return std::make_unique<PassRows>();
 }
 
-OperatorPtr make_operator(const plan::Feedback& /*feedback*/, const Site& /*site*/) {
+OperatorPtr make_operator(const plan::Feedback& /*feedback*/, const OperatorContext& /*context*/) {
     return std::make_unique<PassRows>();
 }
 
-OperatorPtr make_operator(const plan::Repeat& /*repeat*/, const Site& site) {
-    return std::make_unique<RepeatRows>(site);
+OperatorPtr make_operator(const plan::Repeat& /*repeat*/, const OperatorContext& context) {
+    return std::make_unique<RepeatRows>(context);
 }
 
 }  // namespace tideline::compute

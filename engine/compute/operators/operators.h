@@ -13,7 +13,7 @@ namespace tideline::compute {
 using InputQueue = std::deque<Delta>;
 
 /// Where a node stands in its dataflow.
-struct Site {
+struct OperatorContext {
     std::vector<Type> input;  ///< Of the first input.
     std::vector<Type> output;
     /// For each input, the last node that can affect it.
@@ -21,23 +21,23 @@ struct Site {
     const SharedArrangements& indexes;
     /// Gives a queue that will be fed with a collection's updates.
     std::function<InputQueue&(ObjectId)> open_input;
-    const Team& team;
+    const WorkerGroup& group;
     Channel* channel = nullptr;  ///< For an exchange.
 };
 
-OperatorPtr make_operator(const plan::Constant& constant, const Site& site);
-OperatorPtr make_operator(const plan::Scan& scan, const Site& site);
-OperatorPtr make_operator(const plan::Map& map, const Site& site);
-OperatorPtr make_operator(const plan::TemporalFilter& filter, const Site& site);
-OperatorPtr make_operator(const plan::FlatMap& flat_map, const Site& site);
-OperatorPtr make_operator(const plan::Join& join, const Site& site);
-OperatorPtr make_operator(const plan::Reduce& reduce, const Site& site);
-OperatorPtr make_operator(const plan::TopK& top, const Site& site);
-OperatorPtr make_operator(const plan::Window& window, const Site& site);
-OperatorPtr make_operator(const plan::Union& concatenation, const Site& site);
-OperatorPtr make_operator(const plan::Repeat& repeat, const Site& site);
-OperatorPtr make_operator(const plan::Iterate& iterate, const Site& site);
-OperatorPtr make_operator(const plan::Feedback& feedback, const Site& site);
-OperatorPtr make_operator(const plan::Exchange& exchange, const Site& site);
+OperatorPtr make_operator(const plan::Constant& constant, const OperatorContext& context);
+OperatorPtr make_operator(const plan::Scan& scan, const OperatorContext& context);
+OperatorPtr make_operator(const plan::Map& map, const OperatorContext& context);
+OperatorPtr make_operator(const plan::TemporalFilter& filter, const OperatorContext& context);
+OperatorPtr make_operator(const plan::FlatMap& flat_map, const OperatorContext& context);
+OperatorPtr make_operator(const plan::Join& join, const OperatorContext& context);
+OperatorPtr make_operator(const plan::Reduce& reduce, const OperatorContext& context);
+OperatorPtr make_operator(const plan::TopK& top, const OperatorContext& context);
+OperatorPtr make_operator(const plan::Window& window, const OperatorContext& context);
+OperatorPtr make_operator(const plan::Union& concatenation, const OperatorContext& context);
+OperatorPtr make_operator(const plan::Repeat& repeat, const OperatorContext& context);
+OperatorPtr make_operator(const plan::Iterate& iterate, const OperatorContext& context);
+OperatorPtr make_operator(const plan::Feedback& feedback, const OperatorContext& context);
+OperatorPtr make_operator(const plan::Exchange& exchange, const OperatorContext& context);
 
 }  // namespace tideline::compute

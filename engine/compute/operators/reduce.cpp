@@ -10,15 +10,15 @@ namespace {
 
 class ReduceRows final : public Operator {
 public:
-    ReduceRows(const plan::Reduce& reduce, const Site& site)
+    ReduceRows(const plan::Reduce& reduce, const OperatorContext& context)
         : key_(reduce.key),
-          is_total_(reduce.key.empty() && !reduce.is_distinct && site.team.worker == 0),
-          groups_(choose_types(site.input, key_)),
-          packed_(choose_types(site.input, key_)),
-          before_{make_columns(std::span(site.output).subspan(key_.size()))},
+          is_total_(reduce.key.empty() && !reduce.is_distinct && context.group.worker == 0),
+          groups_(choose_types(context.input, key_)),
+          packed_(choose_types(context.input, key_)),
+          before_{make_columns(std::span(context.output).subspan(key_.size()))},
           after_(before_),
-          out_(site.output) {
-        for (const plan::Aggregate& call : reduce.aggregates) aggregators_.emplace_back(call, site.input);
+          out_(context.output) {
+        for (const plan::Aggregate& call : reduce.aggregates) aggregators_.emplace_back(call, context.input);
         if (!is_total_) return;
         // The one group exists from the start, though nothing has been said about it yet.
         packed_.pack(ColumnRefs{}, 1);
@@ -194,8 +194,8 @@ private:
 
 }  // namespace
 
-OperatorPtr make_operator(const plan::Reduce& reduce, const Site& site) {
-    return std::make_unique<ReduceRows>(reduce, site);
+OperatorPtr make_operator(const plan::Reduce& reduce, const OperatorContext& context) {
+    return std::make_unique<ReduceRows>(reduce, context);
 }
 
 }  // namespace tideline::compute

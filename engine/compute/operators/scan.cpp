@@ -12,32 +12,33 @@ class Leaf : public Operator {
 };
 
 /// Every worker sees all of an input's blocks, and passes on those that it is dealt.
-bool is_dealt(const Team& team, std::size_t block) {
-    return block % team.size == team.worker;
+bool is_dealt(const WorkerGroup& group, std::size_t block) {
+    return block % group.size == group.worker;
 }
 
 class ConstantRows final : public Leaf {
 public:
-    ConstantRows(const plan::Constant& constant, const Site& site) : rows_(constant.rows), team_(site.team) {}
+    ConstantRows(const plan::Constant& constant, const OperatorContext& context)
+        : rows_(constant.rows), group_(context.group) {}
 
     Emissions complete(Step& /*step*/) override {
         for (std::size_t i = 0; i < rows_.size(); ++i) {
-            if (is_dealt(team_, i)) co_yield rows_[i]->chunk();
+            if (is_dealt(group_, i)) co_yield rows_[i]->chunk();
         }
     }
 
 private:
     const Blocks& rows_;
-    const Team& team_;
+    const WorkerGroup& group_;
 };
 
 class CollectionScan final : public Leaf {
 public:
-    CollectionScan(const plan::Scan& scan, const Site& site)
+    CollectionScan(const plan::Scan& scan, const OperatorContext& context)
         : chosen_(scan.columns),
-          types_(site.output),
-          queue_(site.open_input(scan.object)),
-          team_(site.team) {}
+          types_(context.output),
+          queue_(context.open_input(scan.object)),
+          group_(context.group) {}
 
     bool keeps_time() const override { return true; }
     Time next_time() const override { return queue_.empty() ? kEndOfTime : queue_.front().time; }
@@ -46,10 +47,10 @@ public:
         if (next_time() != step.time) co_return;
         const Delta delta = std::move(queue_.front());
         queue_.pop_front();
-        if (team_.worker == 0) step.errors.add(delta.errors);
+        if (group_.worker == 0) step.errors.add(delta.errors);
         if (!step.is_first) {
             for (std::size_t i = 0; i < delta.blocks.size(); ++i) {
-                if (is_dealt(team_, i)) co_yield project(*delta.blocks[i]);
+                if (is_dealt(group_, i)) co_yield project(*delta.blocks[i]);
             }
             co_return;
         }
@@ -61,7 +62,7 @@ public:
         }
         for (std::size_t i = 0; i < delta.blocks.size(); ++i) {
             const Chunk left = retractions.filter(project(*delta.blocks[i]));
-            co_yield is_dealt(team_, i) ? left : Chunk{};
+            co_yield is_dealt(group_, i) ? left : Chunk{};
         }
     }
 
@@ -75,14 +76,14 @@ private:
     const plan::Columns& chosen_;
     std::vector<Type> types_;
     InputQueue& queue_;
-    const Team& team_;
+    const WorkerGroup& group_;
     std::vector<const Column*> columns_;
 };
 
 class IndexScan final : public Leaf {
 public:
-    IndexScan(const plan::Scan& scan, const Site& site)
-        : reader_(site.indexes.at(scan.object), site.output, scan.columns) {}
+    IndexScan(const plan::Scan& scan, const OperatorContext& context)
+        : reader_(context.indexes.at(scan.object), context.output, scan.columns) {}
 
     bool keeps_time() const override { return true; }
     Time next_time() const override { return reader_.next_time(); }
@@ -94,13 +95,13 @@ private:
 
 }  // namespace
 
-OperatorPtr make_operator(const plan::Constant& constant, const Site& site) {
-    return std::make_unique<ConstantRows>(constant, site);
+OperatorPtr make_operator(const plan::Constant& constant, const OperatorContext& context) {
+    return std::make_unique<ConstantRows>(constant, context);
 }
 
-OperatorPtr make_operator(const plan::Scan& scan, const Site& site) {
-    if (scan.is_index) return std::make_unique<IndexScan>(scan, site);
-    return std::make_unique<CollectionScan>(scan, site);
+OperatorPtr make_operator(const plan::Scan& scan, const OperatorContext& context) {
+    if (scan.is_index) return std::make_unique<IndexScan>(scan, context);
+    return std::make_unique<CollectionScan>(scan, context);
 }
 
 }  // namespace tideline::compute

@@ -14,19 +14,19 @@ namespace {
 
 class FilterByTime final : public Operator {
 public:
-    FilterByTime(const plan::TemporalFilter& filter, const Site& site)
-        : width_(static_cast<std::uint32_t>(site.input.size())),
+    FilterByTime(const plan::TemporalFilter& filter, const OperatorContext& context)
+        : width_(static_cast<std::uint32_t>(context.input.size())),
           condition_(expr::rewrite(filter.condition,
                                    [&](const expr::ExprPtr& node) {
                                        return node->is(expr::Kind::Now) ? expr::column(width_, node->type)
                                                                         : nullptr;
                                    })),
           boundaries_(make_evaluators(filter.boundaries)),
-          queued_(with_time(site.input)),
-          packed_(with_time(site.input)),
-          probes_(with_time(site.input)),
-          future_(with_time(site.input)),
-          out_(site.output) {}
+          queued_(with_time(context.input)),
+          packed_(with_time(context.input)),
+          probes_(with_time(context.input)),
+          future_(with_time(context.input)),
+          out_(context.output) {}
 
     bool keeps_time() const override { return true; }
     Time next_time() const override {
@@ -159,8 +159,8 @@ private:
 
 }  // namespace
 
-OperatorPtr make_operator(const plan::TemporalFilter& filter, const Site& site) {
-    return std::make_unique<FilterByTime>(filter, site);
+OperatorPtr make_operator(const plan::TemporalFilter& filter, const OperatorContext& context) {
+    return std::make_unique<FilterByTime>(filter, context);
 }
 
 }  // namespace tideline::compute

@@ -9,8 +9,8 @@ namespace {
 
 class TopRows final : public Operator {
 public:
-    TopRows(const plan::TopK& top, const Site& site)
-        : rows_(site.input, top.key, top.order), out_(site.output) {
+    TopRows(const plan::TopK& top, const OperatorContext& context)
+        : rows_(context.input, top.key, top.order), out_(context.output) {
         constexpr Diff kAll = std::numeric_limits<Diff>::max();
         cuts_.push_back({top.offset + std::min(top.limit.value_or(kAll), kAll - top.offset), 1});
         if (top.offset > 0) cuts_.push_back({top.offset, -1});
@@ -103,8 +103,8 @@ private:
 
 }  // namespace
 
-OperatorPtr make_operator(const plan::TopK& top, const Site& site) {
-    return std::make_unique<TopRows>(top, site);
+OperatorPtr make_operator(const plan::TopK& top, const OperatorContext& context) {
+    return std::make_unique<TopRows>(top, context);
 }
 
 }  // namespace tideline::compute

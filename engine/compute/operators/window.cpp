@@ -16,14 +16,14 @@ namespace {
 
 class WindowRows final : public Operator {
 public:
-    WindowRows(const plan::Window& window, const Site& site)
+    WindowRows(const plan::Window& window, const OperatorContext& context)
         : plan_(window),
-          types_(site.input),
+          types_(context.input),
           reach_(reach_of(window.calls)),
-          rows_(site.input, window.key, window.order),
-          slice_(window, site.input, site.output),
-          difference_(site.output),
-          out_(site.output) {}
+          rows_(context.input, window.key, window.order),
+          slice_(window, context.input, context.output),
+          difference_(context.output),
+          out_(context.output) {}
 
     Emissions consume(std::size_t /*port*/, Chunk chunk, Step& /*step*/) override {
         rows_.absorb(chunk);
@@ -189,8 +189,8 @@ private:
 
 }  // namespace
 
-OperatorPtr make_operator(const plan::Window& window, const Site& site) {
-    return std::make_unique<WindowRows>(window, site);
+OperatorPtr make_operator(const plan::Window& window, const OperatorContext& context) {
+    return std::make_unique<WindowRows>(window, context);
 }
 
 }  // namespace tideline::compute

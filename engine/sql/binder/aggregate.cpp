@@ -179,22 +179,22 @@ ExprPtr Binder::bind_grouping(const ast::Call& call, Level& level) {
     return builder_.ref(owner.groupings.back().result);
 }
 
-std::vector<SortKey> Binder::name_order(const std::vector<OrderedValue>& order, Bindings& bindings) {
-    std::vector<SortKey> keys;
+std::vector<rel::SortKey> Binder::name_order(const std::vector<OrderedValue>& order, Bindings& bindings) {
+    std::vector<rel::SortKey> keys;
     keys.reserve(order.size());
     for (const OrderedValue& key : order)
         keys.push_back({builder_.name(key.value, bindings), key.descending, key.nulls_first});
     return keys;
 }
 
-plan::Aggregate Binder::name_call(const PendingCall& call, Bindings& bindings) {
+rel::Aggregate Binder::name_call(const PendingCall& call, Bindings& bindings) {
     const auto name_filtered = [&](ExprPtr value) {
         if (call.filter && expr::can_fail(*value))
             value =
                 expr::combine(expr::Kind::Case, {call.filter, value, expr::null(value->type)}, value->type);
         return builder_.name(value, bindings);
     };
-    plan::Aggregate named{.function = call.function, .distinct = call.distinct};
+    rel::Aggregate named{.function = call.function, .distinct = call.distinct};
     for (const OrderedValue& key : call.order)
         named.order.push_back({name_filtered(key.value), key.descending, key.nulls_first});
     if (call.filter) named.filter = builder_.name(call.filter, bindings);

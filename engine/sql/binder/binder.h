@@ -4,8 +4,8 @@
 #include "expr/coercion.h"
 #include "sql/binder/implied_order.h"
 #include "sql/binder/observer.h"
-#include "sql/builder.h"
 #include "sql/environment.h"
+#include "sql/logical/builder.h"
 
 namespace tideline::sql {
 
@@ -95,7 +95,7 @@ private:
     // from.cpp
     From bind_item(const ast::FromItem& item, Level& level, const Scope& lateral);
     From bind_name(const ast::Name& name, Level& level);
-    std::vector<SortKey> order_of_view(const catalog::Object& view, const NamedColumns& columns);
+    std::vector<rel::SortKey> order_of_view(const catalog::Object& view, const NamedColumns& columns);
     Definition& bind_view(const catalog::Object& view);
     void note_dependency(const catalog::Object& object);
 
@@ -186,8 +186,8 @@ private:
     PendingCall bind_aggregate_call(const ast::Call& call, Level& level);
     PendingCall aggregate_of(std::string_view name, expr::Exprs arguments);
     std::vector<OrderedValue> bind_order(const std::vector<ast::SortKey>& keys, Level& level);
-    std::vector<SortKey> name_order(const std::vector<OrderedValue>& order, Bindings& bindings);
-    plan::Aggregate name_call(const PendingCall& call, Bindings& bindings);
+    std::vector<rel::SortKey> name_order(const std::vector<OrderedValue>& order, Bindings& bindings);
+    rel::Aggregate name_call(const PendingCall& call, Bindings& bindings);
 
     // window.cpp
     expr::ExprPtr bind_window_call(const ast::Call& call, Level& level);

@@ -27,7 +27,7 @@ ExprPtr Binder::bind(const ast::Expr& source, Level& level) {
         if (level.written && !value->is(expr::Kind::Literal)) level.written->insert(value);
         if (!source.as<ast::ColumnRef>() || !value->is(expr::Kind::Column)) return value;
         for (Level* outer = &level; outer != nullptr; outer = outer->parent) {
-            if (outer->clause.aggregates) outer->mentions.emplace(value->column, source.position);
+            if (outer->clause.aggregates) outer->mentions.emplace(id_in(*value), source.position);
         }
         return value;
     });

@@ -115,11 +115,11 @@ Binder::From Binder::bind_name(const ast::Name& name, Level& level) {
 
 /// An answer must be the same whether a view is expanded or read from an index or from storage. So a
 /// view's only order is as much of its ORDER BY as its own columns can give.
-std::vector<SortKey> Binder::order_of_view(const catalog::Object& view, const NamedColumns& columns) {
+std::vector<rel::SortKey> Binder::order_of_view(const catalog::Object& view, const NamedColumns& columns) {
     if (!view.query || view.query->order_by.empty()) return {};
     const BoundQuery& query = bind_view(view).query;
-    std::vector<SortKey> order;
-    for (SortKey key : std::span(query.order).first(view.query->order_by.size())) {
+    std::vector<rel::SortKey> order;
+    for (rel::SortKey key : std::span(query.order).first(view.query->order_by.size())) {
         const auto shown = std::ranges::find(query.columns, key.column, &NamedColumn::id);
         if (shown == query.columns.end()) break;
         key.column = columns[shown - query.columns.begin()].id;

@@ -46,9 +46,9 @@ Grouper::Sets Grouper::sets_of(const ast::Grouping& grouping, const BindKey& bin
         level_.written->insert(value);
         if (find_key(*value) == nullptr) {
             // An enclosing query's column gets one of its own here, which a grouping set can make NULL.
-            const bool is_outer = value->is(expr::Kind::Column) && !level_.scope.has(value->column);
+            const bool is_outer = value->is(expr::Kind::Column) && !level_.scope.has(id_in(*value));
             keys_.push_back({value, is_outer
-                                        ? computed_.emplace_back(builder_.copy_of(value->column), value).first
+                                        ? computed_.emplace_back(builder_.copy_of(id_in(*value)), value).first
                                         : builder_.name(value, computed_)});
         }
         sets.front().insert(find_key(*value)->column);
@@ -87,13 +87,13 @@ ExprPtr Grouper::regroup(const ExprPtr& value, const Relation& input) {
     return expr::rewrite(value, [&](const ExprPtr& node) -> ExprPtr {
         if (const Key* key = find_key(*node); key != nullptr && can_be_key(node))
             return builder_.ref(key->column);
-        if (!node->is(expr::Kind::Column) || !input.has(node->column)) return nullptr;
+        if (!node->is(expr::Kind::Column) || !input.has(id_in(*node))) return nullptr;
         // A function of text takes a varchar as it is, without the cast that the key spells out.
         if (node->type.is(TypeId::Varchar)) {
             if (const Key* key = find_key(*expr::coerce(node, TypeId::Text, expr::CastContext::Implicit)))
                 return expr::coerce(builder_.ref(key->column), node->type, expr::CastContext::Explicit);
         }
-        require_grouped(node->column);
+        require_grouped(id_in(*node));
         return nullptr;
     });
 }
@@ -145,21 +145,21 @@ Word Grouper::grouping_bits(const PendingGrouping& grouping, const ColumnSet& se
 }
 
 /// The aggregates that have no order of their own all take the rows in one, so that their results line up.
-void Grouper::order_inputs(std::vector<plan::Aggregate>& calls, const ImpliedOrder& implied) {
-    std::vector<plan::Aggregate*> unordered;
+void Grouper::order_inputs(std::vector<rel::Aggregate>& calls, const ImpliedOrder& implied) {
+    std::vector<rel::Aggregate*> unordered;
     for (std::size_t i = 0; i < calls.size(); ++i) {
         if (shows_input_order(level_.aggregates[i])) unordered.push_back(&calls[i]);
     }
     if (unordered.empty() || (unordered.size() == 1 && implied.keys.empty())) return;
-    std::vector<SortKey> order = binder_.name_order(implied.keys, computed_);
-    for (plan::Aggregate* call : unordered) {
+    std::vector<rel::SortKey> order = binder_.name_order(implied.keys, computed_);
+    for (rel::Aggregate* call : unordered) {
         for (const ColumnId argument : call->arguments) order.push_back({argument});
         call->order = order;
     }
 }
 
 RelationPtr Grouper::group(RelationPtr input, const ImpliedOrder& implied) {
-    plan::Reduce reduce;
+    rel::Reduce reduce;
     ColumnIds results;
     for (const PendingCall& call : level_.aggregates) {
         reduce.aggregates.push_back(binder_.name_call(call, computed_));
@@ -185,7 +185,7 @@ RelationPtr Grouper::group(RelationPtr input, const ImpliedOrder& implied) {
             Builder::project(builder_.group(input, {set.begin(), set.end()}, reduce, results), shown));
     }
     const ColumnIds columns = branches.front()->columns;
-    return branches.size() == 1 ? branches.front() : make(plan::Union{}, std::move(branches), columns);
+    return branches.size() == 1 ? branches.front() : make(rel::Union{}, std::move(branches), columns);
 }
 
 }  // namespace tideline::sql

@@ -32,7 +32,7 @@ private:
     const Key* find_key(const expr::Expr& value) const;
     bool can_be_key(const expr::ExprPtr& value) const;
     void require_grouped(ColumnId column);
-    void order_inputs(std::vector<plan::Aggregate>& calls, const ImpliedOrder& implied);
+    void order_inputs(std::vector<rel::Aggregate>& calls, const ImpliedOrder& implied);
     Word grouping_bits(const PendingGrouping& grouping, const ColumnSet& set) const;
 
     Binder& binder_;

@@ -2,9 +2,9 @@
 
 namespace tideline::sql {
 
-ImpliedOrder ImpliedOrder::of(const std::vector<SortKey>& order, const Builder& builder) {
+ImpliedOrder ImpliedOrder::of(const std::vector<rel::SortKey>& order, const Builder& builder) {
     ImpliedOrder implied;
-    for (const SortKey& key : std::span(order).first(std::min(order.size(), kMostKeys)))
+    for (const rel::SortKey& key : std::span(order).first(std::min(order.size(), kMostKeys)))
         implied.keys.push_back({builder.ref(key.column), key.descending, key.nulls_first});
     return implied;
 }
@@ -25,7 +25,7 @@ bool ImpliedOrder::tells_rows_apart(const expr::Expr& value) const {
 
 ColumnIds visible_and_sorted_by(const BoundQuery& query) {
     ColumnIds columns = ids_of(query.columns);
-    for (const SortKey& key : query.order) {
+    for (const rel::SortKey& key : query.order) {
         if (std::ranges::count(columns, key.column) == 0) columns.push_back(key.column);
     }
     return columns;

@@ -12,7 +12,7 @@ struct ImpliedOrder {
     /// Without a limit, each link in a chain of self-joins would double them.
     static constexpr std::size_t kMostKeys = 16;
 
-    static ImpliedOrder of(const std::vector<SortKey>& order, const Builder& builder);
+    static ImpliedOrder of(const std::vector<rel::SortKey>& order, const Builder& builder);
     /// Makes this the order of `rows`, each of which gives several rows in the order `inner`.
     void nest(const Relation& rows, const ImpliedOrder& inner);
     /// Whether sorting by this first would keep together the rows that one unsorted row gave.

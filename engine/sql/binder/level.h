@@ -7,7 +7,7 @@
 
 #include "expr/calls.h"
 #include "sql/binder/scope.h"
-#include "sql/builder.h"
+#include "sql/logical/builder.h"
 
 namespace tideline::sql {
 
@@ -24,7 +24,7 @@ struct Clause {
 struct BoundQuery {
     RelationPtr relation;  ///< It also has any further columns that `order` needs.
     NamedColumns columns;
-    std::vector<SortKey> order{};  ///< Its ORDER BY, and then its implied order.
+    std::vector<rel::SortKey> order{};  ///< Its ORDER BY, and then its implied order.
     /// For each column that is an untyped literal or parameter, that expression, so that a UNION or
     /// an INSERT can still give it a type. The column itself is text.
     expr::Exprs untyped{};
@@ -56,11 +56,11 @@ struct PendingCall {
     expr::ExprPtr filter{};
     bool distinct = false;
     std::vector<OrderedValue> order{};
-    ColumnId result = 0;
+    ColumnId result{};
 };
 
 struct PendingWindow {
-    plan::WindowCall shape;  ///< Without its columns.
+    rel::WindowCall shape;  ///< Without its columns.
     PendingCall call;
     expr::Exprs partition{};
     std::vector<OrderedValue> order{};

@@ -48,7 +48,7 @@ void Binder::bind_limit(BoundQuery& bound, const ast::Query& query, Level& level
     ExprPtr limit = bind_count(query.limit, "LIMIT", checked_count<true>);
     ExprPtr offset = bind_count(query.offset, "OFFSET", checked_count<false>);
     if (limit->is(expr::Kind::Literal) && offset->is(expr::Kind::Literal) && !query.with_ties) {
-        plan::TopK top{{}, bound.order, offset->literal.word()};
+        rel::TopK top{{}, bound.order, offset->literal.word()};
         if (limit->literal.word() < INT64_MAX) top.limit = limit->literal.word();
         if (top.limit || top.offset > 0) bound.relation = make(std::move(top), {bound.relation});
         return;
@@ -57,9 +57,9 @@ void Binder::bind_limit(BoundQuery& bound, const ast::Query& query, Level& level
     // Otherwise the rows are numbered. One ties with the last row wanted exactly if its rank is no greater.
     const ColumnIds places{builder_.add_column("row_number", TypeId::BigInt),
                            builder_.add_column("rank", TypeId::BigInt)};
-    std::vector<SortKey> order = bound.order;
+    std::vector<rel::SortKey> order = bound.order;
     if (query.with_ties) order.resize(query.order_by.size());
-    const plan::Window numbering{
+    const rel::Window numbering{
         {},
         order,
         {{plan::WindowFunction::RowNumber},

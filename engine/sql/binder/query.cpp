@@ -106,16 +106,16 @@ RelationPtr Binder::values_relation(std::size_t count, const std::function<Exprs
             computed.push_back(std::move(row));
         }
     }
-    std::vector parts{make(plan::Constant{constants.take()}, {}, columns)};
+    std::vector parts{make(rel::Constant{constants.take()}, {}, columns)};
     const RelationPtr context = Builder::shared(attach_pending(Builder::unit(), level));
     for (Exprs& row : computed) parts.push_back(make(rel::Project{std::move(row)}, {context}, columns));
-    return parts.size() == 1 ? parts.front() : make(plan::Union{}, std::move(parts), columns);
+    return parts.size() == 1 ? parts.front() : make(rel::Union{}, std::move(parts), columns);
 }
 
 /// ORDER BY after VALUES or a set operation, which sees just their results.
 void Binder::bind_outer_order(BoundQuery& bound, const ast::Query& query, Level& level) {
     const Override scope(level.scope, Scope{{}, bound.columns});
-    const std::vector<SortKey> implied = std::exchange(bound.order, {});
+    const std::vector<rel::SortKey> implied = std::exchange(bound.order, {});
     Bindings computed;
     for (const ast::SortKey& key : query.order_by) {
         ExprPtr value = bind_in({.name = "ORDER BY", .subqueries = false}, *key.value, level);

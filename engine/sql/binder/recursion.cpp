@@ -41,7 +41,7 @@ public:
 private:
     void check_allowed(const Relation& relation) const {
         const rel::Join* join =
-            relation.as<rel::Apply>() ? relation.as<rel::Apply>() : relation.as<rel::Join>();
+            relation.as<rel::Apply>() ? &relation.as<rel::Apply>()->join : relation.as<rel::Join>();
         if (join != nullptr && join->kind != rel::JoinKind::Inner &&
             (join->kind == rel::JoinKind::Full || relation.inputs[1]->free.contains(loop_))) {
             throw invalid_recursion(name_, "within an outer join or a subquery");
@@ -49,12 +49,12 @@ private:
         const auto recurses = [&](const RelationPtr& input) { return input->free.contains(loop_); };
         if (join != nullptr && std::ranges::all_of(relation.inputs, recurses))
             throw invalid_recursion(name_, "more than once");
-        if (const auto* reduce = relation.as<plan::Reduce>();
+        if (const auto* reduce = relation.as<rel::Reduce>();
             reduce != nullptr && !reduce->is_distinct &&
             (!reduce->aggregates.empty() || reduce->key.empty())) {
             throw invalid_recursion(name_, "under an aggregate function");
         }
-        if (relation.as<plan::Union>() || relation.as<rel::Recursive>()) {
+        if (relation.as<rel::Union>() || relation.as<rel::Recursive>()) {
             throw unsupported("a recursive reference within a further set operation");
         }
     }
@@ -162,8 +162,8 @@ Binder::From Binder::use_definition(Definition& definition, const std::string& n
     Range range{name, definition.query.columns};
     const ColumnIds original = visible_and_sorted_by(definition.query);
     relation = builder_.renamed(relation, original);
-    std::vector<SortKey> order = definition.query.order;
-    for (SortKey& key : order)
+    std::vector<rel::SortKey> order = definition.query.order;
+    for (rel::SortKey& key : order)
         key.column = relation->columns[std::ranges::find(original, key.column) - original.begin()];
     for (std::size_t i = 0; i < range.columns.size(); ++i) range.columns[i].id = relation->columns[i];
     return {relation, Scope::of(std::move(range)), ImpliedOrder::of(order, builder_)};

@@ -3,7 +3,7 @@
 
 #include "catalog/object.h"
 #include "sql/ast/query.h"
-#include "sql/relation.h"
+#include "sql/logical/relation.h"
 
 namespace tideline::sql {
 

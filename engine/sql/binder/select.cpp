@@ -14,7 +14,7 @@ constexpr std::size_t kMostOutputs = 1664;
 
 bool reads_any_of(const ExprPtr& value, const ColumnSet& columns) {
     return value && expr::contains(*value, [&](const expr::Expr& node) {
-               return node.is(expr::Kind::Column) && columns.contains(node.column);
+               return node.is(expr::Kind::Column) && columns.contains(id_in(node));
            });
 }
 
@@ -118,8 +118,8 @@ BoundQuery SelectBinder::bind(const ast::Select& select, const std::vector<ast::
     std::vector<SortKey> order;
     order.reserve(order_by.size());
     for (const ast::SortKey& key : order_by) {
-        order.push_back({static_cast<ColumnId>(find_or_add_output(*key.value, "ORDER BY")), key.descending,
-                         key.nulls_first});
+        order.push_back({static_cast<std::uint32_t>(find_or_add_output(*key.value, "ORDER BY")),
+                         key.descending, key.nulls_first});
         if (select.distinct && outputs_.size() > visible_) {
             throw Error(sqlstate::kInvalidColumnReference,
                         "for SELECT DISTINCT, ORDER BY expressions must appear in select list")
@@ -331,7 +331,7 @@ void SelectBinder::apply_set_functions_of_keys() {
 
 void SelectBinder::add_implied_keys(std::vector<SortKey>& order) {
     const auto add = [&](const OrderedValue& key) {
-        const auto output = static_cast<ColumnId>(find_or_add_output(key.value));
+        const auto output = static_cast<std::uint32_t>(find_or_add_output(key.value));
         if (std::ranges::count(order, output, &SortKey::column) == 0)
             order.push_back({output, key.descending, key.nulls_first});
     };
@@ -342,7 +342,7 @@ void SelectBinder::add_implied_keys(std::vector<SortKey>& order) {
 }
 
 BoundQuery SelectBinder::project(const std::vector<SortKey>& order) {
-    BoundQuery query{.order = order};
+    BoundQuery query;
     Bindings bindings;
     for (const Output& output : outputs_) {
         // Coercing a parameter would settle its type, which a UNION or INSERT may yet do better.
@@ -356,15 +356,16 @@ BoundQuery SelectBinder::project(const std::vector<SortKey>& order) {
         query.columns.push_back({output.name, bindings.back().first});
         query.untyped.push_back(is_untyped ? output.value : nullptr);
     }
-    for (SortKey& key : query.order) key.column = bindings[key.column].first;
+    for (const SortKey& key : order)
+        query.order.push_back({bindings[key.column].first, key.descending, key.nulls_first});
     query.relation = Builder::project(relation_, bindings);
     return query;
 }
 
 RelationPtr SelectBinder::first_of_each(const RelationPtr& rows, const ColumnSet& key,
-                                        std::vector<SortKey> order) {
+                                        std::vector<rel::SortKey> order) {
     Bindings added;
-    plan::TopK first{builder_.canonical({key.begin(), key.end()}, added), std::move(order), 0, 1};
+    rel::TopK first{builder_.canonical({key.begin(), key.end()}, added), std::move(order), 0, 1};
     return make(std::move(first), {builder_.extend(rows, added)});
 }
 
@@ -385,7 +386,7 @@ bool SelectBinder::can_choose_before_expanding(const std::vector<std::size_t>& d
 }
 
 void SelectBinder::choose_before_expanding(const std::vector<std::size_t>& distinct_on,
-                                           std::vector<SortKey> order) {
+                                           const std::vector<SortKey>& order) {
     attach_ready_subqueries(set_function_results(level_));
     Bindings bindings;
     const auto compute = [&](std::size_t output) {
@@ -395,9 +396,12 @@ void SelectBinder::choose_before_expanding(const std::vector<std::size_t>& disti
     };
     ColumnSet key;
     for (const std::size_t output : distinct_on) key.insert(compute(output));
-    for (SortKey& each : order) each.column = compute(each.column);
-    std::ranges::copy(binder_.name_order(implied_.keys, bindings), std::back_inserter(order));
-    relation_ = first_of_each(builder_.extend(relation_, bindings), key, std::move(order));
+    std::vector<rel::SortKey> named;
+    named.reserve(order.size());
+    for (const SortKey& each : order)
+        named.push_back({compute(each.column), each.descending, each.nulls_first});
+    std::ranges::copy(binder_.name_order(implied_.keys, bindings), std::back_inserter(named));
+    relation_ = first_of_each(builder_.extend(relation_, bindings), key, std::move(named));
 }
 
 }  // namespace tideline::sql

@@ -30,10 +30,11 @@ private:
     BoundQuery project(const std::vector<SortKey>& order);
 
     // DISTINCT ON. Until the outputs have columns, `distinct_on` and `order` name them by their places.
-    RelationPtr first_of_each(const RelationPtr& rows, const ColumnSet& key, std::vector<SortKey> order);
+    RelationPtr first_of_each(const RelationPtr& rows, const ColumnSet& key, std::vector<rel::SortKey> order);
     bool can_choose_before_expanding(const std::vector<std::size_t>& distinct_on,
                                      const std::vector<SortKey>& order) const;
-    void choose_before_expanding(const std::vector<std::size_t>& distinct_on, std::vector<SortKey> order);
+    void choose_before_expanding(const std::vector<std::size_t>& distinct_on,
+                                 const std::vector<SortKey>& order);
 
     Binder& binder_;
     Builder& builder_;

@@ -58,7 +58,7 @@ BoundQuery Binder::bind_set_operation(const ast::SetOperation& operation, Level&
         bound.columns.push_back({left.columns[i].name, columns[i]});
     if (operation.kind == SetKind::Union) {
         bound.relation = builder_.distinct(
-            make(plan::Union{}, {conformed(left, columns), conformed(right, columns)}, columns));
+            make(rel::Union{}, {conformed(left, columns), conformed(right, columns)}, columns));
     } else {
         bound.relation =
             count_copies(operation, conformed(left, columns), conformed(right, columns), columns);
@@ -89,8 +89,8 @@ BoundQuery Binder::bind_concatenation(const ast::SetOperation& operation, Level&
     std::array<std::map<ColumnId, ExprPtr>, 2> keys;
     for (const std::size_t side : {0, 1}) {
         std::size_t place = 0;
-        for (const SortKey& key : sides[side].order) {
-            const auto fits = [&](const SortKey& shared) {
+        for (const rel::SortKey& key : sides[side].order) {
+            const auto fits = [&](const rel::SortKey& shared) {
                 return shared.descending == key.descending && shared.nulls_first == key.nulls_first &&
                        builder_.field(shared.column).type == builder_.field(key.column).type;
             };
@@ -104,13 +104,13 @@ BoundQuery Binder::bind_concatenation(const ast::SetOperation& operation, Level&
     std::vector<RelationPtr> inputs;
     for (const std::size_t side : {0, 1}) {
         Bindings bindings = conversions(sides[side], columns);
-        for (const SortKey& key : bound.order) {
+        for (const rel::SortKey& key : bound.order) {
             const ExprPtr& value = keys[side][key.column];
             bindings.emplace_back(key.column, value ? value : expr::null(builder_.field(key.column).type));
         }
         inputs.push_back(Builder::project(sides[side].relation, bindings));
     }
-    bound.relation = make(plan::Union{}, std::move(inputs), visible_and_sorted_by(bound));
+    bound.relation = make(rel::Union{}, std::move(inputs), visible_and_sorted_by(bound));
     return bound;
 }
 
@@ -124,9 +124,9 @@ RelationPtr Binder::count_copies(const ast::SetOperation& operation, RelationPtr
                                {{sides[0], expr::boolean(is_left)}, {sides[1], expr::boolean(!is_left)}});
     };
     left = marked(std::move(left), true);
-    const RelationPtr both = make(plan::Union{}, {left, marked(std::move(right), false)}, left->columns);
+    const RelationPtr both = make(rel::Union{}, {left, marked(std::move(right), false)}, left->columns);
 
-    plan::Reduce reduce{.is_distinct = true};
+    rel::Reduce reduce{.is_distinct = true};
     ColumnIds results;
     Exprs counts;
     for (const ColumnId side : sides) {
@@ -142,7 +142,7 @@ RelationPtr Binder::count_copies(const ast::SetOperation& operation, RelationPtr
                         {{copies, expr::call(operation.kind == SetKind::Except ? "-" : "$least", counts)}});
     ColumnIds with_copies = columns;
     with_copies.push_back(copies);
-    return make(plan::Repeat{}, {builder_.select(counted, with_copies)});
+    return make(rel::Repeat{}, {builder_.select(counted, with_copies)});
 }
 
 }  // namespace tideline::sql

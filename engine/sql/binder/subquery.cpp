@@ -12,8 +12,8 @@ using expr::ExprPtr;
 using expr::Exprs;
 
 bool has_at_most_one_row(const Relation& relation) {
-    if (const auto* reduce = relation.as<plan::Reduce>()) return reduce->key.empty();
-    if (const auto* top = relation.as<plan::TopK>()) return top->key.empty() && top->limit.value_or(2) <= 1;
+    if (const auto* reduce = relation.as<rel::Reduce>()) return reduce->key.empty();
+    if (const auto* top = relation.as<rel::TopK>()) return top->key.empty() && top->limit.value_or(2) <= 1;
     return (relation.as<rel::Project>() || relation.as<rel::Filter>()) &&
            has_at_most_one_row(*relation.input());
 }
@@ -129,14 +129,14 @@ Exprs Binder::drawn_once(Exprs operands, Level& level) {
 
 ExprPtr Binder::defer_existence(RelationPtr input, Level& level) {
     const ColumnId found = builder_.add_column("found", TypeId::Boolean);
-    const RelationPtr any = make(plan::Reduce{.is_distinct = true}, {std::move(input)});
+    const RelationPtr any = make(rel::Reduce{.is_distinct = true}, {std::move(input)});
     defer({Builder::project(any, {{found, expr::boolean(true)}})}, level);
     return builder_.ref(found);
 }
 
 Exprs Binder::defer_totals(RelationPtr input, const std::vector<PendingCall>& calls, Level& level) {
     Bindings arguments;
-    plan::Reduce reduce;
+    rel::Reduce reduce;
     ColumnIds results;
     for (const PendingCall& call : calls) {
         reduce.aggregates.push_back(name_call(call, arguments));
@@ -172,14 +172,14 @@ ExprPtr Binder::bind(const ast::Subquery& subquery, Level& level) {
     const ExprPtr value = builder_.ref(query.columns.front().id);
     if (subquery.kind == Kind::Array) {
         PendingCall gather = aggregate_of("array_agg", {value});
-        for (const SortKey& key : query.order)
+        for (const rel::SortKey& key : query.order)
             gather.order.push_back({builder_.ref(key.column), key.descending, key.nulls_first});
         const ExprPtr array = defer_totals(query.relation, {gather}, level).front();
         return expr::combine(expr::Kind::Coalesce,
                              {array, expr::literal(parse_value(array->type, "{}"), array->type)},
                              array->type);
     }
-    return defer_value(query.relation, value->column, level);
+    return defer_value(query.relation, id_in(*value), level);
 }
 
 Exprs Binder::bind_subquery_row(const ast::Subquery& subquery, std::size_t width, Level& level) {
@@ -262,7 +262,7 @@ ExprPtr Binder::bind_membership(const ExprPtr& equality, const BoundQuery& query
     const RelationPtr members = Builder::project(query.relation, {{member, value}});
 
     const ColumnId found = builder_.add_column("found", TypeId::Boolean);
-    const RelationPtr distinct = make(plan::Reduce{.key = {member}, .is_distinct = true}, {members});
+    const RelationPtr distinct = make(rel::Reduce{.key = {member}, .is_distinct = true}, {members});
     const ExprPtr same = expr::with_arguments(equality, {guarded(needle, level), builder_.ref(member)});
     defer({builder_.extend(distinct, {{found, expr::boolean(true)}}), rel::JoinKind::Left, {same}}, level);
     if (wants_only_truth) return expr::call("$is_not_null", {builder_.ref(found)});
@@ -302,7 +302,7 @@ Exprs Binder::defer_summary(const RelationPtr& members, std::string_view extreme
     if (!extreme.empty()) summary.emplace_back(calls.back().result, results.back());
     RelationPtr& totals = level.subqueries.back().inner;
     totals = Builder::project(totals, summary);
-    totals = make(plan::Reduce{.key = totals->columns, .is_distinct = true}, {totals});
+    totals = make(rel::Reduce{.key = totals->columns, .is_distinct = true}, {totals});
     return builder_.refs(totals->columns);
 }
 

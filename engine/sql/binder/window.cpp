@@ -191,21 +191,23 @@ void Binder::bind_frame(const ast::Frame& frame, PendingWindow& window, Level& l
 
 RelationPtr Binder::apply_windows(RelationPtr input, const std::vector<PendingWindow>& windows) {
     Bindings bindings;
-    std::vector<std::pair<plan::Window, ColumnIds>> nodes;
+    std::vector<std::pair<rel::Window, ColumnIds>> nodes;
     for (const PendingWindow& window : windows) {
         ColumnIds partition;
         for (const ExprPtr& part : window.partition) {
             partition.push_back(
                 builder_.name(has_many_spellings(part->type) ? equality_key(part) : part, bindings));
         }
-        const std::vector<SortKey> order = name_order(window.order, bindings);
-        plan::WindowCall call = window.shape;
+        const std::vector<rel::SortKey> order = name_order(window.order, bindings);
+        rel::WindowCall call = window.shape;
         call.call = name_call(window.call, bindings);
-        const std::array edge_columns{&call.frame.start.key, &call.frame.start.bound, &call.frame.end.key,
-                                      &call.frame.end.bound};
-        for (std::size_t i = 0; i < edge_columns.size(); ++i) {
-            if (window.edge_values[i]) *edge_columns[i] = builder_.name(window.edge_values[i], bindings);
-        }
+        const auto name_edge = [&](std::size_t first) -> std::optional<rel::WindowCall::RangeEdge> {
+            if (!window.edge_values[first]) return {};
+            return {{builder_.name(window.edge_values[first], bindings),
+                     builder_.name(window.edge_values[first + 1], bindings)}};
+        };
+        call.range_start = name_edge(0);
+        call.range_end = name_edge(2);
         auto node = std::ranges::find_if(nodes, [&](const auto& each) {
             return each.first.key == partition && each.first.order == order;
         });

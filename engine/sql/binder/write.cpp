@@ -68,7 +68,7 @@ public:
             order_by_position(columns);
             rows = with_positions(rows);
         }
-        return add_rows(make(plan::Constant{std::move(rows)}, {}, columns), targets);
+        return add_rows(make(rel::Constant{std::move(rows)}, {}, columns), targets);
     }
 
     /// An UPDATE, or with no assignments a DELETE.
@@ -104,7 +104,7 @@ public:
         // Each of the table's rows changes once, however many rows of the other tables it matches.
         if (!others.empty()) {
             rows = Builder::join({}, target_.relation,
-                                 make(plan::TopK{.limit = 1}, {builder_.select(rows, results)}));
+                                 make(rel::TopK{.limit = 1}, {builder_.select(rows, results)}));
         }
         results.insert(results.begin(), old_row.begin(), old_row.end());
         return finish(builder_.select(rows, results));
@@ -119,7 +119,7 @@ private:
     }
 
     void order_by_position(ColumnIds& columns) {
-        write_.order = {{columns.emplace_back(builder_.add_column("position", TypeId::BigInt))}};
+        order_ = {{columns.emplace_back(builder_.add_column("position", TypeId::BigInt))}};
     }
 
     /// For a value other than DEFAULT.
@@ -191,9 +191,9 @@ private:
                 bindings.emplace_back(column,
                                       assigned_to(table_.columns[targets[i]], binder_.value_of(query, i)));
             }
-            for (const SortKey& key : keeps_order_ ? query.order : std::vector<SortKey>{}) {
+            for (const rel::SortKey& key : keeps_order_ ? query.order : std::vector<rel::SortKey>{}) {
                 bindings.emplace_back(builder_.copy_of(key.column), builder_.ref(key.column));
-                write_.order.push_back({bindings.back().first, key.descending, key.nulls_first});
+                order_.push_back({bindings.back().first, key.descending, key.nulls_first});
             }
             return Builder::project(query.relation, bindings);
         }
@@ -210,7 +210,7 @@ private:
                 Exprs row;
                 for (const ast::ExprPtr& cell : cells)
                     row.push_back(value_for(targets[row.size()], *cell, bind));
-                if (!write_.order.empty()) row.push_back(expr::bigint(static_cast<Word>(index)));
+                if (!order_.empty()) row.push_back(expr::bigint(static_cast<Word>(index)));
                 return row;
             },
             columns, statement_);
@@ -261,13 +261,13 @@ private:
         Bindings row;
         for (std::uint32_t column = 0; column < table_.columns.size(); ++column) {
             const auto place = static_cast<std::size_t>(std::ranges::find(targets, column) - targets.begin());
-            const bool is_given = place < given->columns.size() - write_.order.size();
+            const bool is_given = place < given->columns.size() - order_.size();
             row.emplace_back(builder_.copy_of(target_.relation->columns[column]),
                              is_given ? builder_.ref(given->columns[place]) : default_of(column));
         }
-        for (SortKey& key : write_.order) {
+        for (const rel::SortKey& key : order_) {
+            write_.order.push_back({static_cast<std::uint32_t>(row.size()), key.descending, key.nulls_first});
             row.emplace_back(key.column, builder_.ref(key.column));
-            key.column = static_cast<std::uint32_t>(row.size() - 1);
         }
         return finish(Builder::project(given, row));
     }
@@ -288,6 +288,7 @@ private:
     Level statement_;
     PlannedWrite write_;
     bool keeps_order_ = false;
+    std::vector<rel::SortKey> order_;            ///< Of the rows to add, whose last columns these are.
     std::set<std::uint32_t> may_be_given_null_;  ///< Of the identity columns.
 };
 

@@ -47,10 +47,11 @@ std::optional<std::vector<Row>> allowed_keys(const Exprs& parts, const Exprs& fi
 
 /// Renumbers the expressions over just the columns that they use, and returns those.
 plan::Columns narrow_to_used(std::initializer_list<Exprs*> lists, std::size_t keep_first) {
-    ColumnSet used;
+    std::set<std::uint32_t> used;
     for (std::uint32_t column = 0; column < keep_first; ++column) used.insert(column);
     for (const Exprs* list : lists) {
-        for (const ExprPtr& value : *list) used.merge(columns_in(*value));
+        for (const ExprPtr& value : *list)
+            expr::for_each_column(*value, [&](const expr::Expr& column) { used.insert(column.column); });
     }
     plan::Columns columns(used.begin(), used.end());
     for (Exprs* list : lists) {

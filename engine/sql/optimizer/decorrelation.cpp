@@ -4,6 +4,7 @@
 // pushed down the subquery until nothing below depends on it, and joined in there. Every operator on
 // the way carries the domain's columns, and keeps the rows of different values apart.
 
+#include "core/overloaded.h"
 #include "expr/calls.h"
 #include "sql/optimizer/passes.h"
 
@@ -62,31 +63,39 @@ private:
         Relation::Op result =
             map_expressions(op, [&](const ExprPtr& value) { return substitute(value, local); });
         for_each_named_column(result, [&](ColumnId& column) {
-            if (local.contains(column)) column = local[column]->column;
+            if (local.contains(column)) column = id_in(*local[column]);
         });
         return result;
     }
 
-    /// Filters and the like pass the tags on unchanged. Keyed operators add them to their key.
-    template <class Op>
-    Tagged push(const Relation& relation, const Op& /*op*/) {
-        ensure(relation.inputs.size() == 1, "inner subqueries are decorrelated first");
+    /// These pass the tags on unchanged.
+    Tagged push(const Relation& relation, const OneOf<rel::Filter, rel::FlatMap> auto& /*op*/) {
+        auto [input, tags] = push(relation.input());
+        return {make(localised(relation.op, tags), {input}, relation.defined), tags};
+    }
+
+    /// Keyed operators add them to their key.
+    template <OneOf<rel::Reduce, rel::TopK, rel::Window> Op>
+    Tagged push(const Relation& relation, const Op& original) {
         auto [input, tags] = push(relation.input());
         Op op = std::get<Op>(localised(relation.op, tags));
-        if constexpr (requires { op.key; }) {
-            const bool is_total = op.key.empty();
-            std::erase_if(op.key, [&](ColumnId column) { return std::ranges::count(tags, column) > 0; });
-            op.key = concatenated(tags, op.key);
-            if constexpr (std::is_same_v<Op, plan::Reduce>) {
-                if (is_total && !op.is_distinct) return total(std::move(op), input, tags, relation.defined);
-            }
+        std::erase_if(op.key, [&](ColumnId column) { return std::ranges::count(tags, column) > 0; });
+        op.key = concatenated(tags, op.key);
+        if constexpr (std::is_same_v<Op, rel::Reduce>) {
+            if (original.key.empty() && !op.is_distinct)
+                return total(std::move(op), input, tags, relation.defined);
         }
         return {make(std::move(op), {input}, relation.defined), tags};
     }
 
+    Tagged push(const Relation& /*relation*/, const OneOf<rel::Get, rel::Constant, rel::Apply> auto& /*op*/) {
+        throw_broken_invariant("a leaf reads no outer column, and inner subqueries are decorrelated first",
+                               std::source_location::current());
+    }
+
     /// An aggregate with no GROUP BY has a row even for no input. So each group gets a blank row,
     /// which every aggregate filters out.
-    Tagged total(plan::Reduce reduce, const RelationPtr& input, const ColumnIds& tags,
+    Tagged total(rel::Reduce reduce, const RelationPtr& input, const ColumnIds& tags,
                  const ColumnIds& results) {
         const ColumnId is_real = builder_.add_column("matched", TypeId::Boolean);
         const RelationPtr real = builder_.extend(input, {{is_real, expr::boolean(true)}});
@@ -96,9 +105,9 @@ private:
             blanks.emplace_back(column, tag == tags.end() ? expr::null(builder_.field(column).type)
                                                           : builder_.ref(outer_[tag - tags.begin()]));
         }
-        for (plan::Aggregate& call : reduce.aggregates) call.filter = call.filter.value_or(is_real);
+        for (rel::Aggregate& call : reduce.aggregates) call.filter = call.filter.value_or(is_real);
         const RelationPtr padded =
-            make(plan::Union{}, {real, Builder::project(domain_, blanks)}, real->columns);
+            make(rel::Union{}, {real, Builder::project(domain_, blanks)}, real->columns);
         return {make(std::move(reduce), {padded}, results), tags};
     }
 
@@ -110,7 +119,7 @@ private:
         return {make(std::move(project), {input}, concatenated(relation.defined, fresh)), fresh};
     }
 
-    Tagged push(const Relation& relation, const plan::Repeat& repeat) {
+    Tagged push(const Relation& relation, const rel::Repeat& repeat) {
         auto [input, tags] = push(relation.input());
         return {make(repeat, {builder_.select(input, concatenated(tags, relation.input()->columns))}), tags};
     }
@@ -155,7 +164,7 @@ private:
         return {make(std::move(op), std::move(inputs), concatenated(relation.defined, tags)), tags};
     }
 
-    Tagged push(const Relation& relation, const plan::Union& op) { return push_into_all(relation, op); }
+    Tagged push(const Relation& relation, const rel::Union& op) { return push_into_all(relation, op); }
 
     Tagged push(const Relation& relation, const rel::Recursive& recursive) {
         dependent_.insert(recursive.loop);
@@ -189,15 +198,15 @@ RelationPtr unnest(const Relation& relation, const rel::Apply& apply, Builder& b
     const RelationPtr& inner = relation.inputs[1];
     // A function of the row needs no domain: it can simply be called on each one.
     const bool is_call =
-        inner->as<rel::FlatMap>() && inner->input()->as<plan::Constant>() && inner->input()->columns.empty();
-    if (is_call && apply.kind == JoinKind::Inner) {
-        return Builder::filter(make(inner->op, {relation.input()}, inner->defined), apply.conditions);
+        inner->as<rel::FlatMap>() && inner->input()->as<rel::Constant>() && inner->input()->columns.empty();
+    if (is_call && apply.join.kind == JoinKind::Inner) {
+        return Builder::filter(make(inner->op, {relation.input()}, inner->defined), apply.join.conditions);
     }
     ColumnIds used;
     for (const ColumnId column : relation.input()->columns) {
         if (inner->free.contains(column) || column == apply.guard) used.push_back(column);
     }
-    rel::Join join{apply.kind, apply.conditions};
+    rel::Join join = apply.join;
     if (used.empty()) return make(std::move(join), relation.inputs);
 
     RelationPtr outer = relation.input();
@@ -209,8 +218,7 @@ RelationPtr unnest(const Relation& relation, const rel::Apply& apply, Builder& b
     }
     outer = Builder::shared(outer);
     const RelationPtr wanted = apply.guard ? Builder::filter(outer, {builder.ref(*apply.guard)}) : outer;
-    const RelationPtr domain =
-        Builder::shared(make(plan::Reduce{.key = used, .is_distinct = true}, {wanted}));
+    const RelationPtr domain = Builder::shared(make(rel::Reduce{.key = used, .is_distinct = true}, {wanted}));
     DomainPush pusher(builder, domain, used, apply.guard.has_value());
     const auto [results, tags] = pusher.push(inner);
     const expr::Exprs same_row = pusher.matching(used, tags);

@@ -1,10 +1,12 @@
 #include "sql/optimizer/demand.h"
 
+#include "core/overloaded.h"
+
 namespace tideline::sql {
 
-std::pair<plan::Reduce, ColumnIds> wanted_aggregates(const Relation& reduce, const ColumnSet& wanted) {
-    const plan::Reduce& all = *reduce.as<plan::Reduce>();
-    std::pair<plan::Reduce, ColumnIds> kept{{all.key, {}, all.is_distinct}, {}};
+std::pair<rel::Reduce, ColumnIds> wanted_aggregates(const Relation& reduce, const ColumnSet& wanted) {
+    const rel::Reduce& all = *reduce.as<rel::Reduce>();
+    std::pair<rel::Reduce, ColumnIds> kept{{all.key, {}, all.is_distinct}, {}};
     for (std::size_t i = 0; i < all.aggregates.size(); ++i) {
         if (!wanted.contains(reduce.defined[i])) continue;
         kept.first.aggregates.push_back(all.aggregates[i]);
@@ -28,31 +30,44 @@ void Demand::visit(const Relation& relation, const ColumnSet& wanted) {
 }
 
 ColumnSet Demand::of_input(const Relation& relation, std::size_t index, const ColumnSet& wanted) const {
+    using namespace rel;
     const Relation& input = *relation.inputs[index];
-    // Ties are broken by whole rows, so dropping a column under these would change which rows win.
-    if (relation.as<plan::TopK>() || relation.as<plan::Window>() || relation.as<rel::Recursive>() ||
-        (!prunes_ && input.as<rel::Get>() && !relation.as<plan::Union>())) {
-        return {input.columns.begin(), input.columns.end()};
-    }
-    if (relation.as<rel::Shared>()) return shared_.at(&relation);
+    const auto all = [&] { return ColumnSet(input.columns.begin(), input.columns.end()); };
+    if (!prunes_ && input.as<Get>() && !relation.as<Union>()) return all();
 
-    ColumnSet needed;
-    if (relation.as<rel::Project>() || relation.as<plan::Union>()) {
-        const auto* project = relation.as<rel::Project>();
+    const auto behind_wanted = [&](const auto& columns_behind) {
+        ColumnSet needed;
         for (std::size_t i = 0; i < relation.columns.size(); ++i) {
-            if (!wanted.contains(relation.columns[i])) continue;
-            needed.merge(project != nullptr ? columns_in(*project->values[i]) : ColumnSet{input.columns[i]});
+            if (wanted.contains(relation.columns[i])) needed.merge(columns_behind(i));
         }
         return needed;
-    }
-    if (relation.as<plan::Reduce>()) return columns_read(wanted_aggregates(relation, wanted).first);
-
-    const ColumnSet read = columns_read(relation.op);
-    for (const ColumnId column : input.columns) {
-        if (wanted.contains(column) || read.contains(column)) needed.insert(column);
-    }
-    if (relation.as<plan::Repeat>()) needed.insert(input.columns.back());
-    return needed;
+    };
+    const auto wanted_or_read = [&](const ColumnSet& read) {
+        ColumnSet needed;
+        for (const ColumnId column : input.columns) {
+            if (wanted.contains(column) || read.contains(column)) needed.insert(column);
+        }
+        return needed;
+    };
+    return std::visit(
+        Overloaded{
+            // Ties are broken by whole rows, so dropping a column under these would change which rows win.
+            [&](const OneOf<TopK, Window, Recursive> auto&) { return all(); },
+            [&](const OneOf<Filter, FlatMap, Join, Apply> auto&) {
+                return wanted_or_read(columns_read(relation.op));
+            },
+            [&](const Repeat&) { return wanted_or_read({input.columns.back()}); },
+            [&](const Project& project) {
+                return behind_wanted([&](std::size_t i) { return columns_in(*project.values[i]); });
+            },
+            [&](const Union&) {
+                return behind_wanted([&](std::size_t i) { return ColumnSet{input.columns[i]}; });
+            },
+            [&](const Reduce&) { return columns_read(wanted_aggregates(relation, wanted).first); },
+            [&](const Shared&) { return shared_.at(&relation); },
+            [](const OneOf<Get, Constant, Working> auto&) { return ColumnSet(); },
+        },
+        relation.op);
 }
 
 }  // namespace tideline::sql

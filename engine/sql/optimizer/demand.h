@@ -1,7 +1,7 @@
 // Projection pushdown: which columns each relation has to produce.
 #pragma once
 
-#include "sql/relation.h"
+#include "sql/logical/relation.h"
 
 namespace tideline::sql {
 
@@ -21,6 +21,6 @@ private:
 };
 
 /// The operator without the aggregates whose results are not wanted, and the results that are left.
-std::pair<plan::Reduce, ColumnIds> wanted_aggregates(const Relation& reduce, const ColumnSet& wanted);
+std::pair<rel::Reduce, ColumnIds> wanted_aggregates(const Relation& reduce, const ColumnSet& wanted);
 
 }  // namespace tideline::sql

@@ -105,8 +105,8 @@ void Lowering::name_columns(const Side& side, plan::JoinSide& planned) const {
     }
     for (std::size_t part = 0; part < side.keys.size(); ++part) {
         const ExprPtr& key = side.keys[part];
-        if (key->is(expr::Kind::Column) && !name_of(key->column).empty())
-            planned.columns[planned.key[part]].name = name_of(key->column);
+        if (key->is(expr::Kind::Column) && !name_of(id_in(*key)).empty())
+            planned.columns[planned.key[part]].name = name_of(id_in(*key));
     }
 }
 

@@ -244,12 +244,12 @@ private:
         } else if (const auto* project = relation->as<rel::Project>()) {
             for (std::size_t i = 0; i < project->values.size(); ++i) {
                 const expr::Expr& value = *project->values[i];
-                if (value.is(expr::Kind::Column) && table_rows_.contains(value.column))
-                    table_rows_[relation->columns[i]] = table_rows_[value.column];
+                if (value.is(expr::Kind::Column) && table_rows_.contains(id_in(value)))
+                    table_rows_[relation->columns[i]] = table_rows_[id_in(value)];
             }
         } else if (const auto* filter = relation->as<rel::Filter>()) {
             for (const ExprPtr& condition : filter->conditions) rows *= condition->calls("=") ? 0.05 : 0.3;
-        } else if (const auto* reduce = relation->as<plan::Reduce>()) {
+        } else if (const auto* reduce = relation->as<rel::Reduce>()) {
             rows = reduce->key.empty() ? 1 : rows * 0.3;
         }
         return estimates_[relation] = rows;

@@ -6,6 +6,7 @@
 #include "core/values/order.h"
 #include "expr/calls.h"
 #include "sql/optimizer/passes.h"
+#include "sql/optimizer/placement.h"
 #include "sql/temporal.h"
 
 namespace tideline::sql {
@@ -27,8 +28,8 @@ bool repeats_work(const std::map<ColumnId, ExprPtr>& columns, const Exprs& value
     bool repeats = false;
     for (const ExprPtr& value : values) {
         expr::for_each_column(*value, [&](const expr::Expr& column) {
-            repeats |= !without_relabels(columns.at(column.column))->arguments.empty() &&
-                       !seen.insert(column.column).second;
+            repeats |= !without_relabels(columns.at(id_in(column)))->arguments.empty() &&
+                       !seen.insert(id_in(column)).second;
         });
     }
     return repeats;
@@ -128,9 +129,9 @@ Lowering::Stream Lowering::lower(const Relation& relation, const rel::Get& get, 
     return stream;
 }
 
-Lowering::Stream Lowering::lower(const Relation& relation, const plan::Constant& constant,
+Lowering::Stream Lowering::lower(const Relation& relation, const rel::Constant& constant,
                                  const ColumnSet& /*wanted*/) {
-    return emit({constant}, relation.columns);
+    return emit({plan::Constant{constant.rows}}, relation.columns);
 }
 
 Lowering::Stream Lowering::lower(const Relation& relation, const rel::Filter& filter,
@@ -194,40 +195,40 @@ Lowering::Stream Lowering::lower(const Relation& relation, const rel::FlatMap& f
 }
 
 template <class Op>
-Lowering::Stream Lowering::lower_keyed(const Relation& relation, Op op, const ColumnIds& defined,
+Lowering::Stream Lowering::lower_keyed(const Relation& relation, const Op& op, const ColumnIds& defined,
                                        const ColumnSet& wanted) {
     const ColumnIds given = those_in(relation.input()->columns, demand_.of_input(relation, 0, wanted));
     const plan::NodeId input = materialize(lower_input(relation, 0, wanted), given);
-    const bool keeps_rows = !std::is_same_v<Op, plan::Reduce>;
+    const bool keeps_rows = !std::is_same_v<Op, rel::Reduce>;
     ColumnIds columns = keeps_rows ? given : op.key;
     columns.insert(columns.end(), defined.begin(), defined.end());
-
-    Relation::Op placed = std::move(op);
-    for_each_named_column(placed, [&](ColumnId& column) {
-        column = static_cast<ColumnId>(std::ranges::find(given, column) - given.begin());
-        ensure(column < given.size(), "an operator's input has the columns that it names");
-    });
-    return emit({std::get<Op>(std::move(placed)), {input}}, columns);
+    return emit({Placement(given)(op), {input}}, columns);
 }
 
-Lowering::Stream Lowering::lower(const Relation& relation, const plan::Reduce& /*reduce*/,
+Lowering::Stream Lowering::lower(const Relation& /*relation*/, const rel::Apply& /*apply*/,
+                                 const ColumnSet& /*wanted*/) {
+    throw_broken_invariant("subqueries are decorrelated before they are lowered",
+                           std::source_location::current());
+}
+
+Lowering::Stream Lowering::lower(const Relation& relation, const rel::Reduce& /*reduce*/,
                                  const ColumnSet& wanted) {
-    auto [reduce, results] = wanted_aggregates(relation, wanted);
-    return lower_keyed(relation, std::move(reduce), results, wanted);
+    const auto [reduce, results] = wanted_aggregates(relation, wanted);
+    return lower_keyed(relation, reduce, results, wanted);
 }
 
-Lowering::Stream Lowering::lower(const Relation& relation, const plan::TopK& top, const ColumnSet& wanted) {
+Lowering::Stream Lowering::lower(const Relation& relation, const rel::TopK& top, const ColumnSet& wanted) {
     return lower_keyed(relation, top, {}, wanted);
 }
 
-Lowering::Stream Lowering::lower(const Relation& relation, const plan::Window& window,
+Lowering::Stream Lowering::lower(const Relation& relation, const rel::Window& window,
                                  const ColumnSet& wanted) {
     return lower_keyed(relation, window, relation.defined, wanted);
 }
 
-Lowering::Stream Lowering::lower(const Relation& relation, const plan::Union& concatenation,
+Lowering::Stream Lowering::lower(const Relation& relation, const rel::Union& /*concatenation*/,
                                  const ColumnSet& wanted) {
-    plan::Node node{concatenation};
+    plan::Node node{plan::Union{}};
     for (std::size_t i = 0; i < relation.inputs.size(); ++i) {
         ColumnIds lined_up;
         for (std::size_t place = 0; place < relation.columns.size(); ++place) {
@@ -239,12 +240,12 @@ Lowering::Stream Lowering::lower(const Relation& relation, const plan::Union& co
     return emit(std::move(node), those_in(relation.columns, wanted));
 }
 
-Lowering::Stream Lowering::lower(const Relation& relation, const plan::Repeat& repeat,
+Lowering::Stream Lowering::lower(const Relation& relation, const rel::Repeat& /*repeat*/,
                                  const ColumnSet& wanted) {
     ColumnIds columns = those_in(relation.input()->columns, demand_.of_input(relation, 0, wanted));
     const plan::NodeId input = materialize(lower_input(relation, 0, wanted), columns);
     columns.pop_back();
-    return emit({repeat, {input}}, columns);
+    return emit({plan::Repeat{}, {input}}, columns);
 }
 
 Lowering::Stream Lowering::lower(const Relation& relation, const rel::Recursive& recursive,

@@ -32,22 +32,24 @@ private:
     Stream lower(const Relation& relation, const ColumnSet& wanted);
     Stream lower_input(const Relation& relation, std::size_t index, const ColumnSet& wanted);
     Stream lower(const Relation& relation, const rel::Get& get, const ColumnSet& wanted);
-    Stream lower(const Relation& relation, const plan::Constant& constant, const ColumnSet& wanted);
+    Stream lower(const Relation& relation, const rel::Constant& constant, const ColumnSet& wanted);
     Stream lower(const Relation& relation, const rel::Filter& filter, const ColumnSet& wanted);
     Stream lower(const Relation& relation, const rel::Project& project, const ColumnSet& wanted);
     Stream lower(const Relation& relation, const rel::FlatMap& flat_map, const ColumnSet& wanted);
     Stream lower(const Relation& relation, const rel::Join& join, const ColumnSet& wanted);
-    Stream lower(const Relation& relation, const plan::Reduce& reduce, const ColumnSet& wanted);
-    Stream lower(const Relation& relation, const plan::TopK& top, const ColumnSet& wanted);
-    Stream lower(const Relation& relation, const plan::Window& window, const ColumnSet& wanted);
-    Stream lower(const Relation& relation, const plan::Union& concatenation, const ColumnSet& wanted);
-    Stream lower(const Relation& relation, const plan::Repeat& repeat, const ColumnSet& wanted);
+    Stream lower(const Relation& relation, const rel::Apply& apply, const ColumnSet& wanted);
+    Stream lower(const Relation& relation, const rel::Reduce& reduce, const ColumnSet& wanted);
+    Stream lower(const Relation& relation, const rel::TopK& top, const ColumnSet& wanted);
+    Stream lower(const Relation& relation, const rel::Window& window, const ColumnSet& wanted);
+    Stream lower(const Relation& relation, const rel::Union& concatenation, const ColumnSet& wanted);
+    Stream lower(const Relation& relation, const rel::Repeat& repeat, const ColumnSet& wanted);
     Stream lower(const Relation& relation, const rel::Recursive& recursive, const ColumnSet& wanted);
     Stream lower(const Relation& relation, const rel::Working& working, const ColumnSet& wanted);
     Stream lower(const Relation& relation, const rel::Shared& shared, const ColumnSet& wanted);
 
     template <class Op>
-    Stream lower_keyed(const Relation& relation, Op op, const ColumnIds& defined, const ColumnSet& wanted);
+    Stream lower_keyed(const Relation& relation, const Op& op, const ColumnIds& defined,
+                       const ColumnSet& wanted);
     Stream filtered(Stream stream, const expr::Exprs& conditions);
     Stream filtered_by_time(Stream stream, const expr::ExprPtr& condition);
 

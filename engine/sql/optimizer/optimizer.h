@@ -1,8 +1,8 @@
 // From a logical plan to one that compute can run.
 #pragma once
 
-#include "sql/builder.h"
 #include "sql/environment.h"
+#include "sql/logical/builder.h"
 
 namespace tideline::sql {
 

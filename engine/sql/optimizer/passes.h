@@ -2,8 +2,8 @@
 // with the one exception that `Equality` describes.
 #pragma once
 
-#include "sql/builder.h"
 #include "sql/environment.h"
+#include "sql/logical/builder.h"
 
 namespace tideline::sql {
 

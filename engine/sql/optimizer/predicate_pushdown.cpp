@@ -30,12 +30,12 @@ Exprs flattened(const Exprs& first, const Exprs& second = {}) {
 
 bool reads_any(const ExprPtr& value, const Relation& relation) {
     return expr::contains(
-        *value, [&](const expr::Expr& node) { return node.is(Kind::Column) && relation.has(node.column); });
+        *value, [&](const expr::Expr& node) { return node.is(Kind::Column) && relation.has(id_in(node)); });
 }
 
 /// Whether the value is sure to be NULL when all of a relation's columns are.
 bool is_null_with(const ExprPtr& value, const Relation& relation) {
-    if (value->is(Kind::Column)) return relation.has(value->column);
+    if (value->is(Kind::Column)) return relation.has(id_in(*value));
     const bool strict = value->is(Kind::InSet) || (value->is(Kind::Call) && value->function->strict);
     return strict && std::ranges::any_of(value->arguments,
                                          [&](const ExprPtr& each) { return is_null_with(each, relation); });
@@ -58,7 +58,7 @@ void spread_constants(Exprs& conditions) {
         for (std::size_t side = 0; condition->calls("=") && side < 2; ++side) {
             const auto [column, other] = operands(condition, side);
             if (!column->is(Kind::Column)) continue;
-            if (other->is(Kind::Literal)) constants.emplace(column->column, other);
+            if (other->is(Kind::Literal)) constants.emplace(id_in(*column), other);
             if (other->is(Kind::Column) && side == 0) links.push_back(condition);
         }
     }
@@ -66,8 +66,8 @@ void spread_constants(Exprs& conditions) {
         for (const ExprPtr& link : links) {
             for (std::size_t side = 0; side < 2; ++side) {
                 const auto [known, other] = operands(link, side);
-                const auto constant = constants.find(known->column);
-                if (constant == constants.end() || !constants.emplace(other->column, constant->second).second)
+                const auto constant = constants.find(id_in(*known));
+                if (constant == constants.end() || !constants.emplace(id_in(*other), constant->second).second)
                     continue;
                 conditions.push_back(
                     expr::with_arguments(link, {link->arguments[1 - side], constant->second}));
@@ -88,8 +88,8 @@ public:
         if (const auto* join = relation->as<rel::Join>())
             return through_join(relation, *join, std::move(conditions));
         if (const auto* apply = relation->as<rel::Apply>())
-            return through_join(relation, *apply, std::move(conditions));
-        if (relation->as<plan::Union>()) return through_union(relation, conditions);
+            return through_join(relation, apply->join, std::move(conditions));
+        if (relation->as<rel::Union>()) return through_union(relation, conditions);
         if (relation->as<rel::Shared>()) {
             RelationPtr& done = shared_[relation];
             if (!done) done = with_inputs(relation, {push(relation->input(), {})});
@@ -97,7 +97,7 @@ public:
         }
         const Exprs below =
             extract_if(conditions, [&](const ExprPtr& each) { return commutes(*relation, each); });
-        const std::vector<RelationPtr> given = relation->as<plan::Window>()
+        const std::vector<RelationPtr> given = relation->as<rel::Window>()
                                                    ? std::vector{rows_worth_numbering(*relation, conditions)}
                                                    : relation->inputs;
         std::vector<RelationPtr> inputs;
@@ -109,11 +109,19 @@ public:
 private:
     /// A condition on an operator's key keeps or drops whole groups, so it may go first.
     static bool commutes(const Relation& relation, const ExprPtr& condition) {
-        const ColumnIds* allowed = nullptr;
-        if (const auto* reduce = relation.as<plan::Reduce>()) allowed = &reduce->key;
-        if (const auto* top = relation.as<plan::TopK>()) allowed = &top->key;
-        if (const auto* window = relation.as<plan::Window>()) allowed = &window->key;
-        if (relation.as<rel::FlatMap>() || relation.as<plan::Repeat>()) allowed = &relation.input()->columns;
+        using namespace rel;
+        using Allowed = const ColumnIds*;
+        const Allowed allowed = std::visit(
+            Overloaded{
+                [](const OneOf<Reduce, TopK, Window> auto& keyed) -> Allowed { return &keyed.key; },
+                [&](const OneOf<FlatMap, Repeat> auto&) -> Allowed { return &relation.input()->columns; },
+                [](const OneOf<Get, Constant, Recursive, Working> auto&) -> Allowed { return nullptr; },
+                // These have ways of their own.
+                [](const OneOf<Filter, Project, Join, Apply, Union, Shared> auto&) -> Allowed {
+                    return nullptr;
+                },
+            },
+            relation.op);
         if (allowed == nullptr || allowed->empty() || !is_movable(condition)) return false;
         return std::ranges::all_of(columns_in(*condition),
                                    [&](ColumnId column) { return std::ranges::count(*allowed, column) > 0; });
@@ -158,10 +166,10 @@ private:
             Exprs renamed;
             for (const ExprPtr& condition : conditions) {
                 renamed.push_back(expr::rewrite(condition, [&](const ExprPtr& node) -> ExprPtr {
-                    if (!node->is(Kind::Column) || !relation->has(node->column)) return nullptr;
+                    if (!node->is(Kind::Column) || !relation->has(id_in(*node))) return nullptr;
                     const auto place =
-                        std::ranges::find(relation->columns, node->column) - relation->columns.begin();
-                    return expr::column(input->columns[place], node->type);
+                        std::ranges::find(relation->columns, id_in(*node)) - relation->columns.begin();
+                    return reference_to(input->columns[place], node->type);
                 }));
             }
             inputs.push_back(push(input, std::move(renamed)));

@@ -2,8 +2,8 @@
 // together in its next transaction, so many commits share the cost of one sync.
 #pragma once
 
-#include "core/secrets.h"
 #include "storage/file/contents.h"
+#include "storage/secret_store.h"
 
 namespace tideline::storage {
 

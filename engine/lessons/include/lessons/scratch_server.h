@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lessons/keeper.h"
+#include "lessons/scoped_process.h"
 
 namespace tideline::lessons {
 
@@ -19,12 +19,12 @@ struct Answer {
 /// Each call waits for the server. Making one throws std::runtime_error if it cannot start.
 class ScratchServer {
 public:
-    const std::string& conninfo() const { return keeper_.value(); }
+    const std::string& conninfo() const { return process_.value(); }
     /// A statement at a time, up to the first that fails, on a connection of its own.
     Answer run(const std::string& script) const;
 
 private:
-    Keeper keeper_{"scratch-postgres.sh"};
+    ScopedProcess process_{"scratch-postgres.sh"};
 };
 
 }  // namespace tideline::lessons

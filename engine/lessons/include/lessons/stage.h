@@ -30,7 +30,7 @@ public:
 
 private:
     std::optional<ScratchServer> server_;
-    Keeper folder_{"scratch-folder.sh"};
+    ScopedProcess folder_{"scratch-folder.sh"};
     std::map<std::string, std::string> values_;
 };
 

@@ -1,4 +1,4 @@
-#include "lessons/keeper.h"
+#include "lessons/scoped_process.h"
 
 #include <spawn.h>
 #include <sys/socket.h>
@@ -28,16 +28,16 @@ pid_t start_bash(std::string_view script, int socket) {
 
     std::array<std::string, 3> words{"bash", "-c", std::string(script)};
     const std::array<char*, 4> arguments{words[0].data(), words[1].data(), words[2].data(), nullptr};
-    pid_t keeper = 0;
-    const int failure = posix_spawnp(&keeper, arguments[0], &files, &attributes, arguments.data(), environ);
+    pid_t process = 0;
+    const int failure = posix_spawnp(&process, arguments[0], &files, &attributes, arguments.data(), environ);
     posix_spawn_file_actions_destroy(&files);
     posix_spawnattr_destroy(&attributes);
-    return failure == 0 ? keeper : 0;
+    return failure == 0 ? process : 0;
 }
 
 }  // namespace
 
-Keeper::Keeper(const std::string& script) {
+ScopedProcess::ScopedProcess(const std::string& script) {
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
         throw std::system_error(errno, std::generic_category(), "cannot start " + script);
@@ -60,7 +60,7 @@ Keeper::Keeper(const std::string& script) {
     value_ = said.substr(kReady.size(), said.size() - kReady.size() - 1);
 }
 
-void Keeper::stop() const {
+void ScopedProcess::stop() const {
     close(lifeline_);
     if (process_ != 0) waitpid(process_, nullptr, 0);
 }

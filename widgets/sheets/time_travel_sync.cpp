@@ -1,16 +1,16 @@
-#include "sheets/travel_party.h"
+#include "sheets/time_travel_sync.h"
 
 namespace tideline::widgets {
 
-TravelParty::TravelParty(const TimeCursor& cursor, std::function<std::vector<Member>()> members)
+TimeTravelSync::TimeTravelSync(const TimeCursor& cursor, std::function<std::vector<Member>()> members)
     : cursor_(cursor), members_(std::move(members)) {
     patience_.setSingleShot(true);
     patience_.setInterval(std::chrono::milliseconds(400));
-    connect(&patience_, &QTimer::timeout, this, &TravelParty::finish_round);
-    connect(&cursor, &TimeCursor::moved, this, &TravelParty::follow_cursor);
+    connect(&patience_, &QTimer::timeout, this, &TimeTravelSync::finish_round);
+    connect(&cursor, &TimeCursor::moved, this, &TimeTravelSync::follow_cursor);
 }
 
-void TravelParty::regroup() {
+void TimeTravelSync::regroup() {
     for (const auto& [source, is_in_sight] : members_()) {
         const auto moment = cursor_.moment(source->result().timeline);
         if (moment && !source->destination()) source->wait_at(*moment);
@@ -18,7 +18,7 @@ void TravelParty::regroup() {
     follow_cursor();
 }
 
-void TravelParty::follow_cursor() {
+void TimeTravelSync::follow_cursor() {
     for (const auto& [source, is_in_sight] : members_()) {
         const auto moment = cursor_.moment(source->result().timeline);
         if (!moment)
@@ -29,11 +29,11 @@ void TravelParty::follow_cursor() {
     finish_round_if_ready();
 }
 
-void TravelParty::start_round() {
+void TimeTravelSync::start_round() {
     for (const auto& [source, is_in_sight] : members_()) {
         const auto moment = cursor_.moment(source->result().timeline);
         if (!moment || !is_in_sight || source->destination() == moment) continue;
-        connect(source, &ResultSource::prepared, this, &TravelParty::finish_round_if_ready,
+        connect(source, &ResultSource::prepared, this, &TimeTravelSync::finish_round_if_ready,
                 Qt::UniqueConnection);
         source->prepare(*moment);
         round_ << source;
@@ -41,12 +41,12 @@ void TravelParty::start_round() {
     if (!round_.isEmpty()) patience_.start();
 }
 
-void TravelParty::finish_round_if_ready() {
+void TimeTravelSync::finish_round_if_ready() {
     if (std::ranges::all_of(round_, [](const auto& source) { return !source || source->is_prepared(); }))
         finish_round();
 }
 
-void TravelParty::finish_round() {
+void TimeTravelSync::finish_round() {
     patience_.stop();
     for (const QPointer<ResultSource>& source : std::exchange(round_, {})) {
         if (source) source->arrive();

@@ -1,4 +1,4 @@
-#include "core/secrets.h"
+#include "storage/secret_store.h"
 
 #include <libsecret/secret.h>
 

@@ -18,7 +18,7 @@ DataflowSpec distribute(DataflowSpec spec) {
     return spec;
 }
 
-bool Dataflow::must_confer() const {
+bool Dataflow::is_at_barrier() const {
     return is_congested() || (stack_.empty() && (awake_.empty() || awake_.top() >= barrier_));
 }
 
@@ -38,7 +38,7 @@ plan::NodeId Dataflow::barrier_from(plan::NodeId node) const {
 }
 
 /// False if there is nothing to do for now.
-bool Dataflow::confer() {
+bool Dataflow::pass_barrier() {
     if (upper_ == target_) return false;
     if (!lockstep_.has_voted()) {
         const auto congested = is_congested() ? std::optional(congestion_.back().exchange) : std::nullopt;

@@ -1,4 +1,4 @@
-#include "sql/builder.h"
+#include "sql/logical/builder.h"
 
 #include "core/values/order.h"
 #include "expr/calls.h"
@@ -38,7 +38,7 @@ expr::Exprs Builder::refs(const ColumnIds& columns) const {
 }
 
 ColumnId Builder::name(const expr::ExprPtr& value, Bindings& bindings) {
-    if (value->is(expr::Kind::Column)) return value->column;
+    if (value->is(expr::Kind::Column)) return id_in(*value);
     for (const auto& [column, bound] : bindings) {
         if (expr::equal(*bound, *value) && !expr::is_random(*value)) return column;
     }
@@ -48,7 +48,7 @@ ColumnId Builder::name(const expr::ExprPtr& value, Bindings& bindings) {
 RelationPtr Builder::unit() {
     auto row = std::make_shared<Block>();
     row->push({}, 1);
-    return make(plan::Constant{{std::move(row)}}, {});
+    return make(rel::Constant{{std::move(row)}}, {});
 }
 
 RelationPtr Builder::filter(RelationPtr input, expr::Exprs conditions) {
@@ -101,7 +101,7 @@ ColumnIds Builder::canonical(const ColumnIds& key, Bindings& bindings) {
     return columns;
 }
 
-RelationPtr Builder::group(RelationPtr input, const ColumnIds& key, plan::Reduce reduce, ColumnIds results) {
+RelationPtr Builder::group(RelationPtr input, const ColumnIds& key, rel::Reduce reduce, ColumnIds results) {
     Bindings added;
     reduce.key = canonical(key, added);
     if (added.empty()) return make(std::move(reduce), {std::move(input)}, std::move(results));

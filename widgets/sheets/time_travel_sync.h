@@ -9,7 +9,7 @@ namespace tideline::widgets {
 /// Takes results to the time cursor together. They travel in rounds: all in sight fetch one moment, and then
 /// all show it in the same event. One that keeps the rest waiting shows no rows meanwhile, and never old
 /// ones.
-class TravelParty : public QObject {
+class TimeTravelSync : public QObject {
     Q_OBJECT
 
 public:
@@ -18,7 +18,7 @@ public:
         bool is_in_sight;
     };
 
-    TravelParty(const TimeCursor& cursor, std::function<std::vector<Member>()> members);
+    TimeTravelSync(const TimeCursor& cursor, std::function<std::vector<Member>()> members);
 
     /// Says that the members, or which are in sight, have changed.
     void regroup();

@@ -6,8 +6,8 @@
 namespace tideline::widgets {
 
 /// What every panel shares: the engine, its latest state, and the moment that the user is looking at.
-struct Link {
-    explicit Link(api::Engine& engine) : engine(engine), feed(engine), cursor(engine, feed) {}
+struct PanelContext {
+    explicit PanelContext(api::Engine& engine) : engine(engine), feed(engine), cursor(engine, feed) {}
 
     /// Valid until the event loop next runs.
     const api::Overview& overview() const { return *feed.latest(); }

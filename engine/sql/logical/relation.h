@@ -1,82 +1,23 @@
 // The logical plan: a tree of immutable relations, between the binder and the optimizer.
 //
-// A column is named by an id, so that moving a node renumbers nothing. A relation may use columns that
-// none of its inputs has: those are free, and some Apply above it supplies them.
+// A relation may use columns that none of its inputs has: those are free, and some Apply above it supplies
+// them.
 #pragma once
 
 #include <map>
-#include <set>
 
-#include "plan/plan.h"
+#include "sql/logical/operators.h"
 
 namespace tideline::sql {
-
-using ColumnId = std::uint32_t;
-using ColumnIds = std::vector<ColumnId>;
-using ColumnSet = std::set<ColumnId>;
 
 struct Relation;
 using RelationPtr = std::shared_ptr<const Relation>;
 
-namespace rel {
-
-/// A stored collection, or a view that will be read from an index.
-struct Get {
-    ObjectId object;
-};
-
-struct Filter {
-    expr::Exprs conditions;  ///< In order: each guards those after it.
-};
-
-struct Project {
-    expr::Exprs values;  ///< One for each of the relation's columns.
-};
-
-struct FlatMap {
-    std::vector<plan::TableCall> calls;
-    bool ordinality = false;
-};
-
-enum class JoinKind : std::uint8_t { Inner, Left, Full };
-
-struct Join {
-    JoinKind kind = JoinKind::Inner;
-    expr::Exprs conditions;
-};
-
-/// A join whose right side is evaluated for each row on the left, and may use that row's columns.
-struct Apply : Join {
-    /// A column of the left. Where it is not true, no part of the right that could fail is evaluated.
-    std::optional<ColumnId> guard;
-};
-
-/// The columns of its two inputs line up with its own, the first of which counts iterations.
-struct Recursive {
-    ColumnId loop;
-    bool distinct = false;
-    /// How many of its last columns say which outer row a row is for. There, 1.0 and 1.00 are distinct.
-    std::size_t tags = 0;
-};
-
-/// The rows of the last iteration. Its loop's id counts as a free column.
-struct Working {
-    ColumnId loop;
-};
-
-/// Its input is computed once, however many relations read this node. Nothing is pushed into it.
-struct Shared {};
-
-}  // namespace rel
-
-/// The operators borrowed from the physical plan hold column ids here.
 /// Copies of a relation can be optimized apart, but copies within copies multiply. A larger one is shared.
 inline constexpr std::size_t kLargestCopied = 50;
 
 struct Relation {
-    using Op = std::variant<rel::Get, plan::Constant, rel::Filter, rel::Project, rel::FlatMap, rel::Join,
-                            rel::Apply, plan::Reduce, plan::TopK, plan::Window, plan::Union, plan::Repeat,
-                            rel::Recursive, rel::Working, rel::Shared>;
+    using Op = rel::Operator;
 
     template <class Kind>
     const Kind* as() const {

@@ -6,14 +6,14 @@
 
 namespace tideline::lessons {
 
-class Keeper {
+class ScopedProcess {
 public:
     /// Runs that script of the resources, and waits for it to print `ready` and a value. Throws
     /// std::runtime_error, with whatever else it printed.
-    explicit Keeper(const std::string& script);
-    Keeper(const Keeper&) = delete;
-    Keeper& operator=(const Keeper&) = delete;
-    ~Keeper() { stop(); }
+    explicit ScopedProcess(const std::string& script);
+    ScopedProcess(const ScopedProcess&) = delete;
+    ScopedProcess& operator=(const ScopedProcess&) = delete;
+    ~ScopedProcess() { stop(); }
 
     const std::string& value() const { return value_; }
 

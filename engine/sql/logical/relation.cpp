@@ -1,4 +1,4 @@
-#include "sql/relation.h"
+#include "sql/logical/relation.h"
 
 #include "core/overloaded.h"
 
@@ -9,29 +9,41 @@ constexpr std::size_t kMostPlanNodes = 200'000;
 
 template <class Op, class Visit>
 void for_each_expression(Op& op, Visit visit) {
+    using namespace rel;
     const auto all = [&](auto& values) { std::ranges::for_each(values, visit); };
-    if (auto* filter = std::get_if<rel::Filter>(&op)) all(filter->conditions);
-    if (auto* project = std::get_if<rel::Project>(&op)) all(project->values);
-    if (auto* join = std::get_if<rel::Join>(&op)) all(join->conditions);
-    if (auto* apply = std::get_if<rel::Apply>(&op)) all(apply->conditions);
-    if (auto* flat_map = std::get_if<rel::FlatMap>(&op)) {
-        for (auto& call : flat_map->calls) all(call.arguments);
-    }
+    std::visit(
+        Overloaded{
+            [&](OneOf<Filter, Join> auto& tested) { all(tested.conditions); },
+            [&](OneOf<Apply> auto& apply) { all(apply.join.conditions); },
+            [&](OneOf<Project> auto& project) { all(project.values); },
+            [&](OneOf<FlatMap> auto& flat_map) {
+                for (auto& call : flat_map.calls) all(call.arguments);
+            },
+            [](OneOf<Get, Constant, Reduce, TopK, Window, Union, Repeat, Recursive, Working, Shared> auto&) {
+            },
+        },
+        op);
 }
 
-ColumnIds output_columns(const Relation& relation) {
-    ColumnIds columns;
-    if (const auto* reduce = relation.as<plan::Reduce>()) {
-        columns = reduce->key;
-    } else if (!relation.as<rel::Project>() && !relation.as<plan::Union>() &&
-               !relation.as<rel::Recursive>()) {
-        for (const RelationPtr& input : relation.inputs) {
+/// The columns of its inputs that it passes on.
+ColumnIds passed_columns(const Relation& relation) {
+    using namespace rel;
+    const auto all = [&] {
+        ColumnIds columns;
+        for (const RelationPtr& input : relation.inputs)
             columns.insert(columns.end(), input->columns.begin(), input->columns.end());
-        }
-    }
-    if (relation.as<plan::Repeat>()) columns.pop_back();
-    columns.insert(columns.end(), relation.defined.begin(), relation.defined.end());
-    return columns;
+        return columns;
+    };
+    return std::visit(
+        Overloaded{
+            [](const OneOf<Get, Constant, Project, Union, Recursive, Working> auto&) { return ColumnIds(); },
+            [&](const OneOf<Filter, FlatMap, Join, Apply, TopK, Window, Shared> auto&) { return all(); },
+            [](const Reduce& reduce) { return reduce.key; },
+            [&](const Repeat&) {
+                return ColumnIds(relation.input()->columns.begin(), relation.input()->columns.end() - 1);
+            },
+        },
+        relation.op);
 }
 
 ColumnSet free_columns(const Relation& relation) {
@@ -55,7 +67,8 @@ ColumnSet free_columns(const Relation& relation) {
 
 RelationPtr make(Relation::Op op, std::vector<RelationPtr> inputs, ColumnIds defined) {
     Relation relation{std::move(op), std::move(inputs), std::move(defined)};
-    relation.columns = output_columns(relation);
+    relation.columns = passed_columns(relation);
+    relation.columns.insert(relation.columns.end(), relation.defined.begin(), relation.defined.end());
     relation.free = free_columns(relation);
     for_each_expression(relation.op, [&](const expr::ExprPtr& value) {
         relation.can_fail = relation.can_fail || expr::can_fail(*value);
@@ -84,39 +97,42 @@ Relation::Op map_expressions(Relation::Op op,
 }
 
 void for_each_named_column(Relation::Op& op, const std::function<void(ColumnId&)>& visit) {
-    const auto visit_order = [&](std::vector<SortKey>& order) {
-        for (SortKey& key : order) visit(key.column);
+    using namespace rel;
+    const auto visit_order = [&](std::vector<rel::SortKey>& order) {
+        for (rel::SortKey& key : order) visit(key.column);
     };
-    const auto visit_call = [&](plan::Aggregate& call) {
+    const auto visit_call = [&](Aggregate& call) {
         std::ranges::for_each(call.arguments, visit);
         if (call.filter) visit(*call.filter);
         visit_order(call.order);
     };
+    const auto visit_window_call = [&](WindowCall& call) {
+        visit_call(call.call);
+        for (std::optional<WindowCall::RangeEdge>* edge : {&call.range_start, &call.range_end}) {
+            if (!*edge) continue;
+            visit((*edge)->key);
+            visit((*edge)->bound);
+        }
+    };
     std::visit(Overloaded{
-                   [&](plan::Reduce& reduce) {
+                   [&](Reduce& reduce) {
                        std::ranges::for_each(reduce.key, visit);
                        std::ranges::for_each(reduce.aggregates, visit_call);
                    },
-                   [&](plan::TopK& top) {
+                   [&](TopK& top) {
                        std::ranges::for_each(top.key, visit);
                        visit_order(top.order);
                    },
-                   [&](plan::Window& window) {
+                   [&](Window& window) {
                        std::ranges::for_each(window.key, visit);
                        visit_order(window.order);
-                       for (plan::WindowCall& call : window.calls) {
-                           visit_call(call.call);
-                           for (plan::FrameEdge* edge : {&call.frame.start, &call.frame.end}) {
-                               if (edge->kind != plan::FrameEdge::Kind::Value) continue;
-                               visit(edge->key);
-                               visit(edge->bound);
-                           }
-                       }
+                       std::ranges::for_each(window.calls, visit_window_call);
                    },
-                   [&](rel::Apply& apply) {
+                   [&](Apply& apply) {
                        if (apply.guard) visit(*apply.guard);
                    },
-                   [](auto&) {},
+                   [](OneOf<Get, Constant, Filter, Project, FlatMap, Join, Union, Repeat, Recursive, Working,
+                            Shared> auto&) {},
                },
                op);
 }
@@ -131,7 +147,7 @@ ColumnSet columns_read(const Relation::Op& op) {
 
 ColumnSet columns_in(const expr::Expr& value) {
     ColumnSet columns;
-    expr::for_each_column(value, [&](const expr::Expr& column) { columns.insert(column.column); });
+    expr::for_each_column(value, [&](const expr::Expr& column) { columns.insert(id_in(column)); });
     return columns;
 }
 
@@ -144,7 +160,7 @@ bool reads_only(const expr::ExprPtr& value, const Relation& relation) {
 expr::ExprPtr substitute(const expr::ExprPtr& value, const std::map<ColumnId, expr::ExprPtr>& replacements) {
     return expr::rewrite(value, [&](const expr::ExprPtr& node) -> expr::ExprPtr {
         const auto found =
-            node->is(expr::Kind::Column) ? replacements.find(node->column) : replacements.end();
+            node->is(expr::Kind::Column) ? replacements.find(id_in(*node)) : replacements.end();
         return found == replacements.end() ? nullptr : found->second;
     });
 }

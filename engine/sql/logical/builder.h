@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "sql/relation.h"
+#include "sql/logical/relation.h"
 
 namespace tideline::sql {
 
@@ -14,11 +14,13 @@ class Builder {
 public:
     /// The name serves only EXPLAIN.
     ColumnId add_column(std::string name, Type type);
-    void rename(ColumnId column, std::string name) { fields_[column].name = std::move(name); }
+    void rename(ColumnId column, std::string name) {
+        fields_[static_cast<std::size_t>(column)].name = std::move(name);
+    }
     ColumnId copy_of(ColumnId column) { return add_column(field(column).name, field(column).type); }
     ColumnIds copies_of(const ColumnIds& columns);
-    const Field& field(ColumnId column) const { return fields_[column]; }
-    expr::ExprPtr ref(ColumnId column) const { return expr::column(column, field(column).type); }
+    const Field& field(ColumnId column) const { return fields_[static_cast<std::size_t>(column)]; }
+    expr::ExprPtr ref(ColumnId column) const { return reference_to(column, field(column).type); }
     expr::Exprs refs(const ColumnIds& columns) const;
 
     /// The column that holds `value`: itself if it is one, or else one that is added to `bindings`.
@@ -38,7 +40,7 @@ public:
 
     /// Groups by SQL's equality, and gives `key` and then `results`. Of equal keys that are spelled
     /// differently it shows the least.
-    RelationPtr group(RelationPtr input, const ColumnIds& key, plan::Reduce reduce, ColumnIds results);
+    RelationPtr group(RelationPtr input, const ColumnIds& key, rel::Reduce reduce, ColumnIds results);
     RelationPtr distinct(const RelationPtr& input);
     /// Columns whose bytes are equal exactly where `key` is equal in SQL. Any new ones join `bindings`.
     ColumnIds canonical(const ColumnIds& key, Bindings& bindings);

@@ -1,0 +1,127 @@
+// What a node of a logical plan does.
+//
+// Whatever must know every operator visits `Operator` with a case for each, and never a default. So one that
+// is added here does not compile until each of those has been told about it.
+#pragma once
+
+#include <variant>
+
+#include "plan/plan.h"
+#include "sql/logical/column_id.h"
+
+namespace tideline::sql::rel {
+
+struct SortKey {
+    bool operator==(const SortKey&) const = default;
+
+    ColumnId column{};
+    bool descending = false;
+    bool nulls_first = false;
+};
+
+struct Aggregate {
+    bool operator==(const Aggregate&) const = default;
+
+    const expr::AggregateFunction* function = nullptr;
+    ColumnIds arguments;
+    std::optional<ColumnId> filter;
+    bool distinct = false;
+    std::vector<SortKey> order;
+};
+
+struct WindowCall {
+    /// A frame's edge that lies where column `key` passes the current row's column `bound`.
+    struct RangeEdge {
+        ColumnId key, bound;
+    };
+
+    plan::WindowFunction function = plan::WindowFunction::Aggregate;
+    Aggregate call;     ///< Holds the arguments of the other functions too.
+    plan::Frame frame;  ///< Without its columns, which are these:
+    std::optional<RangeEdge> range_start, range_end;
+    std::optional<Word> fixed_offset;  ///< Of lag or lead, where it is a constant.
+};
+
+/// A stored collection, or a view that will be read from an index.
+struct Get {
+    ObjectId object;
+};
+
+struct Constant {
+    Blocks rows;
+};
+
+struct Filter {
+    expr::Exprs conditions;  ///< In order: each guards those after it.
+};
+
+struct Project {
+    expr::Exprs values;  ///< One for each of the relation's columns.
+};
+
+struct FlatMap {
+    std::vector<plan::TableCall> calls;
+    bool ordinality = false;
+};
+
+enum class JoinKind : std::uint8_t { Inner, Left, Full };
+
+struct Join {
+    JoinKind kind = JoinKind::Inner;
+    expr::Exprs conditions;
+};
+
+/// A join whose right side is evaluated for each row on the left, and may use that row's columns.
+struct Apply {
+    Join join;
+    /// A column of the left. Where it is not true, no part of the right that could fail is evaluated.
+    std::optional<ColumnId> guard;
+};
+
+/// Gives the key, then the aggregates. With no key there is one row, even for no input.
+struct Reduce {
+    ColumnIds key;
+    std::vector<Aggregate> aggregates;
+    bool is_distinct = false;  ///< No row for no input, even with no key.
+};
+
+struct TopK {
+    ColumnIds key;
+    std::vector<SortKey> order;
+    Diff offset = 0;
+    std::optional<Diff> limit;
+};
+
+/// Extends each row with a column for each call.
+struct Window {
+    ColumnIds key;
+    std::vector<SortKey> order;
+    std::vector<WindowCall> calls;
+};
+
+/// The columns of each input line up with its own.
+struct Union {};
+
+/// Gives as many copies of each row as its last column says, without that column.
+struct Repeat {};
+
+/// The columns of its two inputs line up with its own, the first of which counts iterations.
+struct Recursive {
+    ColumnId loop;
+    bool distinct = false;
+    /// How many of its last columns say which outer row a row is for. There, 1.0 and 1.00 are distinct.
+    std::size_t tags = 0;
+};
+
+/// The rows of the last iteration. Its loop's id counts as a free column.
+struct Working {
+    ColumnId loop;
+};
+
+/// Its input is computed once, however many relations read this node. Nothing is pushed into it.
+struct Shared {};
+
+using Operator = std::variant<Get, Constant, Filter, Project, FlatMap, Join, Apply, Reduce, TopK, Window,
+                              Union, Repeat, Recursive, Working, Shared>;
+
+}  // namespace tideline::sql::rel
