@@ -26,6 +26,17 @@ PositionWriter& PositionWriter::text(std::string_view value) {
     return *this;
 }
 
+PositionWriter& PositionWriter::version(std::uint64_t value) {
+    written_ += 'v';
+    return number(value);
+}
+
+std::uint64_t PositionReader::version() {
+    if (!rest_.starts_with('v')) return 0;
+    rest_.remove_prefix(1);
+    return number();
+}
+
 std::uint64_t PositionReader::number() {
     std::uint64_t value = 0;
     const auto [end, failure] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);

@@ -11,6 +11,8 @@ class PositionWriter {
 public:
     PositionWriter& number(std::uint64_t value);
     PositionWriter& text(std::string_view value);
+    /// Starts a part whose layout has changed since it was first saved.
+    PositionWriter& version(std::uint64_t value);
     std::string finish() { return std::move(written_); }
 
 private:
@@ -22,6 +24,8 @@ class PositionReader {
 public:
     explicit PositionReader(std::string_view position) : rest_(position) {}
 
+    /// Zero if the writer gave none here.
+    std::uint64_t version();
     std::uint64_t number();
     std::string text();
     /// Whether all has been read. A position from an earlier format may end sooner.

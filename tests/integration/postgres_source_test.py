@@ -196,6 +196,12 @@ class PostgresSourceTest(UpstreamTest):
         create(visitor)
         self.assertEqual(self.db("TABLE t"), [])
 
+    def test_a_password_that_spills_out_of_a_url_is_not_shown(self) -> None:
+        for password in "dummy@spilled", "dummy/spilled":
+            said = self.db.outcome("CREATE SOURCE s FROM POSTGRES CONNECTION"
+                                   f" 'postgresql://u:{password}@/d?host={self.folder}' PUBLICATION 'p'")
+            self.assertEqual(said, "the connection URL is ambiguous")
+
     def test_a_password_is_kept_out_of_the_workspace(self) -> None:
         self.table("t", "x int")
         self.conninfo = self.postgres.conninfo(self.database, "guarded") + f" password={PASSWORD}"
@@ -214,7 +220,7 @@ class PostgresSourceTest(UpstreamTest):
         self.assert_kept("copy", "TABLE t")
         for file in self.folder.glob("w.tideline*"):
             self.assertNotIn(PASSWORD.encode(), file.read_bytes())
-        secrets = self.folder / "settings"
+        secrets = self.folder / "settings/Tideline/secrets"
         self.assertEqual({file.stat().st_mode & 0o077 for file in secrets.rglob("*") if file.is_file()}, {0})
         self.db("DROP SOURCE s CASCADE")
         self.assertEqual([file for file in secrets.rglob("*") if file.is_file()], [])

@@ -36,7 +36,10 @@ class Postgres:
             owner("SELECT pg_reload_conf(); CREATE ROLE admin LOGIN SUPERUSER")
 
     def restart(self, mode: str) -> None:
-        subprocess.run([BINARIES / "pg_ctl", "restart", "-D", "data", "-m", mode, "-l", "recovery.log"],
+        self.control("restart", mode)
+
+    def control(self, action: str, mode: str) -> None:
+        subprocess.run([BINARIES / "pg_ctl", action, "-D", "data", "-m", mode, "-l", "recovery.log"],
                        check=True, cwd=self.folder, stdout=subprocess.DEVNULL, user=self.folder.stat().st_uid)
 
     def remove(self) -> None:
@@ -76,6 +79,7 @@ class UpstreamTest(unittest.TestCase):
 
     postgres: Postgres
     databases = itertools.count()
+    is_closed = False
 
     @classmethod
     def setUpClass(cls) -> None:
@@ -101,14 +105,22 @@ class UpstreamTest(unittest.TestCase):
 
     def kill(self) -> None:
         with self.server.process as process:
-            self.assertIn(process.poll(), (None, -9))
+            self.assertIn(process.poll(), (0,) if self.is_closed else (None, -9))
             process.kill()
+
+    def close(self) -> None:
+        """Leaves the workspace's file whole."""
+        self.db.close()
+        with self.server.process as process:
+            process.terminate()
+        self.is_closed = True
 
     def restart(self) -> None:
         if self.server.process.poll() != -9:
             self.kill()
         self.db.close()
         self.server = Server(self.folder, *self.flags)
+        self.is_closed = False
 
     def table(self, name: str, columns: str, rest: str = "") -> None:
         self.pg(f"CREATE TABLE {name} ({columns}) {rest}; ALTER TABLE {name} REPLICA IDENTITY FULL")

@@ -7,6 +7,15 @@ namespace {
 
 constexpr std::chrono::milliseconds kStatusInterval{500};
 
+std::unique_ptr<postgres::Connection> connect_upstream(const postgres::SourceSettings& settings,
+                                                       const std::stop_token& stop,
+                                                       const std::string& role = "") {
+    auto connection = std::make_unique<postgres::Connection>(settings.endpoint.conninfo(), stop);
+    connection->work_as(role);
+    postgres::check_epsio_is_own(*connection, settings.schema_mark);
+    return connection;
+}
+
 }  // namespace
 
 Attachment::Attachment(Coordinator& coordinator, ObjectId source)
@@ -18,6 +27,7 @@ Attachment::Attachment(Coordinator& coordinator, ObjectId source)
       working_(coordinator.runtime, coordinator.executor(), "epsio work"),
       listener_(listen()),
       status_keeper_(keep_statuses()) {
+    if (views_.settings().is_inherited) return;
     listener_.start();
     status_keeper_.start();
 }
@@ -32,14 +42,13 @@ std::shared_ptr<const Attachment::Outcome> Attachment::submit(postgres::ViewCall
 Async Attachment::listen() {
     const auto link = std::make_shared<Link::element_type>();
     const auto calls = std::make_shared<std::vector<postgres::ViewCall>>();
-    const Errands::Work take = [link, calls,
-                                endpoint = views_.settings().endpoint](const std::stop_token& stop) {
+    const Errands::Work take = [link, calls, settings = views_.settings()](const std::stop_token& stop) {
         auto connection = std::move(*link);
         if (connection) {
             *calls = postgres::take_calls(*connection);
         } else {
-            connection = std::make_unique<postgres::Connection>(endpoint.conninfo(), stop);
-            postgres::start_listening(*connection);
+            connection = connect_upstream(settings, stop);
+            postgres::start_listening(*connection, settings.schema_mark);
             // Only now is it certain that no other workspace has the publication.
             *calls = {{std::string(kTidyingAction)}};
         }
@@ -76,18 +85,18 @@ Async Attachment::answer(postgres::ViewCall call, std::shared_ptr<Outcome> outco
     const Job reply = [id = call.id, error = outcome->error](postgres::Connection& connection) {
         if (!id.empty()) postgres::write_answer(connection, id, error);
     };
-    co_await tell(reply);
+    if (!views_.settings().is_inherited) co_await tell(reply);
     outcome->is_known = true;
     coordinator_.advance();
 }
 
 /// The statuses go first, so that a caller who has been answered finds them right.
 Async Attachment::tell(Job job) {
-    const Errands::Work work = [link = teller_, endpoint = views_.settings().endpoint,
+    const Errands::Work work = [link = teller_, settings = views_.settings(),
                                 statuses = told_.emplace(views_.statuses()),
                                 job](const std::stop_token& stop) {
         const auto write = [&](std::unique_ptr<postgres::Connection> connection) {
-            if (!connection) connection = std::make_unique<postgres::Connection>(endpoint.conninfo(), stop);
+            if (!connection) connection = connect_upstream(settings, stop);
             postgres::write_statuses(*connection, statuses);
             if (job) job(*connection);
             *link = std::move(connection);
@@ -107,12 +116,9 @@ Async Attachment::tell(Job job) {
 }
 
 Async Attachment::upstream(std::string role, Job job, Link link) {
-    return working_.run([endpoint = views_.settings().endpoint, role = std::move(role), job = std::move(job),
+    return working_.run([settings = views_.settings(), role = std::move(role), job = std::move(job),
                          link = std::move(link)](const std::stop_token& stop) {
-        if (!*link) {
-            *link = std::make_unique<postgres::Connection>(endpoint.conninfo(), stop);
-            if (!role.empty()) (*link)->run("SELECT set_config('role', $1, false)", {role});
-        }
+        if (!*link) *link = connect_upstream(settings, stop, role);
         job(**link);
     });
 }

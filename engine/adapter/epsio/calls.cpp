@@ -4,7 +4,6 @@
 #include "adapter/epsio/attachment.h"
 #include "adapter/sinks/delivery.h"
 #include "adapter/workspace/workspace.h"
-#include "connectors/postgres/result_table.h"
 #include "core/spelling.h"
 #include "sql/parser/parser.h"
 
@@ -30,12 +29,12 @@ void check_may_create(postgres::Connection& connection, const View& view) {
     throw Error(sqlstate::kInsufficientPrivilege, "permission denied for schema {}", view.schema);
 }
 
-auto table_dropper(const View& view) {
-    return [view](postgres::Connection& connection) {
+auto table_dropper(const View& view, const postgres::Claim& claim) {
+    return [view, claim](postgres::Connection& connection) {
         const std::string table = postgres::qualified(view.schema, view.table);
         // Its sink's last statement may still be running.
         postgres::try_to_lock(connection, postgres::Destination(connection, table).staging());
-        if (view.is_adopted || !postgres::Destination(connection, table).is_own) return;
+        if (view.is_adopted || !postgres::Destination(connection, table).is_own(claim)) return;
         // This may wait long for a lock, and must not take effect if the program has died by then.
         connection.run("BEGIN; DROP TABLE " + table);
         connection.run("COMMIT");
@@ -45,6 +44,7 @@ auto table_dropper(const View& view) {
 }  // namespace
 
 Async Attachment::perform(const postgres::ViewCall& call) {
+    if (views_.settings().is_inherited && call.action != "detach") throw attached_by_original();
     if (call.action == "create_view" || call.action == "alter_view") {
         co_await put_view(call);
         co_return;
@@ -94,7 +94,7 @@ Async Attachment::put_view(const postgres::ViewCall& call) {
     if (failure && is_installed && views_.find(view.schema, view.table)) {
         views_.remove(view);
         if (earlier) views_.add(*earlier);
-        const Job drop = table_dropper(view);
+        const Job drop = table_dropper(view, views_.claim_of(view));
         if (!earlier && !had_table) co_await upstream(view.owner, drop);
     }
     co_await tidy_up();
@@ -122,9 +122,10 @@ Async Attachment::install(const postgres::ViewCall& call, View& view, std::optio
     };
     co_await upstream({}, vet);
     std::vector<postgres::FollowedTable> tables = views_.followed_tables();
-    Schema columns;
+    postgres::Claim claim = views_.claim_of(view);
+    claim.is_new = !earlier;
     view.time_zone = vetted->time_zone;
-    view.local_query = views_.translate(query, *vetted, tables, columns);
+    view.local_query = views_.translate(query, *vetted, tables, claim.columns);
     if (std::ranges::any_of(tables, [&](const auto& table) {
             return table.schema == view.schema && table.name == view.table;
         }))
@@ -132,11 +133,9 @@ Async Attachment::install(const postgres::ViewCall& call, View& view, std::optio
                     view.name());
 
     const auto exists = std::make_shared<bool>();
-    const Job check = [exists, view,
-                       sink = postgres::SinkSettings{views_.settings().endpoint, "", "", view.is_adopted,
-                                                     columns}](postgres::Connection& connection) {
+    const Job check = [exists, view, claim](postgres::Connection& connection) {
         const postgres::Destination destination(connection, postgres::qualified(view.schema, view.table));
-        destination.check(sink);
+        destination.take(connection, claim);
         *exists = destination.exists;
         if (!destination.exists) check_may_create(connection, view);
     };
@@ -187,7 +186,9 @@ Async Attachment::rename_view(const postgres::ViewCall& call) {
 /// The successor is saved before the table's new name is committed, so a crash may leave both views.
 Async Attachment::hand_over_table(const View& view, const View& successor) {
     const auto link = std::make_shared<Link::element_type>();
-    const Job rename = [view, successor](postgres::Connection& connection) {
+    const Job rename = [view, successor, claim = views_.claim_of(view)](postgres::Connection& connection) {
+        const postgres::Destination destination(connection, postgres::qualified(view.schema, view.table));
+        if (claim.mark.maker_of(destination.comment) != postgres::Maker::User) destination.check(claim);
         connection.run(fmt::format("BEGIN; ALTER TABLE IF EXISTS {} RENAME TO {}",
                                    postgres::qualified(view.schema, view.table),
                                    quote_identifier(successor.table)));
@@ -209,7 +210,7 @@ Async Attachment::hand_over_table(const View& view, const View& successor) {
 Async Attachment::drop_view(const postgres::ViewCall& call) {
     View view;
     co_await find_own(call, view);
-    const Async dropping = upstream(view.owner, table_dropper(view));
+    const Async dropping = upstream(view.owner, table_dropper(view, views_.claim_of(view)));
     co_await remove_view(view, dropping);
     co_await tidy_up();
 }
@@ -230,11 +231,14 @@ Async Attachment::remove_view(const View& view, const Async& dealing_with_table)
 
 Async Attachment::detach(const postgres::ViewCall& call) {
     const std::vector<View> views = views_.all();
+    if (!views.empty() && call.arguments.at(0) != "true") {
+        throw Error(sqlstate::kDependentObjectsExist, "cannot detach while view {} exists",
+                    views.front().name())
+            .with_hint("To drop every view and its table, use CALL epsio.detach(drop_views => true).");
+    }
+    // What is upstream is the original's. The caller drops what is here.
+    if (views_.settings().is_inherited) co_return;
     for (const View& view : views) {
-        if (call.arguments.at(0) != "true") {
-            throw Error(sqlstate::kDependentObjectsExist, "cannot detach while view {} exists", view.name())
-                .with_hint("To drop every view and its table, use CALL epsio.detach(drop_views => true).");
-        }
         const postgres::ViewCall drop{"drop_view", {postgres::qualified(view.schema, view.table)}};
         co_await drop_view(drop);
     }

@@ -2,6 +2,7 @@
 
 #include "adapter/epsio/attachment.h"
 #include "adapter/introspection/introspection.h"
+#include "adapter/statements/defining.h"
 #include "adapter/statements/inspect_postgres.h"
 #include "adapter/workspace/definitions.h"
 #include "adapter/workspace/workspace.h"
@@ -33,9 +34,12 @@ Async attach(Execution& execution, Row arguments) {
     }
     const std::string conninfo = checked_conninfo(arguments[0]);
     Errands errands(coordinator.runtime, coordinator.executor(), "epsio attach");
-    const Errands::Work install = [conninfo](const std::stop_token& stop) {
+    const postgres::Mark mark(postgres::kSchemaHeading,
+                              preparation_for(execution, std::make_shared<storage::Secrets>()));
+    const Errands::Work install = [conninfo, mark](const std::stop_token& stop) {
         postgres::Connection connection(conninfo, stop);
-        postgres::install_epsio(connection);
+        connection.work_as();
+        postgres::install_epsio(connection, mark);
     };
     co_await errands.run(install);
     coordinator.catalog.add_schema(attached_source.schema);

@@ -96,6 +96,12 @@ std::string View::name() const {
     return sql_name({schema, table});
 }
 
+Error attached_by_original() {
+    return Error(sqlstate::kObjectInUse,
+                 "this workspace is a copy, and schema epsio and its result tables belong to the original")
+        .with_hint("CALL epsio.detach(drop_views => true) forgets them here, and leaves them in PostgreSQL.");
+}
+
 Views::Views(Coordinator& coordinator, ObjectId source)
     : coordinator_(coordinator),
       source_(source),
@@ -120,6 +126,10 @@ std::optional<View> Views::find(const std::string& schema, const std::string& ta
     return read_view(coordinator_.catalog, *sink);
 }
 
+postgres::Claim Views::claim_of(const View& view) const {
+    return {.mark = settings().schema_mark.for_sink(sink_name(view).name), .may_adopt = view.is_adopted};
+}
+
 Delivery& Views::delivery_of(const View& view) const {
     const catalog::Object* sink = coordinator_.catalog.find(sink_name(view));
     if (sink == nullptr) throw Error(sqlstate::kUndefinedTable, "view {} was dropped", view.name());
@@ -127,6 +137,7 @@ Delivery& Views::delivery_of(const View& view) const {
 }
 
 std::optional<Error> Views::trouble_of(const View& view) const {
+    if (settings().is_inherited) return attached_by_original();
     const Ingestion& source = *coordinator_.sources.at(source_);
     if (source.status() == "stalled") return Error(sqlstate::kConnectionFailure, "{}", source.message());
     return delivery_of(view).trouble();

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "adapter/coordinator.h"
+#include "connectors/postgres/destination.h"
 #include "connectors/postgres/epsio_schema.h"
 #include "connectors/postgres/forwarder.h"
 #include "connectors/postgres/vetting.h"
@@ -26,6 +27,9 @@ struct View {
     std::string time_zone{};  ///< The database's, when the view was made.
 };
 
+/// Why an attachment that came with a copy of a workspace does nothing.
+Error attached_by_original();
+
 class Views {
 public:
     Views(Coordinator& coordinator, ObjectId source);
@@ -33,6 +37,8 @@ public:
     const postgres::SourceSettings& settings() const { return forwarder_.settings(); }
     std::vector<View> all() const;
     std::optional<View> find(const std::string& schema, const std::string& table) const;
+    /// What its sink asks of its table, but for the columns.
+    postgres::Claim claim_of(const View& view) const;
     Delivery& delivery_of(const View& view) const;
     /// Why its table is not being kept up, if it is not. Being populated is no reason.
     std::optional<Error> trouble_of(const View& view) const;

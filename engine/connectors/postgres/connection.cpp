@@ -129,6 +129,12 @@ void Connection::connect(const std::string& conninfo, Kind kind) {
     throw Error(sqlstate::kCannotConnect, "could not connect to PostgreSQL: {}", cause);
 }
 
+void Connection::work_as(const std::string& role) {
+    schemas_ = run((role.empty() ? "" : "SET ROLE " + quote_identifier(role) + "; ") +
+                   "SELECT pg_catalog.current_schemas(false); SET search_path = pg_catalog, pg_temp")
+                   .text(0, 0);
+}
+
 /// False if the time ran out.
 bool Connection::await(bool to_write, int timeout) {
     if (PQsocket(connection_.get()) < 0) throw broken();

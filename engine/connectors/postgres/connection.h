@@ -41,6 +41,12 @@ public:
     Connection& operator=(const Connection&) = delete;
     ~Connection();
 
+    /// Takes on the role, if one is named. From then on an unqualified name finds only what is built in, so
+    /// that nothing in a schema which others can write to is run by mistake.
+    void work_as(const std::string& role = "");
+    /// Those that were on the search path until then, as an array.
+    const std::string& schemas() const { return schemas_; }
+
     /// Any number of statements; it gives the last rows that any of them gave. A COPY must be the last.
     Result run(const std::string& sql);
     /// Exactly one statement.
@@ -72,6 +78,7 @@ private:
     std::unique_ptr<Alarm> alarm_;
     std::unique_ptr<pg_conn, void (*)(pg_conn*)> connection_;
     std::unique_ptr<char, void (*)(void*)> copied_;
+    std::string schemas_;
 };
 
 /// `"schema"."name"`

@@ -1,16 +1,16 @@
-// INTO POSTGRES: the statement, and whether its table may be written.
+#include "connectors/postgres/destination.h"
 
-#include "connectors/destinations.h"
-#include "connectors/postgres/result_table.h"
+#include <fmt/ranges.h>
+
+#include "connectors/encoded_rows.h"
 #include "connectors/postgres/upstream.h"
 #include "core/spelling.h"
 
-namespace tideline::connectors {
-namespace postgres {
+namespace tideline::connectors::postgres {
 
 std::unique_ptr<Connection> SinkSettings::connect(const std::stop_token& stop) const {
     auto connection = std::make_unique<Connection>(endpoint.conninfo(), stop);
-    if (!role.empty()) connection->run("SET ROLE " + quote_identifier(role));
+    connection->work_as(role);
     return connection;
 }
 
@@ -20,26 +20,31 @@ Destination::Destination(Connection& connection, const std::string& written, con
         "  (SELECT nspname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE relname = part[1] "
         "   AND nspname = ANY (path) ORDER BY array_position(path, nspname) LIMIT 1), path[1])::name, "
         "part[cardinality(part)]::name "
-        "FROM parse_ident($1) part, coalesce(nullif($2, '')::name[], current_schemas(false)) path",
-        {written, schemas});
+        "FROM parse_ident($1) part, CAST($2 AS name[]) path",
+        {written, schemas.empty() ? connection.schemas() : schemas});
     if (parts.number(0, 0) > 2 || !parts.cell(0, 1))
         throw Error(sqlstate::kInvalidSchemaName, "{} is not a table's name, with at most its schema",
                     quote_literal(written));
     schema = parts.text(0, 1);
     name = parts.text(0, 2);
     const Result found = connection.run(
-        "SELECT relkind = 'r' AND NOT relhassubclass, obj_description(c.oid, 'pg_class') = $3, attname, "
-        "atttypid, atttypmod "
+        "SELECT relkind = 'r' AND NOT relhassubclass, obj_description(c.oid, 'pg_class'), "
+        "CASE WHEN pg_has_role(session_user, relowner, 'MEMBER') THEN pg_get_userbyid(relowner) END, "
+        "attname, atttypid, atttypmod, format_type(atttypid, atttypmod) "
         "FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace "
         "LEFT JOIN pg_attribute ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped "
         "WHERE nspname = $1 AND relname = $2 ORDER BY attnum",
-        {schema, name, std::string(kResultTableComment)});
+        {schema, name});
     exists = found.size() > 0;
-    is_plain_table = exists && found.flag(0, 0);
-    is_own = exists && found.flag(0, 1);
-    for (int row = 0; row < found.size(); ++row)
-        columns.push_back({found.text(row, 2), local_type(static_cast<Oid>(found.number(row, 3)),
-                                                          static_cast<std::int32_t>(found.number(row, 4)))});
+    if (!exists) return;
+    is_plain_table = found.flag(0, 0);
+    comment = found.text(0, 1);
+    owner = found.text(0, 2);
+    for (int row = 0; row < found.size(); ++row) {
+        columns.push_back({found.text(row, 3), local_type(static_cast<Oid>(found.number(row, 4)),
+                                                          static_cast<std::int32_t>(found.number(row, 5)))});
+        type_names.push_back(found.text(row, 6));
+    }
 }
 
 std::string Destination::staging() const {
@@ -54,9 +59,26 @@ bool Destination::can_hold(const Schema& wanted) const {
     });
 }
 
-void Destination::check(const SinkSettings& settings) const {
-    if (!exists || is_own) return;
-    if (!settings.may_adopt) {
+bool Destination::is_own(const Claim& claim) const {
+    switch (claim.mark.maker_of(comment)) {
+        case Maker::ThisWorkspace: return true;
+        case Maker::UnnamedWorkspace: return !claim.is_new;
+        // The same script is being run again.
+        case Maker::UnsavedRun: return can_hold(claim.columns);
+        default: return false;
+    }
+}
+
+void Destination::check(const Claim& claim) const {
+    if (!exists || is_own(claim)) return;
+    if (claim.mark.maker_of(comment) != Maker::User) {
+        if (claim.may_adopt && claim.is_new) return;
+        throw Error(sqlstate::kDuplicateTable, "table {} in PostgreSQL belongs to another workspace", name)
+            .with_hint(claim.is_new ? "Name another table, or set use_existing_table to take this one over."
+                                    : "To take it over, drop the sink and create it again WITH "
+                                      "(use_existing_table = true).");
+    }
+    if (!claim.may_adopt) {
         throw Error(sqlstate::kDuplicateTable,
                     "table {} already exists in PostgreSQL, and Tideline did not make it", name)
             .with_hint("To have its rows replaced, set use_existing_table.");
@@ -64,7 +86,7 @@ void Destination::check(const SinkSettings& settings) const {
     if (!is_plain_table)
         throw Error(sqlstate::kWrongObjectType, "{} is not a plain table, with no partitions or children",
                     name);
-    if (can_hold(settings.columns)) return;
+    if (can_hold(claim.columns)) return;
     const auto listed = [](const Schema& fields) {
         std::vector<std::string> parts;
         parts.reserve(fields.size());
@@ -73,44 +95,33 @@ void Destination::check(const SinkSettings& settings) const {
     };
     throw Error(sqlstate::kDatatypeMismatch, "table {} does not have the columns of the query", name)
         .with_detail(
-            fmt::format("It has ({}), and the query has ({}).", listed(columns), listed(settings.columns)));
+            fmt::format("It has ({}), and the query has ({}).", listed(columns), listed(claim.columns)));
 }
 
-}  // namespace postgres
-
-PreparedSink prepare_destination(const sql::ast::PostgresDestination& table, const SinkRequest& request) {
-    const auto& [statement, columns, preparation] = request;
-    using namespace postgres;
-    SourceOptions options(statement.options, Endpoint::with_options({"use_existing_table", "role", "query"}));
-    PreparedSource holder;
-    const SinkSettings settings{Endpoint(table.conninfo, options, preparation, holder), table.table,
-                                options.text("role").value_or(""),
-                                options.flag("use_existing_table").value_or(false), columns};
-    for (const Field& column : columns) {
-        if (column.type.id == TypeId::Record)
-            throw unsupported(fmt::format("a column of row values, as \"{}\" is,", column.name))
-                .with_hint("Convert it with to_jsonb.");
-    }
+void Destination::take(Connection& connection, const Claim& claim) const {
+    check(claim);
+    if (claim.mark.maker_of(comment) == Maker::User || comment == claim.mark.comment()) return;
     try {
-        if (!preparation.is_saved)
-            Destination(*settings.connect(preparation.stop), settings.table).check(settings);
+        connection.run(
+            fmt::format("COMMENT ON TABLE {} IS {}", table(), quote_literal(claim.mark.comment())));
     } catch (const Error& error) {
-        if (error.state != sqlstate::kCannotConnect) throw;
+        // A table that was given to another role can still be written under its old mark.
+        if (error.state != sqlstate::kInsufficientPrivilege || !is_own(claim)) throw;
     }
-
-    return {.definition = fmt::format("{} POSTGRES CONNECTION {} TABLE {}{}", request.definition_head(),
-                                      quote_literal(settings.endpoint.shown()), quote_literal(settings.table),
-                                      options.with_clause()),
-            .secrets = std::move(holder.secrets),
-            .output = TableOutput{[settings](const std::stop_token& stop) {
-                return std::make_unique<ResultTable>(settings, stop);
-            }},
-            .farewell = [settings](const std::stop_token& stop) {
-                const auto connection = settings.connect(stop);
-                const std::string staging = Destination(*connection, settings.table).staging();
-                // A successor may be filling it.
-                if (try_to_lock(*connection, staging)) connection->run("DROP TABLE IF EXISTS " + staging);
-            }};
 }
 
-}  // namespace tideline::connectors
+bool try_to_lock(Connection& connection, const std::string& name) {
+    try {
+        // A writer that has just gone may take a moment to let go.
+        connection.run(
+            fmt::format("SET lock_timeout = '300ms'; SELECT pg_advisory_lock(hashtextextended({}, 0)); RESET "
+                        "lock_timeout",
+                        quote_literal(name)));
+        return true;
+    } catch (const Error& error) {
+        if (error.state != sqlstate::kLockNotAvailable) throw;
+        return false;
+    }
+}
+
+}  // namespace tideline::connectors::postgres

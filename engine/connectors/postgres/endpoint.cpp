@@ -7,6 +7,16 @@ namespace {
 
 constexpr std::array<std::string_view, 2> kSecretKeywords{"password", "sslpassword"};
 
+/// In a URL, a password's unescaped `@` or `/` leaves the rest of it in the host, the port or the database.
+bool spills_password(std::string_view conninfo) {
+    if (!conninfo.starts_with("postgresql://") && !conninfo.starts_with("postgres://")) return false;
+    conninfo.remove_prefix(conninfo.find("//") + 2);
+    const std::string_view address = conninfo.substr(0, conninfo.find('?'));
+    const std::size_t end = address.rfind('@');
+    const std::string_view login = address.substr(0, end == std::string_view::npos ? 0 : end);
+    return login.find(':') < login.rfind('/') + 1 || login.find('@') != std::string_view::npos;
+}
+
 void append_setting(std::string& conninfo, std::string_view keyword, std::string_view value) {
     const bool needs_quotes =
         value.empty() || value.find_first_of(" \t\r\n\f\v'\\") != std::string_view::npos;
@@ -28,6 +38,10 @@ Endpoint::Endpoint(const std::string& conninfo, SourceOptions& options, const Pr
     if (!parsed) {
         throw Error(sqlstate::kInvalidParameterValue, "the connection string is malformed")
             .with_hint("Write it as 'host=… port=… user=… password=… dbname=…', or as a postgresql:// URL.");
+    }
+    if (spills_password(conninfo)) {
+        throw Error(sqlstate::kInvalidParameterValue, "the connection URL is ambiguous")
+            .with_hint("In a user's name, a password or a database's name, write @ as %40 and / as %2F.");
     }
     for (const PQconninfoOption* setting = parsed.get(); setting->keyword != nullptr; ++setting) {
         if (setting->val == nullptr) continue;

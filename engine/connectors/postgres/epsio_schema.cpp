@@ -6,8 +6,6 @@
 namespace tideline::connectors::postgres {
 namespace {
 
-constexpr std::string_view kSchemaComment = "Installed by Tideline.";
-
 /// The two numbers name the advisory lock that an attached program holds. USAGE on the schema is the right to
 /// call.
 constexpr const char* kInstallation = R"sql(
@@ -81,33 +79,57 @@ void claim(Connection& connection) {
     }
 }
 
+/// Nothing if there is no schema.
+std::optional<Maker> schema_maker(Connection& connection, const Mark& mark) {
+    const Result found = connection.run(
+        "SELECT obj_description(oid, 'pg_namespace') FROM pg_namespace WHERE nspname = 'epsio'");
+    return found.size() > 0 ? std::optional(mark.maker_of(found.text(0, 0))) : std::nullopt;
+}
+
+std::string marking_of_schema(const Mark& mark) {
+    return fmt::format("COMMENT ON SCHEMA epsio IS {};", quote_literal(mark.comment()));
+}
+
+Error attached_elsewhere() {
+    return Error(sqlstate::kObjectInUse, "schema epsio in that database belongs to another workspace");
+}
+
 std::string milliseconds_or_null(std::optional<Time> count) {
     return count ? fmt::format("{} * interval '1 ms'", *count) : "NULL::interval";
 }
 
 }  // namespace
 
-void install_epsio(Connection& connection) {
+void install_epsio(Connection& connection, const Mark& mark) {
     if (const std::vector<Error> problems = server_problems(connection); !problems.empty())
         throw Error(problems.front());
     claim(connection);
+    const std::optional<Maker> maker = schema_maker(connection, mark);
+    if (maker == Maker::OtherWorkspace || maker == Maker::UnnamedWorkspace) {
+        throw attached_elsewhere().with_hint(
+            "CALL epsio.detach() there. If that workspace is gone, run this in PostgreSQL: DROP SCHEMA epsio "
+            "CASCADE; DROP PUBLICATION epsio;");
+    }
     const Result found = connection.run(
-        "SELECT (SELECT coalesce(obj_description(oid, 'pg_namespace'), '') = $1 FROM pg_namespace WHERE "
-        "nspname = 'epsio'), "
-        "EXISTS (SELECT FROM pg_publication WHERE pubname = 'epsio'), "
+        "SELECT EXISTS (SELECT FROM pg_publication WHERE pubname = 'epsio'), "
         "has_database_privilege(current_database(), 'CREATE'), "
-        "format('GRANT CREATE ON DATABASE %I TO %I;', current_database(), current_user)",
-        {std::string(kSchemaComment)});
-    if (!found.flag(0, 0) && (found.cell(0, 0) || found.flag(0, 1)))
+        "format('GRANT CREATE ON DATABASE %I TO %I;', current_database(), current_user)");
+    if (maker ? maker == Maker::User : found.flag(0, 0))
         throw Error(sqlstate::kDuplicateObject,
                     "the database has a schema or publication epsio that Tideline did not make");
-    if (!found.flag(0, 2))
+    if (!found.flag(0, 1))
         throw Error(sqlstate::kInsufficientPrivilege, "permission denied to install schema epsio")
-            .with_hint(run_upstream(found.text(0, 3)));
-    connection.run(fmt::format("{} COMMENT ON SCHEMA epsio IS {}; DELETE FROM epsio.views; {}", kInstallation,
-                               quote_literal(kSchemaComment),
-                               found.flag(0, 1) ? "" : "CREATE PUBLICATION epsio"));
+            .with_hint(run_upstream(found.text(0, 2)));
+    connection.run(fmt::format("{} {} DELETE FROM epsio.views; {}", kInstallation, marking_of_schema(mark),
+                               found.flag(0, 0) ? "" : "CREATE PUBLICATION epsio"));
     connection.run("SELECT pg_advisory_unlock_all()");
+}
+
+void check_epsio_is_own(Connection& connection, const Mark& mark) {
+    const Maker maker = schema_maker(connection, mark).value_or(Maker::ThisWorkspace);
+    if (maker == Maker::ThisWorkspace || maker == Maker::UnnamedWorkspace) return;
+    throw attached_elsewhere().with_hint(
+        "To forget the attachment, run DROP SCHEMA epsio CASCADE in Tideline.");
 }
 
 void uninstall_epsio(Connection& connection) {
@@ -133,9 +155,11 @@ void publish_exactly(Connection& connection, const std::vector<FollowedTable>& t
     connection.run(statements);
 }
 
-void start_listening(Connection& connection) {
+void start_listening(Connection& connection, const Mark& mark) {
     claim(connection);
-    connection.run("LISTEN epsio; DELETE FROM epsio.calls WHERE is_taken AND state IS NOT NULL");
+    check_epsio_is_own(connection, mark);
+    connection.run(marking_of_schema(mark) +
+                   "LISTEN epsio; DELETE FROM epsio.calls WHERE is_taken AND state IS NOT NULL");
 }
 
 void await_listener(Connection& connection) {

@@ -3,6 +3,7 @@
 // own rights.
 #pragma once
 
+#include "connectors/postgres/mark.h"
 #include "connectors/postgres/upstream.h"
 #include "core/time.h"
 
@@ -26,14 +27,16 @@ struct ViewStatus {
     std::optional<Time> last_updated, latency;
 };
 
-/// Throws if the server cannot be followed, or another program is attached.
-void install_epsio(Connection& connection);
+/// Throws if the server cannot be followed, or another workspace is attached.
+void install_epsio(Connection& connection, const Mark& mark);
+/// Throws if the schema has become another workspace's.
+void check_epsio_is_own(Connection& connection, const Mark& mark);
 void uninstall_epsio(Connection& connection);
 /// Makes the publication have exactly these tables, as far as they exist.
 void publish_exactly(Connection& connection, const std::vector<FollowedTable>& tables);
 
 /// Shows callers that Tideline is there, for as long as the connection lasts.
-void start_listening(Connection& connection);
+void start_listening(Connection& connection, const Mark& mark);
 /// For a few seconds at most.
 void await_listener(Connection& connection);
 /// Waits for some, and takes them so that none is ever run twice.

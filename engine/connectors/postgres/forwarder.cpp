@@ -1,7 +1,7 @@
 #include "connectors/postgres/forwarder.h"
 
-#include "connectors/position.h"
 #include "connectors/postgres/mirror.h"
+#include "connectors/postgres/slot.h"
 #include "connectors/record.h"
 #include "core/overloaded.h"
 #include "core/spelling.h"
@@ -18,32 +18,6 @@ constexpr auto kUpkeepInterval = 1s;
 constexpr auto kLongestBatch = 10ms;
 constexpr auto kLongestRetryDelay = 5000ms;
 
-struct Position {
-    static Position read(const std::string& text) {
-        Position position;
-        if (text.empty()) return position;
-        PositionReader in(text);
-        position.lsn = in.number();
-        position.publication = in.text();
-        for (auto count = in.number(); count > 0; --count) {
-            const std::string alias = in.text();
-            position.signatures[alias] = in.text();
-        }
-        return position;
-    }
-
-    std::string write() const {
-        PositionWriter out;
-        out.number(lsn).text(publication).number(signatures.size());
-        for (const auto& [alias, signature] : signatures) out.text(alias).text(signature);
-        return out.finish();
-    }
-
-    Lsn lsn = 0;              ///< All that committed before this is here.
-    std::string publication;  ///< Its version. Under another, the stream may have left changes out.
-    std::map<std::string, std::string> signatures;
-};
-
 }  // namespace
 
 /// One connection's worth of work. Whatever it has not committed goes with it.
@@ -53,44 +27,88 @@ public:
         : source_(source),
           settings_(source.settings_),
           stop_(source.feed_->stop_token()),
-          saved_(Position::read(source.position_)),
+          saved_(StreamPosition::read(source.position_, settings_.slot)),
           lsn_(saved_.lsn),
-          slot_(settings_.is_slot_temporary ? unique_slot_name() : settings_.slot),
+          last_begin_(saved_.last_begin),
+          slot_(saved_.slot),
           monitor_(settings_.endpoint.conninfo(), stop_),
           stream_(settings_.endpoint.conninfo(), stop_, Connection::Kind::Replication),
-          publication_(check_publication(monitor_, settings_.publication)) {}
+          history_(identify_history(stream_)) {
+        monitor_.work_as();
+        stream_.work_as();
+        publication_ = check_publication(monitor_, settings_.publication);
+    }
 
-    [[noreturn]] void follow() {
+    /// It returns only if the slot has turned out to be of no use.
+    void follow() {
         check_tables();
-        if (!can_resume()) {
-            monitor_.run(
-                "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = $1",
-                {slot_});
-            lsn_ = copy(stream_, slot_, settings_.is_slot_temporary, true);
-            commit();
+        const std::optional<Lsn> confirmed = resumable_from();
+        if (!confirmed) start_afresh();
+        stream_.run(fmt::format(
+            "START_REPLICATION SLOT {} LOGICAL {} (proto_version '1', publication_names {})", slot_,
+            format_lsn(confirmed.value_or(lsn_)), quote_literal(quote_identifier(settings_.publication))));
+        if (confirmed && !replay_agrees(*confirmed)) {
+            saved_.publication.clear();
+            source_.position_ = saved_.write();
+            return;
         }
-        stream_.run(
-            fmt::format("START_REPLICATION SLOT {} LOGICAL {} (proto_version '1', publication_names {})",
-                        slot_, format_lsn(lsn_), quote_literal(quote_identifier(settings_.publication))));
         while (true) {
-            const auto message = stream_.poll_copy();
-            if (!message) throw Error(sqlstate::kConnectionFailure, "PostgreSQL ended the stream");
-            if (!message->empty()) receive(pgoutput::decode(*message));
-            if (!transaction_) between_transactions(message->empty());
-            if (message->empty()) stream_.wait(50ms);
+            const std::optional<pgoutput::Message> message = next_message();
+            if (message) receive(*message);
+            if (!transaction_) between_transactions(!message);
+            if (!message) stream_.wait(50ms);
         }
     }
 
 private:
     std::string unique_slot_name() const { return settings_.slot + '_' + random_key().substr(0, 8); }
 
-    bool can_resume() {
-        return lsn_ > 0 && publication_ == saved_.publication &&
-               monitor_.run(
-                           "SELECT FROM pg_replication_slots WHERE slot_name = $1 AND wal_status <> 'lost' "
-                           "AND confirmed_flush_lsn <= $2 AND $2 <= pg_current_wal_lsn()",
-                           {slot_, format_lsn(lsn_)})
-                       .size() > 0;
+    /// Nothing if none has come yet.
+    std::optional<pgoutput::Message> next_message() {
+        const auto bytes = stream_.poll_copy();
+        if (!bytes) throw Error(sqlstate::kConnectionFailure, "PostgreSQL ended the stream");
+        return bytes->empty() ? std::nullopt : std::optional(pgoutput::decode(*bytes));
+    }
+
+    std::optional<Lsn> resumable_from() {
+        if (lsn_ == 0 || settings_.is_slot_temporary || publication_ != saved_.publication) return {};
+        // A slot of another name is that of the workspace which this one is a copy of.
+        if (!slot_.starts_with(settings_.slot)) return {};
+        const std::optional<Lsn> confirmed = confirmed_position(monitor_, slot_, lsn_);
+        // Without its history, a position cannot be checked by a replay.
+        const bool is_same = saved_.history.empty() ? confirmed == lsn_ : saved_.history == history_;
+        return is_same ? confirmed : std::nullopt;
+    }
+
+    /// A new name keeps a backup's slot from being taken for this one.
+    void start_afresh() {
+        drop_idle_slots(monitor_, settings_.slot);
+        slot_ = lsn_ == 0 && !settings_.is_slot_temporary ? settings_.slot : unique_slot_name();
+        last_begin_ = {};
+        lsn_ = copy(stream_, slot_, settings_.is_slot_temporary, true);
+        commit();
+    }
+
+    /// The slot may be behind because of a crash, or because the database was put back from a copy and has
+    /// gone another way since. Only after a crash does the stream end with the transaction last seen here.
+    bool replay_agrees(Lsn confirmed) {
+        const pgoutput::Begin expected = last_begin_.commit >= confirmed ? last_begin_ : pgoutput::Begin();
+        pgoutput::Begin replayed;
+        for (bool is_over = confirmed == saved_.lsn; !is_over;) {
+            const std::optional<pgoutput::Message> message = next_message();
+            if (!message) {
+                stream_.write_copy(pgoutput::encode_status(confirmed, true));
+                stream_.wait(50ms);
+            } else if (const auto* begin = std::get_if<pgoutput::Begin>(&*message)) {
+                is_over = begin->commit >= saved_.lsn;
+                if (!is_over) replayed = *begin;
+            } else if (const auto* keepalive = std::get_if<pgoutput::Keepalive>(&*message)) {
+                is_over = keepalive->sent >= saved_.lsn;
+            }
+            if (message && (is_over || std::holds_alternative<pgoutput::Relation>(*message)))
+                receive(*message);
+        }
+        return replayed == expected;
     }
 
     void check_tables() {
@@ -153,7 +171,10 @@ private:
                            // A server that is shutting down asks until it hears that all has been saved.
                            if (keepalive.wants_reply) next_upkeep_ = {};
                        },
-                       [&](const pgoutput::Begin& begin) { transaction_ = begin.commit; },
+                       [&](const pgoutput::Begin& begin) {
+                           transaction_ = begin.commit;
+                           last_begin_ = begin;
+                       },
                        [&](const pgoutput::Commit& commit) {
                            transaction_.reset();
                            lsn_ = commit.end;
@@ -185,6 +206,7 @@ private:
         if (needs_upkeep) next_upkeep_ = now + kUpkeepInterval;
         if (std::ranges::any_of(mirrors_, [](const auto& mirror) { return mirror && mirror->is_stale(); })) {
             Connection snapshot(settings_.endpoint.conninfo(), stop_, Connection::Kind::Replication);
+            snapshot.work_as();
             copied_at_ = copy(snapshot, unique_slot_name(), true, false);
         }
         if (lsn_ < copied_at_) {
@@ -202,7 +224,7 @@ private:
     }
 
     void commit() {
-        Position position{lsn_, publication_, {}};
+        StreamPosition position{lsn_, publication_, {}, slot_, history_, last_begin_};
         SourceUpdates updates(mirrors_.size());
         for (std::size_t i = 0; i < mirrors_.size(); ++i) {
             if (!mirrors_[i]) continue;
@@ -253,11 +275,13 @@ private:
     Forwarder& source_;
     const SourceSettings& settings_;
     std::stop_token stop_;
-    Position saved_;
+    StreamPosition saved_;
     Lsn lsn_;
+    pgoutput::Begin last_begin_;
     Lsn copied_at_ = 0;  ///< Nothing may be committed until the stream has reached this.
     std::string slot_;
     Connection monitor_, stream_;
+    std::string history_;
     std::string publication_;    ///< Its version when this began.
     std::optional<Error> loss_;  ///< Of the server, while a commit was waiting.
 
@@ -286,12 +310,13 @@ void Forwarder::keep_running() {
     const std::stop_token stop = feed_->stop_token();
     for (auto delay = 50ms; !stop.stop_requested(); delay = std::min(2 * delay, kLongestRetryDelay)) {
         const auto began = Steady::now();
+        const std::string before = position_;
         try {
             Run(*this).follow();
         } catch (const std::exception&) {
             report(SourceStatus::Stalled, explain_in_line(current_error()));
         }
-        if (Steady::now() - began > kLongestRetryDelay) delay = 50ms;
+        if (position_ != before || Steady::now() - began > kLongestRetryDelay) delay = 50ms;
         std::unique_lock lock(mutex_);
         std::condition_variable_any().wait_for(lock, stop, delay, [] { return false; });
     }

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "connectors/postgres/endpoint.h"
+#include "connectors/postgres/mark.h"
 #include "connectors/postgres/upstream.h"
 
 namespace tideline::connectors::postgres {
@@ -19,9 +20,11 @@ struct SourceSettings {
 
     Endpoint endpoint;
     std::string publication;
-    std::string slot;
+    std::string slot;  ///< The name of its first, and how those of any later ones begin.
     bool is_slot_temporary = false;
     std::string head, with_clause;
+    Mark schema_mark;  ///< For schema epsio, if this is the source of an attachment.
+    bool is_inherited = false;
 };
 
 /// What a relation holds from when it is added until it has been copied.

@@ -8,6 +8,29 @@ namespace {
 
 constexpr std::size_t kRowsBetweenReports = 100'000;
 
+/// A query is planned, which runs functions from the table's indexes with the reader's rights. So the tables
+/// that hold the rows are copied directly, if the reader may.
+std::vector<std::string> copy_statements(Connection& connection, const UpstreamTable& table,
+                                         const Schema& columns) {
+    std::vector<std::string> names;
+    names.reserve(columns.size());
+    for (const Field& column : columns) names.push_back(quote_identifier(column.name));
+    const Result leaves =
+        connection.run(fmt::format("SELECT oid::regclass FROM pg_class WHERE oid = ANY ('{{{}}}') AND "
+                                   "has_table_privilege(oid, 'SELECT') "
+                                   "AND has_schema_privilege(relnamespace, 'USAGE')",
+                                   fmt::join(table.leaves, ",")));
+    if (leaves.size() != std::ssize(table.leaves))
+        return {fmt::format("COPY (SELECT {} FROM {}) TO STDOUT", fmt::join(names, ", "),
+                            qualified(table.schema, table.name))};
+    std::vector<std::string> statements;
+    statements.reserve(leaves.size());
+    for (int row = 0; row < leaves.size(); ++row)
+        statements.push_back(
+            fmt::format("COPY {} ({}) TO STDOUT", leaves.text(row, 0), fmt::join(names, ", ")));
+    return statements;
+}
+
 }  // namespace
 
 Mirror::Mirror(FollowedTable table, std::string signature)
@@ -44,16 +67,15 @@ void Mirror::copy(Connection& connection, const std::vector<UpstreamTable>& publ
         signature_ = problem->message;
         return;
     }
-    std::vector<std::string> names;
-    names.reserve(table_.columns.size());
-    for (const Field& column : table_.columns) names.push_back(quote_identifier(column.name));
-    connection.run(fmt::format("COPY (SELECT {} FROM {}) TO STDOUT", fmt::join(names, ", "),
-                               qualified(table_.schema, table_.name)));
     std::string scratch;
-    for (std::size_t count = 0; const auto line = connection.read_copy(); ++count) {
-        if (count % kRowsBetweenReports == 0) on_progress(count);
-        split_copy_line(*line, scratch, cells_);
-        updates_.add(cells_, 1);
+    std::size_t count = 0;
+    for (const std::string& statement : copy_statements(connection, *found, table_.columns)) {
+        connection.run(statement);
+        for (; const auto line = connection.read_copy(); ++count) {
+            if (count % kRowsBetweenReports == 0) on_progress(count);
+            split_copy_line(*line, scratch, cells_);
+            updates_.add(cells_, 1);
+        }
     }
     // A snapshot does not protect against TRUNCATE, or an ALTER TABLE that rewrites.
     const std::string rewritten = fmt::format(

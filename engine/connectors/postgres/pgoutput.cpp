@@ -86,7 +86,7 @@ Message decode(std::string_view bytes) {
     if (envelope != 'w') throw malformed();
     in.bytes(2 * sizeof(Lsn) + kTimeBytes);
     switch (const char kind = in.integer<char>()) {
-        case 'B': return Begin{in.integer<Lsn>()};
+        case 'B': return Begin{in.integer<Lsn>(), in.integer<std::uint64_t>()};
         case 'C': in.bytes(1 + sizeof(Lsn)); return Commit{in.integer<Lsn>()};
         case 'R': return read_relation(in);
         case 'I':

@@ -21,7 +21,10 @@ struct Keepalive {
 };
 
 struct Begin {
-    Lsn commit;
+    bool operator==(const Begin&) const = default;
+
+    Lsn commit = 0;
+    std::uint64_t time = 0;  ///< Of the commit, in microseconds.
 };
 
 struct Commit {

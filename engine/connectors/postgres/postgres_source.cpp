@@ -1,13 +1,17 @@
 // FROM POSTGRES: checks the server, and writes each table's columns into the definition.
 
 #include "connectors/connectors.h"
+#include "connectors/encoded_rows.h"
 #include "connectors/postgres/forwarder.h"
+#include "connectors/postgres/slot.h"
 #include "core/spelling.h"
 #include "expr/scalars/quoting.h"
 
 namespace tideline::connectors {
 namespace postgres {
 namespace {
+
+constexpr std::size_t kSlotDigits = 16;
 
 using Choice = sql::ast::ChosenTable;
 
@@ -81,28 +85,10 @@ std::vector<FollowedTable> find_tables(const SourceSettings& settings,
     return tables;
 }
 
-/// Its last connection may take a moment to let go.
-void drop_slot(const Endpoint& endpoint, const std::string& slot, const std::stop_token& stop) {
-    try {
-        Connection connection(endpoint.conninfo(), stop);
-        connection.run(
-            "SELECT pg_terminate_backend(active_pid) FROM pg_replication_slots WHERE slot_name = $1", {slot});
-        for (int tries = 0;
-             tries < 100 &&
-             connection
-                     .run("SELECT FROM pg_replication_slots WHERE starts_with(slot_name, $1) AND active",
-                          {slot})
-                     .size() > 0;
-             ++tries)
-            connection.wait(std::chrono::milliseconds(20));
-        connection.run(
-            "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = $1",
-            {slot});
-    } catch (const Error& error) {
-        throw Error(error.state, "the replication slot could not be dropped, and may keep WAL: {}",
-                    error.message)
-            .with_hint(run_upstream(fmt::format("SELECT pg_drop_replication_slot('{}');", slot)));
-    }
+/// A copy of a workspace has the original's definition, but must have slots of its own.
+std::string own_slot(const std::string& defined, const Preparation& preparation) {
+    if (!preparation.is_inherited) return defined;
+    return fmt::format("tideline_{:016x}", fingerprint(defined + preparation.workspace_id).first);
 }
 
 }  // namespace
@@ -136,9 +122,10 @@ PreparedSource prepare_connector(const sql::ast::PostgresConnector& connector,
         return option.name == "slot" && !preparation.is_saved;
     });
     SourceOptions options(given, with_common_options(Endpoint::with_options({"slot", "volatility"})));
-    options.settle("slot", "tideline_" + random_key().substr(0, 16));
-    const std::string slot = options.text("slot").value_or("");
-    if (slot.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
+    options.settle("slot", "tideline_" + random_key().substr(0, kSlotDigits));
+    const std::string slot = own_slot(*options.text("slot"), preparation);
+    if (slot.size() <= kSlotDigits ||
+        slot.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
         throw options.invalid("slot", "a slot's name");
 
     PreparedSource prepared;
@@ -153,7 +140,9 @@ PreparedSource prepare_connector(const sql::ast::PostgresConnector& connector,
                             slot,
                             !preparation.is_durable,
                             definition_head(statement),
-                            options.with_clause()};
+                            options.with_clause(),
+                            Mark(kSchemaHeading, preparation),
+                            preparation.is_inherited};
     const std::vector<FollowedTable> tables = find_tables(settings, connector, preparation, prepared);
     for (const FollowedTable& table : tables) {
         if (std::ranges::count(tables, table.alias, &FollowedTable::alias) > 1) {
@@ -163,7 +152,7 @@ PreparedSource prepare_connector(const sql::ast::PostgresConnector& connector,
         prepared.relations.push_back({table.alias, table.columns});
     }
     prepared.definition = settings.definition(tables);
-    prepared.farewell = [endpoint, slot](const std::stop_token& stop) { drop_slot(endpoint, slot, stop); };
+    prepared.farewell = [endpoint, slot](const std::stop_token& stop) { drop_slots(endpoint, slot, stop); };
     prepared.source = std::make_unique<Forwarder>(std::move(settings), tables);
     return prepared;
 }

@@ -1,5 +1,7 @@
 #include "connectors/postgres/result_table.h"
 
+#include <fmt/ranges.h>
+
 #include <future>
 
 #include "connectors/postgres/upstream.h"
@@ -14,6 +16,15 @@ constexpr std::size_t kBlocksPerCopier = 16;
 constexpr std::size_t kBytesPerMessage = std::size_t{256} << 10;
 constexpr std::size_t kRemovalsPerStatement = 10'000;
 
+/// A trigger runs with the rights of whoever writes the table. So one is suspect if a lesser role may create
+/// triggers there, unless it only calls a function of the owner's or a superuser's.
+constexpr const char* kFindSuspectTrigger = R"(
+    SELECT tgname, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
+    FROM pg_class c JOIN pg_trigger ON tgrelid = c.oid JOIN pg_proc p ON p.oid = tgfoid, aclexplode(relacl)
+    WHERE privilege_type = 'TRIGGER' AND (grantee = 0 OR NOT pg_has_role(grantee, relowner, 'MEMBER'))
+      AND NOT tgisinternal AND (tgqual IS NOT NULL OR NOT pg_has_role(proowner, relowner, 'MEMBER'))
+      AND c.oid = )";
+
 Fingerprint fingerprint_of(const Block& block, std::size_t row) {
     return fingerprint(encode_row(block.row(row)));
 }
@@ -25,36 +36,26 @@ Error changed_by_others(const std::string& table) {
 
 }  // namespace
 
-bool try_to_lock(Connection& connection, const std::string& name) {
-    try {
-        // A writer that has just gone may take a moment to let go.
-        connection.run(
-            fmt::format("SET lock_timeout = '300ms'; SELECT pg_advisory_lock(hashtextextended({}, 0)); RESET "
-                        "lock_timeout",
-                        quote_literal(name)));
-        return true;
-    } catch (const Error& error) {
-        if (error.state != sqlstate::kLockNotAvailable) throw;
-        return false;
-    }
-}
-
 ResultTable::ResultTable(SinkSettings settings, const std::stop_token& stop)
     : settings_(std::move(settings)),
       stop_(stop),
       connection_(settings_.connect(stop)),
-      destination_(*connection_, settings_.table) {
+      destination_(*connection_, settings_.table),
+      confinement_(*connection_, settings_.role.empty() ? destination_.owner : settings_.role) {
     if (!try_to_lock(*connection_, destination_.staging()))
         throw Error(sqlstate::kObjectInUse, "table {} is being written by another sink", destination_.name);
+    destination_ = Destination(*connection_, destination_.table());
+    destination_.take(*connection_, settings_.claim);
+    settings_.claim.is_new = false;
     connection_->run("SET enable_seqscan = off; DROP TABLE IF EXISTS " + destination_.staging());
-    for (const Field& column : settings_.columns)
+    for (const Field& column : settings_.claim.columns)
         column_list_ += (column_list_.empty() ? "" : ", ") + quote_identifier(column.name);
 }
 
 void ResultTable::populate(const Blocks& rows) {
     destination_ = Destination(*connection_, destination_.table());
-    destination_.check(settings_);
-    if (!destination_.exists || !destination_.can_hold(settings_.columns)) {
+    destination_.check(settings_.claim);
+    if (!destination_.exists || !destination_.can_hold(settings_.claim.columns)) {
         stage(rows);
         audited_ = read_traces();
         places_ = read_places();
@@ -84,47 +85,83 @@ void ResultTable::populate(const Blocks& rows) {
 
 void ResultTable::stage(const Blocks& rows) {
     std::vector<std::string> columns;
-    columns.reserve(settings_.columns.size());
-    for (const Field& column : settings_.columns)
+    columns.reserve(settings_.claim.columns.size());
+    for (const Field& column : settings_.claim.columns)
         columns.push_back(quote_identifier(column.name) + " " + column.type.short_name());
+    // Other connections must see the table to fill it, but then a confined role could give it a trigger.
+    const bool is_shared = !confinement_.is_in_force();
     // A publication of all tables would otherwise forbid deletes.
     connection_->run(fmt::format(
-        "CREATE TABLE {0} ({1}); ALTER TABLE {0} REPLICA IDENTITY FULL; COMMENT ON TABLE {0} IS {2}",
-        destination_.staging(), fmt::join(columns, ", "), quote_literal(kResultTableComment)));
+        "BEGIN; CREATE TABLE {0} ({1}); ALTER TABLE {0} REPLICA IDENTITY FULL; COMMENT ON TABLE {0} IS {2}",
+        destination_.staging(), fmt::join(columns, ", "), quote_literal(settings_.claim.mark.comment())));
+    if (is_shared) {
+        connection_->run("COMMIT");
+        copy_in_parallel(rows);
+        connection_->run("BEGIN");
+    } else {
+        copy_into_staging(*connection_, rows);
+    }
+    connection_->run(fmt::format("{}ALTER TABLE {} RENAME TO {}",
+                                 destination_.exists ? "DROP TABLE " + destination_.table() + "; " : "",
+                                 destination_.staging(), quote_identifier(destination_.name)));
+    connection_->run("COMMIT");
+    destination_ = Destination(*connection_, destination_.table());
+}
+
+void ResultTable::copy_in_parallel(const Blocks& rows) const {
     const std::size_t share = std::max(kBlocksPerCopier, (rows.size() + kMostCopiers - 1) / kMostCopiers);
     std::vector<std::future<void>> copiers;
     for (std::size_t first = 0; first < rows.size(); first += share) {
         const auto part = std::span(rows).subspan(first, std::min(share, rows.size() - first));
-        copiers.push_back(std::async(std::launch::async, [this, part] { copy_into_staging(part); }));
+        copiers.push_back(std::async(std::launch::async,
+                                     [this, part] { copy_into_staging(*settings_.connect(stop_), part); }));
     }
     for (std::future<void>& copier : copiers) copier.get();
-    connection_->run(fmt::format("{}ALTER TABLE {} RENAME TO {}",
-                                 destination_.exists ? "DROP TABLE " + destination_.table() + "; " : "",
-                                 destination_.staging(), quote_identifier(destination_.name)));
 }
 
-void ResultTable::copy_into_staging(std::span<const BlockPtr> rows) const {
-    const auto connection = settings_.connect(stop_);
-    connection->run(fmt::format("COPY {} FROM STDIN", destination_.staging()));
+void ResultTable::copy_into_staging(Connection& connection, std::span<const BlockPtr> rows) const {
+    connection.run(fmt::format("COPY {} FROM STDIN", destination_.staging()));
     std::string lines;
     for (const BlockPtr& block : rows) {
         for (std::size_t row = 0; row < block->size(); ++row) {
             for (Diff copy = 0; copy < block->diffs()[row]; ++copy) {
-                append_copy_line(settings_.columns, *block, row, lines);
+                append_copy_line(settings_.claim.columns, *block, row, lines);
                 if (lines.size() < kBytesPerMessage) continue;
-                connection->write_copy(lines);
+                connection.write_copy(lines);
                 lines.clear();
             }
         }
     }
-    connection->write_copy(lines);
-    connection->end_copy();
+    connection.write_copy(lines);
+    connection.end_copy();
+}
+
+/// The lock keeps triggers from being added until the commit.
+void ResultTable::begin() {
+    const Result suspect = connection_->run(
+        fmt::format("BEGIN; LOCK TABLE {} IN ROW EXCLUSIVE MODE; {}{}::regclass", destination_.table(),
+                    kFindSuspectTrigger, quote_literal(destination_.table())));
+    if (suspect.size() == 0) return;
+    throw Error(sqlstate::kInsufficientPrivilege,
+                "trigger {} of table {} would run with the sink's rights, and {} may have made it",
+                suspect.text(0, 0), destination_.name, suspect.text(0, 1))
+        .with_hint(run_upstream(fmt::format("REVOKE TRIGGER ON {} FROM {};  -- if the trigger can be trusted",
+                                            destination_.table(), suspect.text(0, 1))));
+}
+
+std::string ResultTable::confined(const std::string& statement) {
+    std::string columns = "place tid";
+    for (std::size_t i = 0; i < destination_.type_names.size(); ++i)
+        columns += fmt::format(", c{} {}", i, destination_.type_names[i]);
+    return confinement_.confine(statement, columns);
 }
 
 ResultTable::Places ResultTable::read_places() {
     Places places;
+    connection_->run("BEGIN");
     connection_->run(
-        fmt::format("COPY (SELECT ctid, {} FROM {}) TO STDOUT", column_list_, destination_.table()));
+        fmt::format("COPY ({}) TO STDOUT",
+                    confined(fmt::format("SELECT ctid, {} FROM {}", column_list_, destination_.table()))));
     std::string scratch;
     Cells cells;
     while (const auto line = connection_->read_copy()) {
@@ -132,6 +169,7 @@ ResultTable::Places ResultTable::read_places() {
         const auto [place, key] = identify(cells);
         places[key].push_back(place);
     }
+    confinement_.commit();
     return places;
 }
 
@@ -181,13 +219,13 @@ void ResultTable::apply(const Blocks& changes) {
 /// Removals go first, so that a unique index never sees a key twice.
 void ResultTable::write(const std::vector<Removal>& removals, const std::vector<Addition>& additions) {
     if (removals.empty() && additions.empty()) return;
-    connection_->run("BEGIN");
+    begin();
     for (std::size_t first = 0; first < removals.size(); first += kRemovalsPerStatement)
         remove(std::span(removals).subspan(first, std::min(kRemovalsPerStatement, removals.size() - first)));
     std::string values;
     for (const auto& [block, row, copies] : additions) {
         std::vector<std::string> literals;
-        for (const Field& column : settings_.columns) {
+        for (const Field& column : settings_.claim.columns) {
             const Datum value = block->column(literals.size()).datum(row);
             literals.push_back(value.null ? "NULL" : quote_literal(format_value(column.type, value)));
         }
@@ -199,7 +237,7 @@ void ResultTable::write(const std::vector<Removal>& removals, const std::vector<
         }
     }
     if (!values.empty()) insert(values);
-    connection_->run("COMMIT");
+    confinement_.commit();
 }
 
 void ResultTable::remove(std::span<const Removal> removals) {
@@ -209,9 +247,9 @@ void ResultTable::remove(std::span<const Removal> removals) {
         expected[place] = key;
         places += fmt::format(R"x({}"({},{})")x", places.empty() ? "" : ",", place >> 16, place & 0xffff);
     }
-    const Result removed =
-        connection_->run(fmt::format("DELETE FROM {} WHERE ctid = ANY ('{{{}}}'::tid[]) RETURNING ctid, {}",
-                                     destination_.table(), places, column_list_));
+    const Result removed = connection_->run(
+        confined(fmt::format("DELETE FROM {} WHERE ctid = ANY ('{{{}}}'::tid[]) RETURNING ctid, {}",
+                             destination_.table(), places, column_list_)));
     for (int row = 0; row < removed.size(); ++row) {
         ++own_writes_;
         if (const auto [place, key] = identify(removed, row); expected[place] == key) expected.erase(place);
@@ -221,8 +259,8 @@ void ResultTable::remove(std::span<const Removal> removals) {
 
 void ResultTable::insert(const std::string& values) {
     const Result added = connection_->run(
-        fmt::format("INSERT INTO {0} ({1}) OVERRIDING SYSTEM VALUE VALUES {2} RETURNING ctid, {1}",
-                    destination_.table(), column_list_, values));
+        confined(fmt::format("INSERT INTO {0} ({1}) OVERRIDING SYSTEM VALUE VALUES {2} RETURNING ctid, {1}",
+                             destination_.table(), column_list_, values)));
     for (int row = 0; row < added.size(); ++row) {
         ++own_writes_;
         const auto [place, key] = identify(added, row);
@@ -235,7 +273,7 @@ std::pair<ResultTable::Place, Fingerprint> ResultTable::identify(const Cells& ce
     const Place place = std::stoull(ctid.substr(1)) << 16 | std::stoull(ctid.substr(ctid.find(',') + 1));
     Row row;
     try {
-        for (const Field& column : settings_.columns) {
+        for (const Field& column : settings_.claim.columns) {
             const auto& cell = cells.at(row.size() + 1);
             row.push_back(cell ? parse_value(column.type.without_modifiers(), *cell) : Value());
         }

@@ -9,46 +9,12 @@
 #include <absl/container/inlined_vector.h>
 
 #include "connectors/encoded_rows.h"
-#include "connectors/postgres/connection.h"
-#include "connectors/postgres/endpoint.h"
+#include "connectors/postgres/confinement.h"
+#include "connectors/postgres/destination.h"
 #include "connectors/postgres/text_rows.h"
 #include "connectors/sink.h"
 
 namespace tideline::connectors::postgres {
-
-struct SinkSettings {
-    /// As the role, if there is one.
-    std::unique_ptr<Connection> connect(const std::stop_token& stop) const;
-
-    Endpoint endpoint;
-    std::string table;  ///< As SQL would name it.
-    std::string role;
-    bool may_adopt = false;
-    Schema columns;
-};
-
-/// Where a table's name leads, and what is there.
-struct Destination {
-    /// A name without a schema is looked for in `schemas`, an array; by default, on the session's search
-    /// path.
-    Destination(Connection& connection, const std::string& written, const std::string& schemas = "");
-
-    std::string table() const { return qualified(schema, name); }
-    /// One name for each table, so that the next writer finds what a crash left.
-    std::string staging() const;
-    /// Throws if a sink with these settings may not write there.
-    void check(const SinkSettings& settings) const;
-    bool can_hold(const Schema& wanted) const;
-
-    std::string schema, name;
-    bool exists = false;
-    bool is_plain_table = false;
-    bool is_own = false;  ///< Whether Tideline made it.
-    Schema columns;
-};
-
-/// Takes an advisory lock for as long as the connection lasts. False if another has it.
-bool try_to_lock(Connection& connection, const std::string& name);
 
 class ResultTable final : public TableWriter {
 public:
@@ -78,7 +44,11 @@ private:
     };
 
     void stage(const Blocks& rows);
-    void copy_into_staging(std::span<const BlockPtr> rows) const;
+    void copy_in_parallel(const Blocks& rows) const;
+    void copy_into_staging(Connection& connection, std::span<const BlockPtr> rows) const;
+    void begin();
+    /// `statement` gives rows' places and values.
+    std::string confined(const std::string& statement);
     Places read_places();
     Traces read_traces();
     void write(const std::vector<Removal>& removals, const std::vector<Addition>& additions);
@@ -92,6 +62,7 @@ private:
     std::stop_token stop_;
     std::unique_ptr<Connection> connection_;
     Destination destination_;
+    Confinement confinement_;
     std::string column_list_;
     Places places_;
     std::int64_t own_writes_ = 0;

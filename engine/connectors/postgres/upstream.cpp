@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "connectors/postgres/mark.h"
 #include "core/spelling.h"
 #include "expr/scalars/quoting.h"
 
@@ -34,7 +35,7 @@ constexpr const char* kDescribeTables = R"(
         HAVING bool_and(relkind = 'p' OR oid IN (SELECT m.oid FROM members m JOIN listed l ON l.oid = m.root)))
     SELECT root, nspname, relname, members, leaves, identity,
            NOT EXISTS (SELECT FROM members m JOIN tables other USING (root) WHERE m.oid = t.root AND m.root <> t.root),
-           nspname = 'epsio' OR obj_description(root, 'pg_class') = {comment},
+           nspname = 'epsio' OR starts_with(obj_description(root, 'pg_class'), {comment}),
            identity_fix, is_filtered, is_unlogged, relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = root),
            has_table_privilege(root, 'SELECT'), quote_ident(current_user), attname, atttypid, atttypmod, attnum,
            (SELECT md5(string_agg(e.oid || enumlabel, ' ' ORDER BY e.oid)) FROM pg_type y JOIN pg_enum e
@@ -114,7 +115,7 @@ std::optional<Error> table_problem(const Result& rows, int row) {
 
 std::vector<UpstreamTable> describe(Connection& connection, const std::string& listed) {
     const Result rows = connection.run(fmt::format(fmt::runtime(kDescribeTables), fmt::arg("listed", listed),
-                                                   fmt::arg("comment", quote_literal(kResultTableComment))));
+                                                   fmt::arg("comment", quote_literal(kResultTableHeading))));
     std::vector<UpstreamTable> tables;
     for (int row = 0; row < rows.size(); ++row) {
         if (row == 0 || rows.cell(row, Root) != rows.cell(row - 1, Root)) {

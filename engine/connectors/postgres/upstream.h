@@ -8,9 +8,6 @@
 
 namespace tideline::connectors::postgres {
 
-/// The comment on every table that a sink has made.
-inline constexpr std::string_view kResultTableComment = "Kept up to date by Tideline.";
-
 /// A table as a source's definition has it.
 struct FollowedTable {
     std::string schema, name;

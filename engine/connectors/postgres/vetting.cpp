@@ -1,19 +1,20 @@
 #include "connectors/postgres/vetting.h"
 
+#include "connectors/postgres/confinement.h"
 #include "connectors/postgres/tree_vetter.h"
 #include "core/spelling.h"
 
 namespace tideline::connectors::postgres {
 namespace {
 
-/// Leaves a view of the query, and returns its tree, its width and its OID.
-Result resolve(Connection& connection, const std::string& query, const std::string& caller,
+/// Leaves a view of the query, and returns its tree, its width and its OID. Even this can run the caller's
+/// code, as when a constant is checked against a domain.
+Result resolve(Connection& connection, Confinement& caller, const std::string& query,
                const std::string& path) {
-    if (!caller.empty()) connection.run("SET LOCAL ROLE " + quote_identifier(caller));
-    connection.run("SELECT set_config('search_path', $1, true)", {path});
-    connection.run("CREATE OR REPLACE TEMPORARY VIEW tideline_vetted AS " + query, {});
+    connection.run(caller.confine("CREATE OR REPLACE TEMPORARY VIEW tideline_vetted AS " + query, "", path),
+                   {});
     // Nothing of the caller's may be found by the checks, which run with this connection's own rights.
-    connection.run("SET LOCAL search_path = pg_catalog, pg_temp; SET LOCAL ROLE NONE");
+    caller.restore_settings();
     return connection.run(
         "SELECT ev_action, relnatts, c.oid FROM pg_class c JOIN pg_rewrite ON ev_class = c.oid "
         "WHERE c.oid = 'tideline_vetted'::regclass");
@@ -44,13 +45,14 @@ VettedQuery vet_query(Connection& connection, const std::string& query, const st
                       const std::string& schemas) {
     const Result session = connection.run(
         "SELECT reset_val, path, array_to_string(ARRAY(SELECT quote_ident(unnest(path))), ',') "
-        "FROM pg_settings, coalesce(nullif($1, '')::name[], current_schemas(false)) path WHERE name = "
+        "FROM pg_settings, CAST($1 AS name[]) path WHERE name = "
         "'TimeZone'",
-        {schemas});
+        {schemas.empty() ? connection.schemas() : schemas});
     connection.run("BEGIN");
-    const Result view = resolve(connection, query, caller, session.text(0, 2));
+    Confinement confinement(connection, caller);
+    const Result view = resolve(connection, confinement, query, session.text(0, 2));
     connection.run("SET LOCAL DateStyle TO DEFAULT; SET LOCAL IntervalStyle TO DEFAULT");
-    if (resolve(connection, query, caller, session.text(0, 2)).text(0, 0) != view.text(0, 0)) {
+    if (resolve(connection, confinement, query, session.text(0, 2)).text(0, 0) != view.text(0, 0)) {
         throw Error(sqlstate::kFeatureNotSupported,
                     "the database's DateStyle or IntervalStyle gives a constant in the query another meaning")
             .with_hint("Write dates as '2024-01-31', and intervals with their units.");

@@ -1,0 +1,75 @@
+// INTO POSTGRES.
+
+#include "connectors/destinations.h"
+#include "connectors/postgres/result_table.h"
+#include "core/spelling.h"
+
+namespace tideline::connectors {
+namespace postgres {
+namespace {
+
+TableOutput write_table(const SinkSettings& settings) {
+    return {[settings = std::make_shared<SinkSettings>(settings)](const std::stop_token& stop) {
+        auto table = std::make_unique<ResultTable>(*settings, stop);
+        // A table that is taken from the sink later is not taken back.
+        settings->claim.is_new = false;
+        return table;
+    }};
+}
+
+TableOutput leave_table_to_original(const std::string& table) {
+    return {[table](const std::stop_token&) -> std::unique_ptr<TableWriter> {
+        throw Error(sqlstate::kObjectInUse, "this workspace is a copy, and table {} belongs to the original",
+                    table)
+            .with_hint(
+                "Drop the sink and create it again, with another table, or WITH (use_existing_table = true) "
+                "to "
+                "take this one over.");
+    }};
+}
+
+Farewell drop_staging_table(const SinkSettings& settings) {
+    return [settings](const std::stop_token& stop) {
+        const auto connection = settings.connect(stop);
+        const std::string staging = Destination(*connection, settings.table).staging();
+        // A successor may be filling it.
+        if (try_to_lock(*connection, staging)) connection->run("DROP TABLE IF EXISTS " + staging);
+    };
+}
+
+}  // namespace
+}  // namespace postgres
+
+PreparedSink prepare_destination(const sql::ast::PostgresDestination& table, const SinkRequest& request) {
+    const auto& [statement, columns, preparation] = request;
+    using namespace postgres;
+    SourceOptions options(statement.options, Endpoint::with_options({"use_existing_table", "role", "query"}));
+    PreparedSource holder;
+    const SinkSettings settings{
+        Endpoint(table.conninfo, options, preparation, holder),
+        table.table,
+        options.text("role").value_or(""),
+        {Mark(kResultTableHeading, preparation).for_sink(statement.name.name), columns,
+         options.flag("use_existing_table").value_or(false), !preparation.is_saved}};
+    for (const Field& column : columns) {
+        if (column.type.id == TypeId::Record)
+            throw unsupported(fmt::format("a column of row values, as \"{}\" is,", column.name))
+                .with_hint("Convert it with to_jsonb.");
+    }
+    try {
+        if (!preparation.is_saved)
+            Destination(*settings.connect(preparation.stop), settings.table).check(settings.claim);
+    } catch (const Error& error) {
+        if (error.state != sqlstate::kCannotConnect) throw;
+    }
+
+    return {
+        .definition = fmt::format("{} POSTGRES CONNECTION {} TABLE {}{}", request.definition_head(),
+                                  quote_literal(settings.endpoint.shown()), quote_literal(settings.table),
+                                  options.with_clause()),
+        .secrets = std::move(holder.secrets),
+        .output = preparation.is_inherited ? leave_table_to_original(settings.table) : write_table(settings),
+        .farewell = preparation.is_inherited ? Farewell() : drop_staging_table(settings)};
+}
+
+}  // namespace tideline::connectors
