@@ -69,6 +69,20 @@ class DialectsTest(UpstreamTest):
         self.psql(export(self.db, "postgres").script)
         self.assertEqual(self.pg("TABLE total"), self.db("TABLE total"))
 
+    def test_nothing_is_written_over_an_input(self) -> None:
+        for table in "orders", "unread", "totals__dbt_backup":
+            self.table(table, "id int")
+        self.follow("FOR TABLES (orders AS raw_orders, unread AS raw_unread, totals__dbt_backup)")
+        self.db("CREATE SCHEMA other; CREATE TABLE other.stock (id int)")
+        views = ["orders", "unread", "totals", "stock"]
+        for view in views:
+            self.db(f"CREATE VIEW {view} AS SELECT count(*) FROM raw_orders")
+        files = self.db(f"CALL tideline.export('dbt', '{{{', '.join(views)}}}')")
+        self.assertEqual(sorted(re.findall(r"models/(\w+)\.sql", str(files))),
+                         sorted(view + "_2" for view in views))
+        self.assertEqual(set(export(self.db, "epsio").left_out), {"orders", "unread"})
+        self.assertIn("CAUTION (its name)", export(self.db, "postgres").script)
+
     def test_a_translated_query_means_what_it_did(self) -> None:
         """Both forms run on PostgreSQL, over the queries that the engine itself is compared on."""
         for table in "t0", "t1", "t2":

@@ -44,7 +44,12 @@ std::string yaml_comments(std::string_view comments, std::string_view indent) {
 
 class DbtProject final : PostgresGrammar {
 public:
-    explicit DbtProject(Job& job) : job_(job) {}
+    explicit DbtProject(Job& job) : job_(job) {
+        for (const auto& [id, object] : job.catalog().objects()) {
+            if (is_input(object) && !object.is_builtin())
+                tables_.insert(ascii::lowered(table_of(object).name));
+        }
+    }
 
     std::vector<File> files() {
         std::string notes;
@@ -93,14 +98,26 @@ private:
         return upstream_table(input).value_or(ast::Name{input.name.schema, input.name.name});
     }
 
+    /// dbt builds a model in whichever schema its profile names, under the model's name and two made from
+    /// that, and drops what it finds there.
+    bool would_replace_a_table(const std::string& model) const {
+        return std::ranges::any_of(std::array{"", "__dbt_tmp", "__dbt_backup"}, [&](std::string_view suffix) {
+            return tables_.contains(model.substr(0, sql::kMaxNameBytes - suffix.size()).append(suffix));
+        });
+    }
+
     std::string write(const Object& object) {
         if (object.kind == Kind::Sink) throw lacks("a sink");
         if (object.kind == Kind::Index) skip_index(job_, object);
         if (!object.query && !is_input(object)) return {};
-        const std::string own =
-            unused_name(dbt_identifier(object.name.to_string()), [&](const std::string& each) {
-                return std::ranges::any_of(names_, [&](const auto& entry) { return entry.second == each; });
-            });
+        const std::string wanted = dbt_identifier(object.name.to_string()).substr(0, sql::kMaxNameBytes);
+        const std::string own = unused_name(wanted, [&](const std::string& each) {
+            return (object.query && would_replace_a_table(each)) ||
+                   std::ranges::any_of(names_, [&](const auto& entry) { return entry.second == each; });
+        });
+        if (object.query && would_replace_a_table(wanted))
+            job_.caution("its name",
+                         fmt::format("dbt would replace a table of that name, so the model is {}.", own));
         names_[object.id] = own;
         if (!object.query) {
             if (object.kind == Kind::Source && !upstream_table(object))
@@ -119,6 +136,7 @@ private:
     }
 
     Job& job_;
+    std::set<std::string> tables_;  ///< Those of every input, in or out of the export, in lower case.
     std::map<ObjectId, std::string> names_;
     std::map<std::string, std::string> sources_;  ///< The tables of each schema.
     std::vector<File> models_;

@@ -31,14 +31,24 @@ public:
         if (object.query) return view(object);
         if (!is_input(object)) return {};
         if (upstream_table(object)) return comment("It is " + grammar_.relation(object) + " there.");
+        check_name_is_free(object);
         return fmt::format("{}ALTER TABLE {} REPLICA IDENTITY FULL;\n",
                            postgres_table(job_, grammar_, object), grammar_.relation(object));
     }
 
 private:
+    void check_name_is_free(const Object& object) const {
+        const Object* follower = follower_of_namesake(job_, object);
+        if (follower == nullptr) return;
+        throw Inexpressible("its name",
+                            fmt::format("The table that {} follows has that name there. Rename this.",
+                                        follower->name.to_string()));
+    }
+
     std::string view(const Object& view) {
         const std::string& own = queries_[view.id] = QueryWriter(job_, grammar_).view(view);
         if (!job_.is_result(view)) return comment("It is written into the views that read it.");
+        check_name_is_free(view);
         std::set<ObjectId> beneath;
         gather_views(view, beneath);
         std::vector<std::string> tables;

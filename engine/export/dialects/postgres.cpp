@@ -36,6 +36,13 @@ std::string followed_table(Job& job, const Grammar& grammar, const Object& input
 }
 
 std::string postgres_statement(Job& job, const Grammar& grammar, const Object& object) {
+    if (const Object* follower = follower_of_namesake(job, object);
+        follower != nullptr && object.kind != Kind::Sink) {
+        job.caution("its name",
+                    fmt::format("In the database that {} follows, that table has this name. Rename "
+                                "this before running the script there.",
+                                follower->name.to_string()));
+    }
     switch (object.kind) {
         case Kind::Table:
         case Kind::Source: return is_input(object) ? postgres_table(job, grammar, object) : "";
@@ -85,6 +92,18 @@ std::string postgres_table(Job& job, const Grammar& grammar, const Object& input
     for (const ast::Constraint& constraint : definition->constraints)
         items.push_back(constraint_clause(constraint, input, grammar, writer));
     return fmt::format("CREATE TABLE {} {};\n", grammar.relation(input), listed(items));
+}
+
+const Object* follower_of_namesake(const Job& job, const Object& object) {
+    const auto follows_it = [&](const Object& input) {
+        const std::optional<ast::Name> table = upstream_table(input);
+        return table && table->schema == object.name.schema && table->name == object.name.name;
+    };
+    if (follows_it(object) || (object.kind == Kind::Source && !is_input(object))) return nullptr;
+    for (const auto& [id, input] : job.catalog().objects()) {
+        if (is_input(input) && !input.is_builtin() && follows_it(input)) return &input;
+    }
+    return nullptr;
 }
 
 std::vector<File> write_postgres(Job& job) {

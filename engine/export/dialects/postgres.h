@@ -16,4 +16,8 @@ std::string postgres_table(Job& job, const Grammar& grammar, const Object& input
 inline constexpr std::string_view kLocaleRequirement =
     "The database must sort text by its bytes and know Unicode's letter cases, as the locale C.UTF-8 does.";
 
+/// The relation, other than `object` itself, that follows an upstream table with the name of `object`. Null
+/// if there is none.
+const Object* follower_of_namesake(const Job& job, const Object& object);
+
 }  // namespace tideline::exporting
