@@ -1,4 +1,4 @@
-// The records of a file, which may be followed through appends, rotations and restarts.
+// The records of a file, which may be followed through appends, saves, rotations and restarts.
 #pragma once
 
 #include "connectors/framing/splitter.h"
@@ -8,11 +8,12 @@ namespace tideline::connectors {
 
 /// What a tailed file is taken to be once it no longer starts with the records that were read.
 enum class OnRewrite : std::uint8_t {
-    Detect,   ///< A new file, unless it shares the first or the last of them.
-    Restart,  ///< Always a new file.
+    Detect,   ///< Either of the next two, by the signs that there are.
+    Restart,  ///< The next file of a log, whose rows are added.
+    Replace,  ///< A new version, whose rows take the place of the old.
     Fail,
 };
-inline constexpr std::array<std::string_view, 3> kOnRewriteNames{"detect", "restart", "fail"};
+inline constexpr std::array<std::string_view, 4> kOnRewriteNames{"detect", "restart", "replace", "fail"};
 
 struct FileSettings {
     std::string path;

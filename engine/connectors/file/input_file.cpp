@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <csignal>
+#include <filesystem>
 #include <system_error>
 
 #include "core/error.h"
@@ -12,8 +14,16 @@ namespace tideline::connectors {
 namespace {
 
 constexpr std::size_t kPieceBytes = std::size_t{256} << 10;
-/// How much of a file is compared when it has merely grown, so that an append has a bounded cost.
-constexpr std::size_t kSpotCheckedPieces = 16;
+/// All that was read is compared after each change, but at no more than 128 MiB a second once 512 MiB of
+/// credit is spent. So a large, busy log has a bounded cost, and an edit to one is found a little late.
+constexpr std::chrono::milliseconds kCheckTimePerPiece{2};
+constexpr std::chrono::seconds kCheckCredit{4};
+/// File times move in ticks, which are shorter than this.
+constexpr std::chrono::milliseconds kFileTimeTick{20};
+
+std::chrono::nanoseconds since_epoch(const timespec& time) {
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
 
 Error file_failure(const std::string& path, int number) {
     const SqlState other = number == EACCES ? sqlstate::kInsufficientPrivilege : sqlstate::kIoError;
@@ -51,6 +61,8 @@ InputFile::Opened InputFile::open() const {
         throw Error(sqlstate::kWrongObjectType, "\"{}\" is {}, not a regular file", path_,
                     S_ISDIR(file.status.st_mode) ? "a directory" : "a pipe or a device");
     }
+    const auto age = std::chrono::system_clock::now().time_since_epoch() - since_epoch(file.status.st_ctim);
+    file.is_fresh = std::chrono::abs(age) < kFileTimeTick;
     return file;
 }
 
@@ -89,8 +101,10 @@ bool InputFile::refresh() {
     } catch (const Error&) {
         return false;
     }
-    if (version_of(current) == version()) return true;
     if (version_of(current) == rejected_) return false;
+    const bool may_differ = version_of(current) != version() || file_.is_fresh;
+    if (may_differ) unchecked_ = piece_hashes_.size();
+    if (!may_differ && unchecked_ == 0) return true;
     if (static_cast<std::size_t>(current.status.st_size) < offset_ || !starts_with_bytes_read(current)) {
         rejected_ = version_of(current);
         return false;
@@ -101,25 +115,65 @@ bool InputFile::refresh() {
 
 bool InputFile::follow_move() {
     struct stat own{};
-    struct stat named{};
-    if (fstat(fileno(file_.handle.get()), &own) != 0 || own.st_size <= file_.status.st_size) return false;
-    if (stat(path_.c_str(), &named) == 0 && same_file(own, named)) return false;
+    if (fstat(fileno(file_.handle.get()), &own) != 0 || own.st_size <= file_.status.st_size || has_path())
+        return false;
     file_.status = own;
     return true;
+}
+
+bool InputFile::is_overwritten() {
+    return has_path() && !refresh();
+}
+
+bool InputFile::has_path() const {
+    struct stat named{};
+    return stat(path_.c_str(), &named) == 0 && same_file(file_.status, named);
+}
+
+std::int64_t InputFile::modified() const {
+    return since_epoch(file_.status.st_mtim).count();
+}
+
+std::string InputFile::present_name() const {
+    std::error_code failure;
+    const std::string name =
+        std::filesystem::read_symlink(fmt::format("/proc/self/fd/{}", fileno(file_.handle.get())), failure);
+    return !has_path() && std::filesystem::exists(name, failure) ? name : "";
+}
+
+/// Linux refuses a lease for reading while there is a writer.
+bool InputFile::has_writer() const {
+    const int descriptor = fileno(file_.handle.get());
+    // A writer that comes during the lease raises a signal, and this one is ignored.
+    if (fcntl(descriptor, F_SETSIG, SIGURG) != 0) return false;
+    if (fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0) return errno == EAGAIN;
+    fcntl(descriptor, F_SETLEASE, F_UNLCK);
+    return false;
 }
 
 bool InputFile::starts_with_bytes_read(const Opened& file) {
     const std::size_t pieces = piece_hashes_.size();
     if (read_at(file, pieces * kPieceBytes, last_piece_.size()) != last_piece_) return false;
-    const bool grew = same_file(file.status, file_.status) && file.status.st_size > file_.status.st_size;
-    for (std::size_t left = grew ? std::min(pieces, kSpotCheckedPieces) : pieces; left > 0; --left) {
-        const std::size_t piece = next_spot_check_ % pieces;
+    const bool may_be_append = same_file(file.status, file_.status) &&
+                               (file.status.st_size > file_.status.st_size || version_of(file) == version());
+    for (std::size_t left = may_be_append ? affordable_pieces() : unchecked_; left > 0;
+         --left, --unchecked_) {
+        const std::size_t piece = next_check_ % pieces;
         if (std::hash<std::string_view>{}(read_at(file, piece * kPieceBytes, kPieceBytes)) !=
             piece_hashes_[piece])
             return false;
-        ++next_spot_check_;
+        next_check_ = piece + 1;
     }
     return true;
+}
+
+std::size_t InputFile::affordable_pieces() {
+    const auto now = std::chrono::steady_clock::now();
+    checks_paid_until_ = std::max(checks_paid_until_, now - kCheckCredit);
+    const std::size_t pieces =
+        std::min<std::size_t>(unchecked_, (now - checks_paid_until_) / kCheckTimePerPiece);
+    checks_paid_until_ += static_cast<int>(pieces) * kCheckTimePerPiece;
+    return pieces;
 }
 
 }  // namespace tideline::connectors

@@ -1,6 +1,9 @@
 #include "connectors/records/record_source.h"
 
+#include <fmt/ranges.h>
+
 #include "connectors/records/bad_records.h"
+#include "core/consolidator.h"
 
 namespace tideline::connectors {
 
@@ -13,15 +16,15 @@ constexpr std::size_t kRecordsPerReport = 100'000;
 constexpr Time kFirstRetryMs = 100;
 constexpr Time kLongestRetryMs = 5000;
 constexpr Time kShortestPaceMs = 10;
+constexpr Time kCorrectionLookMs = 1000;
 constexpr const char* kBadRecordHint =
     "Correct the record or the column's type, or skip such records WITH (on_error = 'skip').";
+constexpr const char* kGapHint =
+    "Drop the source and create it again. WITH (on_error = 'skip'), it would go on past such a gap.";
 
-/// Each of a source's errors occurs once.
-std::optional<Error> find_error(ErrorCounts errors, std::string_view message) {
-    for (int left = 2; left > 0 && !errors.empty(); --left) {
-        Error error = errors.first();
+std::optional<Error> find_error(const ErrorCounts& errors, std::string_view message) {
+    for (const auto& [error, copies] : errors.counts()) {
         if (error.message == message) return error;
-        errors.add(error, -1);
     }
     return std::nullopt;
 }
@@ -53,6 +56,8 @@ private:
         envelope_->restore(position, resumption);
         bad_.restore(position);
         fault_ = find_error(resumption.contents.front().errors, position.text());
+        if (!position.at_end()) gap_ = position.text();
+        committed_position_ = this->position();
         has_committed_ = true;
         is_resuming_ = !policy_.rows_per_second;
     }
@@ -62,7 +67,7 @@ private:
         reader_->save(position);
         envelope_->save(position);
         bad_.save(position);
-        return position.text(fault_ ? fault_->message : "").finish();
+        return position.text(fault_ ? fault_->message : "").text(gap_).finish();
     }
 
     void poll() {
@@ -76,8 +81,8 @@ private:
             set_fault(error);
         }
         if (stop_.stop_requested()) return;
-        // Nobody may see part of the initial contents, and the position is already past an undecided record.
-        if (outage_ && (!has_committed_ || undecided_ != nullptr)) {
+        // Nobody may see part of a whole, and the position is already past an undecided record.
+        if (outage_ && (is_loading() || undecided_ != nullptr)) {
             proceed();
         } else {
             std::visit([this](auto updates) { commit(std::move(updates)); },
@@ -85,14 +90,17 @@ private:
         }
     }
 
+    /// Whether it is reading what must arrive at one time: the initial contents, or their replacement.
+    bool is_loading() const { return !has_committed_ || is_replacing_; }
+
     void read_records() {
-        const bool is_bounded = has_committed_ && !fault_;
         is_behind_ = true;
         for (std::size_t records = 0, bytes = 0;
-             !is_bounded || (records < kMaxCommittedRecords && bytes < kMaxCommittedBytes); ++records) {
+             is_loading() || fault_ || (records < kMaxCommittedRecords && bytes < kMaxCommittedBytes);
+             ++records) {
             if (undecided_ == nullptr) {
-                if (policy_.rows_per_second && !fault_ && feed_->now() < next_due()) return;
-                undecided_ = reader_->next(stop_);
+                if (policy_.rows_per_second && !fault_ && !is_replacing_ && feed_->now() < next_due()) return;
+                undecided_ = next_record();
                 is_behind_ = undecided_ != nullptr;
                 if (!is_behind_) return;
                 ++paced_records_;
@@ -100,8 +108,38 @@ private:
             bytes += undecided_->value.value_or("").size();
             apply(*undecided_);
             undecided_ = nullptr;
+            // Progress resets the backoff.
+            retry_ms_ = 0;
             if (!has_committed_ && (records + 1) % kRecordsPerReport == 0) report_loading(records + 1);
         }
+    }
+
+    const Record* next_record() {
+        while (true) {
+            try {
+                const Record* record = reader_->next(stop_);
+                if (record != &fresh_start) return record;
+                start_afresh();
+            } catch (const Gap& gap) {
+                note_gap(gap);
+            }
+        }
+    }
+
+    void start_afresh() {
+        envelope_->clear();
+        errors_ = {};
+        bad_ = {};
+        gap_.clear();
+        is_replacing_ = has_committed_;
+        // The commit retracts every error that is stored, so one that lasts must be given again.
+        if (fault_) errors_.add(*fault_, 1);
+    }
+
+    void note_gap(const Gap& gap) {
+        if (!gap_.empty()) return;
+        gap_ = gap.message;
+        if (!policy_.skips_errors) errors_.add(Error(gap).with_hint(kGapHint), 1);
     }
 
     void report_loading(std::size_t records) {
@@ -136,15 +174,27 @@ private:
     }
 
     void commit(Delta delta) {
-        if (std::exchange(has_committed_, true) && delta.empty()) {
+        if (std::exchange(is_replacing_, false)) {
+            feed_->read_back(0, [this, delta](const Delta& stored) { commit(difference(delta, stored)); });
+            return;
+        }
+        const std::string previous = std::exchange(committed_position_, position());
+        if (std::exchange(has_committed_, true) && delta.empty() && committed_position_ == previous) {
             proceed();
         } else {
-            feed_->commit({std::move(delta)}, position(), [this] { proceed(); });
+            feed_->commit({std::move(delta)}, committed_position_, [this] { proceed(); });
         }
+    }
+
+    Delta difference(Delta wanted, const Delta& stored) const {
+        wanted.blocks = consolidate(types_of(envelope_->decoder.schema()), wanted.blocks, stored.blocks);
+        wanted.errors.add(stored.errors, -1);
+        return wanted;
     }
 
     void commit(Batch batch) {
         has_committed_ = true;
+        is_replacing_ = false;
         if (batch.lower == batch.upper) {
             proceed();
         } else {
@@ -165,7 +215,7 @@ private:
         const std::optional<Time> pause = reader_->pause();
         retry_ms_ = outage_ ? std::clamp(retry_ms_ * 2, kFirstRetryMs, kLongestRetryMs) : 0;
         if (outage_ || fault_ || !is_behind_) {
-            if (!pause && !outage_) return;
+            if (!pause && !outage_) return await_correction();
             // A paced replay does not make up for time in which it had nothing to give.
             pace_start_ = now;
             paced_records_ = 0;
@@ -174,6 +224,12 @@ private:
             wake_at(policy_.rows_per_second && next_due() > now ? std::max(next_due(), now + kShortestPaceMs)
                                                                 : now);
         }
+    }
+
+    void await_correction() {
+        if (status().status != SourceStatus::Failed) return;
+        feed_->wake_at(feed_->now() + kCorrectionLookMs,
+                       [this] { reader_->look_for_correction(stop_) ? poll() : await_correction(); });
     }
 
     void wake_at(Time time) {
@@ -195,16 +251,19 @@ private:
             if (bad_.count() > 0) verdict->message += "; " + remarks();
             return *verdict;
         }
-        // A bad record's error is never retracted. Reading goes on only to count and list any others.
+        if (!gap_.empty() && !policy_.skips_errors)
+            return {SourceStatus::Failed, fmt::format("{}. {}", gap_, kGapHint)};
+        // Reading goes on after a bad record, to list any others and to see it corrected.
         if (bad_.count() > 0 && !policy_.skips_errors)
             return {SourceStatus::Failed, fmt::format("{}. {}", remarks(), kBadRecordHint)};
         return {reader_->has_ended() ? SourceStatus::Ended : SourceStatus::Running, remarks()};
     }
 
     std::string remarks() const {
-        const std::string own = reader_->remark();
-        const std::string bad = bad_.summary(policy_.skips_errors ? "skipped" : "could not decode");
-        return own + (own.empty() || bad.empty() ? "" : "; ") + bad;
+        std::vector<std::string> parts{reader_->remark(), gap_,
+                                       bad_.summary(policy_.skips_errors ? "skipped" : "could not decode")};
+        std::erase(parts, "");
+        return fmt::to_string(fmt::join(parts, "; "));
     }
 
     void report(Report latest) {
@@ -220,11 +279,14 @@ private:
     std::stop_token stop_;
 
     bool has_committed_ = false;
+    std::string committed_position_;
+    bool is_replacing_ = false;  ///< Whether the envelope's updates are all of the new contents.
     bool is_behind_ = false;
     bool is_resuming_ = false;           ///< It counts as starting until it reaches the end of a file.
     const Record* undecided_ = nullptr;  ///< Read, but waiting for a service that its decoding needs.
     ErrorCounts errors_;                 ///< Not yet committed.
     BadRecords bad_;
+    std::string gap_;  ///< The first.
     std::optional<Error> fault_;
     std::optional<std::string> outage_;
     Time retry_ms_ = 0;
