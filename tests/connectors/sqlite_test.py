@@ -4,7 +4,7 @@ import subprocess
 from datetime import date
 from decimal import Decimal
 
-from serving import refusal
+from serving import comes_to, refusal
 from sourcing import SourceTest
 
 
@@ -54,6 +54,17 @@ class SqliteTest(SourceTest):
         (self.folder / "new.db").rename(self.folder / "other.db")
         self.first_to_appear("SELECT n FROM t WHERE n = 3")
         self.assertEqual(self.column("SELECT n FROM t ORDER BY n"), [1, 3])
+
+    def test_notices_a_file_that_is_copied_over_it(self) -> None:
+        for mode in "wal", "delete":
+            for name, value in (mode, 1), (f"{mode}.new", 2):
+                self.write(f"PRAGMA journal_mode = {mode}; CREATE TABLE t AS SELECT {value} AS n", name)
+            self.db.execute(self.statement(name=mode))
+            self.assertEqual(self.column("TABLE t"), ["1"])
+            with (self.folder / mode).open("r+b") as file:
+                file.write((self.folder / f"{mode}.new").read_bytes())
+            self.assertEqual(comes_to(lambda: self.column("TABLE t"), ["2"]), ["2"])
+            self.db.execute("DROP SOURCE s CASCADE")
 
     def test_errors_last_as_long_as_their_cause(self) -> None:
         self.write("CREATE TABLE t (id int, n int); INSERT INTO t VALUES (1, 1);")

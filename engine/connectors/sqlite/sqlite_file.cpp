@@ -136,7 +136,9 @@ SqliteFile::SqliteFile(std::string path) : path_(std::move(path)), connection_(n
 bool SqliteFile::is_replaced() const {
     struct stat current{};
     return stat(path_.c_str(), &current) != 0 || current.st_dev != status_.st_dev ||
-           current.st_ino != status_.st_ino;
+           current.st_ino != status_.st_ino || current.st_size != status_.st_size ||
+           current.st_mtim.tv_sec != status_.st_mtim.tv_sec ||
+           current.st_mtim.tv_nsec != status_.st_mtim.tv_nsec;
 }
 
 Word SqliteFile::data_version() {

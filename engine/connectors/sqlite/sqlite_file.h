@@ -26,7 +26,7 @@ class SqliteFile {
 public:
     explicit SqliteFile(std::string path);
 
-    /// Whether the path now names another file, or none.
+    /// Whether the file may be another by now. SQLite itself does not notice one that is copied over it.
     bool is_replaced() const;
     /// Differs after each commit of another connection.
     Word data_version();
