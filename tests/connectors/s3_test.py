@@ -11,8 +11,8 @@ import tempfile
 import time
 import urllib.parse
 
-from serving import refusal
-from sourcing import SourceTest, installed
+from serving import comes_to, refusal
+from sourcing import FakeHttp, Request, SourceTest, installed
 
 KEY, SECRET = "dummy-access-key", "dummy-secret-key"
 CREDENTIALS = f"access_key_id = '{KEY}', secret_access_key = '{SECRET}'"
@@ -99,6 +99,25 @@ class S3Test(SourceTest):
         self.request("PUT", "c", b"note;id\n1;2\n")
         self.await_error("s", 'object "c": ', 'column "id" is declared where the header has "note"')
 
+    def test_a_replaced_or_removed_object_brings_the_difference_at_one_time(self) -> None:
+        self.request("PUT", "a", b"1\n2\n")
+        self.request("PUT", "b", b"3\n")
+        self.db.execute(self.statement("s (n int)", "*", "TEXT", CREDENTIALS))
+        with self.db.transaction():
+            self.db.execute("DECLARE c CURSOR FOR SUBSCRIBE s")
+            self.assertEqual(len(self.rows("FETCH ALL c")), 3)
+            self.request("PUT", "a", b"1\n4\n")
+            changes = self.rows("FETCH ALL c")
+        self.assertEqual(sorted(changes), [(changes[0][0], -1, 2), (changes[0][0], 1, 4)])
+        self.request("PUT", "c", b"five\n")
+        self.await_error("s", 'object "c", line 1')
+        self.crash()
+        self.request("PUT", "c", b"5\n")
+        self.request("DELETE", "b")
+        self.start()
+        self.await_status("s", "running")
+        self.assertEqual(self.column("SELECT n FROM s ORDER BY n"), [1, 4, 5])
+
     def test_a_nonvolatile_object_must_stay(self) -> None:
         self.request("PUT", "a", b"1")
         self.db.execute(self.statement("promised", "*", "TEXT", CREDENTIALS, "volatility = 'nonvolatile'"))
@@ -106,8 +125,7 @@ class S3Test(SourceTest):
         self.assertEqual(self.column("SELECT count(*) FROM promised, plain"), [1])
         self.request("PUT", "a", b"2")
         self.await_error("promised", 'declared nonvolatile, but object "a" was replaced')
-        self.first_to_appear("SELECT 1 FROM tideline.objects WHERE name = 'plain' AND error LIKE '%replaced%'")
-        self.assertEqual(self.column("SELECT text FROM plain"), ["1"])
+        self.first_to_appear("SELECT 1 FROM plain WHERE text = '2'")
         self.request("PUT", "a", b"1")
         self.await_status("promised", "running")
         self.assertEqual(self.column("SELECT text FROM promised"), ["1"])
@@ -121,3 +139,40 @@ class S3Test(SourceTest):
         (self.folder / "credentials").write_text(
             f"[other]\naws_access_key_id = x\n[default]\naws_access_key_id = {KEY}\naws_secret_access_key={SECRET}\n")
         self.assertEqual(self.column("SELECT text FROM s"), ["1"])
+
+
+class S3RefusalTest(SourceTest):
+    """MinIO has no archive and no regions, so a fake gives S3's answers."""
+
+    def create(self, head: str, server: FakeHttp, options: str = "") -> None:
+        self.db.execute(f"CREATE SOURCE {head} FROM S3 DISCOVER OBJECTS USING BUCKET SCAN 'b' WITH (endpoint ="
+                        f" '{server.url}', poll_interval = '50ms', {CREDENTIALS}{options}) FORMAT CSV WITH 1 COLUMNS")
+
+    def test_an_archived_object_holds_up_no_other(self) -> None:
+        archived = {"1"}
+
+        def answer(request: Request) -> tuple[int, bytes]:
+            key = request.path.removeprefix("/b/")
+            if key.startswith("?"):
+                entries = "".join(f"<Contents><Key>{n}</Key><ETag>e</ETag><Size>1</Size></Contents>" for n in "12")
+                return 200, f"<ListBucketResult>{entries}</ListBucketResult>".encode()
+            return (403, b"<Error><Code>InvalidObjectState</Code></Error>") if key in archived else (206, key.encode())
+
+        server = self.enterContext(FakeHttp(answer))
+        self.create("strict (n)", server)
+        self.create("lenient (n)", server, ", on_error = 'skip'")
+        with refusal('object "1"', "archived"):
+            self.db.execute("TABLE strict")
+        self.assertEqual(self.column("TABLE lenient"), [2])
+        self.crash()
+        archived.clear()
+        self.start()
+        self.await_status("strict", "running")
+        for source in "strict", "lenient":
+            self.assertEqual(comes_to(lambda: self.column(f"TABLE {source} ORDER BY n"), [1, 2]), [1, 2])
+
+    def test_a_redirect_names_the_region(self) -> None:
+        server = self.enterContext(FakeHttp(lambda _: (301, b"<Error><Code>PermanentRedirect</Code></Error>"),
+                                            {"X-Amz-Bucket-Region": "eu-west-2"}))
+        self.create("s (n int)", server)
+        self.assertIn("WITH (region = 'eu-west-2')", self.await_status("s", "stalled"))

@@ -1,13 +1,16 @@
 """What the tests of sources share: a server that can be restarted, waits that end at an event, and fakes."""
 
+import contextlib
 import http.server
 import os
+import re
 import socket
+import sqlite3
 import tempfile
 import threading
 import unittest
 from pathlib import Path
-from typing import Any, Callable, NamedTuple
+from typing import Any, Callable, Mapping, NamedTuple
 
 import psycopg
 
@@ -33,15 +36,16 @@ class Request(NamedTuple):
 
 
 class FakeHttp(http.server.ThreadingHTTPServer):
-    """Answers each request with the status and body that `answer` gives."""
+    """Answers each request with the status and body that `answer` gives, and with `headers`."""
 
-    def __init__(self, answer: Callable[[Request], tuple[int, bytes]]) -> None:
+    def __init__(self, answer: Callable[[Request], tuple[int, bytes]], headers: Mapping[str, str] = {}) -> None:
         class Handler(http.server.BaseHTTPRequestHandler):
             def do_GET(self) -> None:
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 status, reply = answer(Request(self.path, dict(self.headers.items()), body))
                 self.send_response(status)
-                self.send_header("Content-Length", str(len(reply)))
+                for name, value in {**headers, "Content-Length": str(len(reply))}.items():
+                    self.send_header(name, value)
                 self.end_headers()
                 self.wfile.write(reply)
 
@@ -78,6 +82,17 @@ class SourceTest(unittest.TestCase):
         self.db.close()
         self.server.process.kill()
         self.server.process.wait()
+
+    def spend_closed(self, milliseconds: int) -> None:
+        """Makes the real times in the sources' positions that much older. The server must have crashed."""
+        def earlier(time: re.Match[str]) -> str:
+            return str(int(time[0]) - milliseconds)
+
+        with contextlib.closing(sqlite3.connect(self.folder / "w.tideline")) as file, file:
+            for row, position in file.execute(
+                    "SELECT rowid, CAST(position AS text) FROM bookmarks WHERE position IS NOT NULL").fetchall():
+                file.execute("UPDATE bookmarks SET position = CAST(? AS blob) WHERE rowid = ?",
+                             (re.sub(r"\b\d{13}\b", earlier, position), row))
 
     def unserved_address(self) -> str:
         """A port of the test's own, on which nothing answers."""

@@ -74,6 +74,9 @@ public:
         if (outcome != CURLE_OK)
             throw Outage(presentable(cause_[0] != 0 ? cause_.data() : curl_easy_strerror(outcome)));
         curl_easy_getinfo(easy_, CURLINFO_RESPONSE_CODE, &response_.status);
+        for (curl_header* header = nullptr;
+             (header = curl_easy_nextheader(easy_, CURLH_HEADER, -1, header)) != nullptr;)
+            response_.headers[ascii::lowered(header->name)] = header->value;
         return std::move(response_);
     }
 

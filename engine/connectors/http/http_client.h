@@ -1,6 +1,7 @@
 // Requests over HTTP and HTTPS, one at a time on a connection that is kept open.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -24,6 +25,7 @@ struct HttpResponse {
 
     long status = 0;
     std::string body;
+    std::map<std::string, std::string> headers;  ///< By their names in lower case.
 };
 
 /// It follows no redirect, so credentials go only where they were sent.

@@ -28,6 +28,13 @@ std::string form_decoded(std::string_view text) {
     return decoded;
 }
 
+/// Empty unless the response is one of S3's errors, with that field.
+std::string error_field(const HttpResponse& response, const char* name) {
+    pugi::xml_document document;
+    if (!response.is_ok()) document.load_buffer(response.body.data(), response.body.size());
+    return document.child("Error").child_value(name);
+}
+
 }  // namespace
 
 class Bucket::ObjectBytes final : public ByteStream {
@@ -42,7 +49,12 @@ public:
             "/" + percent_encoded(object_.key, "/"),
             {"If-Match: " + object_.etag, fmt::format("Range: bytes={}-{}", offset_, offset_ + wanted - 1)},
             stop_);
-        if (response.status == 404 || response.status == 412 || response.status == 416) throw ObjectChanged();
+        if (response.status == 404 || response.status == 412 || response.status == 416)
+            throw ObjectChanged(object_.key);
+        const std::string code = error_field(response, "Code");
+        if (code == "InvalidObjectState")
+            throw ObjectWithheld("it is archived, and must first be restored (InvalidObjectState)");
+        if (code == "AccessDenied") throw ObjectWithheld(bucket_.refusal(response));
         if (!response.is_ok()) throw bucket_.refusal(response);
         if (response.body.size() != wanted)
             throw Outage("the S3 server did not send the range that was asked for");
@@ -82,13 +94,17 @@ HttpResponse Bucket::get(const std::string& target, std::vector<std::string> hea
 }
 
 Outage Bucket::refusal(const HttpResponse& response) const {
-    pugi::xml_document document;
-    document.load_buffer(response.body.data(), response.body.size());
-    const pugi::xml_node error = document.child("Error");
-    return Outage(fmt::format(
-        "bucket \"{}\": HTTP {} {}", name_, response.status,
-        error ? aws_.shown(fmt::format("{}: {}", error.child_value("Code"), error.child_value("Message")))
-              : "with an answer that is not S3's"));
+    const auto header = response.headers.find("x-amz-bucket-region");
+    const std::string region =
+        aws_.shown(header != response.headers.end() ? header->second : error_field(response, "Region"));
+    if (!region.empty() && region != aws_.settings().region &&
+        (response.status / 100 == 3 || response.status == 400))
+        return Outage(fmt::format("bucket \"{}\" is not in region {}; create the source WITH (region = {})",
+                                  name_, aws_.settings().region, quote_literal(region)));
+    const std::string code = error_field(response, "Code");
+    return Outage(fmt::format("bucket \"{}\": HTTP {} {}", name_, response.status,
+                              code.empty() ? "with an answer that is not S3's"
+                                           : aws_.shown(code + ": " + error_field(response, "Message"))));
 }
 
 std::vector<S3Object> Bucket::list(const std::stop_token& stop) {
@@ -123,6 +139,16 @@ std::vector<S3Object> Bucket::list(const std::stop_token& stop) {
 
 std::unique_ptr<ByteStream> Bucket::open(S3Object object, std::stop_token stop) {
     return std::make_unique<ObjectBytes>(*this, std::move(object), std::move(stop));
+}
+
+bool Bucket::is_readable(S3Object object, const std::stop_token& stop) {
+    object.size = 1;
+    try {
+        open(std::move(object), stop)->read();
+        return true;
+    } catch (const ObjectWithheld&) {
+        return false;
+    }
 }
 
 }  // namespace tideline::connectors

@@ -14,10 +14,15 @@ struct S3Object {
 };
 
 /// The object is no longer the one that was listed.
-struct ObjectChanged : Error {
-    ObjectChanged()
-        : Error(sqlstate::kObjectNotInPrerequisiteState,
-                "it was replaced or removed while it was being read") {}
+struct ObjectChanged : Outage {
+    explicit ObjectChanged(const std::string& key)
+        : Outage(fmt::format("object \"{}\" was replaced or removed while it was being read",
+                             presentable(key))) {}
+};
+
+/// The object is archived, or not for these credentials to read. Others may still be.
+struct ObjectWithheld : Outage {
+    using Outage::Outage;
 };
 
 /// Whatever keeps S3 from answering is an Outage.
@@ -31,6 +36,8 @@ public:
     std::vector<S3Object> list(const std::stop_token& stop);
     /// It asks for a range at a time, so a failed read can be tried again. It must not outlive the bucket.
     std::unique_ptr<ByteStream> open(S3Object object, std::stop_token stop);
+    /// Whether it can be read now.
+    bool is_readable(S3Object object, const std::stop_token& stop);
 
 private:
     class ObjectBytes;

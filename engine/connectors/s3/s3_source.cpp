@@ -1,4 +1,5 @@
-// FROM S3: each object is read once, when it is first seen.
+// FROM S3. A new object adds its rows. Nothing says which rows came from which object, so when one is
+// replaced or removed, all are read again.
 #include <deque>
 
 #include "connectors/connectors.h"
@@ -11,6 +12,7 @@ namespace tideline::connectors {
 namespace {
 
 constexpr Word kDefaultScanIntervalMs = 10'000;
+constexpr std::size_t kWithheldTriesPerScan = 10;
 
 class S3Reader final : public RecordReader {
 public:
@@ -21,18 +23,21 @@ public:
           is_nonvolatile_(is_nonvolatile) {}
 
     const Record* next(const std::stop_token& stop) override {
-        if (!has_listing_) scan(stop);
+        if (!has_listing_ && scan(stop)) return &fresh_start;
         for (; !unread_.empty(); close_object()) {
             const S3Object& object = unread_.front();
             if (!records_) open_object(stop);
             try {
                 if (const Record* record = next_in_object()) return record;
                 read_[object.key] = object.etag;
+            } catch (const ObjectChanged&) {
+                has_listing_ = false;
+                throw;
+            } catch (const ObjectWithheld& refusal) {
+                withheld_.push_back(object.key);
+                return give_up_on(object, refusal.message);
             } catch (const Outage&) {
                 throw;
-            } catch (const ObjectChanged& change) {
-                // If none of it has been taken, the next scan finds whatever stands in its place.
-                if (partial_.records > 0) return give_up_on(object, change.message);
             } catch (const Error& error) {
                 throw_if_stopped(stop);
                 return give_up_on(object, error.message);
@@ -44,26 +49,27 @@ public:
 
     std::optional<Time> pause() const override { return scan_interval_; }
     std::string subject() const override { return fmt::format("bucket \"{}\"", bucket_->name()); }
-    std::string remark() const override {
-        if (changed_.empty()) return {};
-        return fmt::format("object \"{}\" was replaced or removed after it was read, and its first rows stay",
-                           changed_);
-    }
 
     void save(PositionWriter& position) const override {
-        position.text(partial_.object.key)
+        position.version(1)
+            .text(partial_.object.key)
             .text(partial_.object.etag)
             .number(partial_.object.size)
             .number(partial_.records);
         position.number(read_.size());
         for (const auto& [key, etag] : read_) position.text(key).text(etag);
+        position.number(withheld_.size());
+        for (const std::string& key : withheld_) position.text(key);
     }
     void restore(PositionReader& position) override {
+        const std::uint64_t version = position.version();
         partial_ = {{position.text(), position.text(), position.number()}, position.number()};
         for (std::uint64_t left = position.number(); left > 0; --left) {
             const std::string key = position.text();
             read_[key] = position.text();
         }
+        for (std::uint64_t left = version > 0 ? position.number() : 0; left > 0; --left)
+            withheld_.push_back(position.text());
     }
 
 private:
@@ -72,18 +78,19 @@ private:
         std::uint64_t records = 0;
     };
 
-    void scan(const std::stop_token& stop) {
-        std::map<std::string, S3Object> listed;
+    using Listing = std::map<std::string, S3Object>;
+
+    /// True if all must be read again.
+    bool scan(const std::stop_token& stop) {
+        Listing listed;
         for (S3Object& object : bucket_->list(stop)) listed[object.key] = std::move(object);
-        const auto changed = std::ranges::find_if(read_, [&](const auto& entry) {
-            return !listed.contains(entry.first) || listed.at(entry.first).etag != entry.second;
-        });
-        changed_ = changed == read_.end() ? "" : presentable(changed->first);
-        if (is_nonvolatile_ && changed != read_.end()) {
-            throw Error(sqlstate::kObjectNotInPrerequisiteState,
-                        "{} is declared nonvolatile, but object \"{}\" was {}", subject(), changed_,
-                        listed.contains(changed->first) ? "replaced" : "removed")
-                .with_hint("Restore the object, or drop the source and create it again.");
+        const bool starts_afresh = has_changed(listed) || has_been_released(listed, stop);
+        records_.reset();
+        unread_.clear();
+        if (starts_afresh) {
+            read_.clear();
+            withheld_.clear();
+            partial_ = {};
         }
         if (partial_.records > 0) {
             unread_.push_back(partial_.object);
@@ -93,6 +100,30 @@ private:
             if (!read_.contains(key)) unread_.push_back(std::move(object));
         }
         has_listing_ = true;
+        return starts_afresh;
+    }
+
+    /// Whether an object that was read, even in part, has been replaced or removed.
+    bool has_changed(const Listing& listed) const {
+        const auto differs = [&](const std::string& key, const std::string& etag) {
+            if (listed.contains(key) && listed.at(key).etag == etag) return false;
+            if (!is_nonvolatile_) return true;
+            throw Error(sqlstate::kObjectNotInPrerequisiteState,
+                        "{} is declared nonvolatile, but object \"{}\" was {}", subject(), presentable(key),
+                        listed.contains(key) ? "replaced" : "removed")
+                .with_hint("Restore the object, or drop the source and create it again.");
+        };
+        return (partial_.records > 0 && differs(partial_.object.key, partial_.object.etag)) ||
+               std::ranges::any_of(read_,
+                                   [&](const auto& entry) { return differs(entry.first, entry.second); });
+    }
+
+    /// Whether an object that was withheld can be read now. Each scan tries a few, in turn.
+    bool has_been_released(const Listing& listed, const std::stop_token& stop) {
+        for (std::size_t left = std::min(withheld_.size(), kWithheldTriesPerScan); left > 0; --left) {
+            if (bucket_->is_readable(listed.at(withheld_[next_try_++ % withheld_.size()]), stop)) return true;
+        }
+        return false;
     }
 
     void open_object(const std::stop_token& stop) {
@@ -121,7 +152,7 @@ private:
     }
 
     const Record* give_up_on(const S3Object& object, std::string_view cause) {
-        problem_ = fmt::format("the rest of it cannot be read: {}", cause);
+        problem_ = fmt::format("{} cannot be read: {}", passed_ > 0 ? "the rest of it" : "it", cause);
         read_[object.key] = object.etag;
         close_object();
         unreadable_ = {.problem = problem_, .part = part_};
@@ -134,10 +165,11 @@ private:
     bool is_nonvolatile_;
 
     std::map<std::string, std::string> read_;  ///< Each key's ETag.
+    std::vector<std::string> withheld_;        ///< Those among them that S3 would not give.
+    std::size_t next_try_ = 0;
     PartlyRead partial_;
     std::deque<S3Object> unread_;
     bool has_listing_ = false;
-    std::string changed_;
 
     std::unique_ptr<ByteStream> bytes_;
     std::optional<RecordStream> records_;
@@ -151,9 +183,12 @@ private:
 void survey_first_object(RecordDefinition& definition, Bucket& bucket, const std::stop_token& stop) {
     try {
         const std::vector<S3Object> objects = bucket.list(stop);
-        const auto first =
-            std::ranges::find_if(objects, [](const S3Object& object) { return object.size > 0; });
-        if (first == objects.end()) throw Outage("no object matches yet");
+        const auto first = std::ranges::find_if(objects, [&](const S3Object& object) {
+            return object.size > 0 && bucket.is_readable(object, stop);
+        });
+        if (first == objects.end())
+            throw Outage(objects.empty() ? "no object matches yet"
+                                         : "no object matches that has data and can be read");
         definition.survey([&] { return bucket.open(*first, stop); }, false);
     } catch (const Outage& outage) {
         throw_if_stopped(stop);
