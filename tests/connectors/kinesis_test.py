@@ -3,6 +3,7 @@
 import base64
 import json
 import subprocess
+import time
 import urllib.error
 import urllib.request
 from typing import Any
@@ -27,6 +28,8 @@ class KinesisTest(SourceTest):
         self.url = f"http://127.0.0.1:{int(process.stdout.readline())}"
         self.refusals: list[str] = []
         self.empty_listings = 0
+        self.expired: set[bytes] = set()
+        self.reads: list[float] = []
         self.relay = self.enterContext(FakeHttp(self.answer))
         super().setUp()
 
@@ -44,7 +47,13 @@ class KinesisTest(SourceTest):
             return 200, b'{"Shards": []}'
         if self.refusals and request.headers["X-Amz-Target"].endswith("GetRecords"):
             return 400, json.dumps({"__type": self.refusals.pop(), "message": str(request.headers)}).encode()
-        return self.forward(request.headers, request.body)
+        status, body = self.forward(request.headers, request.body)
+        if status != 200 or not request.headers["X-Amz-Target"].endswith("GetRecords"):
+            return status, body
+        self.reads.append(time.monotonic())
+        page = json.loads(body)
+        page["Records"] = [each for each in page["Records"] if base64.b64decode(each["Data"]) not in self.expired]
+        return status, json.dumps(page).encode()
 
     def call(self, action: str, **members: Any) -> Any:
         status, body = self.forward(UNCHECKED_SIGNATURE | {"X-Amz-Target": f"Kinesis_20131202.{action}"},
@@ -61,11 +70,11 @@ class KinesisTest(SourceTest):
         data = base64.b64encode(b"%d" % value).decode()
         self.call("PutRecords", Records=[{"PartitionKey": f"k{key}", "Data": data} for key in range(keys)])
 
-    def create(self, head: str, clauses: str = "") -> None:
+    def create(self, head: str, clauses: str = "", options: str = "") -> None:
         self.db.execute(
             f"CREATE SOURCE {head} (n int) FROM KINESIS ARN 'arn:aws:kinesis:us-east-1:000000000000:stream/stream'"
             f" WITH (endpoint = '{self.relay.url}', access_key_id = 'dummy-key', secret_access_key = 'dummy-secret',"
-            f" session_token = 'dummy-token', poll_interval = '20ms') FORMAT TEXT {clauses}")
+            f" session_token = 'dummy-token', poll_interval = '20ms'{options}) FORMAT TEXT {clauses}")
 
     def test_follows_splits_and_merges_in_order(self) -> None:
         self.reshape("CreateStream", ShardCount=1)
@@ -98,6 +107,41 @@ class KinesisTest(SourceTest):
         self.refusals = ["ExpiredIteratorException"]
         self.await_count("s", 40)
         self.assertEqual(self.rows("SELECT n, count(*) FROM s GROUP BY n ORDER BY n"), [(1, 20), (2, 20)])
+
+    def test_asks_a_shard_no_more_than_five_times_a_second(self) -> None:
+        self.reshape("CreateStream", ShardCount=1)
+        self.create("s")
+        self.assertTrue(comes_to(lambda: len(self.reads) > 6, True))
+        self.assertGreaterEqual(self.reads[5] - self.reads[0], 1)
+
+    def test_records_that_expired_unread_are_an_error(self) -> None:
+        self.reshape("CreateStream", ShardCount=1)
+        self.put(1, keys=1)
+        self.create("strict")
+        self.create("lenient", options=", on_error = 'skip'")
+        self.assertEqual(self.column("SELECT count(*) FROM strict, lenient"), [1])
+        self.crash()
+        self.spend_closed(48 * 3_600_000)
+        self.expired = {b"1", b"2"}
+        for value in 2, 3:
+            self.put(value, keys=1)
+        self.start()
+        self.await_error("strict", "shardId-000000000000", "records may have been missed")
+        self.await_count("lenient", 2)
+        self.assertEqual(self.column("SELECT n FROM lenient ORDER BY n"), [1, 3])
+        self.assertIn("may have been missed", self.await_status("lenient", "running"))
+
+    def test_a_long_absence_is_no_error_while_the_last_record_is_kept(self) -> None:
+        self.reshape("CreateStream", ShardCount=1)
+        self.put(1, keys=1)
+        self.create("s")
+        self.assertEqual(self.column("SELECT n FROM s"), [1])
+        self.crash()
+        self.spend_closed(48 * 3_600_000)
+        self.put(2, keys=1)
+        self.start()
+        self.await_count("s", 2)
+        self.assertEqual(self.column("SELECT n FROM s ORDER BY n"), [1, 2])
 
     def test_waits_for_a_stream_that_is_not_there_yet(self) -> None:
         self.create("s")

@@ -41,7 +41,7 @@ std::string KinesisStream::identity() const {
 }
 
 std::optional<std::string> KinesisStream::call(std::string_view action, std::string_view members,
-                                               const std::stop_token& stop) {
+                                               const std::stop_token& stop, std::string_view foreseen) {
     const HttpResponse response =
         aws_.send({aws_.settings().endpoint.value_or("https://" + aws_.host()) + "/",
                    {"Content-Type: application/x-amz-json-1.1",
@@ -49,8 +49,7 @@ std::optional<std::string> KinesisStream::call(std::string_view action, std::str
                    fmt::format("{{{}}}", members)},
                   stop);
     if (response.is_ok()) return read_json(response.body);
-    if (action == "GetRecords" && response.body.find("ExpiredIteratorException") != std::string::npos)
-        return std::nullopt;
+    if (!foreseen.empty() && response.body.find(foreseen) != std::string::npos) return std::nullopt;
     throw Outage(fmt::format("HTTP {}: {}", response.status, aws_.shown(response.body)));
 }
 
@@ -75,24 +74,32 @@ std::vector<ShardListing> KinesisStream::list_shards(const std::stop_token& stop
     return shards;
 }
 
-std::string KinesisStream::iterator_after(const std::string& shard, const std::string& sequence_number,
-                                          const std::stop_token& stop) {
+std::optional<std::string> KinesisStream::iterator_at(const std::string& shard,
+                                                      const std::string& sequence_number,
+                                                      const std::stop_token& stop) {
     const std::string start =
         sequence_number.empty()
             ? R"("TRIM_HORIZON")"
-            : R"("AFTER_SEQUENCE_NUMBER", "StartingSequenceNumber": )" + quoted_json(sequence_number);
-    const std::string document = *call(
+            : R"("AT_SEQUENCE_NUMBER", "StartingSequenceNumber": )" + quoted_json(sequence_number);
+    const auto document = call(
         "GetShardIterator",
         fmt::format(R"({}, "ShardId": {}, "ShardIteratorType": {})", identity(), quoted_json(shard), start),
-        stop);
-    return text_member(Json(document), "ShardIterator");
+        stop, sequence_number.empty() ? "" : "InvalidArgumentException");
+    return document ? std::optional(text_member(Json(*document), "ShardIterator")) : std::nullopt;
+}
+
+Time KinesisStream::retention(const std::stop_token& stop) {
+    const auto document = call("DescribeStreamSummary", identity(), stop, "AccessDeniedException");
+    if (!document) return kShortestRetentionMs;
+    const Json summary = member(Json(*document), "StreamDescriptionSummary", Json::Kind::Object);
+    return static_cast<Time>(whole_member(summary, "RetentionPeriodHours")) * 3'600'000;
 }
 
 std::optional<ShardPage> KinesisStream::read(const std::string& iterator, const std::stop_token& stop) {
     const auto document = call("GetRecords",
                                fmt::format(R"("StreamARN": "{}", "ShardIterator": {}, "Limit": {})",
                                            arn_.text, quoted_json(iterator), kRecordsPerPage),
-                               stop);
+                               stop, "ExpiredIteratorException");
     if (!document) return std::nullopt;
     const Json answer(*document);
     ShardPage page{.next_iterator = present_text(answer, "NextShardIterator")};

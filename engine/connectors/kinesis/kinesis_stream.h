@@ -6,6 +6,8 @@
 
 namespace tideline::connectors {
 
+inline constexpr Time kShortestRetentionMs = 24 * 3'600'000;
+
 struct StreamArn {
     /// Throws unless it is like `arn:aws:kinesis:REGION:ACCOUNT:stream/NAME`.
     explicit StreamArn(std::string arn);
@@ -42,16 +44,19 @@ public:
 
     const std::string& name() const { return arn_.name; }
     std::vector<ShardListing> list_shards(const std::stop_token& stop);
-    /// From the oldest record kept, if `sequence_number` is empty.
-    std::string iterator_after(const std::string& shard, const std::string& sequence_number,
-                               const std::stop_token& stop);
+    /// From that record on, or from the oldest kept if `sequence_number` is empty. Nothing if the shard does
+    /// not know the number.
+    std::optional<std::string> iterator_at(const std::string& shard, const std::string& sequence_number,
+                                           const std::stop_token& stop);
+    /// How long records are kept, in milliseconds. The least possible, if Kinesis will not say.
+    Time retention(const std::stop_token& stop);
     /// Nothing if the iterator has expired.
     std::optional<ShardPage> read(const std::string& iterator, const std::stop_token& stop);
 
 private:
-    /// Nothing if an iterator has expired. `members` are JSON text, without the braces.
+    /// Nothing if it is refused with the exception `foreseen`. `members` are JSON text, without the braces.
     std::optional<std::string> call(std::string_view action, std::string_view members,
-                                    const std::stop_token& stop);
+                                    const std::stop_token& stop, std::string_view foreseen = {});
     std::string identity() const;
 
     AwsClient aws_;

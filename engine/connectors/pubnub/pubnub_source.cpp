@@ -1,148 +1,106 @@
-// FROM PUBNUB, by version 2 of its subscribe protocol: each long poll answers with the time token for the
-// next.
+// FROM PUBNUB. Each long poll answers with the time token for the next. What PubNub's queue may have dropped
+// is fetched from its store.
 #include "connectors/connectors.h"
-#include "connectors/http/http_client.h"
+#include "connectors/pubnub/channel.h"
 #include "connectors/records/record_definition.h"
 #include "core/spelling.h"
-#include "core/values/integer.h"
 
 namespace tideline::connectors {
 
 namespace {
 
-/// The server answers within 280 seconds, even with nothing to say.
-constexpr long kLongPollSeconds = 310;
 constexpr Time kPubNubPauseMs = 25;
-/// It keeps no more for a subscriber that is away.
-constexpr std::size_t kPubNubQueueLength = 100;
-
-struct ChannelSettings {
-    std::string endpoint;
-    Secret subscribe_key;
-    std::optional<Secret> auth_key;
-    std::string channel;
-    std::string user_id;
-    bool wants_json = false;
-};
+/// PubNub's queue keeps a message for at least this long.
+constexpr Time kQueueLifeMs = 300'000;
+/// A quiet channel's position changes this often.
+constexpr Time kListeningStepMs = 60'000;
 
 class PubNubReader final : public RecordReader {
 public:
-    explicit PubNubReader(ChannelSettings settings) : settings_(std::move(settings)) {}
+    explicit PubNubReader(ChannelSettings settings) : channel_(std::move(settings)) {}
 
-    /// It catches up after each answer, so no commit holds only part of one.
     const Record* next(const std::stop_token& stop) override {
-        if (!has_answer_) subscribe(stop);
+        if (!has_answer_) {
+            subscribe(stop);
+            has_answer_ = true;
+        }
+        if (!gap_.empty()) throw Gap(std::exchange(gap_, {}));
         has_answer_ = taken_ < messages_.size();
         if (!has_answer_) return nullptr;
-        const Message& message = messages_[taken_++];
+        const ChannelMessage& message = messages_[taken_++];
         part_ = fmt::format("time token {}", message.token);
-        // A time token counts tenths of a microsecond.
         record_ = {.value = message.payload, .part = part_, .timestamp = message.token / 10};
         return &record_;
     }
 
     std::optional<Time> pause() const override { return kPubNubPauseMs; }
-    std::string subject() const override { return fmt::format("channel \"{}\"", settings_.channel); }
-    std::string remark() const override {
-        return has_overflowed_
-                   ? "PubNub's queue for the channel has been full, so messages may have been lost"
-                   : "";
-    }
+    std::string subject() const override { return fmt::format("channel \"{}\"", channel_.name()); }
 
-    void save(PositionWriter& position) const override { position.number(token_).number(region_); }
+    /// Only messages from the store are so many that a commit can fall among them. It then counts as absent.
+    void save(PositionWriter& position) const override {
+        const bool is_midway = taken_ > 0 && taken_ < messages_.size();
+        position.version(1)
+            .number(is_midway ? messages_[taken_ - 1].token : cursor_.token)
+            .number(cursor_.region);
+        position.number(is_midway ? 1 : listened_at_ - listened_at_ % kListeningStepMs);
+    }
     void restore(PositionReader& position) override {
-        token_ = static_cast<Word>(position.number());
-        region_ = static_cast<Word>(position.number());
+        const std::uint64_t version = position.version();
+        cursor_ = {static_cast<Word>(position.number()), static_cast<Word>(position.number())};
+        if (version > 0) listened_at_ = position.number();
     }
 
 private:
-    struct Message {
-        Word token;
-        std::string payload;
-    };
-
-    static Word token_in(Json object, std::string_view name) {
-        return parse_integer(TypeId::BigInt, text_member(member(object, name, Json::Kind::Object), "t"));
-    }
-
     void subscribe(const std::stop_token& stop) {
         messages_.clear();
         taken_ = 0;
+        const Time now = wall_time();
+        const bool was_away = listened_at_ > 0 && listened_at_ + kQueueLifeMs < now;
         try {
-            if (!is_listening_) {
-                greet(stop);
-            } else if (const auto response = http_.take_response()) {
-                const std::string document = checked(*response);
-                std::vector<Message> messages = messages_in(Json(document));
-                move_cursor(Json(document));
-                messages_ = std::move(messages);
+            if (!is_listening_ || was_away) {
+                const ChannelCursor present = channel_.greet(stop);
+                if (cursor_.token == 0) cursor_ = present;
+                if (was_away) recover({present}, "was not listened to for over five minutes", stop);
+            } else if (std::optional<ChannelAnswer> answer = channel_.take_answer()) {
+                if (!answer->is_full || !recover(*answer, "filled PubNub's queue of 100 messages", stop)) {
+                    messages_ = std::move(answer->messages);
+                    cursor_ = answer->cursor;
+                }
             } else {
+                listened_at_ = now;
                 return;
             }
         } catch (const Error& error) {
             is_listening_ = false;
             throw Outage(fmt::format("could not subscribe to {}: {}", subject(), error.message));
         }
-        has_overflowed_ |= messages_.size() >= kPubNubQueueLength;
-        HttpRequest long_poll = request_from(fmt::format("tt={}&tr={}", token_, region_));
-        long_poll.silence_seconds = kLongPollSeconds;
-        http_.send(long_poll);
+        channel_.listen(cursor_);
         is_listening_ = true;
+        listened_at_ = now;
     }
 
-    /// A token of zero is answered at once, which shows that the server is there without a wait for a
-    /// message.
-    void greet(const std::stop_token& stop) {
-        const std::string document = checked(http_.fetch(request_from("tt=0"), stop));
-        if (token_ == 0) move_cursor(Json(document));
-    }
-
-    void move_cursor(Json answer) {
-        const Word token = token_in(answer, "t");
-        region_ = whole_member(*answer.find("t"), "r");
-        token_ = token;
-    }
-
-    std::string auth_key() const { return settings_.auth_key ? settings_.auth_key->reveal() : ""; }
-
-    HttpRequest request_from(std::string_view cursor) const {
-        return {fmt::format("{}/v2/subscribe/{}/{}/0?{}&uuid={}{}", settings_.endpoint,
-                            percent_encoded(settings_.subscribe_key.reveal()),
-                            percent_encoded(settings_.channel, ","), cursor,
-                            percent_encoded(settings_.user_id),
-                            settings_.auth_key ? "&auth=" + percent_encoded(auth_key()) : "")};
-    }
-
-    std::string checked(const HttpResponse& response) const {
-        if (response.is_ok()) return read_json(response.body);
-        throw Outage(fmt::format("HTTP {}: {}", response.status,
-                                 presentable(response.body, {settings_.subscribe_key.reveal(), auth_key(),
-                                                             percent_encoded(auth_key())})));
-    }
-
-    std::vector<Message> messages_in(Json answer) const {
-        const Json envelopes = member(answer, "m", Json::Kind::Array);
-        std::vector<Message> messages;
-        for (std::size_t i = 0; i < envelopes.size(); ++i) {
-            // Signals, objects, actions and files come the same way.
-            if (envelopes[i].find("e") && whole_member(envelopes[i], "e") != 0) continue;
-            const std::optional<Json> payload = envelopes[i].find("d");
-            if (!payload) throw Outage("a message has no payload");
-            const bool is_bare = !settings_.wants_json && payload->is(Json::Kind::String);
-            messages.push_back({token_in(envelopes[i], "p"),
-                                is_bare ? std::string(payload->string()) : payload->to_string()});
+    /// Takes the answer together with the stored messages up to it. False if those cannot be had.
+    bool recover(const ChannelAnswer& answer, std::string_view trouble, const std::stop_token& stop) {
+        auto stored = channel_.stored(cursor_.token, std::max(cursor_.token, answer.cursor.token), stop);
+        if (!stored) {
+            gap_ =
+                fmt::format("{} {}, and PubNub's Message Persistence does not have what may have been missed",
+                            subject(), trouble);
+            return false;
         }
-        return messages;
+        stored->insert(answer.messages.begin(), answer.messages.end());
+        messages_.assign(stored->begin(), stored->end());
+        if (answer.cursor.token > cursor_.token) cursor_ = answer.cursor;
+        return true;
     }
 
-    ChannelSettings settings_;
-    HttpClient http_;
-    Word token_ = 0;
-    Word region_ = 0;
+    Channel channel_;
+    ChannelCursor cursor_;
+    Time listened_at_ = 0;  ///< Zero if that is not known.
     bool is_listening_ = false;
     bool has_answer_ = false;
-    bool has_overflowed_ = false;
-    std::vector<Message> messages_;
+    std::string gap_;  ///< Not yet reported.
+    std::vector<ChannelMessage> messages_;
     std::size_t taken_ = 0;
     std::string part_;
     Record record_;
