@@ -2,10 +2,14 @@
 
 import io
 import json
+import shutil
 
+import psycopg
 from avro import io as avro_io, schema as avro_schema  # type: ignore[import]
 
+from kafka_relay import KafkaRelay
 from mock_kafka import MockKafka
+from serving import Server, comes_to
 from sinking import COLUMNS, SinkTest
 from sourcing import FakeHttp, Request
 
@@ -13,6 +17,7 @@ from sourcing import FakeHttp, Request
 class KafkaSinkTest(SinkTest):
     def setUp(self) -> None:
         self.kafka = self.enterContext(MockKafka())
+        self.broker = self.kafka.address
         self.schemas: list[tuple[str, str]] = []
         self.registry = self.enterContext(FakeHttp(self.answer))
         self.avro = f"AVRO USING CONFLUENT SCHEMA REGISTRY '{self.registry.url}'"
@@ -27,7 +32,12 @@ class KafkaSinkTest(SinkTest):
         return 200, json.dumps({"schema": schema}).encode()
 
     def topic(self, name: str) -> str:
-        return f"KAFKA BROKER '{self.kafka.address}' TOPIC '{name}'"
+        return f"KAFKA BROKER '{self.broker}' TOPIC '{name}'"
+
+    def relay(self) -> KafkaRelay:
+        relay = self.enterContext(KafkaRelay(self.kafka.address))
+        self.broker = relay.address
+        return relay
 
     def test_formats_and_envelopes_read_back(self) -> None:
         self.db.execute(f"CREATE TABLE t ({COLUMNS})")
@@ -85,22 +95,73 @@ class KafkaSinkTest(SinkTest):
 
     def test_a_committed_batch_is_not_sent_again(self) -> None:
         """A copy of the workspace from before the commit stands for a crash just after it."""
+        relay = self.relay()
         self.db.execute("CREATE TABLE t (id int) WITH (volatility = 'nonvolatile')")
         self.db.execute(f"CREATE SINK k FROM t INTO {self.topic('k')} WITH (exactly_once = true) FORMAT CSV")
         self.flush()
         self.kafka.set_up(False)
         self.db.execute("INSERT INTO t VALUES (1)")
-        self.assertIn("could not reach Kafka", self.await_status("k", "stalled"))
+        self.assertIn("Kafka", self.await_status("k", "stalled"))
         self.crash()
         before = {file: file.read_bytes() for file in self.folder.glob("w.tideline*")}
         self.kafka.set_up(True)
         for number in 2, 3:
             for file, content in before.items():
                 file.write_bytes(content)
+            relay.has_open_transaction = number == 3
             self.start()
+            if relay.has_open_transaction:
+                self.assertIn("another writer's open transaction", self.await_status("k", "stalled"))
+                relay.has_open_transaction = False
+                self.await_status("k", "running")
             self.flush()
             self.assertEqual(len(self.kafka.messages("k")), 1, number)
             self.crash()
+
+    def refuse_one_of_many(self, options: str) -> None:
+        relay = self.relay()
+        relay.max_message_bytes = 1_048_588
+        self.kafka.create_topic("k", 3)
+        self.db.execute("CREATE TABLE t (id int, body text) WITH (volatility = 'nonvolatile')")
+        self.db.execute("INSERT INTO t SELECT n, repeat('x', CASE n WHEN 1500 THEN 1100000 ELSE 1 END)"
+                        " FROM generate_series(1, 3000) n")
+        self.db.execute(f"CREATE SINK k FROM t INTO {self.topic('k')} KEY (id) {options} FORMAT CSV ENVELOPE UPSERT")
+        self.assertIn("Message size too large", self.await_status("k", "stalled"))
+        self.assertTrue(comes_to(lambda: relay.refusals >= 4, True))
+        keys = [key for key, _ in self.kafka.messages("k")]
+        self.assertEqual(len(keys), len(set(keys)))
+        relay.max_message_bytes = None
+        self.await_status("k", "running")
+        self.flush()
+        self.assertEqual(len({key for key, _ in self.kafka.messages("k")}), 3000)
+
+    def test_a_refused_message_makes_no_other_repeat(self) -> None:
+        self.refuse_one_of_many("")
+        self.assertEqual(len(self.kafka.messages("k")), 3000)
+
+    def test_a_refused_message_makes_no_transaction_repeat(self) -> None:
+        self.refuse_one_of_many("WITH (exactly_once = true)")
+
+    def test_small_messages_are_sent_in_sets_that_the_topic_takes(self) -> None:
+        self.relay().max_message_bytes = 20_000
+        self.db.execute("CREATE TABLE t AS SELECT generate_series(1, 5000) AS id")
+        self.db.execute(f"CREATE SINK k FROM t INTO {self.topic('k')} FORMAT CSV")
+        self.assertEqual(comes_to(lambda: len(self.kafka.messages("k")), 5000), 5000)
+        self.assertEqual(len(set(self.kafka.messages("k"))), 5000)
+
+    def test_a_copy_of_the_workspace_leaves_the_topic_alone(self) -> None:
+        self.db.execute("CREATE TABLE t (id int)")
+        self.db.execute(f"CREATE SINK k FROM t INTO {self.topic('k')} FORMAT CSV")
+        self.db.execute("INSERT INTO t VALUES (1)")
+        self.flush()
+        self.server.process.terminate()
+        self.server.process.wait()
+        copy = shutil.copy(self.folder / "w.tideline", self.folder / "copy.tideline")
+        server = self.enterContext(Server(self.folder, "--workspace", str(copy), "--trust"))
+        self.db = self.enterContext(psycopg.connect(server.conninfo, autocommit=True))
+        self.db.execute("INSERT INTO t VALUES (2)")
+        self.assertRegex(self.await_status("k", "stalled"), "this workspace is a copy.*create it again")
+        self.assertEqual(len(self.kafka.messages("k")), 1)
 
     def test_resumes_when_the_broker_is_back(self) -> None:
         self.db.execute("CREATE TABLE t (id int)")

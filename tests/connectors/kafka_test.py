@@ -6,6 +6,7 @@ import socket
 import threading
 from typing import Iterable, Optional
 
+from kafka_relay import KafkaRelay, send_after_gap
 from mock_kafka import MockKafka
 from serving import refusal
 from sourcing import SourceTest
@@ -134,6 +135,45 @@ class KafkaTest(SourceTest):
         self.start()
         self.await_count("s", 3)
         self.assertEqual(self.column("SELECT text FROM s ORDER BY 1"), ["2", "3", "4"])
+
+    def test_a_topic_that_was_made_again_is_not_taken_for_the_old(self) -> None:
+        remade = self.enterContext(MockKafka())
+        for cluster, values in (self.kafka, [1, 2]), (remade, [5, 6, 7]):
+            cluster.create_topic("t")
+            cluster.send("t", numbers(values))
+        front = Forwarder(self.kafka.address)
+        self.addCleanup(front.listener.close)
+        self.create("FORMAT TEXT", broker=front.address)
+        self.assertEqual(self.column("SELECT count(*) FROM s"), [2])
+        self.crash()
+        front.target = remade.address
+        self.start()
+        self.await_error("s", "has another record at offset 1", "deleted and made again")
+
+    def test_reads_a_topic_again_if_tombstones_may_have_been_compacted_away(self) -> None:
+        """The mock cannot compact, so the second cluster has the topic as that would leave it."""
+        compacted = self.enterContext(MockKafka())
+        for cluster in self.kafka, compacted:
+            cluster.create_topic("t")
+        self.kafka.send_keyed("t", [(b"gone", b"1"), (b"kept", b"2")])
+        send_after_gap(compacted.address, "t", b"kept", b"2")
+        send_after_gap(compacted.address, "t", b"new", b"3")
+        policies: dict[str, dict[str, str]]
+        policies = {"untold": {}, "short": {"cleanup.policy": "compact", "delete.retention.ms": "0"},
+                    "long": {"cleanup.policy": "compact", "delete.retention.ms": "86400000"},
+                    "uncompacted": {"cleanup.policy": "delete", "delete.retention.ms": "0"}}
+        relays = {name: self.enterContext(KafkaRelay(self.kafka.address)) for name in policies}
+        for name, relay in relays.items():
+            self.create("FORMAT TEXT ENVELOPE UPSERT", name, relay.address)
+            self.assertEqual(self.column(f"SELECT count(*) FROM {name}"), [2])
+        self.crash()
+        for name, relay in relays.items():
+            relay.broker_port, relay.topic_config = int(compacted.address.rpartition(":")[2]), policies[name]
+        self.start()
+        for name in policies:
+            self.first_to_appear(f"SELECT * FROM {name} WHERE key = 'new'")
+            self.assertEqual(self.column(f"SELECT key FROM {name} ORDER BY key"),
+                             ["kept", "new"] if name in ("untold", "short") else ["gone", "kept", "new"], name)
 
     def test_a_trimmed_start_is_an_error_if_it_matters(self) -> None:
         self.kafka.create_topic("t")

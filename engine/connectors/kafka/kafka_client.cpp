@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t kLongestTopicName = 249;
 constexpr int kLongestPatienceMs = 8000;
+constexpr int kConfigPatienceMs = 2000;
 constexpr int kConnectionLookMs = 50;
 constexpr int kConnectionLooks = 40;
 
@@ -106,14 +107,10 @@ KafkaClient::KafkaClient(const KafkaSettings& settings, rd_kafka_type_t role) : 
                                    if (error != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN)
                                        client.last_cause_ = presentable(reason);
                                });
-    const auto note_undelivered = [](rd_kafka_t* /*handle*/, const rd_kafka_message_t* message,
-                                     void* opaque) {
-        std::string& first = static_cast<KafkaClient*>(opaque)->undelivered_;
-        if (message->err == RD_KAFKA_RESP_ERR_NO_ERROR || !first.empty()) return;
-        first = fmt::format("topic \"{}\" did not take a message: {}", rd_kafka_topic_name(message->rkt),
-                            rd_kafka_err2str(message->err));
+    const auto report_delivery = [](rd_kafka_t* /*handle*/, const rd_kafka_message_t* message, void* opaque) {
+        static_cast<KafkaClient*>(opaque)->on_delivery(*message);
     };
-    if (role == RD_KAFKA_PRODUCER) rd_kafka_conf_set_dr_msg_cb(conf.get(), note_undelivered);
+    if (role == RD_KAFKA_PRODUCER) rd_kafka_conf_set_dr_msg_cb(conf.get(), report_delivery);
     handle_.reset(rd_kafka_new(role, conf.get(), cause.data(), cause.size()));
     if (!handle_) throw refusal();
     std::ignore = conf.release();
@@ -157,6 +154,29 @@ KafkaClient::Offsets KafkaClient::offsets(const std::string& topic, int partitio
     check_answer(rd_kafka_query_watermark_offsets(handle(), topic.c_str(), partition, &offsets.low,
                                                   &offsets.high, patience_ms_));
     return offsets;
+}
+
+std::map<std::string, std::string> KafkaClient::topic_config(const std::string& topic) {
+    const std::unique_ptr<rd_kafka_queue_t, decltype(&rd_kafka_queue_destroy)> answers(
+        rd_kafka_queue_new(handle()), &rd_kafka_queue_destroy);
+    rd_kafka_ConfigResource_t* question = rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str());
+    rd_kafka_DescribeConfigs(handle(), &question, 1, nullptr, answers.get());
+    rd_kafka_ConfigResource_destroy(question);
+    const std::unique_ptr<rd_kafka_event_t, decltype(&rd_kafka_event_destroy)> answer(
+        rd_kafka_queue_poll(answers.get(), kConfigPatienceMs), &rd_kafka_event_destroy);
+    if (!answer || rd_kafka_event_error(answer.get()) != RD_KAFKA_RESP_ERR_NO_ERROR) return {};
+
+    std::size_t count = 0;
+    const rd_kafka_ConfigResource_t** resources = rd_kafka_DescribeConfigs_result_resources(
+        rd_kafka_event_DescribeConfigs_result(answer.get()), &count);
+    if (count != 1) return {};
+    const rd_kafka_ConfigEntry_t** entries = rd_kafka_ConfigResource_configs(*resources, &count);
+    std::map<std::string, std::string> config;
+    for (const rd_kafka_ConfigEntry_t* entry : std::span(entries, count)) {
+        if (const char* value = rd_kafka_ConfigEntry_value(entry))
+            config[rd_kafka_ConfigEntry_name(entry)] = value;
+    }
+    return config;
 }
 
 bool KafkaClient::saw_trouble() {

@@ -39,17 +39,20 @@ public:
     KafkaTopic open_topic(const std::string& name) const;
     int count_partitions(rd_kafka_topic_t* topic, const std::stop_token& stop);
     Offsets offsets(const std::string& topic, int partition, const std::stop_token& stop);
+    /// The topic's settings, by Kafka's names. Empty if the cluster will not say.
+    std::map<std::string, std::string> topic_config(const std::string& topic);
     /// Whether a connection has failed since this was last asked.
     bool saw_trouble();
-    /// Why a message that was sent will not arrive; empty if none has failed.
-    const std::string& undelivered() const { return undelivered_; }
+
+    /// Hears what became of each message that a producer has sent, whenever the client is polled.
+    std::function<void(const rd_kafka_message_t&)> on_delivery;
 
 private:
     void await_connection(const std::stop_token& stop);
     void check_answer(rd_kafka_resp_err_t outcome);
 
     std::string brokers_;
-    std::string last_cause_, undelivered_;
+    std::string last_cause_;
     bool saw_trouble_ = false;
     /// A question cannot be interrupted, so the first wait is short, and only a slow cluster gets longer.
     int patience_ms_ = 500;

@@ -1,5 +1,7 @@
 #include "connectors/kafka/kafka_producer.h"
 
+#include <bit>
+
 #include "connectors/http/http_client.h"
 
 namespace tideline::connectors {
@@ -7,15 +9,22 @@ namespace tideline::connectors {
 namespace {
 
 constexpr int kProducerWaitMs = 100;
+constexpr int kWindDownMs = 2000;
+constexpr std::size_t kSmallestSetBytes = 1000;
 constexpr std::chrono::seconds kTransactionPatience{30};
 
-KafkaSettings producer_settings(KafkaSettings settings, const std::optional<std::string>& transactional_id) {
+KafkaSettings producer_settings(KafkaSettings settings, const std::optional<std::string>& transactional_id,
+                                std::size_t set_bytes) {
     settings.properties.insert({{"enable.idempotence", "true"},
                                 {"partitioner", "murmur2_random"},
                                 {"queue.buffering.max.kbytes", "32768"},
                                 {"message.max.bytes", std::to_string(kMaxRecordBytes)},
-                                {"delivery.report.only.error", "true"}});
-    if (!transactional_id) return settings;
+                                {"batch.size", std::to_string(set_bytes)}});
+    if (!transactional_id) {
+        // Otherwise the library would carry on past a message that was refused.
+        settings.properties.emplace("enable.gapless.guarantee", "true");
+        return settings;
+    }
     // A snapshot is one transaction. Brokers allow up to 15 minutes by default.
     settings.properties.insert(
         {{"transactional.id", *transactional_id}, {"transaction.timeout.ms", "600000"}});
@@ -25,10 +34,13 @@ KafkaSettings producer_settings(KafkaSettings settings, const std::optional<std:
 }  // namespace
 
 KafkaProducer::KafkaProducer(const KafkaSettings& settings, const std::vector<std::string>& topics,
-                             const std::optional<std::string>& transactional_id, std::stop_token stop)
+                             const std::optional<std::string>& transactional_id, Receipts& receipts,
+                             std::stop_token stop)
     : stop_(std::move(stop)),
       is_transactional_(transactional_id.has_value()),
-      client_(producer_settings(settings, transactional_id), RD_KAFKA_PRODUCER) {
+      receipts_(receipts),
+      client_(producer_settings(settings, transactional_id, receipts.set_bytes), RD_KAFKA_PRODUCER) {
+    client_.on_delivery = [this](const rd_kafka_message_t& message) { note_delivery(message); };
     for (const std::string& name : topics)
         client_.count_partitions(topics_.emplace(name, client_.open_topic(name)).first->second.get(), stop_);
     if (!is_transactional_) return;
@@ -47,17 +59,19 @@ void KafkaProducer::begin() {
           "begin a transaction");
 }
 
-void KafkaProducer::send(const std::string& topic, std::optional<int> partition,
+void KafkaProducer::send(std::size_t number, const std::string& topic, std::optional<int> partition,
                          std::optional<std::string_view> key, std::optional<std::string_view> value) {
     throw_if_stopped(stop_);
     // It is copied, and not written to.
     auto* const payload = const_cast<char*>(value ? value->data() : nullptr);
+    auto* const tag = std::bit_cast<void*>(number);
     while (rd_kafka_produce(topics_.at(topic).get(), partition.value_or(RD_KAFKA_PARTITION_UA),
                             RD_KAFKA_MSG_F_COPY, payload, value ? value->size() : 0,
-                            key ? key->data() : nullptr, key ? key->size() : 0, nullptr) != 0) {
+                            key ? key->data() : nullptr, key ? key->size() : 0, tag) != 0) {
         if (const rd_kafka_resp_err_t problem = rd_kafka_last_error();
             problem != RD_KAFKA_RESP_ERR__QUEUE_FULL) {
             check_health();
+            if (problem == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE) receipts_.refused.insert(number);
             throw Outage(fmt::format("topic \"{}\": {}", topic, rd_kafka_err2str(problem)));
         }
         rd_kafka_poll(client_.handle(), kProducerWaitMs);
@@ -77,11 +91,45 @@ void KafkaProducer::commit() {
           "commit a transaction");
 }
 
+void KafkaProducer::abort() {
+    await([this](int timeout_ms) { return rd_kafka_abort_transaction(client_.handle(), timeout_ms); },
+          "abort a transaction");
+}
+
+void KafkaProducer::wind_down() {
+    rd_kafka_purge(client_.handle(), RD_KAFKA_PURGE_F_QUEUE);
+    for (int waited = 0;
+         waited < kWindDownMs && !stop_.stop_requested() && rd_kafka_outq_len(client_.handle()) > 0;
+         waited += kProducerWaitMs)
+        rd_kafka_poll(client_.handle(), kProducerWaitMs);
+}
+
+void KafkaProducer::note_delivery(const rd_kafka_message_t& message) {
+    const auto number = std::bit_cast<std::size_t>(message._private);
+    std::size_t& first_failure =
+        first_failures_.try_emplace({message.rkt, message.partition}, SIZE_MAX).first->second;
+    if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR) {
+        if (number >= receipts_.delivered.size()) receipts_.delivered.resize(number + 1);
+        receipts_.delivered[number] = number < first_failure;
+        return;
+    }
+    first_failure = std::min(first_failure, number);
+    // The library's own codes are negative, and mostly follow from a refusal.
+    const bool is_refusal = message.err > 0;
+    if (is_refusal) receipts_.refused.insert(number);
+    if (was_refused_ || (!is_refusal && !undelivered_.empty())) return;
+    was_refused_ = is_refusal;
+    undelivered_ = fmt::format("topic \"{}\" did not take a message of {} bytes: {}",
+                               rd_kafka_topic_name(message.rkt), message.len, rd_kafka_err2str(message.err));
+    if (message.err == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE && message.len < receipts_.set_bytes)
+        receipts_.set_bytes = std::max(kSmallestSetBytes, receipts_.set_bytes / 4);
+}
+
 /// The library would go on trying for minutes, and nobody would learn why.
 void KafkaProducer::check_health() {
     throw_if_stopped(stop_);
     const bool saw_trouble = client_.saw_trouble();
-    if (!client_.undelivered().empty()) throw Outage(client_.undelivered());
+    if (!undelivered_.empty()) throw Outage(undelivered_);
     if (saw_trouble) client_.count_partitions(topics_.begin()->second.get(), stop_);
 }
 

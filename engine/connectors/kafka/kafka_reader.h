@@ -16,6 +16,7 @@ struct TopicSettings {
     bool is_nonvolatile = false;
     std::chrono::milliseconds refresh_interval{};  ///< Between looks for new partitions and trimmed ones.
     int partition_limit = std::numeric_limits<int>::max();  ///< Only those below it are read.
+    bool has_deletes = false;  ///< Whether a tombstone takes a row away, so that none may be missed.
 };
 
 std::unique_ptr<RecordReader> make_kafka_reader(TopicSettings settings);

@@ -50,6 +50,9 @@ PreparedSource prepare_connector(const sql::ast::KafkaConnector& kafka,
         start_offsets(options), definition.prepared.volatility == catalog::Volatility::Nonvolatile,
         std::chrono::milliseconds(options.number("topic_metadata_refresh_interval_ms", 10, kLongestRefreshMs)
                                       .value_or(kDefaultRefreshMs))};
+    using Wrapping = sql::ast::EnvelopeClause::Kind;
+    settings.has_deletes =
+        statement.envelope.kind == Wrapping::Upsert || statement.envelope.kind == Wrapping::Debezium;
     settings.connection.properties["isolation.level"] =
         kIsolationLevels.at(options.choice("isolation_level", kIsolationLevels).value_or(0));
     return definition.finish(
