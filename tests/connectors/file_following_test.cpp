@@ -184,6 +184,21 @@ private slots:
         QCONTAINS(feed.error(), "cannot be told from those of the files rotated before it");
     }
 
+    void remembers_a_rotation_whose_file_is_then_removed() {
+        FakeFeed feed = tail("a\n1\n");
+        rotate();
+        file_.write("a\n");
+        feed.advance(50);
+        std::filesystem::remove(rotated(1));
+        file_.append("2\n");
+        feed.restart();
+        QCOMPARE(feed.rows(), QStringList({"1", "2"}));
+        QCOMPARE(feed.error(), "");
+        file_.write("a\n3\n");
+        feed.advance(50);
+        QCONTAINS(feed.error(), "was edited");
+    }
+
     void fails_if_a_rotated_file_went_unread() {
         FakeFeed feed = tail_log("1\n");
         rotate();

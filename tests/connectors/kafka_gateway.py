@@ -92,26 +92,37 @@ class Login:
         return b"v=" + base64.b64encode(hmac.digest(server_key, signed, self.digest)) if self.has_succeeded else None
 
 
-class KafkaGateway(socketserver.ThreadingTCPServer):
-    """It takes only the one SASL mechanism; or, given a client's certificate, that in its place."""
+class BrokerFront(socketserver.ThreadingTCPServer):
+    """Passes for the mock cluster's broker, at an address of its own."""
 
     daemon_threads = True
 
-    def __init__(self, broker: str, certificate: Path, mechanism: str = "PLAIN", client: Optional[Path] = None) -> None:
+    def __init__(self, broker: str) -> None:
         super().__init__(("127.0.0.1", 0), socketserver.BaseRequestHandler)
         self.address = f"127.0.0.1:{self.server_address[1]}"
         self.broker_port = int(broker.rpartition(":")[2])
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def __exit__(self, *_: object) -> None:
+        self.shutdown()
+        self.server_close()
+
+    def with_own_address(self, response: bytes) -> bytes:
+        host = b"127.0.0.1"
+        return response.replace(host + self.broker_port.to_bytes(4), host + self.server_address[1].to_bytes(4))
+
+
+class KafkaGateway(BrokerFront):
+    """It takes only the one SASL mechanism; or, given a client's certificate, that in its place."""
+
+    def __init__(self, broker: str, certificate: Path, mechanism: str = "PLAIN", client: Optional[Path] = None) -> None:
+        super().__init__(broker)
         self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self.tls.load_cert_chain(certificate, certificate.with_suffix(".key"))
         self.mechanism = mechanism
         if client:
             self.tls.verify_mode = ssl.CERT_REQUIRED
             self.tls.load_verify_locations(client)
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-
-    def __exit__(self, *_: object) -> None:
-        self.shutdown()
-        self.server_close()
 
     def finish_request(self, request: object, _: object) -> None:
         assert isinstance(request, socket.socket)
@@ -141,6 +152,5 @@ class KafkaGateway(socketserver.ThreadingTCPServer):
 
     def disguised(self, call: int, response: bytes) -> bytes:
         if call in (METADATA, FIND_COORDINATOR):
-            host = b"127.0.0.1"
-            return response.replace(host + self.broker_port.to_bytes(4), host + self.server_address[1].to_bytes(4))
+            return self.with_own_address(response)
         return with_sasl_calls(response) if call == API_VERSIONS else response

@@ -3,12 +3,10 @@
 import contextlib
 import re
 import socket
-import socketserver
 import struct
-import threading
 from typing import Optional
 
-from kafka_gateway import API_VERSIONS, FIND_COORDINATOR, METADATA, counted, read_frame, write_frame
+from kafka_gateway import API_VERSIONS, FIND_COORDINATOR, METADATA, BrokerFront, counted, read_frame, write_frame
 
 PRODUCE, LIST_OFFSETS, DESCRIBE_CONFIGS = 0, 2, 32
 MESSAGE_TOO_LARGE, OUT_OF_ORDER_SEQUENCE = 10, 45
@@ -39,22 +37,13 @@ def past_string(data: bytes) -> bytes:
     return data[2 + max(int.from_bytes(data[:2], signed=True), 0):]
 
 
-class KafkaRelay(socketserver.ThreadingTCPServer):
-    daemon_threads = True
-
+class KafkaRelay(BrokerFront):
     def __init__(self, broker: str) -> None:
-        super().__init__(("127.0.0.1", 0), socketserver.BaseRequestHandler)
-        self.address = f"127.0.0.1:{self.server_address[1]}"
-        self.broker_port = int(broker.rpartition(":")[2])
+        super().__init__(broker)
         self.max_message_bytes: Optional[int] = None
         self.refusals = 0
         self.has_open_transaction = False  # It began at offset 0.
         self.topic_config: dict[str, str] = {}
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-
-    def __exit__(self, *_: object) -> None:
-        self.shutdown()
-        self.server_close()
 
     def finish_request(self, request: object, _: object) -> None:
         assert isinstance(request, socket.socket)
@@ -90,10 +79,9 @@ class KafkaRelay(socketserver.ThreadingTCPServer):
 
     def amended(self, call: int, body: bytes, answer: bytes) -> bytes:
         if call in (METADATA, FIND_COORDINATOR):
-            host = b"127.0.0.1"
             # The controller's id follows the cluster's, and the mock names none of its brokers there.
             answer = re.sub(rb"(mockCluster[0-9a-f]+)\0{4}", lambda found: found[1] + (1).to_bytes(4), answer)
-            return answer.replace(host + self.broker_port.to_bytes(4), host + self.server_address[1].to_bytes(4))
+            return self.with_own_address(answer)
         if call == API_VERSIONS and answer[:2] == bytes(2) and self.topic_config:
             added = struct.pack(">ihhh", int.from_bytes(answer[2:6]) + 1, DESCRIBE_CONFIGS, 0, 0)
             return answer[:2] + added + answer[6:]

@@ -163,6 +163,19 @@ class KafkaSinkTest(SinkTest):
         self.assertRegex(self.await_status("k", "stalled"), "this workspace is a copy.*create it again")
         self.assertEqual(len(self.kafka.messages("k")), 1)
 
+    def test_a_transaction_is_tried_again_after_an_outage(self) -> None:
+        self.db.execute("CREATE TABLE t (id int) WITH (volatility = 'nonvolatile')")
+        self.db.execute(f"CREATE SINK k FROM t INTO {self.topic('k')} WITH (exactly_once = true) FORMAT CSV")
+        self.db.execute("INSERT INTO t VALUES (1)")
+        self.flush()
+        self.kafka.set_up(False)
+        self.db.execute("INSERT INTO t VALUES (2)")
+        self.await_status("k", "stalled")
+        self.kafka.set_up(True)
+        self.await_status("k", "running")
+        self.flush()
+        self.assertEqual([(value or b"")[-1:] for _, value in self.kafka.messages("k")], [b"1", b"2"])
+
     def test_resumes_when_the_broker_is_back(self) -> None:
         self.db.execute("CREATE TABLE t (id int)")
         self.kafka.set_up(False)

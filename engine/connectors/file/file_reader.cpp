@@ -50,14 +50,15 @@ public:
     std::string subject() const override { return fmt::format("file \"{}\"", settings_.path); }
     std::optional<int> percent_read() const override { return open_ ? open_->file.percent_read() : 100; }
     std::string remark() const override {
-        if (restarts_ == 0) return was_emptied_ ? "the file was truncated, and its rows stay" : "";
+        if (restarts_ == 0)
+            return awaits_successor_ ? "the file was rotated or truncated, and its rows stay" : "";
         return fmt::format("the file was rotated or truncated, and read from its start, {} time{}", restarts_,
                            restarts_ == 1 ? "" : "s");
     }
 
     void save(PositionWriter& position) const override {
         position.version(1).number(read_.records).number(read_.digest).number(read_.first).number(read_.last);
-        position.number(restarts_).number(ended_ ? 1 : 0).number(was_emptied_ ? 1 : 0).number(modified_);
+        position.number(restarts_).number(ended_ ? 1 : 0).number(awaits_successor_ ? 1 : 0).number(modified_);
     }
     void restore(PositionReader& position) override {
         const std::uint64_t version = position.version();
@@ -65,7 +66,7 @@ public:
         restarts_ = position.number();
         ended_ = position.number() != 0;
         if (version == 0) return;
-        was_emptied_ = position.number() != 0;
+        awaits_successor_ = position.number() != 0;
         modified_ = static_cast<std::int64_t>(position.number());
     }
 
@@ -106,7 +107,7 @@ private:
         version_read_ = open_->file.version();
         modified_ = open_->file.modified();
         examined_.reset();
-        was_emptied_ = false;
+        awaits_successor_ = false;
         is_reading_ = true;
     }
 
@@ -170,7 +171,9 @@ private:
         return examine_once_saved(stop);
     }
 
-    bool is_log() const { return restarts_ > 0 || was_emptied_ || (!open_ && !rotated_unseen().empty()); }
+    bool is_log() const {
+        return (restarts_ > 0 && !is_table()) || awaits_successor_ || (!open_ && !rotated_unseen().empty());
+    }
 
     const Record* examine_once_saved(const std::stop_token& stop) {
         const bool detects = settings_.on_rewrite == OnRewrite::Detect;
@@ -186,7 +189,7 @@ private:
             if (const auto step = follow_rotation({kept}, found.overlaps, stop)) return *step;
         }
         if (may_be_log && !found.overlaps && outcome != SaveOutcome::Saved) {
-            was_emptied_ = outcome == SaveOutcome::Emptied;
+            awaits_successor_ = outcome == SaveOutcome::Emptied;
             return go_on_as_log(stop);
         }
         if (restarts_ > 0)
@@ -223,6 +226,7 @@ private:
                 return start_next(std::move(successor), rest.get());
             // Its writer may not have moved on yet.
             if (!open_) open_ = std::move(rest);
+            awaits_successor_ = true;
             return nullptr;
         }
         return {};
@@ -247,7 +251,7 @@ private:
 
     /// For a log whose earlier file is nowhere to be found.
     const Record* go_on_as_log(const std::stop_token& stop) {
-        const bool is_gap = !open_ && !was_emptied_ && settings_.on_rewrite == OnRewrite::Detect;
+        const bool is_gap = !open_ && !awaits_successor_ && settings_.on_rewrite == OnRewrite::Detect;
         std::vector<std::string> paths = open_ ? std::vector<std::string>() : rotated_unseen();
         paths.push_back(settings_.path);
         Records successor = first_with_records(paths, stop);
@@ -299,7 +303,7 @@ private:
     ReadSoFar read_;
     std::int64_t modified_ = 0;  ///< The file's time of change, when it was last read; zero if not known.
     std::uint64_t restarts_ = 0;
-    bool was_emptied_ = false;  ///< And has had no record since.
+    bool awaits_successor_ = false;  ///< Whether it was rotated or truncated, and has had no record since.
     bool ended_ = false;
     bool is_reading_ = false;  ///< False once the end, or trouble, calls for a fresh look at the file.
     bool is_corrected_ = false;
