@@ -15,6 +15,7 @@ from typing import Any, Callable, Mapping, NamedTuple
 import psycopg
 
 from serving import Server, refusal
+from workspace_editing import edit_workspace
 
 # Nothing of the user's own may lend a source credentials, or send it anywhere but to the test's servers.
 for variable in [name for name in os.environ if name.startswith(("AWS_", "DBUS_")) or name.lower().endswith("_proxy")]:
@@ -88,11 +89,12 @@ class SourceTest(unittest.TestCase):
         def earlier(time: re.Match[str]) -> str:
             return str(int(time[0]) - milliseconds)
 
-        with contextlib.closing(sqlite3.connect(self.folder / "w.tideline")) as file, file:
-            for row, position in file.execute(
-                    "SELECT rowid, CAST(position AS text) FROM bookmarks WHERE position IS NOT NULL").fetchall():
-                file.execute("UPDATE bookmarks SET position = CAST(? AS blob) WHERE rowid = ?",
-                             (re.sub(r"\b\d{13}\b", earlier, position), row))
+        path = self.folder / "w.tideline"
+        with contextlib.closing(sqlite3.connect(path)) as file:
+            saved = file.execute("SELECT id, CAST(position AS text) FROM bookmarks WHERE position NOTNULL").fetchall()
+        for source, position in saved:
+            aged = re.sub(r"\b\d{13}\b", earlier, position)
+            edit_workspace(path, f"UPDATE bookmarks SET position = x'{aged.encode().hex()}' WHERE id = {source}")
 
     def unserved_address(self) -> str:
         """A port of the test's own, on which nothing answers."""
