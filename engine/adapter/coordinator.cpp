@@ -32,7 +32,7 @@ Coordinator::Coordinator(Runtime& runtime, Limits limits, Persistence persistenc
       clock(runtime),
       controller(runtime, memory_budget, {*executor_, *background_}),
       clusters(catalog, controller, limits.replica_bytes),
-      farewells(runtime, *executor_),
+      drop_cleanups(runtime, *executor_),
       workspace(std::make_unique<Workspace>(*this, std::move(persistence))) {
     controller.on_progress = [this] { advance(); };
     add_timeline(catalog::kSystemTimeline, clock, workspace->earliest_time());
@@ -159,10 +159,10 @@ void Coordinator::retire(const catalog::Object& object) {
     }
     tables.erase(object.id);
     if (attachment && attachment->source() == object.id) attachment.reset();
-    connectors::Farewell farewell;
-    if (const auto source = sources.extract(object.id)) farewell = source.mapped()->dismiss();
-    if (const auto sink = sinks.extract(object.id)) farewell = sink.mapped()->dismiss();
-    if (!workspace->is_restoring()) farewells.add(std::move(farewell));
+    connectors::DropCleanup cleanup;
+    if (const auto source = sources.extract(object.id)) cleanup = source.mapped()->dismiss();
+    if (const auto sink = sinks.extract(object.id)) cleanup = sink.mapped()->dismiss();
+    if (!workspace->is_restoring()) drop_cleanups.add(std::move(cleanup));
     workspace->forget(object.id);
 
     const auto shares_timeline = [&](const auto& entry) { return entry.second.timeline == object.timeline; };

@@ -4,7 +4,7 @@
 #include "adapter/clusters.h"
 #include "adapter/commit_gate.h"
 #include "adapter/database.h"
-#include "adapter/farewells.h"
+#include "adapter/drop_cleanups.h"
 #include "adapter/table_state.h"
 #include "storage/file/contents.h"
 #include "storage/timeline.h"
@@ -135,7 +135,7 @@ public:
     std::map<ObjectId, Reader> readers;
     std::map<ObjectId, std::unique_ptr<Delivery>> sinks;
     std::unique_ptr<epsio::Attachment> attachment;
-    Farewells farewells;
+    DropCleanups drop_cleanups;
     CommitGate commit_gate;
     /// Those that have passed the gate, and are being saved.
     std::vector<const Transaction*> committing;

@@ -59,7 +59,7 @@ struct PreparedSink {
     std::map<std::string, std::string> secrets;
     std::vector<std::string> notices;
     std::variant<TableOutput, StreamOutput> output;
-    Farewell farewell;
+    DropCleanup cleanup;
 };
 
 /// Checks a definition, and unless that is a saved one, its destination. Throws if either is bad.

@@ -42,6 +42,9 @@ public:
     virtual void wake_at(Time time, Task task) = 0;
     /// Runs `task` soon, even with the clock frozen. Any thread may call this one.
     virtual void post(Task task) = 0;
+    /// Waits while there is no memory for this much more. The source's tasks are held up unasked, so only a
+    /// thread of its own needs this, for its GrowthWatch.
+    virtual void await_memory(std::size_t bytes) = 0;
     /// Set when the source is dropped. Long work checks it.
     virtual std::stop_token stop_token() const = 0;
 };
@@ -81,7 +84,7 @@ struct SourceRelation {
 };
 
 /// Clears away what a dropped source or sink has left outside. It may wait, and throw.
-using Farewell = std::function<void(const std::stop_token&)>;
+using DropCleanup = std::function<void(const std::stop_token&)>;
 
 struct PreparedSource {
     /// One with the source's own name; or, as from a load generator, several with names of their own.
@@ -97,7 +100,7 @@ struct PreparedSource {
     bool is_manual = false;
     bool is_local = false;  ///< Whether it reads a file, so that no service can keep it from catching up.
     std::unique_ptr<Source> source;
-    Farewell farewell{};
+    DropCleanup cleanup{};
 };
 
 struct Preparation {

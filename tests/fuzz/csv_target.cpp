@@ -2,7 +2,7 @@
 // inferred, and the records must not depend on how the bytes arrive.
 #include "connectors/framing/csv_tokenizer.h"
 #include "connectors/records/format_definition.h"
-#include "connectors/survey/survey.h"
+#include "connectors/sniffing/sniffer.h"
 #include "core/block.h"
 #include "pieces.h"
 #include "targets.h"
@@ -34,7 +34,7 @@ bool csv(std::string_view input) {
     SourceOptions options({}, {});
     std::vector<std::string> notices;
     const ByteOpener open = [input] { return std::make_unique<Pieces>(input, input.size()); };
-    if (!accepts([&] { Survey{open, false, {}, framing, format, columns, options, notices, {}}.run(); }))
+    if (!accepts([&] { Sniffer{open, false, {}, framing, format, columns, options, notices, {}}.run(); }))
         return false;
     framing.column_names = names_of(columns);
     const auto decoder = make_decoder({format, columns}, {options, {}, true});

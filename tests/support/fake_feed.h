@@ -41,6 +41,7 @@ public:
     bool is_clock_frozen() const override { return is_frozen; }
     void wake_at(Time time, Task task) override { tasks_.emplace(time, std::move(task)); }
     void post(Task task) override { wake_at(now_, std::move(task)); }
+    void await_memory(std::size_t /*bytes*/) override {}
     std::stop_token stop_token() const override { return {}; }
 
     connectors::PreparedSource prepared;

@@ -24,7 +24,7 @@ class Postgres:
 
     def __init__(self, *settings: str) -> None:
         self.process = subprocess.Popen(["bash", SCRIPT, "max_replication_slots=40", "max_wal_senders=40", *settings],
-                                       stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         assert self.process.stdout
         said = self.process.stdout.readline()
         if not said.startswith("ready "):

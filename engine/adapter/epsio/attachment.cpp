@@ -42,7 +42,8 @@ std::shared_ptr<const Attachment::Outcome> Attachment::submit(postgres::ViewCall
 Async Attachment::listen() {
     const auto link = std::make_shared<Link::element_type>();
     const auto calls = std::make_shared<std::vector<postgres::ViewCall>>();
-    const Errands::Work take = [link, calls, settings = views_.settings()](const std::stop_token& stop) {
+    const BlockingExecutor::Work take = [link, calls,
+                                         settings = views_.settings()](const std::stop_token& stop) {
         auto connection = std::move(*link);
         if (connection) {
             *calls = postgres::take_calls(*connection);
@@ -92,9 +93,9 @@ Async Attachment::answer(postgres::ViewCall call, std::shared_ptr<Outcome> outco
 
 /// The statuses go first, so that a caller who has been answered finds them right.
 Async Attachment::tell(Job job) {
-    const Errands::Work work = [link = teller_, settings = views_.settings(),
-                                statuses = told_.emplace(views_.statuses()),
-                                job](const std::stop_token& stop) {
+    const BlockingExecutor::Work work = [link = teller_, settings = views_.settings(),
+                                         statuses = told_.emplace(views_.statuses()),
+                                         job](const std::stop_token& stop) {
         const auto write = [&](std::unique_ptr<postgres::Connection> connection) {
             if (!connection) connection = connect_upstream(settings, stop);
             postgres::write_statuses(*connection, statuses);

@@ -4,8 +4,8 @@
 
 #include <list>
 
+#include "adapter/blocking_executor.h"
 #include "adapter/epsio/views.h"
-#include "adapter/errand.h"
 
 namespace tideline::adapter::epsio {
 
@@ -64,7 +64,7 @@ private:
     Link teller_ = std::make_shared<Link::element_type>();
     std::optional<std::vector<postgres::ViewStatus>> told_;
 
-    Errands listening_, telling_, working_;
+    BlockingExecutor listening_, telling_, working_;
     std::list<Async> calls_;
     Async listener_, status_keeper_;
 };

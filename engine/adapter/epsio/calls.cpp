@@ -116,16 +116,16 @@ Async Attachment::install(const postgres::ViewCall& call, View& view, std::optio
     }
     view.query = query;
 
-    const auto vetted = std::make_shared<postgres::VettedQuery>();
-    const Job vet = [vetted, query, call](postgres::Connection& connection) {
-        *vetted = postgres::vet_query(connection, query, call.caller, call.schemas);
+    const auto validated = std::make_shared<postgres::ValidatedQuery>();
+    const Job validate = [validated, query, call](postgres::Connection& connection) {
+        *validated = postgres::validate_query(connection, query, call.caller, call.schemas);
     };
-    co_await upstream({}, vet);
+    co_await upstream({}, validate);
     std::vector<postgres::FollowedTable> tables = views_.followed_tables();
     postgres::Claim claim = views_.claim_of(view);
     claim.is_new = !earlier;
-    view.time_zone = vetted->time_zone;
-    view.local_query = views_.translate(query, *vetted, tables, claim.columns);
+    view.time_zone = validated->time_zone;
+    view.local_query = views_.translate(query, *validated, tables, claim.columns);
     if (std::ranges::any_of(tables, [&](const auto& table) {
             return table.schema == view.schema && table.name == view.table;
         }))
@@ -276,7 +276,7 @@ Async Attachment::find_own(const postgres::ViewCall& call, View& view) {
 Async Attachment::tidy_up() {
     if (undecided_ == 0) views_.forget_unread_tables();
     co_await coordinator_.workspace->save();
-    co_await coordinator_.farewells.finish();
+    co_await coordinator_.drop_cleanups.finish();
     const Job publish = [tables = views_.followed_tables()](postgres::Connection& connection) {
         postgres::publish_exactly(connection, tables);
     };

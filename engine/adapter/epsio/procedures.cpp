@@ -33,26 +33,26 @@ Async attach(Execution& execution, Row arguments) {
             .with_hint("CALL epsio.detach() first.");
     }
     const std::string conninfo = checked_conninfo(arguments[0]);
-    Errands errands(coordinator.runtime, coordinator.executor(), "epsio attach");
+    BlockingExecutor blocking(coordinator.runtime, coordinator.executor(), "epsio attach");
     const postgres::Mark mark(postgres::kSchemaHeading,
                               preparation_for(execution, std::make_shared<storage::Secrets>()));
-    const Errands::Work install = [conninfo, mark](const std::stop_token& stop) {
+    const BlockingExecutor::Work install = [conninfo, mark](const std::stop_token& stop) {
         postgres::Connection connection(conninfo, stop);
         connection.work_as();
         postgres::install_epsio(connection, mark);
     };
-    co_await errands.run(install);
+    co_await blocking.run(install);
     coordinator.catalog.add_schema(attached_source.schema);
     co_await run_definition_text(
         execution,
         fmt::format("CREATE SOURCE {} FROM POSTGRES CONNECTION {} PUBLICATION '{}' FOR TABLES ()",
                     sql_name(attached_source), quote_literal(conninfo), postgres::kEpsioPublication));
     // Calls from upstream must work as soon as this returns.
-    const Errands::Work await_listener = [conninfo](const std::stop_token& stop) {
+    const BlockingExecutor::Work await_listener = [conninfo](const std::stop_token& stop) {
         postgres::Connection connection(conninfo, stop);
         postgres::await_listener(connection);
     };
-    co_await errands.run(await_listener);
+    co_await blocking.run(await_listener);
     if (!coordinator.workspace->is_saved())
         execution.emit(Notice{
             "the workspace is in memory, so result tables will stop being kept up when this program ends"});

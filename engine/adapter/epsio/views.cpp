@@ -54,7 +54,7 @@ View read_view(const catalog::Catalog& catalog, const catalog::Object& sink) {
 }
 
 /// The upstream tables, under the names by which the query knows them.
-catalog::Catalog stand_ins(const postgres::VettedQuery& vetted,
+catalog::Catalog stand_ins(const postgres::ValidatedQuery& validated,
                            std::map<ObjectId, const postgres::UpstreamTable*>& tables) {
     catalog::Catalog catalog;
     const auto add = [&](const std::string& schema, const postgres::UpstreamTable& table) {
@@ -66,10 +66,10 @@ catalog::Catalog stand_ins(const postgres::VettedQuery& vetted,
                    .add({catalog.allocate_id(), {schema, table.name}, catalog::Kind::Source, table.columns})
                    .id] = &table;
     };
-    for (const postgres::UpstreamTable& table : vetted.tables) {
+    for (const postgres::UpstreamTable& table : validated.tables) {
         add(table.schema, table);
-        const auto visible = vetted.visible.find(table.name);
-        if (table.schema != catalog::kDefaultSchema && visible != vetted.visible.end() &&
+        const auto visible = validated.visible.find(table.name);
+        if (table.schema != catalog::kDefaultSchema && visible != validated.visible.end() &&
             visible->second == table.schema)
             add(std::string(catalog::kDefaultSchema), table);
     }
@@ -165,10 +165,10 @@ std::vector<postgres::ViewStatus> Views::statuses() const {
     return statuses;
 }
 
-std::string Views::translate(const std::string& query, const postgres::VettedQuery& vetted,
+std::string Views::translate(const std::string& query, const postgres::ValidatedQuery& validated,
                              std::vector<postgres::FollowedTable>& tables, Schema& columns) const {
     std::map<ObjectId, const postgres::UpstreamTable*> upstream;
-    const catalog::Catalog catalog = stand_ins(vetted, upstream);
+    const catalog::Catalog catalog = stand_ins(validated, upstream);
     sql::TextEditor editor(query);
     sql::Environment environment{.catalog = catalog, .maintained = true};
     environment.on_reference = [&](const catalog::Object& object, std::size_t position, bool has_alias) {
@@ -177,9 +177,9 @@ std::string Views::translate(const std::string& query, const postgres::VettedQue
             has_alias ? "" : object.name.name);
     };
     const ast::StatementPtr parsed = sql::parse_statement(query);
-    const LocalZone zone(TimeZone::of_setting(vetted.time_zone));
+    const LocalZone zone(TimeZone::of_setting(validated.time_zone));
     columns = sql::plan_query(*std::get<ast::SelectStatement>(parsed->node).query, environment).columns;
-    if (columns.size() != vetted.width)
+    if (columns.size() != validated.width)
         throw unsupported("reading a generated column")
             .with_hint("Name the other columns, and repeat its expression.");
     return editor.result();

@@ -7,7 +7,7 @@
 #include "connectors/postgres/destination.h"
 #include "connectors/postgres/epsio_schema.h"
 #include "connectors/postgres/forwarder.h"
-#include "connectors/postgres/vetting.h"
+#include "connectors/postgres/validation.h"
 
 namespace tideline::adapter::epsio {
 
@@ -46,7 +46,7 @@ public:
 
     /// Gives the query over the source's relations, and adds those that are missing to `tables`.
     /// Throws if Tideline cannot maintain it.
-    std::string translate(const std::string& query, const postgres::VettedQuery& vetted,
+    std::string translate(const std::string& query, const postgres::ValidatedQuery& validated,
                           std::vector<postgres::FollowedTable>& tables, Schema& columns) const;
     std::vector<postgres::FollowedTable> followed_tables() const;
     /// Adds relations for those that have none.

@@ -14,7 +14,8 @@ Delivery::Delivery(Coordinator& coordinator, ObjectId id, connectors::PreparedSi
     : coordinator_(coordinator),
       id_(id),
       prepared_(std::move(prepared)),
-      errands_(std::make_shared<Errands>(coordinator.runtime, coordinator.executor(), sink().name.name)) {}
+      blocking_(std::make_shared<BlockingExecutor>(coordinator.runtime, coordinator.executor(),
+                                                   sink().name.name)) {}
 
 std::optional<Error> Delivery::trouble() const {
     if (error_ && error_->state != sqlstate::kCannotConnectNow) return error_;
@@ -34,15 +35,15 @@ Async Delivery::stop() {
     return close_writer();
 }
 
-connectors::Farewell Delivery::dismiss() {
+connectors::DropCleanup Delivery::dismiss() {
     if (held_reach_) return {};
     delivering_ = {};
-    errands_->cancel();
+    blocking_->cancel();
     return
-        [errands = errands_, writer = writer_, farewell = prepared_.farewell](const std::stop_token& stop) {
-            errands->finish();
+        [blocking = blocking_, writer = writer_, cleanup = prepared_.cleanup](const std::stop_token& stop) {
+            blocking->finish();
             *writer = nullptr;
-            if (farewell) farewell(stop);
+            if (cleanup) cleanup(stop);
         };
 }
 
@@ -62,7 +63,7 @@ Async Delivery::keep_delivering() {
 }
 
 Async Delivery::with_writer(std::function<void(Writer&, const std::stop_token&)> work) {
-    return errands_->run(
+    return blocking_->run(
         [writer = writer_, work = std::move(work)](const std::stop_token& stop) { work(*writer, stop); });
 }
 

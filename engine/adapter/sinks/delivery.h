@@ -2,8 +2,8 @@
 // executor, and after any failure tries again, at growing intervals.
 #pragma once
 
+#include "adapter/blocking_executor.h"
 #include "adapter/coordinator.h"
-#include "adapter/errand.h"
 #include "connectors/sink.h"
 
 namespace tideline::adapter {
@@ -40,7 +40,7 @@ public:
     void hold(std::string reach) { held_reach_ = std::move(reach); }
     const std::string* held_reach() const { return held_reach_ ? &*held_reach_ : nullptr; }
     /// For a sink that is being dropped: the result waits for its writer to close, and then clears up.
-    connectors::Farewell dismiss();
+    connectors::DropCleanup dismiss();
 
 protected:
     Delivery(Coordinator& coordinator, ObjectId id, connectors::PreparedSink prepared);
@@ -82,7 +82,8 @@ private:
     Coordinator& coordinator_;
     ObjectId id_;
     connectors::PreparedSink prepared_;
-    std::shared_ptr<Writer> writer_ = std::make_shared<Writer>();  ///< Only errands touch what it points to.
+    std::shared_ptr<Writer> writer_ =
+        std::make_shared<Writer>();  ///< Only the blocking executor touches what it points to.
 
     std::optional<std::string> held_reach_;
     std::optional<Error> error_;
@@ -91,7 +92,7 @@ private:
     Time shown_since_ = 0, shown_upper_ = 0;  ///< Its frontiers, which never go back though `upper()` may.
 
     Task wake_ = [] {};
-    std::shared_ptr<Errands> errands_;
+    std::shared_ptr<BlockingExecutor> blocking_;
     Async delivering_;
 };
 

@@ -102,21 +102,20 @@ void Ingestion::add_relation(ObjectId id, const Error& placeholder) {
     update_frontier();
 }
 
-connectors::Farewell Ingestion::dismiss() {
+connectors::DropCleanup Ingestion::dismiss() {
     runner_->abandon();
     if (held_reach_) {
-        const bool may_have_left_something =
-            runner_->prepared().farewell && !coordinator_.workspace->is_inherited(maker_);
-        if (!may_have_left_something) return {};
+        if (!runner_->prepared().cleanup) return {};
         return [](const std::stop_token&) {
-            throw Error(sqlstate::kObjectNotInPrerequisiteState,
-                        "the source was held, so its replication slot was not dropped, and may keep WAL")
+            throw Error(
+                sqlstate::kObjectNotInPrerequisiteState,
+                "the source was held, so any replication slot of its own was not dropped, and may keep WAL")
                 .with_hint("Find it in pg_replication_slots, and remove it with pg_drop_replication_slot.");
         };
     }
     return [runner = runner_](const std::stop_token& stop) {
         runner->finish();
-        if (const connectors::Farewell& farewell = runner->prepared().farewell) farewell(stop);
+        if (const connectors::DropCleanup& cleanup = runner->prepared().cleanup) cleanup(stop);
     };
 }
 

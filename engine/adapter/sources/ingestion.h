@@ -50,7 +50,7 @@ public:
     bool is_catching_up() const { return catching_up_ && !paused_; }
 
     /// For a source that is being dropped: the result waits for it to stop, and then clears up.
-    connectors::Farewell dismiss();
+    connectors::DropCleanup dismiss();
 
 private:
     void note_memory_shortage(bool is_short);

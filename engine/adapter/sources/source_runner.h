@@ -66,10 +66,10 @@ private:
     bool is_clock_frozen() const override { return clock_.is_frozen(); }
     void wake_at(Time time, Task task) override;
     void post(Task task) override;
+    void await_memory(std::size_t bytes) override;
     std::stop_token stop_token() const override { return stop_.get_token(); }
 
     void tell(std::function<void(Listener&)> message);
-    void await_memory(std::size_t bytes);
     void set_timer();
     void ring();
 

@@ -163,16 +163,16 @@ Async define(Execution& execution, const ast::CreateSink& statement) {
     }
     connectors::Preparation preparation = preparation_for(execution, used);
     preparation.is_saved = execution.is_replay;
-    const Errands::Work prepare = [prepared, statement, columns,
-                                   preparation](const std::stop_token& stop) mutable {
+    const BlockingExecutor::Work prepare = [prepared, statement, columns,
+                                            preparation](const std::stop_token& stop) mutable {
         preparation.stop = stop;
         *prepared = connectors::prepare_sink(statement, columns, preparation);
     };
     if (execution.is_replay) {
         prepare({});
     } else {
-        Errands errands(coordinator.runtime, coordinator.executor(), statement.name.name);
-        co_await errands.run(prepare);
+        BlockingExecutor blocking(coordinator.runtime, coordinator.executor(), statement.name.name);
+        co_await blocking.run(prepare);
     }
     prepared->secrets.merge(*used);
 

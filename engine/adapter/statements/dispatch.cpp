@@ -102,15 +102,16 @@ Async define_and_commit(Execution& execution, bool is_whole_statement) {
         co_await session.commit();
         co_await execution.coordinator.workspace->check_room();
     }
-    Farewells& farewells = execution.coordinator.farewells;
-    const std::size_t farewells_before = farewells.added();
+    DropCleanups& drop_cleanups = execution.coordinator.drop_cleanups;
+    const std::size_t cleanups_before = drop_cleanups.added();
     co_await run_definition(execution);
     session.note_definition();
     if (!session.in_block()) co_await session.commit();
-    if (farewells.added() == farewells_before) co_return;
+    if (drop_cleanups.added() == cleanups_before) co_return;
     if (is_whole_statement) session.settled_tag = execution.tag;
-    co_await farewells.finish();
-    for (const Error& failure : farewells.take_failures()) execution.emit(Notice{explain_in_line(failure)});
+    co_await drop_cleanups.finish();
+    for (const Error& failure : drop_cleanups.take_failures())
+        execution.emit(Notice{explain_in_line(failure)});
 }
 
 Async run_definition(Execution& execution) {

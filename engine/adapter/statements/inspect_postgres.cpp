@@ -1,6 +1,6 @@
 #include "adapter/statements/inspect_postgres.h"
 
-#include "adapter/errand.h"
+#include "adapter/blocking_executor.h"
 #include "adapter/introspection/introspection.h"
 #include "connectors/postgres/endpoint.h"
 #include "connectors/postgres/upstream.h"
@@ -17,8 +17,8 @@ std::string checked_conninfo(const Value& argument) {
 
 Async inspect_postgres(Execution& execution, Row arguments) {
     const auto rows = std::make_shared<std::vector<Row>>();
-    const Errands::Work inspect = [rows,
-                                   conninfo = checked_conninfo(arguments[0])](const std::stop_token& stop) {
+    const BlockingExecutor::Work inspect = [rows, conninfo = checked_conninfo(arguments[0])](
+                                               const std::stop_token& stop) {
         const auto add = [&](const char* kind, const std::string& schema, const std::string& name,
                              const std::optional<Error>& problem) {
             rows->push_back({Value(std::string(kind)), text_or_null(schema), text_or_null(name),
@@ -35,8 +35,8 @@ Async inspect_postgres(Execution& execution, Row arguments) {
             }
         }
     };
-    Errands errands(execution.coordinator.runtime, execution.coordinator.executor(), "inspect");
-    co_await errands.run(inspect);
+    BlockingExecutor blocking(execution.coordinator.runtime, execution.coordinator.executor(), "inspect");
+    co_await blocking.run(inspect);
     execution.send_rows(inspection_columns, *rows);
 }
 

@@ -97,7 +97,7 @@ void Workspace::start_journal(storage::Secrets kept) {
     journal_ = std::make_shared<storage::Journal>(
         std::move(file_), std::move(kept),
         storage::Journal::Services{coordinator_.runtime, coordinator_.executor(), *persistence_.secrets},
-        [this] { return make_rider(); });
+        [this] { return pending_metadata(); });
 }
 
 storage::ClockState Workspace::clock_to_save() const {
@@ -109,24 +109,24 @@ storage::ClockState Workspace::clock_to_save() const {
     return state;
 }
 
-storage::Journal::Rider Workspace::make_rider() {
+storage::Journal::PendingMetadata Workspace::pending_metadata() {
     const bool has_catalog = std::exchange(catalog_changed_, false);
     if (has_catalog) adopt_new_views();
-    // They might be the very rows that do not fit.
+    // A dropped object's unsaved rows are let go, since they may be what the disk has no room for.
     std::erase_if(owed_.updates,
                   [&](const auto& update) { return coordinator_.catalog.find(update.first) == nullptr; });
-    storage::Journal::Rider rider{.changes = owed_};
+    storage::Journal::PendingMetadata metadata{.changes = owed_};
     if (has_catalog) {
-        rider.changes.definitions = all_definitions(coordinator_);
-        rider.secrets = secrets_in_use();
+        metadata.changes.definitions = all_definitions(coordinator_);
+        metadata.secrets = secrets_in_use();
     }
-    add_frontiers(rider.changes, has_catalog);
+    add_frontiers(metadata.changes, has_catalog);
     is_writing_ = true;
     // A horizon that is drawn in binds at once, and one that is pushed out only when it is durable.
     storage::Clock& clock = coordinator_.clock;
-    const Time horizon = rider.changes.clock.emplace(clock_to_save()).horizon;
+    const Time horizon = metadata.changes.clock.emplace(clock_to_save()).horizon;
     clock.set_horizon(std::min(clock.horizon(), horizon));
-    rider.done = [this, has_catalog, horizon, owed = std::exchange(owed_, {})](const Error* error) {
+    metadata.done = [this, has_catalog, horizon, owed = std::exchange(owed_, {})](const Error* error) {
         is_writing_ = false;
         follow_file();
         sinces_.finish(error == nullptr);
@@ -146,7 +146,7 @@ storage::Journal::Rider Workspace::make_rider() {
                 reader.interrupt(*error);
         }
     };
-    return rider;
+    return metadata;
 }
 
 /// Sources and sinks that are running keep the files that they have open.

@@ -107,7 +107,7 @@ private:
     void move_paths_to(const std::string& folder);
     void follow_file();
     void start_journal(storage::Secrets kept);
-    storage::Journal::Rider make_rider();
+    storage::Journal::PendingMetadata pending_metadata();
     storage::ClockState clock_to_save() const;
     storage::Secrets secrets_in_use() const;
     bool keeps_frontiers_of(const catalog::Object& object) const;

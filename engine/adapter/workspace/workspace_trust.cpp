@@ -48,7 +48,7 @@ void Workspace::require_trust() const {
 /// A backup that has taken its original's place is still a copy, and leaves that one's slots alone.
 void Workspace::warn_of_orphaned_slots() {
     const auto has_slot = [](const auto& source) {
-        return source.second->runner().prepared().farewell != nullptr;
+        return source.second->runner().prepared().cleanup != nullptr;
     };
     if (trust_.missing_original().empty() || std::ranges::none_of(coordinator_.sources, has_slot)) return;
     warnings_.push_back(

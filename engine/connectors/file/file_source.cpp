@@ -12,9 +12,9 @@ namespace tideline::connectors {
 namespace {
 
 /// A file that is read to settle a definition, and says how far that has got.
-class SurveyedFile final : public InputFile {
+class SniffedFile final : public InputFile {
 public:
-    SurveyedFile(const FileSettings& settings, const Preparation& preparation)
+    SniffedFile(const FileSettings& settings, const Preparation& preparation)
         : InputFile(settings.path, settings.tail),
           name_(std::filesystem::path(settings.path).filename()),
           preparation_(preparation) {}
@@ -62,7 +62,7 @@ PreparedSource prepare_connector(const sql::ast::FileConnector& file, const sql:
     }
     definition.prepared.is_local = true;
     definition.set_compression(compression);
-    definition.survey([&] { return std::make_unique<SurveyedFile>(settings, preparation); }, settings.tail);
+    definition.sniff([&] { return std::make_unique<SniffedFile>(settings, preparation); }, settings.tail);
     settings.framing = definition.framing();
     return definition.finish(
         fmt::format("FILE {}{}", quote_literal(file.path), compression_clause(compression)),

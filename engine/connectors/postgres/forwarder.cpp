@@ -3,6 +3,7 @@
 #include "connectors/postgres/mirror.h"
 #include "connectors/postgres/slot.h"
 #include "connectors/record.h"
+#include "core/memory_budget.h"
 #include "core/overloaded.h"
 #include "core/spelling.h"
 
@@ -43,7 +44,11 @@ public:
     void follow() {
         check_tables();
         const std::optional<Lsn> confirmed = resumable_from();
-        if (!confirmed) start_afresh();
+        if (confirmed) {
+            backlog_end_ = parse_lsn(monitor_.run("SELECT pg_current_wal_flush_lsn()").text(0, 0));
+        } else {
+            start_afresh();
+        }
         stream_.run(fmt::format(
             "START_REPLICATION SLOT {} LOGICAL {} (proto_version '1', publication_names {})", slot_,
             format_lsn(confirmed.value_or(lsn_)), quote_literal(quote_identifier(settings_.publication))));
@@ -209,18 +214,16 @@ private:
             snapshot.work_as();
             copied_at_ = copy(snapshot, unique_slot_name(), true, false);
         }
-        if (lsn_ < copied_at_) {
-            // With nothing to publish, the server says how far it has got only when asked.
-            if (is_idle && now >= std::exchange(asked_, now) + 10ms)
-                stream_.write_copy(pgoutput::encode_status(saved_.lsn, true));
-            return;
-        }
+        // With nothing to publish, the server says how far it has got only when asked.
+        if (is_idle && lsn_ < std::max(copied_at_, backlog_end_) && now >= std::exchange(asked_, now) + 10ms)
+            stream_.write_copy(pgoutput::encode_status(saved_.lsn, true));
+        if (lsn_ < copied_at_) return;
         if (has_news_ ? is_idle || now >= committed_ + kLongestBatch : needs_upkeep && lsn_ > saved_.lsn)
             commit();
-        if (needs_upkeep) {
-            stream_.write_copy(pgoutput::encode_status(saved_.lsn, false));
-            report_slot();
-        }
+        const bool has_just_caught_up = backlog_end_ != 0 && lsn_ >= backlog_end_ && !has_news_;
+        if (has_just_caught_up) backlog_end_ = 0;
+        if (needs_upkeep) stream_.write_copy(pgoutput::encode_status(saved_.lsn, false));
+        if (needs_upkeep || has_just_caught_up) report_slot();
     }
 
     void commit() {
@@ -268,8 +271,9 @@ private:
             "SELECT pg_size_pretty(pg_current_wal_lsn() - restart_lsn) FROM pg_replication_slots WHERE "
             "slot_name = $1",
             {slot_});
-        source_.report(SourceStatus::Running, fmt::format("at {}; its slot retains {} of WAL",
-                                                          format_lsn(saved_.lsn), retained.text(0, 0)));
+        source_.report(
+            backlog_end_ == 0 ? SourceStatus::Running : SourceStatus::Starting,
+            fmt::format("at {}; its slot retains {} of WAL", format_lsn(saved_.lsn), retained.text(0, 0)));
     }
 
     Forwarder& source_;
@@ -278,7 +282,8 @@ private:
     StreamPosition saved_;
     Lsn lsn_;
     pgoutput::Begin last_begin_;
-    Lsn copied_at_ = 0;  ///< Nothing may be committed until the stream has reached this.
+    Lsn copied_at_ = 0;    ///< Nothing may be committed until the stream has reached this.
+    Lsn backlog_end_ = 0;  ///< A resumed source counts as starting until it has committed up to this.
     std::string slot_;
     Connection monitor_, stream_;
     std::string history_;
@@ -308,6 +313,7 @@ void Forwarder::start(Feed& feed, const std::optional<Resumption>& resumption) {
 
 void Forwarder::keep_running() {
     const std::stop_token stop = feed_->stop_token();
+    const GrowthWatch watch([this](std::size_t bytes) { feed_->await_memory(bytes); });
     for (auto delay = 50ms; !stop.stop_requested(); delay = std::min(2 * delay, kLongestRetryDelay)) {
         const auto began = Steady::now();
         const std::string before = position_;

@@ -28,7 +28,7 @@ TableOutput leave_table_to_original(const std::string& table) {
     }};
 }
 
-Farewell drop_staging_table(const SinkSettings& settings) {
+DropCleanup drop_staging_table(const SinkSettings& settings) {
     return [settings](const std::stop_token& stop) {
         const auto connection = settings.connect(stop);
         const std::string staging = Destination(*connection, settings.table).staging();
@@ -69,7 +69,7 @@ PreparedSink prepare_destination(const sql::ast::PostgresDestination& table, con
                                   options.with_clause()),
         .secrets = std::move(holder.secrets),
         .output = preparation.is_inherited ? leave_table_to_original(settings.table) : write_table(settings),
-        .farewell = preparation.is_inherited ? Farewell() : drop_staging_table(settings)};
+        .cleanup = preparation.is_inherited ? DropCleanup() : drop_staging_table(settings)};
 }
 
 }  // namespace tideline::connectors

@@ -152,7 +152,7 @@ PreparedSource prepare_connector(const sql::ast::PostgresConnector& connector,
         prepared.relations.push_back({table.alias, table.columns});
     }
     prepared.definition = settings.definition(tables);
-    prepared.farewell = [endpoint, slot](const std::stop_token& stop) { drop_slots(endpoint, slot, stop); };
+    prepared.cleanup = [endpoint, slot](const std::stop_token& stop) { drop_slots(endpoint, slot, stop); };
     prepared.source = std::make_unique<Forwarder>(std::move(settings), tables);
     return prepared;
 }

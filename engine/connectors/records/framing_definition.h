@@ -6,7 +6,7 @@
 
 namespace tideline::connectors {
 
-/// Without what a survey, or the columns, will add.
+/// Without what sniffing, or the columns, will add.
 Framing framing_for(const sql::ast::Format& format, const SourceOptions& options);
 
 }  // namespace tideline::connectors

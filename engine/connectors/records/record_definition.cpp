@@ -133,10 +133,10 @@ bool RecordDefinition::lacks_columns() const {
            });
 }
 
-void RecordDefinition::survey(ByteOpener open, bool may_grow) {
+void RecordDefinition::sniff(ByteOpener open, bool may_grow) {
     if (preparation_.is_saved) return;
     const std::optional<NamedFormat> named = format_by_name(statement_.connector);
-    Survey{
+    Sniffer{
         .open = std::move(open),
         .may_grow = may_grow,
         .envelope = statement_.envelope.kind,

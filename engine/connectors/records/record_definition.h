@@ -2,7 +2,7 @@
 #pragma once
 
 #include "connectors/records/record_source.h"
-#include "connectors/survey/survey.h"
+#include "connectors/sniffing/sniffer.h"
 
 namespace tideline::connectors {
 
@@ -19,12 +19,12 @@ public:
     RecordDefinition(const sql::ast::CreateSource& statement, const Preparation& preparation,
                      const ConnectorTraits& traits);
 
-    /// Whether the columns cannot be known without a survey.
+    /// Whether the columns cannot be known without sniffing.
     bool lacks_columns() const;
     void set_compression(sql::ast::Compression compression);
     /// Does nothing for a saved definition, in which all is settled.
-    void survey(ByteOpener open, bool may_grow);
-    /// Only after any survey.
+    void sniff(ByteOpener open, bool may_grow);
+    /// Only after any sniffing.
     Framing framing() const;
     bool carries_times() const;
     void declare_volatile(std::string reason) {

@@ -4,6 +4,7 @@
 
 #include "connectors/records/bad_records.h"
 #include "core/consolidator.h"
+#include "core/memory_budget.h"
 
 namespace tideline::connectors {
 
@@ -105,7 +106,10 @@ private:
                 if (!is_behind_) return;
                 ++paced_records_;
             }
-            bytes += undecided_->value.value_or("").size();
+            const std::size_t size = undecided_->value.value_or("").size();
+            bytes += size;
+            // An envelope may keep a record in a map, which the watch does not see.
+            GrowthWatch::note(size);
             apply(*undecided_);
             undecided_ = nullptr;
             // Progress resets the backoff.
@@ -209,7 +213,7 @@ private:
 
     void proceed() {
         if (report_if_over()) return;
-        is_resuming_ &= is_behind_ && !outage_ && !fault_ && reader_->percent_read();
+        is_resuming_ &= is_behind_ && !outage_ && !fault_;
         if (!is_resuming_) report(status());
         const Time now = feed_->now();
         const std::optional<Time> pause = reader_->pause();
@@ -282,7 +286,7 @@ private:
     std::string committed_position_;
     bool is_replacing_ = false;  ///< Whether the envelope's updates are all of the new contents.
     bool is_behind_ = false;
-    bool is_resuming_ = false;           ///< It counts as starting until it reaches the end of a file.
+    bool is_resuming_ = false;           ///< It counts as starting until it has caught up.
     const Record* undecided_ = nullptr;  ///< Read, but waiting for a service that its decoding needs.
     ErrorCounts errors_;                 ///< Not yet committed.
     BadRecords bad_;

@@ -180,7 +180,7 @@ private:
 };
 
 /// The source can be created without it, unless it is to give the columns.
-void survey_first_object(RecordDefinition& definition, Bucket& bucket, const std::stop_token& stop) {
+void sniff_first_object(RecordDefinition& definition, Bucket& bucket, const std::stop_token& stop) {
     try {
         const std::vector<S3Object> objects = bucket.list(stop);
         const auto first = std::ranges::find_if(objects, [&](const S3Object& object) {
@@ -189,7 +189,7 @@ void survey_first_object(RecordDefinition& definition, Bucket& bucket, const std
         if (first == objects.end())
             throw Outage(objects.empty() ? "no object matches yet"
                                          : "no object matches that has data and can be read");
-        definition.survey([&] { return bucket.open(*first, stop); }, false);
+        definition.sniff([&] { return bucket.open(*first, stop); }, false);
     } catch (const Outage& outage) {
         throw_if_stopped(stop);
         if (!definition.lacks_columns()) return;
@@ -212,7 +212,7 @@ PreparedSource prepare_connector(const sql::ast::S3Connector& s3, const sql::ast
     auto bucket = std::make_unique<Bucket>(settle_aws_settings({}, options, preparation, definition.prepared),
                                            s3.bucket, KeyPattern(s3.matching.value_or("**")));
     definition.set_compression(s3.compression);
-    if (!preparation.is_saved) survey_first_object(definition, *bucket, preparation.stop);
+    if (!preparation.is_saved) sniff_first_object(definition, *bucket, preparation.stop);
     return definition.finish(
         fmt::format("S3 DISCOVER OBJECTS{} USING BUCKET SCAN {}{}",
                     s3.matching ? " MATCHING " + quote_literal(*s3.matching) : "", quote_literal(s3.bucket),

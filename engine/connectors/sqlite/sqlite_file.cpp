@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include "connectors/formats/decoder.h"
+#include "core/memory_budget.h"
 #include "core/spelling.h"
 #include "core/values/ascii.h"
 #include "core/values/floating.h"
@@ -12,6 +13,9 @@
 namespace tideline::connectors {
 
 namespace {
+
+/// About what a map spends on a row beside its bytes.
+constexpr std::size_t kMapEntryBytes = 80;
 
 /// How long a writer's lock is waited out before the source says that it has stalled.
 constexpr int kBusyWaitMs = 250;
@@ -107,7 +111,11 @@ TableContents read_table(sqlite3* connection, const SqliteTable& table, const st
     try {
         Query query(connection, fmt::format("SELECT {} FROM {} t", fmt::join(selected, ", "),
                                             quote_identifier(table.upstream)));
-        while (!stop.stop_requested() && query.step()) ++contents.rows[encode_row(read_row(query, table))];
+        while (!stop.stop_requested() && query.step()) {
+            auto row = encode_row(read_row(query, table));
+            GrowthWatch::note(row.size() + kMapEntryBytes);
+            ++contents.rows[std::move(row)];
+        }
     } catch (const Outage&) {
         throw;
     } catch (const Error& error) {

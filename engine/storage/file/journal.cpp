@@ -11,9 +11,9 @@ constexpr Time kQuietMs = 2000;
 }  // namespace
 
 Journal::Journal(std::unique_ptr<WorkspaceFile> file, Secrets kept, Services services,
-                 std::function<Rider()> make_rider)
+                 std::function<PendingMetadata()> pending_metadata)
     : services_(services),
-      make_rider_(std::move(make_rider)),
+      pending_metadata_(std::move(pending_metadata)),
       file_(std::move(file)),
       kept_(std::move(kept)),
       last_change_(services.runtime.uptime()),
@@ -39,10 +39,10 @@ std::vector<Journal::Done> Journal::withdraw() {
 
 void Journal::start() {
     is_writing_ = true;
-    Rider rider = make_rider_();
-    queued_.add(std::move(rider.changes));
-    waiting_.insert(waiting_.begin(), std::move(rider.done));
-    executor_->post([this, changes = std::exchange(queued_, {}), secrets = std::move(rider.secrets),
+    PendingMetadata metadata = pending_metadata_();
+    queued_.add(std::move(metadata.changes));
+    waiting_.insert(waiting_.begin(), std::move(metadata.done));
+    executor_->post([this, changes = std::exchange(queued_, {}), secrets = std::move(metadata.secrets),
                      waiting = std::exchange(waiting_, {}), error = breakdown_]() mutable {
         try {
             if (!error) write(changes, secrets);

@@ -19,10 +19,10 @@ public:
     using Done = std::function<void(const Error*)>;
 
     /// What every transaction must carry, worked out as it starts.
-    struct Rider {
+    struct PendingMetadata {
         Changeset changes;
         std::optional<Secrets> secrets;  ///< All that its definitions refer to.
-        Done done;                       ///< Called before those of the changes that it rode with.
+        Done done;                       ///< Called before those of the changes that it was saved with.
     };
 
     struct Services {
@@ -40,7 +40,7 @@ public:
 
     /// `kept` are in the secret store already.
     Journal(std::unique_ptr<WorkspaceFile> file, Secrets kept, Services services,
-            std::function<Rider()> make_rider);
+            std::function<PendingMetadata()> pending_metadata);
     Journal(const Journal&) = delete;
     Journal& operator=(const Journal&) = delete;
     ~Journal();
@@ -61,7 +61,7 @@ private:
     void settle_when_quiet();
 
     Services services_;
-    std::function<Rider()> make_rider_;
+    std::function<PendingMetadata()> pending_metadata_;
     Changeset queued_;
     std::vector<Done> waiting_;
     bool is_writing_ = false;

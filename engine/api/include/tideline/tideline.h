@@ -59,7 +59,8 @@ public:
 /// A database. It must outlive its sessions and handles.
 class Engine {
 public:
-    /// In memory, until `CALL tideline.save('path')`. Relative paths start from `folder`, or else the working one.
+    /// In memory, until `CALL tideline.save('path')`. Relative paths start from `folder`, or else the working
+    /// one.
     static std::unique_ptr<Engine> start(const std::string& folder = {});
     /// Makes the workspace file if there is none. This alone waits, while the file is read. Throws OpenError.
     static std::unique_ptr<Engine> open(const std::string& path, Consent consent = Consent::Require);

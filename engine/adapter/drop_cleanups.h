@@ -3,35 +3,35 @@
 
 #include <list>
 
-#include "adapter/errand.h"
+#include "adapter/blocking_executor.h"
 #include "connectors/source.h"
 
 namespace tideline::adapter {
 
-class Farewells {
+class DropCleanups {
 public:
-    Farewells(Runtime& runtime, Executor& home) : runtime_(runtime), home_(home) {}
+    DropCleanups(Runtime& runtime, Executor& home) : runtime_(runtime), home_(home) {}
 
     /// It is carried out whether or not anyone waits.
-    void add(connectors::Farewell farewell) {
-        if (!farewell) return;
-        if (!errands_) errands_.emplace(runtime_, home_, "farewells");
+    void add(connectors::DropCleanup cleanup) {
+        if (!cleanup) return;
+        if (!blocking_) blocking_.emplace(runtime_, home_, "cleanup");
         ++added_;
         running_.remove_if([](const Async& work) { return work.is_done(); });
-        running_.emplace_back(carry_out(std::move(farewell))).start();
+        running_.emplace_back(carry_out(std::move(cleanup))).start();
     }
     std::size_t added() const { return added_; }
 
     /// Waits for all that have been added.
     Async finish() {
-        return errands_ ? errands_->run([](const std::stop_token&) {}) : Async();
+        return blocking_ ? blocking_->run([](const std::stop_token&) {}) : Async();
     }
     std::vector<Error> take_failures() { return std::exchange(failures_, {}); }
 
 private:
-    Async carry_out(connectors::Farewell farewell) {
+    Async carry_out(connectors::DropCleanup cleanup) {
         try {
-            co_await errands_->run(farewell);
+            co_await blocking_->run(cleanup);
         } catch (const std::exception&) {
             failures_.push_back(current_error());
         }
@@ -42,7 +42,7 @@ private:
     std::size_t added_ = 0;
     std::vector<Error> failures_;
     std::list<Async> running_;
-    std::optional<Errands> errands_;
+    std::optional<BlockingExecutor> blocking_;
 };
 
 }  // namespace tideline::adapter

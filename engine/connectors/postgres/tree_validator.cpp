@@ -1,4 +1,4 @@
-#include "connectors/postgres/tree_vetter.h"
+#include "connectors/postgres/tree_validator.h"
 
 #include "core/values/type_oids.h"
 
@@ -18,12 +18,12 @@ Error row_order() {
         .with_hint("Order by its fields.");
 }
 
-class TreeVetter {
+class TreeValidator {
 public:
-    TreeVetter(Connection& connection, const std::string& zone)
+    TreeValidator(Connection& connection, const std::string& zone)
         : connection_(connection), locale_(connection, zone) {}
 
-    std::set<Oid> vet(const TreeNode& query) {
+    std::set<Oid> validate(const TreeNode& query) {
         check_query(query, true);
         // What an array holds, and what becomes text, could be anything that the query has.
         if (orders_arrays_ && has_enum_) throw enum_order();
@@ -178,7 +178,7 @@ private:
     }
 
     Connection& connection_;
-    LocaleVetter locale_;
+    LocaleValidator locale_;
     std::set<Oid> relations_, types_;
     bool has_enum_ = false, has_row_ = false;
     bool orders_arrays_ = false, converts_text_ = false;
@@ -186,8 +186,8 @@ private:
 
 }  // namespace
 
-std::set<Oid> vet_tree(Connection& connection, const TreeNode& query, const std::string& zone) {
-    return TreeVetter(connection, zone).vet(query);
+std::set<Oid> validate_tree(Connection& connection, const TreeNode& query, const std::string& zone) {
+    return TreeValidator(connection, zone).validate(query);
 }
 
 }  // namespace tideline::connectors::postgres

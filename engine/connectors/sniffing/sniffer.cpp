@@ -1,4 +1,4 @@
-#include "connectors/survey/survey.h"
+#include "connectors/sniffing/sniffer.h"
 
 #include "core/values/utf8.h"
 
@@ -39,8 +39,8 @@ Error not_utf8(std::size_t line) {
 }
 
 /// Has a byte-order mark settle the encoding.
-TextSample take_sample(Survey& survey, ByteStream& bytes) {
-    Unpacked unpacked(bytes, survey.framing, survey.may_grow);
+TextSample take_sample(Sniffer& sniffer, ByteStream& bytes) {
+    Unpacked unpacked(bytes, sniffer.framing, sniffer.may_grow);
     std::string start;
     bool has_ended = false;
     while (!has_ended && start.size() <= kSampledBytes) {
@@ -49,71 +49,71 @@ TextSample take_sample(Survey& survey, ByteStream& bytes) {
         has_ended = piece.empty();
     }
     refuse_other_containers(start);
-    TextSample sample{.is_whole = has_ended && !survey.may_grow};
-    Transcoder transcoder(survey.framing.encoding);
+    TextSample sample{.is_whole = has_ended && !sniffer.may_grow};
+    Transcoder transcoder(sniffer.framing.encoding);
     sample.text = transcoder.convert(start, sample.is_whole);
-    if (transcoder.encoding() != kUtf8) survey.options.settle("encoding", transcoder.encoding());
+    if (transcoder.encoding() != kUtf8) sniffer.options.settle("encoding", transcoder.encoding());
     return sample;
 }
 
 /// Before anything is made of the sample, since text in another encoding would mislead.
-void check_sample(const Survey& survey, const TextSample& sample) {
+void check_sample(const Sniffer& sniffer, const TextSample& sample) {
     const std::string_view text = sample.text;
     // UTF-16 without a mark is valid UTF-8 but for its NULs.
-    if (survey.options.find("encoding") == nullptr &&
+    if (sniffer.options.find("encoding") == nullptr &&
         text.substr(0, text.find_first_of("\r\n")).find('\0') != std::string_view::npos)
         throw not_utf8(1);
-    survey.check_encoding(
+    sniffer.check_encoding(
         {.value = sample.is_whole ? text : text.substr(0, text.find_last_of("\r\n") + 1), .line = 1});
 }
 
-/// For a format whose records need no survey of their own.
-void check_whole_text(const Survey& survey) {
-    if (survey.options.find("encoding") != nullptr) return;
-    const auto bytes = survey.open();
-    Unpacked unpacked(*bytes, survey.framing, survey.may_grow);
+/// For a format whose records need no sniffing of their own.
+void check_whole_text(const Sniffer& sniffer) {
+    if (sniffer.options.find("encoding") != nullptr) return;
+    const auto bytes = sniffer.open();
+    Unpacked unpacked(*bytes, sniffer.framing, sniffer.may_grow);
     std::string text;
     std::size_t line = 1;
     for (std::string_view piece; !(piece = unpacked.read()).empty();) {
-        throw_if_stopped(survey.stop);
+        throw_if_stopped(sniffer.stop);
         text += piece;
         // The end of the piece may have cut its last character short.
         std::string_view whole = utf8::clip(text, text.size() - 1);
         if (text.size() - whole.size() > kLongestCharacterBytes) whole = text;
-        survey.check_encoding({.value = whole, .line = line});
+        sniffer.check_encoding({.value = whole, .line = line});
         line += line_ends_in(whole);
         text.erase(0, whole.size());
     }
-    if (!survey.may_grow) survey.check_encoding({.value = text, .line = line});
+    if (!sniffer.may_grow) sniffer.check_encoding({.value = text, .line = line});
 }
 
-void take_in_avro_schema(Survey& survey, ByteStream& bytes) {
-    RecordStream records(bytes, survey.framing, survey.may_grow, survey.stop);
+void take_in_avro_schema(Sniffer& sniffer, ByteStream& bytes) {
+    RecordStream records(bytes, sniffer.framing, sniffer.may_grow, sniffer.stop);
     const Record* schema = records.next();
     if (schema == nullptr) {
         throw Error(sqlstate::kBadCopyFormat, "the file has no Avro header to take a schema from")
             .with_hint("Give one, with FORMAT AVRO USING SCHEMA.");
     }
-    survey.format.kind = sql::ast::Format::Kind::AvroSchema;
-    survey.format.argument = *schema->value;
+    sniffer.format.kind = sql::ast::Format::Kind::AvroSchema;
+    sniffer.format.argument = *schema->value;
 }
 
 }  // namespace
 
-void Survey::run() {
+void Sniffer::run() {
     using enum sql::ast::Format::Kind;
     const auto bytes = open();
     if (format.kind == AvroOwnSchema) take_in_avro_schema(*this, *bytes);
     if (!framing.is_text()) return;
     const TextSample sample = take_sample(*this, *bytes);
     check_sample(*this, sample);
-    if (format.kind == Csv) return survey_csv(*this, sample);
+    if (format.kind == Csv) return sniff_csv(*this, sample);
     if (format.kind == Json) settle_json_layout(*this, sample);
-    if (format.kind == Json && options.flag("unpack") != false) return survey_json(*this);
+    if (format.kind == Json && options.flag("unpack") != false) return sniff_json(*this);
     check_whole_text(*this);
 }
 
-void Survey::check_encoding(const Record& record) const {
+void Sniffer::check_encoding(const Record& record) const {
     const std::string_view text = *record.value;
     std::size_t at = plain_ascii_prefix(text);
     // A NUL says nothing about the encoding.
@@ -126,9 +126,9 @@ void Survey::check_encoding(const Record& record) const {
     if (options.find("encoding") == nullptr) throw not_utf8(record.line + line_ends_in(text.substr(0, at)));
 }
 
-void note_unfinished_record(Survey& survey, const RecordStream& records) {
+void note_unfinished_record(Sniffer& sniffer, const RecordStream& records) {
     if (records.splitter().has_partial_record())
-        survey.notices.emplace_back(
+        sniffer.notices.emplace_back(
             "the last record is unfinished, and will be read once it has its line end");
 }
 

@@ -1,4 +1,4 @@
-#include "connectors/postgres/locale_vetter.h"
+#include "connectors/postgres/locale_validator.h"
 
 #include "core/values/type_oids.h"
 
@@ -17,7 +17,7 @@ bool classifies_letters(std::string_view symbol) {
 
 }  // namespace
 
-void LocaleVetter::check_order(Oid collation) {
+void LocaleValidator::check_order(Oid collation) {
     if (collation == 0) return;
     const Result found =
         ask("SELECT CASE WHEN collname <> 'default' THEN collname::text WHEN "
@@ -32,7 +32,7 @@ void LocaleVetter::check_order(Oid collation) {
         .with_hint(R"(Add COLLATE "C" to each text that is compared or sorted.)");
 }
 
-void LocaleVetter::check_equality(Oid collation) {
+void LocaleValidator::check_equality(Oid collation) {
     if (collation == 0) return;
     const Result found =
         ask("SELECT collname FROM pg_collation WHERE oid = $1 AND NOT collisdeterministic", collation);
@@ -42,7 +42,7 @@ void LocaleVetter::check_equality(Oid collation) {
         .with_hint(R"(Add COLLATE "C" to each column that has it.)");
 }
 
-void LocaleVetter::check_function(const std::string& name, const std::string& symbol, Oid collation) {
+void LocaleValidator::check_function(const std::string& name, const std::string& symbol, Oid collation) {
     // The SIMILAR form of substring is written in SQL, and has no symbol.
     const bool is_similar = name == "substring" && !symbol.starts_with("text");
     if ((is_similar || classifies_letters(symbol)) && collation != 0) check_letters(name, collation);
@@ -56,7 +56,7 @@ void LocaleVetter::check_function(const std::string& name, const std::string& sy
 }
 
 /// It tries the letters that tell Unicode's simple rules from ASCII's, ICU's and Turkish ones.
-void LocaleVetter::check_letters(const std::string& function, Oid collation) {
+void LocaleValidator::check_letters(const std::string& function, Oid collation) {
     const std::string name = ask("SELECT $1::oid::regcollation", collation).text(0, 0);
     const Result agrees = connection_.run(fmt::format(
         R"(SELECT upper(t) = 'ÉßI' AND t ~ '^\w+$' FROM (SELECT 'éßi' COLLATE {}) tried (t))", name));
@@ -68,7 +68,7 @@ void LocaleVetter::check_letters(const std::string& function, Oid collation) {
         .with_hint(R"(Add COLLATE "C.utf8" to its text.)");
 }
 
-void LocaleVetter::check_printed_zone(Oid type) {
+void LocaleValidator::check_printed_zone(Oid type) {
     if (find_pg_type(type) != nullptr || zone_ == "UTC" || zone_ == "Etc/UTC") return;
     const Result found = ask(R"(
         WITH RECURSIVE parts (whole, part) AS (
@@ -85,7 +85,7 @@ void LocaleVetter::check_printed_zone(Oid type) {
         .with_hint("Keep its moments in timestamptz columns.");
 }
 
-void LocaleVetter::check_reading(Oid type) {
+void LocaleValidator::check_reading(Oid type) {
     if (!is_dated(type) || setting("DateStyle").ends_with("MDY")) return;
     throw Error(sqlstate::kFeatureNotSupported,
                 "the query casts text to a date or timestamp, and the database's DateStyle is {}",
@@ -93,7 +93,7 @@ void LocaleVetter::check_reading(Oid type) {
         .with_hint("Use to_date or to_timestamp, with a template.");
 }
 
-void LocaleVetter::check_styles(const std::set<Oid>& types) {
+void LocaleValidator::check_styles(const std::set<Oid>& types) {
     const auto has = [&](TypeId id) {
         return types.contains(oid_of(id)) || types.contains(oid_of(Type::array_of(id)));
     };
@@ -112,7 +112,7 @@ void LocaleVetter::check_styles(const std::set<Oid>& types) {
 }
 
 /// The database's own, and not what this connection has set.
-std::string LocaleVetter::setting(const char* name) {
+std::string LocaleValidator::setting(const char* name) {
     return connection_.run("SELECT reset_val FROM pg_settings WHERE name = $1", {name}).text(0, 0);
 }
 

@@ -1,4 +1,4 @@
-#include "connectors/survey/column_survey.h"
+#include "connectors/sniffing/column_sniffer.h"
 
 #include "connectors/formats/local_spelling.h"
 #include "connectors/formats/plain_values.h"
@@ -18,14 +18,14 @@ std::string quoted_value(std::string_view text) {
 
 }  // namespace
 
-ColumnSurvey::ColumnSurvey(const SourceColumn& column, bool only_times)
+ColumnSniffer::ColumnSniffer(const SourceColumn& column, bool only_times)
     : is_declared_(!column.type.is(TypeId::Unknown)), only_times_(only_times) {
     if (is_declared_ && !column.type.is_number() && !column.type.has_date()) {
         for (TypeInference& inference : local_) inference.admit(TypeId::Text, {});
     }
 }
 
-std::optional<std::string> ColumnSurvey::respell(std::string_view text, Convention convention) const {
+std::optional<std::string> ColumnSniffer::respell(std::string_view text, Convention convention) const {
     if (auto time = iso_time(text, static_cast<DateOrder>(convention))) return time;
     // A plus is more likely to start a telephone number.
     if (only_times_ || text.starts_with('+')) return std::nullopt;
@@ -34,7 +34,7 @@ std::optional<std::string> ColumnSurvey::respell(std::string_view text, Conventi
     return plain_number(text, kDecimalMarks.at(convention).front());
 }
 
-ColumnSurvey::Shape ColumnSurvey::shape_of(std::string_view text) const {
+ColumnSniffer::Shape ColumnSniffer::shape_of(std::string_view text) const {
     if (const auto number = read_plain_decimal(text)) {
         if (number->scale == 0) return Integer;
         return number->scale == 3 && fits(1) ? Other : Fraction;
@@ -44,7 +44,7 @@ ColumnSurvey::Shape ColumnSurvey::shape_of(std::string_view text) const {
                                                                                                  : Other;
 }
 
-void ColumnSurvey::observe(std::string_view text, std::size_t line) {
+void ColumnSniffer::observe(std::string_view text, std::size_t line) {
     if (!fits(0) && !fits(1)) return;
     const Shape shape = shape_of(text);
     if ((shapes_seen_ & shape) != 0) return;
@@ -86,19 +86,19 @@ void ColumnSurvey::observe(std::string_view text, std::size_t line) {
     has_no_ |= respelled[0] == "false";
 }
 
-bool ColumnSurvey::holds_times() const {
+bool ColumnSniffer::holds_times() const {
     return Type(local_[0].type()).has_date() || Type(local_[1].type()).has_date();
 }
 
-bool ColumnSurvey::proves(Convention convention) const {
+bool ColumnSniffer::proves(Convention convention) const {
     // Points between groups of three are no proof, for a version or an address may have them.
     return fits(convention) && !fits(1 - convention) && (convention == 0 || holds_times() || has_comma_);
 }
 
-TypeId ColumnSurvey::verdict(std::optional<Convention> convention, const std::string& name,
-                             Survey& survey) const {
+TypeId ColumnSniffer::verdict(std::optional<Convention> convention, const std::string& name,
+                              Sniffer& sniffer) const {
     const auto stays_text = [&](std::string_view why) {
-        survey.notices.push_back(fmt::format("column \"{}\" is text {}", name, why));
+        sniffer.notices.push_back(fmt::format("column \"{}\" is text {}", name, why));
         return TypeId::Text;
     };
     const std::string_view remedy = holds_times() ? "the option date_order ('dmy' or 'mdy') decides"
@@ -106,7 +106,7 @@ TypeId ColumnSurvey::verdict(std::optional<Convention> convention, const std::st
     if (!odd_first_.empty()) {
         const Type rest = local_.at(fits(0) ? 0 : 1).type();
         if (rest.is(TypeId::Text)) return TypeId::Text;
-        const bool has_header = survey.framing.layout == Layout::Csv && survey.framing.has_header;
+        const bool has_header = sniffer.framing.layout == Layout::Csv && sniffer.framing.has_header;
         return stays_text(fmt::format("rather than {}, because {}{}", rest.name(), odd_first_,
                                       has_header ? "; if that line gives units, add WITH (header_rows = 2), "
                                                    "and if it is the header, skip_lines"
@@ -117,7 +117,7 @@ TypeId ColumnSurvey::verdict(std::optional<Convention> convention, const std::st
     if (convention ? !fits(*convention) : fits(0) != fits(1))
         return stays_text(fmt::format("because it is spelled unlike the others; {}", remedy));
     // Semicolons go with decimal commas, so beside them 1.234 may well be over a thousand.
-    const bool is_plain = !plain_.settled() && survey.framing.delimiter != ';';
+    const bool is_plain = !plain_.settled() && sniffer.framing.delimiter != ';';
     if (!convention && !ambiguous_value_.empty() && !is_plain)
         return stays_text(fmt::format("because {} can be read in two ways; {}", ambiguous_value_, remedy));
 
@@ -128,74 +128,74 @@ TypeId ColumnSurvey::verdict(std::optional<Convention> convention, const std::st
     return type;
 }
 
-std::optional<ColumnSurvey::Convention> ColumnSurvey::settle_decimal_mark(
-    const std::vector<ColumnSurvey>& columns, Survey& survey) {
-    if (const auto given = survey.options.choice("decimal_mark", kDecimalMarks)) return given;
+std::optional<ColumnSniffer::Convention> ColumnSniffer::settle_decimal_mark(
+    const std::vector<ColumnSniffer>& columns, Sniffer& sniffer) {
+    if (const auto given = sniffer.options.choice("decimal_mark", kDecimalMarks)) return given;
     const auto any = [&](auto holds) {
         return std::ranges::any_of(
-            columns, [&](const ColumnSurvey& column) { return !column.holds_times() && holds(column); });
+            columns, [&](const ColumnSniffer& column) { return !column.holds_times() && holds(column); });
     };
-    const bool has_points = any([](const ColumnSurvey& column) { return column.proves(0); });
-    const bool has_commas = any([](const ColumnSurvey& column) { return column.proves(1); });
+    const bool has_points = any([](const ColumnSniffer& column) { return column.proves(0); });
+    const bool has_commas = any([](const ColumnSniffer& column) { return column.proves(1); });
     if (!has_points && !has_commas) return std::nullopt;
     Convention convention = has_points ? 0 : 1;
     // `3,4` may be a list and `1.5` a version, so alone they say nothing sure about another column.
-    const bool is_sure = has_points != has_commas && any([&](const ColumnSurvey& column) {
+    const bool is_sure = has_points != has_commas && any([&](const ColumnSniffer& column) {
                              return column.proves(convention) && column.has_two_marks_;
                          });
-    const char delimiter = survey.framing.layout == Layout::Csv ? survey.framing.delimiter : '\0';
+    const char delimiter = sniffer.framing.layout == Layout::Csv ? sniffer.framing.delimiter : '\0';
     if (!is_sure && delimiter == ',' &&
-        any([](const ColumnSurvey& column) { return column.is_ambiguous() && !column.has_comma_; }))
+        any([](const ColumnSniffer& column) { return column.is_ambiguous() && !column.has_comma_; }))
         convention = 0;
 
     // Commas between fields go with decimal points, and semicolons with decimal commas.
     for (std::size_t i = 0; i < columns.size() && !is_sure; ++i) {
-        const ColumnSurvey& column = columns[i];
+        const ColumnSniffer& column = columns[i];
         if (column.holds_times() || !column.is_ambiguous()) continue;
         const bool is_usual =
             column.has_comma_ ? delimiter == (has_points ? ',' : ';') : delimiter == ',' || !has_commas;
         if (is_usual) continue;
         throw Error(sqlstate::kInvalidTextRepresentation,
                     "in column \"{}\", {} can be read in two ways; the option decimal_mark decides",
-                    survey.columns[i].name, column.ambiguous_value_)
+                    sniffer.columns[i].name, column.ambiguous_value_)
             .with_hint("Add WITH (decimal_mark = ',') or WITH (decimal_mark = '.').");
     }
-    if (any([&](const ColumnSurvey& column) { return column.fits(convention) && column.has_comma_; })) {
-        survey.options.settle("decimal_mark", std::string(kDecimalMarks.at(convention)));
-        survey.notices.push_back(fmt::format("{}; the option decimal_mark decides",
-                                             convention == 0
-                                                 ? "commas in numbers are read as separating thousands"
-                                                 : "numbers are read with a decimal comma"));
+    if (any([&](const ColumnSniffer& column) { return column.fits(convention) && column.has_comma_; })) {
+        sniffer.options.settle("decimal_mark", std::string(kDecimalMarks.at(convention)));
+        sniffer.notices.push_back(fmt::format("{}; the option decimal_mark decides",
+                                              convention == 0
+                                                  ? "commas in numbers are read as separating thousands"
+                                                  : "numbers are read with a decimal comma"));
     }
     return convention;
 }
 
-std::optional<ColumnSurvey::Convention> ColumnSurvey::settle_date_order(
-    const std::vector<ColumnSurvey>& columns, Survey& survey) {
-    if (const auto given = survey.options.choice("date_order", kDateOrderNames)) return given;
+std::optional<ColumnSniffer::Convention> ColumnSniffer::settle_date_order(
+    const std::vector<ColumnSniffer>& columns, Sniffer& sniffer) {
+    if (const auto given = sniffer.options.choice("date_order", kDateOrderNames)) return given;
     const auto is_proven = [&](Convention convention) {
-        return std::ranges::any_of(columns, [&](const ColumnSurvey& column) {
+        return std::ranges::any_of(columns, [&](const ColumnSniffer& column) {
             return column.holds_times() && column.proves(convention);
         });
     };
     if (is_proven(0) == is_proven(1)) return std::nullopt;
     const Convention convention = is_proven(0) ? 0 : 1;
-    survey.options.settle("date_order", std::string(kDateOrderNames.at(convention)));
-    survey.notices.push_back(fmt::format("dates are read with the {} first; the option date_order decides",
-                                         convention == 0 ? "month" : "day"));
+    sniffer.options.settle("date_order", std::string(kDateOrderNames.at(convention)));
+    sniffer.notices.push_back(fmt::format("dates are read with the {} first; the option date_order decides",
+                                          convention == 0 ? "month" : "day"));
     return convention;
 }
 
-void ColumnSurvey::conclude(const std::vector<ColumnSurvey>& columns, Survey& survey) {
-    const std::optional<Convention> numbers = settle_decimal_mark(columns, survey);
-    const std::optional<Convention> times = settle_date_order(columns, survey);
+void ColumnSniffer::conclude(const std::vector<ColumnSniffer>& columns, Sniffer& sniffer) {
+    const std::optional<Convention> numbers = settle_decimal_mark(columns, sniffer);
+    const std::optional<Convention> times = settle_date_order(columns, sniffer);
     for (std::size_t i = 0; i < columns.size(); ++i) {
-        SourceColumn& column = survey.columns[i];
+        SourceColumn& column = sniffer.columns[i];
         if (!column.type.is(TypeId::Unknown)) continue;
-        column.type = columns[i].verdict(columns[i].holds_times() ? times : numbers, column.name, survey);
+        column.type = columns[i].verdict(columns[i].holds_times() ? times : numbers, column.name, sniffer);
         // A later value may have a time of day, or an offset, where these had none.
-        if (survey.has_more_to_come && (column.type.is(TypeId::Date) || column.type.is(TypeId::Timestamp)))
-            survey.options.settle("exact_times", "true");
+        if (sniffer.has_more_to_come && (column.type.is(TypeId::Date) || column.type.is(TypeId::Timestamp)))
+            sniffer.options.settle("exact_times", "true");
     }
 }
 

@@ -4,7 +4,7 @@
 
 #include "connectors/formats/document_decoder.h"
 #include "connectors/framing/json_walker.h"
-#include "connectors/survey/survey.h"
+#include "connectors/sniffing/sniffer.h"
 #include "core/spelling.h"
 
 namespace tideline::connectors {
@@ -81,13 +81,13 @@ private:
 };
 
 /// The object starts `offset` bytes into the text.
-DocumentOutline outline_document(const Survey& survey, std::size_t offset) {
-    const auto bytes = survey.open();
-    Unpacked unpacked(*bytes, survey.framing, survey.may_grow);
-    Transcoder transcoder(survey.framing.encoding);
+DocumentOutline outline_document(const Sniffer& sniffer, std::size_t offset) {
+    const auto bytes = sniffer.open();
+    Unpacked unpacked(*bytes, sniffer.framing, sniffer.may_grow);
+    Transcoder transcoder(sniffer.framing.encoding);
     DocumentOutline outline;
     for (std::string_view piece; !(piece = unpacked.read()).empty();) {
-        throw_if_stopped(survey.stop);
+        throw_if_stopped(sniffer.stop);
         std::string_view text = transcoder.convert(piece, false);
         const std::size_t passed = std::min(offset, text.size());
         offset -= passed;
@@ -97,18 +97,18 @@ DocumentOutline outline_document(const Survey& survey, std::size_t offset) {
 }
 
 /// Whether the statement, or the document itself, shows it to be a record and not a wrapper for others.
-bool is_record_itself(const Survey& survey, const DocumentOutline& document) {
+bool is_record_itself(const Sniffer& sniffer, const DocumentOutline& document) {
     using enum sql::ast::EnvelopeClause::Kind;
-    if (survey.envelope == Debezium || survey.envelope == Materialize || survey.is_named_as_lines ||
-        survey.options.flag("unpack") == false)
+    if (sniffer.envelope == Debezium || sniffer.envelope == Materialize || sniffer.is_named_as_lines ||
+        sniffer.options.flag("unpack") == false)
         return true;
     const auto has_key = [&](std::string_view name) {
         return std::ranges::count(document.keys, fold_name(name), fold_name) > 0;
     };
-    if (!survey.columns.empty()) return std::ranges::all_of(survey.columns, has_key, &SourceColumn::name);
+    if (!sniffer.columns.empty()) return std::ranges::all_of(sniffer.columns, has_key, &SourceColumn::name);
     if (std::ranges::count(document.arrays, "features", &DocumentOutline::Array::path) > 0) return false;
     // A single line that is followed is more likely the start of a log.
-    return has_key("id") || (survey.may_grow && !document.spans_lines);
+    return has_key("id") || (sniffer.may_grow && !document.spans_lines);
 }
 
 /// Throws if there are several, or if the document could as well be a record.
@@ -131,44 +131,44 @@ std::string choose_array(const DocumentOutline& document) {
                         quote_literal(first.path)));
 }
 
-void settle_layout(Survey& survey, Layout layout) {
-    survey.framing.layout = layout;
+void settle_layout(Sniffer& sniffer, Layout layout) {
+    sniffer.framing.layout = layout;
     if (layout != Layout::JsonLines)
-        survey.options.settle("json_layout",
-                              std::string(kJsonLayoutNames.at(static_cast<std::size_t>(layout))));
+        sniffer.options.settle("json_layout",
+                               std::string(kJsonLayoutNames.at(static_cast<std::size_t>(layout))));
 }
 
 }  // namespace
 
-void settle_json_layout(Survey& survey, const TextSample& sample) {
-    if (survey.options.find("json_layout") != nullptr || survey.framing.json_member ||
-        !survey.framing.comment.empty())
+void settle_json_layout(Sniffer& sniffer, const TextSample& sample) {
+    if (sniffer.options.find("json_layout") != nullptr || sniffer.framing.json_member ||
+        !sniffer.framing.comment.empty())
         return;
     std::string_view text = sample.text;
-    for (std::size_t left = survey.framing.skip_lines; left > 0 && !text.empty(); --left)
+    for (std::size_t left = sniffer.framing.skip_lines; left > 0 && !text.empty(); --left)
         take_text_line(text);
     ascii::take_while(text, ascii::is_space);
     const std::size_t offset = sample.text.size() - text.size();
     const std::string_view first = take_text_line(text);
     if (first.starts_with('[')) {
         const bool is_line = !ascii::trimmed(text).empty() && try_json(first);
-        return settle_layout(survey, is_line ? Layout::JsonLines : Layout::JsonArray);
+        return settle_layout(sniffer, is_line ? Layout::JsonLines : Layout::JsonArray);
     }
     if (!first.starts_with('{')) return;
 
-    const DocumentOutline document = outline_document(survey, offset);
+    const DocumentOutline document = outline_document(sniffer, offset);
     // An object that is never closed may be no more than a damaged line.
     const bool goes_on = first.ends_with('{') || first.ends_with('[') || first.ends_with(',');
     if (!document.is_closed && !goes_on && document.spans_lines) return;
-    if (document.is_followed || document.arrays.empty() || is_record_itself(survey, document)) {
+    if (document.is_followed || document.arrays.empty() || is_record_itself(sniffer, document)) {
         const bool is_lines = !document.spans_lines && !document.shares_line;
-        return settle_layout(survey, is_lines ? Layout::JsonLines : Layout::JsonValues);
+        return settle_layout(sniffer, is_lines ? Layout::JsonLines : Layout::JsonValues);
     }
     const std::string member = choose_array(document);
-    survey.framing.layout = Layout::JsonArray;
-    survey.framing.json_member = member;
-    survey.options.settle("json_member", member);
-    survey.notices.push_back(fmt::format(
+    sniffer.framing.layout = Layout::JsonArray;
+    sniffer.framing.json_member = member;
+    sniffer.options.settle("json_member", member);
+    sniffer.notices.push_back(fmt::format(
         "the records are read from \"{}\", without what is around it; the option json_member decides",
         member));
 }

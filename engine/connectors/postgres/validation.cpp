@@ -1,7 +1,7 @@
-#include "connectors/postgres/vetting.h"
+#include "connectors/postgres/validation.h"
 
 #include "connectors/postgres/confinement.h"
-#include "connectors/postgres/tree_vetter.h"
+#include "connectors/postgres/tree_validator.h"
 #include "core/spelling.h"
 
 namespace tideline::connectors::postgres {
@@ -41,8 +41,8 @@ void check_readable(Connection& connection, const std::string& oids, const std::
 
 }  // namespace
 
-VettedQuery vet_query(Connection& connection, const std::string& query, const std::string& caller,
-                      const std::string& schemas) {
+ValidatedQuery validate_query(Connection& connection, const std::string& query, const std::string& caller,
+                              const std::string& schemas) {
     const Result session = connection.run(
         "SELECT reset_val, path, array_to_string(ARRAY(SELECT quote_ident(unnest(path))), ',') "
         "FROM pg_settings, CAST($1 AS name[]) path WHERE name = "
@@ -58,16 +58,16 @@ VettedQuery vet_query(Connection& connection, const std::string& query, const st
             .with_hint("Write dates as '2024-01-31', and intervals with their units.");
     }
     std::set<Oid> relations =
-        vet_tree(connection, parse_node_tree(view.text(0, 0)).children.at(0), session.text(0, 0));
+        validate_tree(connection, parse_node_tree(view.text(0, 0)).children.at(0), session.text(0, 0));
     relations.erase(static_cast<Oid>(view.number(0, 2)));
 
     const std::string oids = fmt::format("{{{}}}", fmt::join(relations, ","));
     check_readable(connection, oids, caller);
-    VettedQuery vetted{tables_among(connection, fmt::format("SELECT unnest('{}'::oid[])", oids)),
-                       {},
-                       static_cast<std::size_t>(view.number(0, 1)),
-                       session.text(0, 0)};
-    for (const UpstreamTable& table : vetted.tables) {
+    ValidatedQuery validated{tables_among(connection, fmt::format("SELECT unnest('{}'::oid[])", oids)),
+                             {},
+                             static_cast<std::size_t>(view.number(0, 1)),
+                             session.text(0, 0)};
+    for (const UpstreamTable& table : validated.tables) {
         if (table.is_own)
             throw unsupported(fmt::format("reading {}, which Tideline itself writes,", table.name))
                 .with_hint("Repeat its query instead.");
@@ -82,8 +82,8 @@ VettedQuery vet_query(Connection& connection, const std::string& query, const st
         "ORDER BY relname, array_position($2::name[], nspname)",
         {oids, session.text(0, 1)});
     for (int row = 0; row < visible.size(); ++row)
-        vetted.visible[visible.text(row, 0)] = visible.text(row, 1);
-    return vetted;
+        validated.visible[visible.text(row, 0)] = visible.text(row, 1);
+    return validated;
 }
 
 }  // namespace tideline::connectors::postgres

@@ -1,4 +1,4 @@
-#include "connectors/survey/type_inference.h"
+#include "connectors/sniffing/type_inference.h"
 
 #include <algorithm>
 #include <array>

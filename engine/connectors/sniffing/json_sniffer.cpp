@@ -2,7 +2,7 @@
 #include "connectors/debezium/connect_schema.h"
 #include "connectors/debezium/placeholder.h"
 #include "connectors/formats/document_decoder.h"
-#include "connectors/survey/column_survey.h"
+#include "connectors/sniffing/column_sniffer.h"
 
 namespace tideline::connectors {
 
@@ -24,7 +24,7 @@ std::vector<Json> rows_in(Json document, sql::ast::EnvelopeClause::Kind envelope
     return rows;
 }
 
-struct KeySurvey {
+struct KeySniffer {
     void observe(Json value, std::size_t line) {
         if (value.is(Json::Kind::Null)) return;
         is_mixed |= kind != Json::Kind::Null && kind != value.kind();
@@ -56,7 +56,7 @@ struct KeySurvey {
         }
     }
 
-    ColumnSurvey strings{{}, true};
+    ColumnSniffer strings{{}, true};
     std::optional<Type> stated;                      ///< By a schema in the messages.
     std::pair<std::size_t, std::size_t> first_seen;  ///< A record, and a place in it.
     Json::Kind kind = Json::Kind::Null;
@@ -64,10 +64,10 @@ struct KeySurvey {
     bool has_fraction = false;  ///< Or is otherwise no bigint.
 };
 
-using KeySurveys = std::map<std::string, KeySurvey, std::less<>>;
+using KeySniffers = std::map<std::string, KeySniffer, std::less<>>;
 
 /// Takes the keys of a Debezium message's rows, and their types, from its schema. False if it has none.
-bool survey_schema(Json message, std::size_t count, ConnectSchemaCache& schemas, KeySurveys& keys) {
+bool sniff_schema(Json message, std::size_t count, ConnectSchemaCache& schemas, KeySniffers& keys) {
     const ConnectSchema* row = nullptr;
     try {
         const ConnectSchema* schema = schemas.schema_of(message);
@@ -87,25 +87,25 @@ bool survey_schema(Json message, std::size_t count, ConnectSchemaCache& schemas,
 }
 
 /// Nothing if no record is an object, though there are records.
-std::optional<KeySurveys> survey_keys(Survey& survey) {
-    const auto bytes = survey.open();
-    RecordStream records(*bytes, survey.framing, survey.may_grow, survey.stop);
-    KeySurveys keys;
+std::optional<KeySniffers> sniff_keys(Sniffer& sniffer) {
+    const auto bytes = sniffer.open();
+    RecordStream records(*bytes, sniffer.framing, sniffer.may_grow, sniffer.stop);
+    KeySniffers keys;
     ConnectSchemaCache schemas;
-    const bool is_debezium = survey.envelope == sql::ast::EnvelopeClause::Kind::Debezium;
+    const bool is_debezium = sniffer.envelope == sql::ast::EnvelopeClause::Kind::Debezium;
     bool has_other_values = false;
     bool lacks_schemas = false;
     std::string invalid_start;
     for (std::size_t count = 0; const Record* record = records.next(); ++count) {
         const std::optional<std::string> document = try_json(*record->value);
         if (!document) {
-            survey.check_encoding(*record);
+            sniffer.check_encoding(*record);
             if (count == 0) invalid_start = record->place();
             continue;
         }
-        if (is_debezium && survey_schema(Json(*document), count, schemas, keys)) continue;
+        if (is_debezium && sniff_schema(Json(*document), count, schemas, keys)) continue;
         lacks_schemas |= is_debezium && Json(*document).find("source");
-        for (const Json row : rows_in(Json(*document), survey.envelope)) {
+        for (const Json row : rows_in(Json(*document), sniffer.envelope)) {
             has_other_values |= !row.is(Json::Kind::Object);
             for (std::size_t i = 0; row.is(Json::Kind::Object) && i < row.size(); ++i) {
                 auto key = keys.find(row.key(i));
@@ -119,21 +119,21 @@ std::optional<KeySurveys> survey_keys(Survey& survey) {
             }
         }
     }
-    if (keys.empty() && survey.columns.empty() && !invalid_start.empty()) {
+    if (keys.empty() && sniffer.columns.empty() && !invalid_start.empty()) {
         throw Error(sqlstate::kInvalidTextRepresentation,
                     "the columns cannot be inferred, because {} is not JSON", invalid_start)
             .with_hint("The option skip_lines passes over lines above the data.");
     }
-    note_unfinished_record(survey, records);
-    if (lacks_schemas && survey.columns.empty()) {
-        survey.notices.emplace_back(
+    note_unfinished_record(sniffer, records);
+    if (lacks_schemas && sniffer.columns.empty()) {
+        sniffer.notices.emplace_back(
             "the messages have no schema, so times stay numbers, and decimals and bytes stay base64, unless "
             "their columns are declared");
     }
     return keys.empty() && has_other_values ? std::nullopt : std::optional(std::move(keys));
 }
 
-void name_columns_after_keys(Survey& survey, const KeySurveys& keys) {
+void name_columns_after_keys(Sniffer& sniffer, const KeySniffers& keys) {
     if (keys.empty() || keys.contains("")) {
         throw Error(sqlstate::kInvalidTableDefinition, "the columns cannot be inferred, because {}",
                     keys.empty() ? "no record is a JSON object with keys" : "a key is empty")
@@ -144,10 +144,10 @@ void name_columns_after_keys(Survey& survey, const KeySurveys& keys) {
     for (const auto& [key, seen] : keys) names.push_back(key);
     std::ranges::sort(names, {},
                       [&](const std::string& key) { return std::pair(keys.at(key).first_seen, key); });
-    for (std::string& name : fold_distinct_names(names)) survey.columns.push_back({std::move(name)});
+    for (std::string& name : fold_distinct_names(names)) sniffer.columns.push_back({std::move(name)});
 }
 
-const KeySurvey* key_for(const KeySurveys& keys, const std::string& column) {
+const KeySniffer* key_for(const KeySniffers& keys, const std::string& column) {
     auto found = keys.find(column);
     if (found == keys.end())
         found = std::ranges::find(keys, column, [](const auto& key) { return fold_name(key.first); });
@@ -156,25 +156,25 @@ const KeySurvey* key_for(const KeySurveys& keys, const std::string& column) {
 
 }  // namespace
 
-void survey_json(Survey& survey) {
-    const std::optional<KeySurveys> keys = survey_keys(survey);
-    if (!keys && survey.columns.empty()) {
-        survey.options.settle("unpack", "false");
-        survey.notices.emplace_back(
+void sniff_json(Sniffer& sniffer) {
+    const std::optional<KeySniffers> keys = sniff_keys(sniffer);
+    if (!keys && sniffer.columns.empty()) {
+        sniffer.options.settle("unpack", "false");
+        sniffer.notices.emplace_back(
             "the records are not objects, so each is read whole, as the column \"data\"");
     }
     if (!keys) return;
-    if (survey.columns.empty()) name_columns_after_keys(survey, *keys);
+    if (sniffer.columns.empty()) name_columns_after_keys(sniffer, *keys);
 
-    std::vector<ColumnSurvey> strings;
-    for (SourceColumn& column : survey.columns) {
-        const KeySurvey* key = key_for(*keys, column.name);
+    std::vector<ColumnSniffer> strings;
+    for (SourceColumn& column : sniffer.columns) {
+        const KeySniffer* key = key_for(*keys, column.name);
         if (key == nullptr && !keys->empty())
-            survey.notices.push_back(fmt::format("no record so far has the key \"{}\"", column.name));
+            sniffer.notices.push_back(fmt::format("no record so far has the key \"{}\"", column.name));
         if (key != nullptr && column.type.is(TypeId::Unknown)) column.type = key->type();
-        strings.push_back(key != nullptr && !column.type.is_string() ? key->strings : ColumnSurvey(column));
+        strings.push_back(key != nullptr && !column.type.is_string() ? key->strings : ColumnSniffer(column));
     }
-    ColumnSurvey::conclude(strings, survey);
+    ColumnSniffer::conclude(strings, sniffer);
 }
 
 }  // namespace tideline::connectors

@@ -7,15 +7,15 @@
 
 namespace tideline::adapter {
 
-class Errands {
+class BlockingExecutor {
 public:
     using Work = std::function<void(const std::stop_token&)>;
 
-    Errands(Runtime& runtime, Executor& home, const std::string& name)
+    BlockingExecutor(Runtime& runtime, Executor& home, const std::string& name)
         : home_(home), executor_(runtime.start_executor(name)) {}
-    Errands(const Errands&) = delete;
-    Errands& operator=(const Errands&) = delete;
-    ~Errands() { finish(); }
+    BlockingExecutor(const BlockingExecutor&) = delete;
+    BlockingExecutor& operator=(const BlockingExecutor&) = delete;
+    ~BlockingExecutor() { finish(); }
 
     /// Asks the work in hand to stop.
     void cancel() { stop_.request_stop(); }

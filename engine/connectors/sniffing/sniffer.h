@@ -10,7 +10,7 @@ namespace tideline::connectors {
 using ByteOpener = std::function<std::unique_ptr<ByteStream>()>;
 
 /// Each guess is announced in `notices`, and fixed in `framing`, `format`, `columns` and `options`.
-struct Survey {
+struct Sniffer {
     void run();
     /// Throws if the record is not UTF-8, unless the statement or a byte-order mark has said what it is.
     void check_encoding(const Record& record) const;
@@ -35,10 +35,10 @@ struct TextSample {
     bool is_whole = false;
 };
 
-void survey_csv(Survey& survey, const TextSample& sample);
-void settle_json_layout(Survey& survey, const TextSample& sample);
-void survey_json(Survey& survey);
+void sniff_csv(Sniffer& sniffer, const TextSample& sample);
+void settle_json_layout(Sniffer& sniffer, const TextSample& sample);
+void sniff_json(Sniffer& sniffer);
 /// Adds a notice if `records`, having been read to their end, stop in the middle of one.
-void note_unfinished_record(Survey& survey, const RecordStream& records);
+void note_unfinished_record(Sniffer& sniffer, const RecordStream& records);
 
 }  // namespace tideline::connectors

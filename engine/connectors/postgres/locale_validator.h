@@ -9,9 +9,9 @@
 namespace tideline::connectors::postgres {
 
 /// Each check throws, with the fix. A collation of zero is none, and passes.
-class LocaleVetter {
+class LocaleValidator {
 public:
-    LocaleVetter(Connection& connection, std::string zone)
+    LocaleValidator(Connection& connection, std::string zone)
         : connection_(connection), zone_(std::move(zone)) {}
 
     void check_order(Oid collation);

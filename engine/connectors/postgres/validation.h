@@ -7,7 +7,7 @@
 
 namespace tideline::connectors::postgres {
 
-struct VettedQuery {
+struct ValidatedQuery {
     std::vector<UpstreamTable> tables;
     /// The schema of each that the query can name without one.
     std::map<std::string, std::string> visible;
@@ -18,7 +18,7 @@ struct VettedQuery {
 /// Nothing is run or left behind. `caller` must be allowed to read every table; if it is empty, the
 /// connection's own user. `schemas` is its search path, as an array. Throws, with the fix, for a query that
 /// Tideline could not keep equal to PostgreSQL's answer.
-VettedQuery vet_query(Connection& connection, const std::string& query, const std::string& caller,
-                      const std::string& schemas);
+ValidatedQuery validate_query(Connection& connection, const std::string& query, const std::string& caller,
+                              const std::string& schemas);
 
 }  // namespace tideline::connectors::postgres

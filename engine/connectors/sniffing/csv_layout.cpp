@@ -1,11 +1,11 @@
-#include "connectors/survey/csv_layout.h"
+#include "connectors/sniffing/csv_layout.h"
 
 #include <algorithm>
 #include <map>
 
 #include "connectors/formats/local_spelling.h"
 #include "connectors/framing/csv_tokenizer.h"
-#include "connectors/survey/type_inference.h"
+#include "connectors/sniffing/type_inference.h"
 #include "core/values/ascii.h"
 
 namespace tideline::connectors {
