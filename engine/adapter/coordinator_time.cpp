@@ -129,7 +129,8 @@ void Coordinator::compact() {
         traces.emplace_back(output, kEndOfTime);
     }
     controller.release_history();
-    const std::vector<Time> plan = plan_compaction(traces, history_budget);
+    // Deleted rows take memory for as long as they are history.
+    const std::vector<Time> plan = plan_compaction(traces, memory_budget.has_room() ? history_budget : 0);
     for (std::size_t i = 0; i < plan.size(); ++i)
         traces[i].first->compact(workspace->allow_since(ids[i], plan[i]));
     executor_->post_after(kCompactionInterval, [this] { compact(); });

@@ -12,7 +12,14 @@
 
 namespace tideline::connectors {
 
-enum class SourceStatus : std::uint8_t { Starting, Running, Stalled, Ended, Failed };
+enum class SourceStatus : std::uint8_t {
+    Starting,
+    Running,
+    Stalled,
+    Exhausted,  ///< Stalled, but only since its input has ended without saying that no later time will come.
+    Ended,
+    Failed,
+};
 
 /// One transaction: a Delta for each of the source's relations. Storage fills in the time.
 using SourceUpdates = std::vector<Delta>;

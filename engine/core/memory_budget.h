@@ -25,7 +25,7 @@ public:
 
     bool has_room(std::size_t bytes = 0) const { return fits(bytes, 100); }
     /// Sources stop short of the limit, to leave room for queries over what they have read.
-    bool has_room_for_sources() const { return fits(0, 90); }
+    bool has_room_for_sources(std::size_t bytes = 0) const { return fits(bytes, 90); }
     /// Throws unless a write may add this much. A small one may pass the limit by a little, so that a table
     /// stays usable beside whatever has taken the memory.
     void check_write(std::size_t bytes) const;
@@ -63,8 +63,12 @@ public:
 
     /// Buffers call it. So should a loop that fills some other kind of container.
     static void note(std::size_t bytes);
+    /// For an entry of a map, with a string of this length.
+    static void note_entry(std::size_t length) { note(length + kEntryOverhead); }
 
 private:
+    static constexpr std::size_t kEntryOverhead = 80;
+
     Listener listener_;
     GrowthWatch* outer_;
 };

@@ -1,7 +1,10 @@
 """The memory budget and a replica's limit, against what the process really takes."""
 
+import contextlib
 import re
 from pathlib import Path
+
+import psycopg
 
 from serving import ServerTest, comes_to
 
@@ -63,3 +66,30 @@ class MemoryTest(ServerTest):
         self.set_budget(4 * BUDGET_MIB)
         self.assertEqual(comes_to(lambda: self.status("s")[0], "ended"), "ended")
         self.assertEqual(self.rows("SELECT count(*) FROM s"), [(2000 * BUDGET_MIB,)])
+
+    def test_an_upsert_source_stalls_at_the_budget(self) -> None:
+        self.set_budget()
+        (self.folder / "big.csv").write_text("".join(f"{n},{'x' * 1000}\n" for n in range(1000 * BUDGET_MIB)))
+        self.db.execute(f"CREATE SOURCE s (k int, v text) FROM FILE '{self.folder}/big.csv' FORMAT CSV"
+                        " ENVELOPE UPSERT (KEY (k))")
+        self.assertEqual(comes_to(lambda: self.status("s")[0], "stalled"), "stalled")
+        self.assertLess(self.peak_mib(), BUDGET_MIB * 1.2)
+
+    def test_emit_is_refused_at_the_budget(self) -> None:
+        self.set_budget()
+        self.db.execute("CREATE SOURCE m (s text) FROM MANUAL")
+        with self.refused("53200", "memory budget"):
+            for n in range(2 * BUDGET_MIB):
+                self.db.execute("CALL tideline.emit('m', %s, 2, 1)", [f'{{"s": "{n}{"x" * 2**20}"}}'])
+
+    def test_emptying_a_table_soon_gives_its_memory_back(self) -> None:
+        def has_room() -> bool:
+            with contextlib.suppress(psycopg.errors.OutOfMemory):
+                return bool(self.db.execute("INSERT INTO t SELECT repeat('x', 9000) FROM generate_series(1, 1000)"))
+            return False
+
+        self.db.execute("CREATE TABLE t AS SELECT repeat(i::text, 2000) FROM generate_series(10000, 25000) i")
+        self.set_budget()
+        self.assertFalse(has_room())
+        self.db.execute("TRUNCATE t")
+        self.assertTrue(comes_to(has_room, True))

@@ -224,3 +224,24 @@ class PostgresSourceTest(UpstreamTest):
         self.assertEqual({file.stat().st_mode & 0o077 for file in secrets.rglob("*") if file.is_file()}, {0})
         self.db("DROP SOURCE s CASCADE")
         self.assertEqual([file for file in secrets.rglob("*") if file.is_file()], [])
+
+    def test_a_flush_waits_for_what_was_written_while_the_workspace_was_closed(self) -> None:
+        self.table("t", "x int")
+        self.follow()
+        self.db("CREATE VIEW total AS SELECT count(*) AS n FROM t")
+        self.db(f"CREATE SINK k FROM total INTO POSTGRES CONNECTION '{self.conninfo}' TABLE 'kept'")
+        self.db("CALL tideline.flush()")
+        self.close()
+        self.pg(f"INSERT INTO t SELECT generate_series(1, {LARGE_TRANSACTION})")
+        self.restart()
+        self.db("CALL tideline.flush()")
+        self.assertEqual(self.pg("TABLE kept"), [(LARGE_TRANSACTION,)])
+
+    def test_a_copy_stalls_at_the_memory_budget_and_goes_on_when_it_is_raised(self) -> None:
+        self.table("t", "body text")
+        self.pg("INSERT INTO t SELECT repeat(i::text, 20000) FROM generate_series(10000, 11999) i")
+        self.db("ALTER SYSTEM SET memory_budget = '150MB'")
+        self.follow()
+        self.assert_mentions(lambda: self.db("SELECT error FROM tideline.objects WHERE name = 's'"), "memory budget")
+        self.db("ALTER SYSTEM SET memory_budget = '1500MB'")
+        self.assert_follows("SELECT count(*), sum(length(body)) FROM t")

@@ -1,5 +1,6 @@
 """`run` succeeds only when its work is done, destroys nothing on the way, and repeats no secret."""
 
+import json
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -36,6 +37,39 @@ class FinishedWorkTest(RunTest):
         self.assertRegex(said, "(?s)2 sinks are not up to date.*sink [ab] .*division by zero.*sink [ab] ")
         self.assertEqual(self.lines("c"), ROWS)
 
+    def test_it_fails_if_a_gap_in_a_sources_times_keeps_rows_from_a_sink(self) -> None:
+        def changes(time: int) -> str:
+            progress = {"lower": [time], "upper": [time + 1], "counts": [{"time": time, "count": 1}]}
+            updates = [{"data": {"n": time}, "time": time, "diff": 1}]
+            return f"{json.dumps({'array': updates})}\n{json.dumps({'progress': progress})}\n"
+
+        script = """CREATE SOURCE s (n int) FROM FILE 'in.json' FORMAT JSON ENVELOPE MATERIALIZE;
+                    CREATE SINK k FROM s INTO FILE 'out' WITH (overwrite = true) FORMAT JSON"""
+        (self.folder / "in.json").write_text(changes(0) + changes(1))
+        self.run_sql(script, workspace=None)
+        self.assertEqual(self.lines("out"), 2)
+        (self.folder / "in.json").write_text(changes(0) + changes(2))
+        self.assertIn("no progress covers [1, 2)", self.complaint(script, workspace=None))
+
+    def test_it_says_when_a_frozen_clock_keeps_rows_from_a_sink(self) -> None:
+        (self.folder / "in.csv").write_text("n\n1\n")
+        self.run_sql("""CREATE SOURCE s FROM FILE 'in.csv' WITH (tail = true) FORMAT CSV WITH HEADER;
+                        CREATE SINK k FROM s INTO FILE 'out' FORMAT JSON; CALL tideline.flush();
+                        ALTER SYSTEM SET clock = 'manual'""")
+        self.assertEqual(self.attempt("SELECT 1").stderr, "")
+        (self.folder / "in.csv").write_text("n\n1\n2\n")
+        self.assertIn("had read before, since the clock is frozen", self.attempt("SELECT 1").stderr)
+
+    def test_a_misquoted_secret_is_not_shown(self) -> None:
+        for rest in ("POSTGRES CONNECTION 'user=u password='Zq-Xk'' PUBLICATION 'p'",
+                     """POSTGRES CONNECTION "user=u password=Zq-Xk" PUBLICATION 'p'""",
+                     "POSTGRES CONNECTION 'postgres://u:Zq/Xk@nowhere.invalid/d' PUBLISHING 'p'",
+                     """KAFKA BROKER 'nowhere.invalid' TOPIC 't' WITH (sasl_password = "Zq-Xk") FORMATTED""",
+                     "KAFKA BROKER 'nowhere.invalid' TOPIC 't' WITH (sasl_password = Zq-Xk) FORMATTED",
+                     "KAFKA BROKER 'nowhere.invalid' TOPIC 't' WITH (sasl_username = 'u, sasl_password = 'Zq-Xk')"):
+            with self.subTest(rest):
+                self.assertNotRegex(self.complaint(f"CREATE SOURCE s FROM {rest}", workspace=None), "(?i)Zq|Xk")
+
     def test_it_finishes_its_sinks_when_its_reader_leaves(self) -> None:
         script = f"""CREATE TABLE t AS SELECT generate_series(1, {ROWS}) AS n;
                      CREATE SINK k FROM t INTO FILE 'out' FORMAT JSON; TABLE t"""
@@ -55,6 +89,7 @@ class FinishedWorkTest(RunTest):
         self.assertIn("is writing it", self.complaint(
             "CREATE TABLE t (n int); CREATE SINK y FROM t INTO FILE 'y' FORMAT CSV; CALL tideline.flush();"
             "COPY (TABLE v) TO 'y'"))
+        self.assertIn("sink k is writing it", self.complaint("COPY (SELECT 1, 2) TO 'out'", "--offline"))
         self.assertEqual((self.lines("in.csv"), self.lines("out"), self.lines("y")), (2, 1, 1))
 
     def test_an_export_replaces_only_an_earlier_one(self) -> None:

@@ -56,6 +56,17 @@ class WorkspaceFileTest(RunTest):
         self.file.rename(self.folder / "moved.tideline")
         self.assertEqual(self.outcome("moved.tideline"), ("101", ""))
 
+    def test_a_new_workspace_leaves_the_log_of_one_that_was_renamed_after_a_crash(self) -> None:
+        for rows, name in enumerate(["first.tideline", "second.tideline"], 1):
+            self.file.unlink()
+            with self.serving() as (server, db):
+                db.execute(f"CREATE TABLE t AS SELECT generate_series(1, {rows}) AS n")
+                server.kill()
+            self.file.rename(self.folder / name)
+            self.assertIn("was left by another of that name", self.attempt("SELECT 1").stderr)
+        self.assertEqual([self.outcome("first.tideline"), self.outcome("second.tideline")], [("1", ""), ("2", "")])
+        self.assertEqual(self.files(), ["first.tideline", "second.tideline", "w.tideline"])
+
     def test_a_backup_is_not_given_the_log_of_a_later_crash(self) -> None:
         self.run_sql("CREATE TABLE t AS SELECT 1", workspace="other.tideline")
         backups = {"100": self.file.read_bytes(), "1": (self.folder / "other.tideline").read_bytes()}

@@ -64,6 +64,23 @@ private:
     std::optional<Time> target_;
 };
 
+void note_sources_kept_behind(Execution& execution) {
+    Coordinator& coordinator = execution.coordinator;
+    for (const auto& [sink, delivery] : coordinator.sinks) {
+        if (delivery->held_reach() != nullptr) continue;
+        for (const ObjectId id : coordinator.upstream_of(coordinator.catalog.get(sink).dependencies)) {
+            const auto source = coordinator.sources.find(id);
+            if (source == coordinator.sources.end() || !source->second->is_kept_behind()) continue;
+            const std::string_view status = source->second->status();
+            execution.emit(
+                Notice{fmt::format("sink {} has only what source {} had read before, since {}",
+                                   name_of(coordinator, sink), name_of(coordinator, id),
+                                   status == "held" || status == "paused" ? fmt::format("that is {}", status)
+                                                                          : "the clock is frozen")});
+        }
+    }
+}
+
 Error combined(const std::vector<Error>& failures) {
     if (failures.size() == 1) return failures.front();
     std::vector<std::string> lines;
@@ -113,6 +130,7 @@ Async flush_sinks(Execution& execution, Row /*arguments*/) {
         return flushes.empty();
     };
     co_await coordinator.wait_until(are_over);
+    note_sources_kept_behind(execution);
     if (!failures.empty()) throw combined(failures);
 }
 

@@ -43,11 +43,12 @@ void Ingestion::start() {
         ++commits_received_;
         commits_.push_back(std::move(commit));
         save_next();
+        if (is_kept_behind()) coordinator_.advance();
     };
     const auto on_status = [this](connectors::SourceStatus status, std::string message) {
         status_ = status;
-        has_caught_up_ |=
-            status == connectors::SourceStatus::Running || status == connectors::SourceStatus::Ended;
+        using enum connectors::SourceStatus;
+        has_caught_up_ |= status == Running || status == Ended || (status == Exhausted && bookmark_.position);
         message_ = std::move(message);
         coordinator_.advance();
     };
@@ -62,12 +63,9 @@ void Ingestion::start() {
         coordinator_.attachment = std::make_unique<epsio::Attachment>(coordinator_, source_);
 }
 
-bool Ingestion::is_loading() const {
-    if (!bookmark_.position) return !has_caught_up_;
-    // One that carries its times may be stalled only for want of the progress that follows them.
-    const bool has_given_times = carries_times() && status() == "stalled" && commits_received_ > 0;
-    return !has_caught_up_ && !has_given_times && !held_reach_ && !paused_ &&
-           !coordinator_.is_standing_still();
+bool Ingestion::is_kept_behind() const {
+    const bool awaits_clock = coordinator_.is_standing_still() && !commits_.empty() && !carries_times();
+    return !has_caught_up_ && bookmark_.position && (held_reach_ || paused_ || awaits_clock);
 }
 
 void Ingestion::note_memory_shortage(bool is_short) {
@@ -120,7 +118,7 @@ connectors::DropCleanup Ingestion::dismiss() {
 }
 
 std::string_view Ingestion::status() const {
-    constexpr std::array kNames{"starting", "running", "stalled", "ended", "failed"};
+    constexpr std::array kNames{"starting", "running", "stalled", "stalled", "ended", "failed"};
     if (held_reach_) return "held";
     if (paused_) return "paused";
     return save_failure_.empty() && !memory_shortage_ ? kNames.at(static_cast<std::size_t>(status_))

@@ -23,7 +23,9 @@ public:
     void hold(std::string reach) { held_reach_ = std::move(reach); }
     const std::string* held_reach() const { return held_reach_ ? &*held_reach_ : nullptr; }
     /// Whether it has yet to catch up with what was there when it started.
-    bool is_loading() const;
+    bool is_loading() const { return !has_caught_up_ && !is_kept_behind(); }
+    /// Whether it has resumed, and cannot catch up since it is held or paused, or the clock is frozen.
+    bool is_kept_behind() const;
     /// Whether it is still reading what was added to a local file while the workspace was closed.
     bool is_resuming() const;
 

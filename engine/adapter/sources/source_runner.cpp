@@ -128,8 +128,8 @@ void SourceRunner::post(Task task) {
 /// The source is held up wherever it stands, so every kind stalls without knowing of the budget.
 void SourceRunner::await_memory(std::size_t bytes) {
     uncommitted_bytes_ += bytes;
-    if (budget_.has_room_for_sources()) return;
-    while (!stop_.stop_requested() && !budget_.has_room_for_sources()) {
+    if (budget_.has_room_for_sources(bytes)) return;
+    while (!stop_.stop_requested() && !budget_.has_room_for_sources(bytes)) {
         tell([](Listener& listener) { listener.on_memory(true); });
         std::this_thread::sleep_for(kMemoryRetryDelay);
     }

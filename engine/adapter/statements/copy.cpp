@@ -62,6 +62,7 @@ Async write_copied_file(Execution& execution, const ast::CopyTo& statement) {
     RowQueue& rows = cursor.rows();
     const CopyEncoder encoder(statement.options, rows.columns());
     check_not_an_input(execution.coordinator, path, cursor.dependencies());
+    check_not_an_output(execution.coordinator, path);
     // Opened last, so that a statement which fails at once leaves the old contents.
     const OutputFile file(path);
     std::string piece = encoder.header();

@@ -70,6 +70,8 @@ Async drive_source(Execution& execution, std::string name, connectors::ManualCom
 }
 
 Async call_emit(Execution& execution, Row arguments) {
+    const MemoryBudget& budget = execution.coordinator.memory_budget;
+    if (!budget.has_room_for_sources(arguments[1].bytes().size())) throw budget.exhausted("the call");
     return drive_source(execution, std::string(arguments[0].bytes()),
                         connectors::Emit{std::string(arguments[1].bytes()), time_argument(arguments[2]),
                                          arguments[3].word()});

@@ -34,6 +34,15 @@ std::vector<WrittenPath> paths_in(const catalog::Object& object) {
     return paths;
 }
 
+bool names_file(const Coordinator& coordinator, const catalog::Object& object, const std::string& file) {
+    const std::optional<FileStatus> wanted = FileStatus::of(file);
+    return wanted && std::ranges::any_of(paths_in(object), [&](const WrittenPath& written) {
+               const std::optional<FileStatus> named =
+                   FileStatus::of(coordinator.workspace->locate(written.path));
+               return named && named->is_same_file(*wanted);
+           });
+}
+
 }  // namespace
 
 void rewrite_relative_paths(catalog::Catalog& catalog, const PathNamer& rewrite) {
@@ -51,18 +60,21 @@ void rewrite_relative_paths(catalog::Catalog& catalog, const PathNamer& rewrite)
 
 void check_not_an_input(const Coordinator& coordinator, const std::string& file,
                         std::span<const ObjectId> objects) {
-    const std::optional<FileStatus> output = FileStatus::of(file);
-    if (!output) return;
     for (const ObjectId id : coordinator.upstream_of(objects)) {
         const catalog::Object& object = coordinator.catalog.get(id);
-        for (const WrittenPath& written : paths_in(object)) {
-            const std::optional<FileStatus> input =
-                FileStatus::of(coordinator.workspace->locate(written.path));
-            if (!input || !input->is_same_file(*output)) continue;
-            throw Error(sqlstate::kObjectInUse, "cannot write file \"{}\" because source {} is read from it",
-                        file, object.name.to_string())
-                .with_hint("Choose another file.");
-        }
+        if (!names_file(coordinator, object, file)) continue;
+        throw Error(sqlstate::kObjectInUse, "cannot write file \"{}\" because source {} is read from it",
+                    file, object.name.to_string())
+            .with_hint("Choose another file.");
+    }
+}
+
+void check_not_an_output(const Coordinator& coordinator, const std::string& file) {
+    for (const auto& [id, object] : coordinator.catalog.objects()) {
+        if (object.kind != catalog::Kind::Sink || !names_file(coordinator, object, file)) continue;
+        throw Error(sqlstate::kObjectInUse, "cannot write file \"{}\" because sink {} is writing it", file,
+                    object.name.to_string())
+            .with_hint("Choose another file, or drop the sink.");
     }
 }
 

@@ -12,5 +12,7 @@ void rewrite_relative_paths(catalog::Catalog& catalog, const PathNamer& rewrite)
 /// Throws if the file is one that any of these objects is read from.
 void check_not_an_input(const Coordinator& coordinator, const std::string& file,
                         std::span<const ObjectId> objects);
+/// Throws if the file is a sink's. One that is held or has failed has no lock on it.
+void check_not_an_output(const Coordinator& coordinator, const std::string& file);
 
 }  // namespace tideline::adapter

@@ -51,7 +51,9 @@ std::string Trust::last_location(const std::string& id) const {
     return load(id).value_or(Record()).location;
 }
 
-void Trust::recognize(const storage::Identity& saved, const FileStatus& file, bool is_offline) {
+void Trust::recognize(const storage::Identity& saved, const std::string& location, const FileStatus& file,
+                      bool is_offline) {
+    opened_at_ = location;
     const std::optional<Record> known = load(saved.id);
     const bool is_same_file = !saved.id.empty() && (known ? known->birth : saved.birth) == file.birth;
     // A move to another disk makes a new file, but one that keeps the old one's time and leaves nothing
@@ -86,7 +88,9 @@ void Trust::allow(const std::string& reach) {
 }
 
 std::string Trust::claimant_of(const std::string& definition) const {
-    return records_->get(claim_key(definition)).value_or("");
+    const std::string claimant = records_->get(claim_key(definition)).value_or("");
+    // A file that has taken the claimant's place is no copy beside it.
+    return claimant != identity_.id && last_location(claimant) == opened_at_ ? "" : claimant;
 }
 
 void Trust::claim(const std::string& definition) const {

@@ -22,7 +22,8 @@ public:
     std::string last_location(const std::string& id) const;
     /// Takes up what the file says, unless it turns out to be a copy. If it `is_offline`, nothing that was
     /// agreed to earlier counts in this run.
-    void recognize(const storage::Identity& saved, const FileStatus& file, bool is_offline);
+    void recognize(const storage::Identity& saved, const std::string& location, const FileStatus& file,
+                   bool is_offline);
     /// For a workspace that has just been given this file.
     void adopt(const std::string& location, const FileStatus& file);
     /// Records where the file is now.
@@ -56,6 +57,7 @@ private:
     storage::Identity identity_;
     Record record_;  ///< It has no location while the workspace is in memory.
     std::set<std::string> allowed_;
+    std::string opened_at_;
     std::string missing_original_;
 };
 

@@ -37,7 +37,8 @@ void Workspace::open_file() {
     saved_ = file_->read();
     warnings_ = database.warnings();
     folder_ = std::filesystem::path(database.location()).parent_path();
-    trust_.recognize(saved_->identity, database.status(), persistence_.consent == api::Consent::Offline);
+    trust_.recognize(saved_->identity, database.location(), database.status(),
+                     persistence_.consent == api::Consent::Offline);
     if (persistence_.consent == api::Consent::Require) require_trust();
     if (saved_->clock) {
         coordinator_.clock.restore(*saved_->clock);

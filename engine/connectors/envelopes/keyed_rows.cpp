@@ -1,10 +1,12 @@
 #include "connectors/envelopes/keyed_rows.h"
 
+#include "core/memory_budget.h"
 #include "core/values/order.h"
 
 namespace tideline::connectors {
 
 void RowChanges::add(const std::string& row, Diff diff) {
+    GrowthWatch::note_entry(row.size());
     const auto entry = diffs_.try_emplace(row, 0).first;
     entry->second += diff;
     if (entry->second == 0) diffs_.erase(entry);
@@ -37,6 +39,7 @@ void KeyedRows::put(std::string key, const Row& row, RowChanges& changes) {
     std::string& current = rows[std::move(key)];
     if (!current.empty()) changes.add(current, -1);
     current = encode_row(row);
+    GrowthWatch::note_entry(current.size());
     changes.add(current, 1);
 }
 

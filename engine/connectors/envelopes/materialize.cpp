@@ -1,6 +1,7 @@
 // ENVELOPE MATERIALIZE: messages of updates with their own times, and of progress.
 #include "connectors/envelopes/envelope.h"
 #include "connectors/envelopes/reassembly.h"
+#include "core/memory_budget.h"
 
 namespace tideline::connectors {
 
@@ -51,6 +52,7 @@ public:
         if (!has_updates && !has_progress)
             throw Error(sqlstate::kDataException, R"(a message needs "updates" or "progress")");
 
+        GrowthWatch::note(record.value.value_or("").size());
         std::vector<std::pair<Time, TimedUpdate>> updates;
         if (has_updates) updates = read_updates(record, member(message, "updates", Json::Kind::Array));
         if (has_progress) history_.add(read_progress(member(message, "progress", Json::Kind::Object)));
@@ -70,11 +72,12 @@ public:
     std::optional<Report> verdict(bool input_has_ended) const override {
         if (history_.failure()) return Report{SourceStatus::Failed, history_.failure()->message};
         if (history_.upper() == kEndOfTime) return Report{SourceStatus::Ended};
-        std::string awaited = history_.awaited();
-        if (awaited.empty() && input_has_ended)
-            awaited = fmt::format("the input has ended, and no progress covers the times from {}",
-                                  history_.upper());
-        return awaited.empty() ? std::nullopt : std::optional(Report{SourceStatus::Stalled, awaited});
+        if (const std::string awaited = history_.awaited(); !awaited.empty())
+            return Report{SourceStatus::Stalled, awaited};
+        if (!input_has_ended) return std::nullopt;
+        return Report{
+            SourceStatus::Exhausted,
+            fmt::format("the input has ended, and no progress covers the times from {}", history_.upper())};
     }
 
 private:

@@ -4,7 +4,6 @@
 
 #include "connectors/records/bad_records.h"
 #include "core/consolidator.h"
-#include "core/memory_budget.h"
 
 namespace tideline::connectors {
 
@@ -106,10 +105,7 @@ private:
                 if (!is_behind_) return;
                 ++paced_records_;
             }
-            const std::size_t size = undecided_->value.value_or("").size();
-            bytes += size;
-            // An envelope may keep a record in a map, which the watch does not see.
-            GrowthWatch::note(size);
+            bytes += undecided_->value.value_or("").size();
             apply(*undecided_);
             undecided_ = nullptr;
             // Progress resets the backoff.

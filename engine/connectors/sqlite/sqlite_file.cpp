@@ -14,9 +14,6 @@ namespace tideline::connectors {
 
 namespace {
 
-/// About what a map spends on a row beside its bytes.
-constexpr std::size_t kMapEntryBytes = 80;
-
 /// How long a writer's lock is waited out before the source says that it has stalled.
 constexpr int kBusyWaitMs = 250;
 
@@ -113,7 +110,7 @@ TableContents read_table(sqlite3* connection, const SqliteTable& table, const st
                                             quote_identifier(table.upstream)));
         while (!stop.stop_requested() && query.step()) {
             auto row = encode_row(read_row(query, table));
-            GrowthWatch::note(row.size() + kMapEntryBytes);
+            GrowthWatch::note_entry(row.size());
             ++contents.rows[std::move(row)];
         }
     } catch (const Outage&) {
@@ -195,6 +192,11 @@ std::vector<TableContents> SqliteFile::read(const std::vector<SqliteTable>& tabl
 }
 
 SqliteFile::Connection SqliteFile::copy_to_memory() {
+    GrowthWatch::note([this] {
+        Query size(connection_.get(),
+                   "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
+        return size.step() ? std::stoull(size.bytes(0)) : 0;
+    }());
     sqlite3* opened = nullptr;
     sqlite3_open(":memory:", &opened);
     Connection copy(opened, &sqlite3_close);

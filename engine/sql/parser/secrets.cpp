@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include <array>
 #include <utility>
 
 #include "core/values/ascii.h"
@@ -79,6 +80,30 @@ void add_secrets(std::string_view sql, std::size_t offset, Spans& found) {
     add_from_comments(sql.substr(end), offset + end, found);
 }
 
+/// Goes by the bare text, since a quote in the wrong place turns a secret into tokens of any kind.
+void add_misquoted_secrets(std::string_view sql, Spans& found) {
+    static const RE2 secret(R"re((?i)(?:pas+w|pwd|acces+_?key|_token|auth_?key|secret_|_secret)\w*\s*=\s*)re"
+                            R"re((?:'+([^'\n]*)|"([^"\n]*)|([^\s,;)'"]+))|://[^\s:/@]*:([^\s']+)@)re",
+                            RE2::Latin1);
+    std::array<re2::StringPiece, 4> ways;
+    for (re2::StringPiece rest(sql);
+         RE2::FindAndConsume(&rest, secret, ways.data(), &ways[1], &ways[2], &ways[3]);) {
+        for (const re2::StringPiece way : ways) {
+            if (!way.empty())
+                found.push_back({static_cast<std::size_t>(way.data() - sql.data()), way.size()});
+        }
+    }
+}
+
+/// A syntax error quotes one token, which may be only a part of a misquoted secret.
+void hide_quoted_part(std::string_view secret, std::string& message) {
+    const std::size_t opening = message.find('"');
+    if (opening == std::string::npos) return;
+    const std::size_t length = message.find('"', opening + 1) - opening - 1;
+    if (length > 0 && secret.find(message.substr(opening + 1, length)) != std::string_view::npos)
+        message.replace(opening + 1, length, "***");
+}
+
 }  // namespace
 
 std::vector<TextSpan> find_secrets(std::string_view sql) {
@@ -89,7 +114,9 @@ std::vector<TextSpan> find_secrets(std::string_view sql) {
 
 std::string hide_secrets(std::string_view sql) {
     std::string hidden(sql);
-    for (const auto [offset, length] : find_secrets(sql)) hidden.replace(offset, length, length, '*');
+    Spans secrets = find_secrets(sql);
+    add_misquoted_secrets(sql, secrets);
+    for (const auto [offset, length] : secrets) hidden.replace(offset, length, length, '*');
     return hidden;
 }
 
@@ -97,7 +124,11 @@ void hide_secrets_of(std::string_view statement, Error& error) {
     // A query's own strings are its data, whatever they look like.
     const auto first = parser::Lexer(statement).next();
     if (first && (first->starts_query() || first->is_any({"insert", "update", "delete"}))) return;
-    for (const auto [offset, length] : find_secrets(statement)) {
+    Spans secrets = find_secrets(statement);
+    const bool is_malformed = error.state == sqlstate::kSyntaxError;
+    if (is_malformed) add_misquoted_secrets(statement, secrets);
+    for (const auto [offset, length] : secrets) {
+        if (is_malformed) hide_quoted_part(statement.substr(offset, length), error.message);
         const std::string secret = RE2::QuoteMeta(statement.substr(offset, length));
         if (secret.empty()) continue;
         // It must stand by itself, or a short one would take letters out of the message's own words.

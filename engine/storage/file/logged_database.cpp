@@ -11,6 +11,7 @@ namespace tideline::storage {
 namespace {
 
 constexpr int kPagesPerCheckpoint = 1000;
+constexpr std::string_view kUnusedSuffix = ".unused";
 
 std::string log_of(const std::string& location) {
     return location + std::string(kLogSuffix);
@@ -29,6 +30,30 @@ bool attempt(const std::function<void()>& work) {
     } catch (const std::exception&) {
         return false;
     }
+}
+
+/// The log may hold the only copy of another file's commits. Gives its new name.
+std::string set_aside(const std::string& log) {
+    std::string name = log + std::string(kUnusedSuffix);
+    for (int number = 2; FileStatus::of(name); ++number)
+        name = fmt::format("{}{}{}", log, kUnusedSuffix, number);
+    std::filesystem::rename(log, name);
+    return name;
+}
+
+/// The logs in the folder of `location` that belong to no file there.
+std::vector<std::string> stray_logs_beside(const std::filesystem::path& location) {
+    const std::string ending = log_of(location.extension());
+    std::vector<std::string> logs;
+    std::error_code unreadable;
+    for (const auto& entry : std::filesystem::directory_iterator(location.parent_path(), unreadable)) {
+        const std::string name = entry.path();
+        const bool is_orphan =
+            name.ends_with(ending) && !FileStatus::of(name.substr(0, name.size() - kLogSuffix.size()));
+        if (is_orphan || name.find(ending + std::string(kUnusedSuffix)) != std::string::npos)
+            logs.push_back(name);
+    }
+    return logs;
 }
 
 }  // namespace
@@ -84,28 +109,41 @@ bool LoggedDatabase::log_fits(const Header& file) {
     return false;
 }
 
+bool LoggedDatabase::fetch_log(const Header& file, const std::string& near) {
+    const std::string log = log_of(location_);
+    for (const std::string& stray : stray_logs_beside(near)) {
+        attempt([&] {
+            std::filesystem::copy_file(stray, log, std::filesystem::copy_options::overwrite_existing);
+            if (database_->has_log() && log_fits(file)) former_log_ = stray;
+        });
+        database_.reset();
+        std::error_code ignored;
+        if (former_log_.empty()) std::filesystem::remove(log, ignored);
+        connect();
+        if (!former_log_.empty()) return true;
+    }
+    return false;
+}
+
 void LoggedDatabase::match_log(const FindWorkspace& find_workspace) {
     const std::optional<Header> file = read_header_without_log();
     const std::string log = log_of(location_);
     bool has_log = database_->has_log();
-    if (file && has_log && !log_fits(*file)) {
-        std::filesystem::rename(log, log + ".unused");
-        warnings_.push_back(fmt::format(
-            R"(the log beside workspace "{}" was left by another copy of it, and is now "{}.unused")", path_,
-            log));
+    // SQLite would delete a log that it found beside a new file.
+    const bool is_new = file_ && status().size == 0;
+    if (has_log && (is_new || (file && !log_fits(*file)))) {
+        warnings_.push_back(
+            fmt::format(R"(the log beside workspace "{}" was left by another {}, and is now "{}")", path_,
+                        is_new ? "of that name" : "copy of it", set_aside(log)));
         has_log = false;
         connect();
     }
     const bool needs_log = file && !file->is_whole;
-    // The file may have been moved after a crash, and its log left behind.
-    if (const std::string former =
-            needs_log && !has_log && find_workspace ? find_workspace(file->workspace) : "";
-        !former.empty() && !FileStatus::of(former) && FileStatus::of(log_of(former))) {
-        std::filesystem::copy_file(log_of(former), log, std::filesystem::copy_options::overwrite_existing);
-        has_log = database_->has_log() && log_fits(*file);
-        if (!has_log) std::filesystem::remove(log);
-        if (has_log) former_log_ = log_of(former);
-        connect();
+    if (needs_log && !has_log && file_) {
+        // The file may have been moved after a crash, and its log left behind.
+        has_log = fetch_log(*file, location_);
+        const std::string former = find_workspace ? find_workspace(file->workspace) : "";
+        if (!has_log && !former.empty()) has_log = fetch_log(*file, former);
     }
     if (needs_log && !has_log) {
         warnings_.push_back(
@@ -184,8 +222,7 @@ void LoggedDatabase::move_to(const std::string& location) {
     database_.reset();
     std::error_code ignored;
     if (!FileStatus::of(location_)) std::filesystem::remove(log_of(location_), ignored);
-    if (const auto log = FileStatus::of(log_of(location)); log && log->size > 0)
-        std::filesystem::rename(log_of(location), log_of(location) + ".unused");
+    if (const auto log = FileStatus::of(log_of(location)); log && log->size > 0) set_aside(log_of(location));
     path_ = location_ = location;
     is_writing_ = false;
     connect();

@@ -75,6 +75,7 @@ private:
     void connect();
     void match_log(const FindWorkspace& find_workspace);
     bool log_fits(const Header& file);
+    bool fetch_log(const Header& file, const std::string& near);
     void check_integrity();
 
     void follow_file();

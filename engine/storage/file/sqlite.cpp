@@ -44,8 +44,9 @@ void compute_checksum(sqlite3_context* context, int count, sqlite3_value** value
 
 Sqlite::Sqlite(std::string path, const std::string& vfs, View view)
     : path_(std::move(path)), connection_(nullptr, sqlite3_close_v2) {
-    const int access =
-        view == View::WithLog ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+    // On the usual file system, whoever locks the file has made it.
+    const int creation = vfs.empty() ? 0 : SQLITE_OPEN_CREATE;
+    const int access = view == View::WithLog ? SQLITE_OPEN_READWRITE | creation : SQLITE_OPEN_READONLY;
     sqlite3* opened = nullptr;
     const int code =
         sqlite3_open_v2(uri_of(path_, view).c_str(), &opened, access | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
