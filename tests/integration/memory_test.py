@@ -71,7 +71,7 @@ class MemoryTest(ServerTest):
         self.set_budget()
         (self.folder / "big.csv").write_text("".join(f"{n},{'x' * 1000}\n" for n in range(1000 * BUDGET_MIB)))
         self.db.execute(f"CREATE SOURCE s (k int, v text) FROM FILE '{self.folder}/big.csv' FORMAT CSV"
-                        " ENVELOPE UPSERT (KEY (k))")
+                        " WITH 2 COLUMNS ENVELOPE UPSERT (KEY (k))")
         self.assertEqual(comes_to(lambda: self.status("s")[0], "stalled"), "stalled")
         self.assertLess(self.peak_mib(), BUDGET_MIB * 1.2)
 

@@ -41,7 +41,7 @@ class FinishedWorkTest(RunTest):
         def changes(time: int) -> str:
             progress = {"lower": [time], "upper": [time + 1], "counts": [{"time": time, "count": 1}]}
             updates = [{"data": {"n": time}, "time": time, "diff": 1}]
-            return f"{json.dumps({'array': updates})}\n{json.dumps({'progress': progress})}\n"
+            return f"{json.dumps({'updates': updates})}\n{json.dumps({'progress': progress})}\n"
 
         script = """CREATE SOURCE s (n int) FROM FILE 'in.json' FORMAT JSON ENVELOPE MATERIALIZE;
                     CREATE SINK k FROM s INTO FILE 'out' WITH (overwrite = true) FORMAT JSON"""

@@ -88,7 +88,7 @@ public:
         if (const auto* join = relation->as<rel::Join>())
             return through_join(relation, *join, std::move(conditions));
         if (const auto* apply = relation->as<rel::Apply>())
-            return through_join(relation, apply->join, std::move(conditions));
+            return through_join(relation, *apply, std::move(conditions));
         if (relation->as<rel::Union>()) return through_union(relation, conditions);
         if (relation->as<rel::Shared>()) {
             RelationPtr& done = shared_[relation];
@@ -177,8 +177,11 @@ private:
         return with_inputs(relation, std::move(inputs));
     }
 
-    template <class Join>
-    RelationPtr through_join(const RelationPtr& relation, Join join, Exprs above) {
+    static rel::Join& join_in(rel::Join& join) { return join; }
+    static rel::Join& join_in(rel::Apply& apply) { return apply.join; }
+
+    RelationPtr through_join(const RelationPtr& relation, OneOf<rel::Join, rel::Apply> auto op, Exprs above) {
+        rel::Join& join = join_in(op);
         const RelationPtr& left = relation->inputs[0];
         const RelationPtr& right = relation->inputs[1];
         const auto rejected = [&](const Relation& side) {
@@ -203,7 +206,7 @@ private:
         }
         if (join.kind != JoinKind::Full) to_right = extract_if(join.conditions, avoids(left));
         return Builder::filter(
-            make(std::move(join), {push(left, std::move(to_left)), push(right, std::move(to_right))}),
+            make(std::move(op), {push(left, std::move(to_left)), push(right, std::move(to_right))}),
             std::move(above));
     }
 
