@@ -88,7 +88,8 @@ class MemoryTest(ServerTest):
                 return bool(self.db.execute("INSERT INTO t SELECT repeat('x', 9000) FROM generate_series(1, 1000)"))
             return False
 
-        self.db.execute("CREATE TABLE t AS SELECT repeat(i::text, 2000) FROM generate_series(10000, 25000) i")
+        self.db.execute("CREATE TABLE t AS SELECT repeat(i::text, 2000) FROM generate_series(10000, 30000) i")
+        self.db.execute("ALTER SYSTEM SET history_budget = '2GB'")
         self.set_budget()
         self.assertFalse(has_room())
         self.db.execute("TRUNCATE t")
