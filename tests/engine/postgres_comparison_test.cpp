@@ -12,18 +12,38 @@
 namespace tideline::testing {
 namespace {
 
-std::string summary(std::vector<std::string> rows, const std::vector<std::string>& columns) {
-    std::ranges::sort(rows);
-    return fmt::format("({})\n{}", fmt::join(columns, ", "), fmt::join(rows, "\n"));
+/// Each has values that are equal but spelled differently, or that sort in a way of their own.
+const std::vector<Domain>& domains() {
+    static const std::vector<Domain> all{
+        {},
+        {"text",
+         {"", "a", "A", "a ", "é", "a text too long to be kept inline", "a text too long to be kept inside"}},
+        {"numeric", {"0", "1.0", "1.00", "-2.5", "NaN", "1e30", "0.000"}, "trim_scale({})"},
+        {"float8", {"0", "-0", "NaN", "-Infinity", "0.1", "-1e-300"}, "{} + 0"},
+        {"timestamptz",
+         {"1969-12-31 23:59:59.5+00", "2024-03-01 00:00+00", "2024-02-29 19:00-05", "infinity",
+          "1999-01-01 00:00+00"},
+         "{} AT TIME ZONE 'UTC'"},
+        {"interval", {"1 day", "24 hours", "1 month", "30 days", "-1 second"}, "justify_interval({})"},
+    };
+    return all;
 }
+
+enum class Order : std::uint8_t { Ignored, Checked };
+
+/// Of PostgreSQL's answers. Errors and empty results agree too easily to prove much.
+struct Tally {
+    std::size_t answers = 0, errors = 0, with_rows = 0;
+};
 
 class Comparison {
 public:
-    Comparison(PrivatePostgres& postgres, unsigned seed)
-        : generator(seed, false), postgres_(postgres), tideline_(seed) {
+    Comparison(PrivatePostgres& postgres, unsigned seed, Order order = Order::Ignored,
+               const Domain& domain = {})
+        : generator(seed, false, domain), postgres_(postgres), tideline_(seed), order_(order) {
         postgres.run("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
         for (const char* table : {"t0", "t1", "t2"})
-            on_both(fmt::format("CREATE TABLE {} (a int, b int, c int)", table));
+            on_both(fmt::format("CREATE TABLE {0} (a {1}, b {1}, c {1})", table, domain.type));
         if (seed % 2 == 0) on_both("CREATE INDEX ON t0 (a)");
         if (seed % 2 == 0) on_both("CREATE INDEX ON t1 (b)");
         // Each rewrite is off in some runs, for the queries that are worked out afresh.
@@ -43,13 +63,7 @@ public:
                 on_both(generator.write());
             on_both(generator.below(8) == 0 ? "ROLLBACK" : "COMMIT");
             for (std::size_t i = 0; i < queries.size(); ++i) {
-                if (failed.contains(i)) continue;
-                const std::string wanted = reference(queries[i]);
-                const bool is_refused = wanted.starts_with("ERROR 42") || wanted.starts_with("ERROR 0A");
-                if (!agree(queries[i], wanted, ours(queries[i], "afresh")) ||
-                    (!is_refused && !agree(queries[i], wanted, ours(fmt::format("TABLE v{}", i), "")))) {
-                    failed.insert(i);
-                }
+                if (!failed.contains(i) && !compare(queries[i], fmt::format("v{}", i))) failed.insert(i);
             }
         }
     }
@@ -59,8 +73,30 @@ public:
 
     QueryGenerator generator;
     std::vector<std::string> differences;
+    Tally tally;
 
 private:
+    bool compare(std::string query, const std::string& view) {
+        std::string of_view = "TABLE " + view;
+        if (order_ == Order::Checked) {
+            const std::string sorting = generator.sorting();
+            query = fmt::format(fmt::runtime(sorting), "(" + query + ")");
+            of_view = fmt::format(fmt::runtime(sorting), view);
+        }
+        const std::string wanted = reference(query);
+        ++tally.answers;
+        tally.errors += wanted.starts_with("ERROR") ? 1 : 0;
+        tally.with_rows += wanted.starts_with("ERROR") || wanted.ends_with(")\n") ? 0 : 1;
+        const bool is_refused = wanted.starts_with("ERROR 42") || wanted.starts_with("ERROR 0A");
+        return agree(query, wanted, ours(query, "afresh")) &&
+               (is_refused || agree(query, wanted, ours(of_view, "")));
+    }
+
+    std::string summary(std::vector<std::string> rows, const std::vector<std::string>& columns) const {
+        if (order_ == Order::Ignored) std::ranges::sort(rows);
+        return fmt::format("({})\n{}", fmt::join(columns, ", "), fmt::join(rows, "\n"));
+    }
+
     bool agree(const std::string& sql, const std::string& wanted, const std::string& got) {
         const bool same = wanted == got || (wanted.starts_with("ERROR") && got.starts_with(wanted));
         if (!same)
@@ -103,6 +139,7 @@ private:
 
     PrivatePostgres& postgres_;
     SimulatedDatabase tideline_;
+    Order order_;
     std::map<Oid, std::string> type_names_;
 };
 
@@ -133,14 +170,26 @@ private slots:
     void initTestCase() { postgres_.emplace(); }
     void cleanupTestCase() { postgres_.reset(); }
 
+    void random_queries_data() {
+        QTest::addColumn<std::size_t>("domain");
+        for (std::size_t i = 0; i < domains().size(); ++i) QTest::newRow(domains()[i].type.c_str()) << i;
+    }
+
     void random_queries() {
-        for (const unsigned seed : seeds(40)) {
-            Comparison comparison(*postgres_, seed);
+        QFETCH(const std::size_t, domain);
+        Tally all;
+        for (const unsigned seed : seeds(domain == 0 ? 40 : 12)) {
+            Comparison comparison(*postgres_, seed, Order::Checked, domains()[domain]);
             std::vector<std::string> queries(15);
             std::ranges::generate(queries, [&] { return comparison.generator.query(); });
             comparison.check(queries, 8);
             report(comparison, seed);
+            all.answers += comparison.tally.answers;
+            all.errors += comparison.tally.errors;
+            all.with_rows += comparison.tally.with_rows;
         }
+        QCOMPARE_LE(all.errors * 10, all.answers);
+        QCOMPARE_GE(all.with_rows * 3, all.answers);
     }
 
     void chosen_queries() {

@@ -1,10 +1,10 @@
-// Random queries over tables t0, t1 and t2, each with integer columns a, b and c.
+// Random queries over tables t0, t1 and t2, each with columns a, b and c of one type.
 //
 // Every query has those same three columns, so any can stand inside any other. Each has one right
 // answer: whatever depends on order is ordered by all three.
 #pragma once
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <random>
 #include <string>
@@ -12,15 +12,38 @@
 
 namespace tideline::testing {
 
+/// The type of every column, and the few values that they take, so that rows often match.
+struct Domain {
+    std::string type = "int";
+    std::vector<std::string> values{"0", "1", "2", "3", "4"};
+    /// Gives equal values one spelling, since which of them stands for a group is left open.
+    std::string shown = "{}";
+};
+
 class QueryGenerator {
 public:
     /// With `streaming`, queries may also divide by zero and filter on mz_now().
-    QueryGenerator(unsigned seed, bool streaming) : random_(seed), streaming_(streaming) {}
+    QueryGenerator(unsigned seed, bool streaming, Domain domain = {})
+        : random_(seed), streaming_(streaming), domain_(std::move(domain)) {}
 
     std::size_t below(std::size_t limit) { return random_() % limit; }
     std::string table() { return fmt::format("t{}", below(3)); }
-    std::string cell() { return below(7) == 0 ? "NULL" : std::to_string(below(5)); }
+    std::string cell() { return below(7) == 0 ? "NULL" : constant(below(domain_.values.size())); }
     std::string query() { return select(3, {}); }
+
+    /// A query that gives the rows of the relation `{}` in an order that leaves nothing open.
+    std::string sorting() {
+        std::vector<std::string> outputs;
+        std::vector<std::string> keys;
+        for (const char* name : {"a", "b", "c"}) {
+            outputs.push_back(fmt::format(fmt::runtime(domain_.shown), name));
+            const std::string key =
+                fmt::format("r.{}{}", name, pick({"", " DESC", " NULLS FIRST", " DESC NULLS LAST"}));
+            keys.insert(keys.begin() + static_cast<int>(below(keys.size() + 1)), key);
+        }
+        return fmt::format("SELECT {} FROM {{}} r ORDER BY {}", fmt::join(outputs, ", "),
+                           fmt::join(keys, ", "));
+    }
 
     std::string write() {
         const std::string target = table();
@@ -48,14 +71,30 @@ private:
         return scope;
     }
 
+    bool has_integers() const { return domain_.type == "int"; }
+    std::string constant(std::size_t index) const {
+        const std::string& value = domain_.values.at(index);
+        return has_integers() ? value : fmt::format("'{}'::{}", value, domain_.type);
+    }
+    /// Makes a count, a sum or a rank a value of the domain.
+    std::string from_number(const std::string& number) const {
+        if (has_integers()) return fmt::format("({})::int", number);
+        return fmt::format("(ARRAY['{}']::{}[])[({})::int % {} + 1]", fmt::join(domain_.values, "', '"),
+                           domain_.type, number, domain_.values.size());
+    }
+
     std::string column(const Scope& scope) {
         return (below(2) == 0 ? scope.back() : pick(scope)) + "." + pick({"a", "b", "c"});
     }
 
     std::string value(int depth, const Scope& scope) {
         switch (below(depth > 0 ? 14 : 11)) {
-            case 0: return std::to_string(below(4));
-            case 1: return fmt::format("({} {} {})", column(scope), pick({"+", "-"}), column(scope));
+            case 0: return constant(below(4));
+            case 1:
+                if (!has_integers())
+                    return fmt::format("{}({}, {})", pick({"least", "greatest", "nullif"}), column(scope),
+                                       column(scope));
+                return fmt::format("({} {} {})", column(scope), pick({"+", "-"}), column(scope));
             case 2: return fmt::format("coalesce({}, {})", column(scope), column(scope));
             case 3:
                 return streaming_ ? fmt::format("(12 / ({} + 9 - {} * 3))", column(scope), column(scope))
@@ -80,7 +119,9 @@ private:
         const std::string comparison = pick({"=", "=", "=", "<", ">=", "<>"});
         switch (below(depth > 0 ? 12 : 6)) {
             case 0: return fmt::format("{} IS {}NULL", column(scope), pick({"", "NOT ", "NOT "}));
-            case 1: return fmt::format("{} {}IN (1, {}, 3)", column(scope), pick({"", "NOT "}), cell());
+            case 1:
+                return fmt::format("{} {}IN ({}, {}, {})", column(scope), pick({"", "NOT "}), constant(1),
+                                   cell(), constant(3));
             case 2:
                 return fmt::format("{} IS {}DISTINCT FROM {}", column(scope), pick({"", "NOT "}),
                                    column(scope));
@@ -104,11 +145,11 @@ private:
 
     std::string aggregate(const Scope& own, const std::string& over = "") {
         const std::string distinct = over.empty() && below(4) == 0 ? "DISTINCT " : "";
-        const std::string call = below(5) == 0 ? "count(*)"
-                                               : fmt::format("{}({}{})", pick({"count", "sum", "min", "max"}),
-                                                             distinct, column(own));
-        return fmt::format("({}{}{})::int", call,
-                           below(5) == 0 ? fmt::format(" FILTER (WHERE {} > 1)", column(own)) : "", over);
+        const std::string function = pick({"count", has_integers() ? "sum" : "count", "min", "max"});
+        std::string call =
+            below(5) == 0 ? "count(*)" : fmt::format("{}({}{})", function, distinct, column(own));
+        if (below(5) == 0) call += fmt::format(" FILTER (WHERE {} > {})", column(own), constant(1));
+        return has_integers() || call.starts_with("count") ? from_number(call + over) : call + over;
     }
 
     std::string window(const std::string& own) {
@@ -122,8 +163,9 @@ private:
                   "1 FOLLOWING AND UNBOUNDED FOLLOWING", "UNBOUNDED PRECEDING AND 1 FOLLOWING"}) +
             pick({"", "", "", " EXCLUDE CURRENT ROW", " EXCLUDE GROUP", " EXCLUDE TIES"});
         switch (below(7)) {
-            case 0: return fmt::format("({} OVER ({}))::int", pick({"rank()", "dense_rank()"}), by_one);
-            case 1: return fmt::format("({} OVER ({}))::int", pick({"row_number()", "ntile(3)"}), by_all);
+            case 0: return from_number(fmt::format("{} OVER ({})", pick({"rank()", "dense_rank()"}), by_one));
+            case 1:
+                return from_number(fmt::format("{} OVER ({})", pick({"row_number()", "ntile(3)"}), by_all));
             case 2:
                 return fmt::format("{}({}, {}) OVER ({})", pick({"lag", "lead"}), column({own}), 1 + below(2),
                                    by_all);
@@ -133,8 +175,9 @@ private:
                                    column({own}), by_all, frame.substr(0, frame.find(" EXCLUDE TIES")));
             case 4: return aggregate({own}, fmt::format(" OVER ({} ROWS BETWEEN {})", by_all, frame));
             case 5:
-                return aggregate(
-                    {own}, fmt::format(" OVER ({} {} BETWEEN {})", by_one, pick({"RANGE", "GROUPS"}), frame));
+                return aggregate({own},
+                                 fmt::format(" OVER ({} {} BETWEEN {})", by_one,
+                                             pick({has_integers() ? "RANGE" : "GROUPS", "GROUPS"}), frame));
             default: return aggregate({own}, fmt::format(" OVER ({})", below(2) == 0 ? partition : by_one));
         }
     }
@@ -193,7 +236,8 @@ private:
             return fmt::format("FROM {} {}{}", source(depth - 1, outer), own,
                                outer.empty() ? "" : " WHERE " + condition(0, scope));
         };
-        switch (depth <= 0 ? 0 : below(15)) {
+        // The last three kinds need arithmetic.
+        switch (depth <= 0 ? 0 : below(has_integers() ? 15 : 12)) {
             case 14: return summed_join(depth, outer);
             case 1:
             case 2:
@@ -218,10 +262,10 @@ private:
             case 9:
                 return fmt::format("SELECT {}.a, {} AS b, {} AS c {}", own, column({own}), window(own),
                                    from());
-            case 10: return recursive(depth, outer);
-            case 11:
-                return fmt::format("SELECT {0}.a, {0}.b, generate_series({0}.c, 3) AS c {1}", own, from());
+            case 13: return recursive(depth, outer);
             case 12:
+                return fmt::format("SELECT {0}.a, {0}.b, generate_series({0}.c, 3) AS c {1}", own, from());
+            case 10:
                 if (!streaming_) break;
                 return fmt::format("SELECT * FROM {0} {1} WHERE mz_now() {2} {3} * 5 {4} mz_now() < {5} * 7",
                                    source(depth - 1, outer), own, pick({">=", ">", "="}), column({own}),
@@ -234,6 +278,7 @@ private:
 
     std::mt19937 random_;
     bool streaming_;
+    Domain domain_;
     std::size_t aliases_ = 0;
 };
 
