@@ -36,7 +36,7 @@ Async call_trust(Execution& execution, Row /*arguments*/) {
     execution.coordinator.workspace->trust_all();
     execution.coordinator.advance();
     execution.session.note_definition();
-    return {};
+    co_return;
 }
 
 Time time_argument(const Value& value) {

@@ -181,7 +181,7 @@ private:
             throw Error(sqlstate::kDataException,
                         R"(without "before", the change does not say which row it is to; {})", kKeyRemedy);
         }
-        const std::optional<Row> before =
+        std::optional<Row> before =
             change.before ? std::optional(existing_row(record, *change.before)) : std::nullopt;
         if (change.after)
             count(encode_row(complete_row(record, *change.after, [&](const Row&) { return before; })), 1);
@@ -203,7 +203,9 @@ private:
     }
 
     void count(const std::string& row, Diff diff) {
-        if ((unkeyed_[row] += diff) == 0) unkeyed_.erase(row);
+        Diff& copies = unkeyed_[row];
+        copies += diff;
+        if (copies == 0) unkeyed_.erase(row);
         changes_.add(row, diff);
     }
 

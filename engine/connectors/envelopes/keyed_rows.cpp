@@ -36,7 +36,7 @@ std::string KeyedRows::key_of(const Row& row) const {
 }
 
 void KeyedRows::put(std::string key, const Row& row, RowChanges& changes) {
-    std::string& current = rows[std::move(key)];
+    std::string& current = rows.try_emplace(std::move(key)).first->second;
     if (!current.empty()) changes.add(current, -1);
     current = encode_row(row);
     GrowthWatch::note_entry(current.size());

@@ -156,7 +156,7 @@ KafkaClient::Offsets KafkaClient::offsets(const std::string& topic, int partitio
     return offsets;
 }
 
-std::map<std::string, std::string> KafkaClient::topic_config(const std::string& topic) {
+std::map<std::string, std::string> KafkaClient::topic_config(const std::string& topic) const {
     const std::unique_ptr<rd_kafka_queue_t, decltype(&rd_kafka_queue_destroy)> answers(
         rd_kafka_queue_new(handle()), &rd_kafka_queue_destroy);
     rd_kafka_ConfigResource_t* question = rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str());

@@ -40,7 +40,7 @@ public:
     int count_partitions(rd_kafka_topic_t* topic, const std::stop_token& stop);
     Offsets offsets(const std::string& topic, int partition, const std::stop_token& stop);
     /// The topic's settings, by Kafka's names. Empty if the cluster will not say.
-    std::map<std::string, std::string> topic_config(const std::string& topic);
+    std::map<std::string, std::string> topic_config(const std::string& topic) const;
     /// Whether a connection has failed since this was last asked.
     bool saw_trouble();
 
