@@ -21,6 +21,12 @@ function(tideline_suites label)
     endforeach()
 endfunction()
 
+# Holds a folder's includes to the order in which the manual lists its parts.
+function(tideline_layers_test name folder page heading prefix)
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFOLDER=${folder} -DPAGE=${page}
+        "-DHEADING=${heading}" -DPREFIX=${prefix} -P ${PROJECT_SOURCE_DIR}/tests/support/layers.cmake)
+endfunction()
+
 # Debian's own interpreter, since only that one sees python3-psycopg.
 find_program(SYSTEM_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH REQUIRED)
 set(services ${PROJECT_BINARY_DIR}/services)

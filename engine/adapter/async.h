@@ -6,7 +6,7 @@
 #include <exception>
 #include <utility>
 
-#include "core/runtime.h"
+#include "core/system/runtime.h"
 
 namespace tideline::adapter {
 

@@ -1,6 +1,6 @@
 #include "adapter/change_stream.h"
 
-#include "core/consolidator.h"
+#include "core/rows/consolidator.h"
 
 namespace tideline::adapter {
 namespace {

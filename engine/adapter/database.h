@@ -2,8 +2,8 @@
 // Callbacks run on the engine's own executor.
 #pragma once
 
-#include "core/batch.h"
-#include "core/memory_budget.h"
+#include "core/rows/batch.h"
+#include "core/system/memory_budget.h"
 #include "sql/planner.h"
 #include "storage/secret_store.h"
 #include "tideline/consent.h"

@@ -2,8 +2,8 @@
 
 #include "core/spelling.h"
 #include "core/values/ascii.h"
-#include "core/values/interval.h"
 #include "core/values/text_form.h"
+#include "core/values/times/interval.h"
 
 namespace tideline::adapter {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <sstream>
 
-#include "core/consolidator.h"
-#include "core/row_encoding.h"
-#include "core/values/integer.h"
+#include "core/rows/consolidator.h"
+#include "core/rows/row_encoding.h"
+#include "core/values/numbers/integer.h"
 #include "core/values/order.h"
 #include "core/values/text_form.h"
 

@@ -4,7 +4,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "catalog/object.h"
-#include "core/batch.h"
+#include "core/rows/batch.h"
 
 namespace tideline::adapter {
 

@@ -1,5 +1,5 @@
 #include "adapter/transaction.h"
-#include "core/row_encoding.h"
+#include "core/rows/row_encoding.h"
 
 namespace tideline::adapter {
 namespace {

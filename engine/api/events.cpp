@@ -1,7 +1,7 @@
 #include "api/events.h"
 
 #include "core/overloaded.h"
-#include "core/row_order.h"
+#include "core/rows/row_order.h"
 #include "core/values/text_form.h"
 
 namespace tideline::api {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/spelling.h"
+#include "core/values/csv_text.h"
 #include "expr/scalars/quoting.h"
 #include "sql/parser/lexer.h"
 #include "sql/parser/parser.h"
@@ -103,6 +104,12 @@ std::string quote_identifier(std::string_view name) {
 
 std::string quote_literal(std::string_view text) {
     return tideline::quote_literal(text);
+}
+
+std::string quote_csv_field(std::string_view text, char delimiter, bool force_quotes) {
+    std::string field;
+    append_csv_field(text, {.delimiter = delimiter}, force_quotes, field);
+    return field;
 }
 
 }  // namespace tideline::api

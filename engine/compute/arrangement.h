@@ -6,8 +6,8 @@
 
 #include <deque>
 
-#include "core/batch.h"
-#include "core/row_table.h"
+#include "core/rows/batch.h"
+#include "core/rows/row_table.h"
 #include "plan/plan.h"
 
 namespace tideline::compute {

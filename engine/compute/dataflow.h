@@ -7,7 +7,7 @@
 #include "compute/busy_time.h"
 #include "compute/operators/operators.h"
 #include "compute/protocol.h"
-#include "core/consolidator.h"
+#include "core/rows/consolidator.h"
 
 namespace tideline::compute {
 

@@ -7,7 +7,7 @@
 
 #include <deque>
 
-#include "core/batch.h"
+#include "core/rows/batch.h"
 #include "plan/plan.h"
 
 namespace tideline::compute {

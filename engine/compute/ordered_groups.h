@@ -4,7 +4,7 @@
 #include <absl/container/btree_set.h>
 
 #include "compute/arrangement.h"
-#include "core/row_order.h"
+#include "core/rows/row_order.h"
 
 namespace tideline::compute {
 

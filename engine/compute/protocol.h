@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "core/batch.h"
+#include "core/rows/batch.h"
 #include "core/trace.h"
 #include "plan/plan.h"
 

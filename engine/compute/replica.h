@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compute/protocol.h"
-#include "core/memory_budget.h"
+#include "core/system/memory_budget.h"
 
 namespace tideline::compute {
 

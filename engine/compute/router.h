@@ -1,7 +1,7 @@
 // Decides which worker each row belongs to.
 #pragma once
 
-#include "core/packed_rows.h"
+#include "core/rows/packed_rows.h"
 #include "plan/plan.h"
 
 namespace tideline::compute {

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "compute/arrangement.h"
-#include "core/values/integer.h"
+#include "core/values/numbers/integer.h"
 
 namespace tideline::compute {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compute/dataflow.h"
-#include "core/memory_budget.h"
+#include "core/system/memory_budget.h"
 
 namespace tideline::compute {
 

@@ -6,8 +6,8 @@
 
 #include "connectors/record.h"
 #include "core/spelling.h"
-#include "core/values/interval.h"
 #include "core/values/text_form.h"
+#include "core/values/times/interval.h"
 #include "expr/coercion.h"
 
 namespace tideline::connectors {

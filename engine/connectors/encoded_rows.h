@@ -3,8 +3,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "core/batch.h"
-#include "core/row_encoding.h"
+#include "core/rows/batch.h"
+#include "core/rows/row_encoding.h"
 
 namespace tideline::connectors {
 

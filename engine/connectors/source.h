@@ -6,8 +6,8 @@
 #include <stop_token>
 
 #include "catalog/volatility.h"
-#include "core/batch.h"
-#include "core/runtime.h"
+#include "core/rows/batch.h"
+#include "core/system/runtime.h"
 #include "sql/ast/statement.h"
 
 namespace tideline::connectors {

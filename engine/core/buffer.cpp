@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "core/memory_budget.h"
+#include "core/system/memory_budget.h"
 
 namespace tideline {
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-#include "core/memory_budget.h"
+#include "core/system/memory_budget.h"
 
 namespace tideline {
 

@@ -3,7 +3,7 @@
 
 #include <mpfr.h>
 
-#include "core/values/big_int_gmp.h"
+#include "core/values/numbers/big_int_gmp.h"
 
 namespace tideline::expr {
 

@@ -1,10 +1,10 @@
 #include "expr/casts.h"
 
-#include "core/values/datetime.h"
 #include "core/values/modifiers.h"
 #include "core/values/padding.h"
 #include "core/values/text_form.h"
-#include "core/values/time_zone.h"
+#include "core/values/times/datetime.h"
+#include "core/values/times/time_zone.h"
 #include "expr/evaluator.h"
 #include "expr/lift.h"
 

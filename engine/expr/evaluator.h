@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/block.h"
+#include "core/rows/block.h"
 #include "expr/expr.h"
 #include "expr/function.h"
 

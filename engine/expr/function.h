@@ -4,9 +4,9 @@
 #include <memory>
 #include <span>
 
-#include "core/block.h"
 #include "core/error.h"
-#include "core/values/local_zone.h"
+#include "core/rows/block.h"
+#include "core/values/times/local_zone.h"
 #include "expr/expr.h"
 #include "expr/signature.h"
 

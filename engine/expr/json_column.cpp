@@ -1,7 +1,7 @@
 #include "expr/json_column.h"
 
 #include "core/values/failures.h"
-#include "core/values/json_text.h"
+#include "core/values/json/json_text.h"
 #include "core/values/text_form.h"
 #include "expr/lift.h"
 

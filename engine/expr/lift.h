@@ -8,9 +8,9 @@
 
 #include <optional>
 
-#include "core/values/floating.h"
-#include "core/values/interval.h"
-#include "core/values/json.h"
+#include "core/values/json/json.h"
+#include "core/values/numbers/floating.h"
+#include "core/values/times/interval.h"
 #include "expr/registry.h"
 
 namespace tideline::expr {

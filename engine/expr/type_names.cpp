@@ -3,7 +3,7 @@
 
 #include "core/error.h"
 #include "core/spelling.h"
-#include "core/values/interval.h"
+#include "core/values/times/interval.h"
 #include "expr/coercion.h"
 
 namespace tideline::expr {

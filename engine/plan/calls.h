@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/row_order.h"
+#include "core/rows/row_order.h"
 #include "expr/function.h"
 
 namespace tideline::plan {

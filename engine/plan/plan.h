@@ -7,8 +7,8 @@
 #include <optional>
 #include <variant>
 
-#include "core/block.h"
-#include "core/row_order.h"
+#include "core/rows/block.h"
+#include "core/rows/row_order.h"
 #include "expr/expr.h"
 #include "expr/function.h"
 #include "plan/calls.h"

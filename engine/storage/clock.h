@@ -9,7 +9,7 @@
 #include <mutex>
 #include <optional>
 
-#include "core/runtime.h"
+#include "core/system/runtime.h"
 
 namespace tideline::storage {
 

@@ -1,6 +1,6 @@
 #include "storage/collection.h"
 
-#include "core/consolidator.h"
+#include "core/rows/consolidator.h"
 
 namespace tideline::storage {
 namespace {

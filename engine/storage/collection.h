@@ -4,8 +4,8 @@
 // blocks are shared and immutable. Only the adapter's executor touches a collection.
 #pragma once
 
-#include "core/batch.h"
-#include "core/runtime.h"
+#include "core/rows/batch.h"
+#include "core/system/runtime.h"
 #include "core/trace.h"
 
 namespace tideline::storage {

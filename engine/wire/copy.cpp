@@ -2,7 +2,7 @@
 
 #include "adapter/copy/decoder.h"
 #include "adapter/copy/encoder.h"
-#include "wire/replies.h"
+#include "wire/messages/replies.h"
 #include "wire/row_sender.h"
 
 namespace tideline::wire {

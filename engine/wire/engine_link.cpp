@@ -1,7 +1,7 @@
 #include "wire/engine_link.h"
 
-#include "core/random_bytes.h"
-#include "wire/replies.h"
+#include "core/system/random_bytes.h"
+#include "wire/messages/replies.h"
 
 namespace tideline::wire {
 namespace {

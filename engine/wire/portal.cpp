@@ -1,7 +1,7 @@
 #include "wire/portal.h"
 
 #include "core/values/text_form.h"
-#include "wire/binary_form.h"
+#include "wire/messages/binary_form.h"
 
 namespace tideline::wire {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "wire/engine_link.h"
-#include "wire/replies.h"
+#include "wire/messages/replies.h"
 #include "wire/script.h"
 
 namespace tideline::wire {

@@ -1,6 +1,6 @@
 #include "wire/portal_runner.h"
 
-#include "core/random_bytes.h"
+#include "core/system/random_bytes.h"
 #include "core/values/bytea.h"
 #include "wire/copy.h"
 

@@ -7,8 +7,8 @@
 #include <openssl/sha.h>
 #include <utf8proc.h>
 
-#include "core/random_bytes.h"
-#include "wire/message.h"
+#include "core/system/random_bytes.h"
+#include "wire/messages/message.h"
 
 namespace tideline::wire {
 namespace {

@@ -5,9 +5,9 @@
 #include <asio/local/stream_protocol.hpp>
 #include <list>
 
-#include "wire/asio_socket.h"
 #include "wire/connection.h"
-#include "wire/socket_file.h"
+#include "wire/transport/asio_socket.h"
+#include "wire/transport/socket_file.h"
 
 namespace tideline::wire {
 

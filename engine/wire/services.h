@@ -4,8 +4,8 @@
 #include <map>
 
 #include "adapter/database.h"
-#include "wire/mailbox.h"
 #include "wire/startup.h"
+#include "wire/transport/mailbox.h"
 
 namespace tideline::wire {
 

@@ -2,7 +2,7 @@
 
 #include "adapter/settings.h"
 #include "core/values/ascii.h"
-#include "wire/replies.h"
+#include "wire/messages/replies.h"
 
 namespace tideline::wire {
 namespace {

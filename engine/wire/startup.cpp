@@ -4,7 +4,7 @@
 
 #include "core/values/ascii.h"
 #include "core/values/utf8.h"
-#include "wire/replies.h"
+#include "wire/messages/replies.h"
 
 namespace tideline::wire {
 namespace {

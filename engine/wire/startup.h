@@ -3,8 +3,8 @@
 
 #include <variant>
 
-#include "wire/channel.h"
 #include "wire/scram.h"
+#include "wire/transport/channel.h"
 
 namespace tideline::wire {
 

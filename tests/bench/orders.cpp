@@ -1,6 +1,6 @@
 #include "bench/orders.h"
 
-#include "core/values/short_numeric.h"
+#include "core/values/numbers/short_numeric.h"
 
 namespace tideline::bench {
 

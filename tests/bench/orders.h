@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "core/batch.h"
+#include "core/rows/batch.h"
 
 namespace tideline::bench {
 

@@ -8,3 +8,4 @@ add_test(NAME connectors/install_services COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/in
 set_tests_properties(connectors/install_services PROPERTIES LABELS connectors FIXTURES_SETUP services)
 tideline_python_suites(connectors)
 set_tests_properties(connectors/s3_test connectors/kinesis_test PROPERTIES FIXTURES_REQUIRED services)
+tideline_layers_test(connectors/layers engine/connectors architecture.md Connectors connectors/)

@@ -1,9 +1,9 @@
 // Numeric arithmetic against GMP's rationals, on values either side of each change of representation.
-#include "core/values/numeric.h"
+#include "core/values/numbers/numeric.h"
 
 #include <random>
 
-#include "core/values/big_int_gmp.h"
+#include "core/values/numbers/big_int_gmp.h"
 #include "expr/calls.h"
 #include "expr/evaluator.h"
 #include "support/suites.h"

@@ -2,9 +2,9 @@
 #include <random>
 
 #include "core/error.h"
-#include "core/values/datetime.h"
 #include "core/values/order.h"
 #include "core/values/text_form.h"
+#include "core/values/times/datetime.h"
 #include "support/suites.h"
 
 namespace tideline {

@@ -1,6 +1,7 @@
 // A schema, a NUL, and then a message or an object container file to be read with it.
+#include "connectors/avro/avro_schema.h"
 #include "connectors/records/format_definition.h"
-#include "core/block.h"
+#include "core/rows/block.h"
 #include "pieces.h"
 #include "targets.h"
 

@@ -3,7 +3,7 @@
 #include "connectors/framing/csv_tokenizer.h"
 #include "connectors/records/format_definition.h"
 #include "connectors/sniffing/sniffer.h"
-#include "core/block.h"
+#include "core/rows/block.h"
 #include "pieces.h"
 #include "targets.h"
 

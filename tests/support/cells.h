@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/block.h"
+#include "core/rows/block.h"
 #include "core/values/text_form.h"
 
 namespace tideline::testing {

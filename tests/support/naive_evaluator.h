@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "core/batch.h"
+#include "core/rows/batch.h"
 #include "plan/plan.h"
 
 namespace tideline::testing {

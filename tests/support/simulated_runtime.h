@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/runtime.h"
+#include "core/system/runtime.h"
 
 namespace tideline::testing {
 

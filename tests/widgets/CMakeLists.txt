@@ -4,4 +4,4 @@ target_precompile_headers(widgets_tests PRIVATE <QTest> <QtEvents> <QMainWindow>
     <QMenu> <QSettings> <QThreadPool> <QToolButton>)
 target_compile_definitions(widgets_tests PRIVATE TIDELINE_DESKTOP_PROGRAM="$<TARGET_FILE:tideline>")
 add_dependencies(widgets_tests tideline)
-add_test(NAME widgets/layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
+tideline_layers_test(widgets/layers widgets widgets.md "The window's code" "")

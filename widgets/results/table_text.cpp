@@ -28,17 +28,13 @@ QString defused(const QString& text, Category category) {
     return is_risky && !is_finite_number(text, category) ? '\'' + text : text;
 }
 
-/// NULL is nothing, and empty text is a pair of quotes.
-QString delimited_field(const Cell& cell, Category category, QChar delimiter) {
-    if (!cell) return {};
-    QString text = defused(*cell, category);
+/// NULL is nothing. Empty text is a pair of quotes, but between tabs it is nothing too.
+QString delimited_field(const Cell& cell, Category category, char delimiter) {
+    if (!cell || (cell->isEmpty() && delimiter == '\t')) return {};
+    const std::string text = defused(*cell, category).toStdString();
     // A spreadsheet may split at semicolons or tabs, whatever the file's own delimiter.
-    const bool needs_quotes = std::ranges::any_of(text, [&](QChar each) {
-        return each == delimiter || each == '"' || each == '\n' || each == '\r' || each == '\t' ||
-               each == ';';
-    });
-    return needs_quotes || (text.isEmpty() && delimiter == ',') ? '"' + text.replace('"', "\"\"") + '"'
-                                                                : text;
+    const bool may_be_split = text.find_first_of("\t;") != std::string::npos;
+    return QString::fromStdString(api::quote_csv_field(text, delimiter, may_be_split));
 }
 
 QString json_string(const QString& text) {

@@ -6,23 +6,12 @@ namespace tideline::cli {
 
 namespace {
 
-/// An unquoted empty field is NULL, and COPY reads a lone `\.` as the end of the data.
-bool needs_quotes(std::string_view text, bool only_field) {
-    return text.empty() || text.find_first_of(",\"\r\n") != std::string_view::npos ||
-           (only_field && text == "\\.");
-}
-
-std::string csv_quoted(std::string_view text) {
-    std::string field = "\"";
-    for (const char byte : text) field.append(byte == '"' ? 2 : 1, byte);
-    return field + '"';
-}
-
 std::string csv_line(const Cells& row) {
     std::string line;
     for (const auto& cell : row) {
         if (&cell != row.data()) line += ',';
-        if (cell) line += needs_quotes(*cell, row.size() == 1) ? csv_quoted(*cell) : *cell;
+        // COPY would read a lone `\.` as the end of the data.
+        if (cell) line += api::quote_csv_field(*cell, ',', row.size() == 1 && *cell == "\\.");
     }
     return line + '\n';
 }

@@ -5,9 +5,9 @@
 #pragma once
 
 #include "adapter/copy/format.h"
-#include "core/block.h"
 #include "core/error.h"
-#include "core/memory_budget.h"
+#include "core/rows/block.h"
+#include "core/system/memory_budget.h"
 
 namespace tideline::adapter {
 

@@ -1,6 +1,7 @@
 #include "adapter/copy/encoder.h"
 
 #include "core/values/copy_text.h"
+#include "core/values/csv_text.h"
 #include "core/values/text_form.h"
 
 namespace tideline::adapter {
@@ -29,25 +30,10 @@ void CopyEncoder::encode(const RowQueue& rows, std::string& out) const {
 }
 
 void CopyEncoder::append_field(std::string_view text, bool force_quote, std::string& out) const {
-    if (!format_.csv) {
-        copy_text::append_escaped(text, format_.delimiter, out);
-    } else if (force_quote || needs_quotes(text)) {
-        out += format_.quote;
-        for (const char c : text) {
-            if (c == format_.quote || c == format_.escape) out += format_.escape;
-            out += c;
-        }
-        out += format_.quote;
-    } else {
-        out += text;
-    }
-}
-
-bool CopyEncoder::needs_quotes(std::string_view text) const {
+    if (!format_.csv) return copy_text::append_escaped(text, format_.delimiter, out);
     const bool looks_like_end = columns_.size() == 1 && text == "\\.";
-    return text == format_.null || looks_like_end || std::ranges::any_of(text, [&](char c) {
-               return c == format_.delimiter || c == format_.quote || c == '\n' || c == '\r';
-           });
+    append_csv_field(text, {format_.delimiter, format_.quote, format_.escape, format_.null},
+                     force_quote || looks_like_end, out);
 }
 
 }  // namespace tideline::adapter

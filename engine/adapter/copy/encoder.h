@@ -18,7 +18,6 @@ public:
 
 private:
     void append_field(std::string_view text, bool force_quote, std::string& out) const;
-    bool needs_quotes(std::string_view text) const;
 
     CopyFormat format_;
     Schema columns_;

@@ -5,7 +5,7 @@
 #include "core/error.h"
 #include "core/spelling.h"
 #include "core/values/ascii.h"
-#include "core/values/integer.h"
+#include "core/values/numbers/integer.h"
 
 namespace tideline::adapter {
 namespace {

@@ -4,7 +4,7 @@
 #include <sys/file.h>
 
 #include "core/error.h"
-#include "core/file_status.h"
+#include "core/system/file_status.h"
 
 namespace tideline::adapter {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/descriptor.h"
+#include "core/system/descriptor.h"
 
 namespace tideline::adapter {
 

@@ -8,7 +8,7 @@
 #include "catalog/inheritance.h"
 #include "connectors/encoded_rows.h"
 #include "core/spelling.h"
-#include "core/values/time_zone.h"
+#include "core/values/times/time_zone.h"
 #include "core/values/utf8.h"
 #include "expr/scalars/quoting.h"
 #include "sql/parser/parser.h"

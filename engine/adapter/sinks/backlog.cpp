@@ -2,7 +2,7 @@
 
 #include "adapter/introspection/introspection.h"
 #include "adapter/sinks/delivery.h"
-#include "core/consolidator.h"
+#include "core/rows/consolidator.h"
 
 namespace tideline::adapter {
 namespace {

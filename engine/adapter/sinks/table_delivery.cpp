@@ -1,7 +1,7 @@
 #include "adapter/sinks/table_delivery.h"
 
 #include "adapter/workspace/workspace.h"
-#include "core/consolidator.h"
+#include "core/rows/consolidator.h"
 
 namespace tideline::adapter {
 

@@ -5,7 +5,7 @@
 
 #include "adapter/async.h"
 #include "connectors/source.h"
-#include "core/memory_budget.h"
+#include "core/system/memory_budget.h"
 #include "storage/clock.h"
 
 namespace tideline::adapter {

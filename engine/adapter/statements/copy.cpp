@@ -7,7 +7,7 @@
 #include "adapter/statements/statements.h"
 #include "adapter/workspace/paths.h"
 #include "adapter/workspace/workspace.h"
-#include "connectors/file/input_file.h"
+#include "connectors/framing/input_file.h"
 #include "storage/file/locked_file.h"
 
 namespace tideline::adapter {

@@ -1,6 +1,6 @@
 #include "adapter/statements/envelope.h"
 
-#include "core/row_encoding.h"
+#include "core/rows/row_encoding.h"
 #include "core/values/order.h"
 #include "sql/planner.h"
 

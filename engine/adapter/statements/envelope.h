@@ -3,7 +3,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "core/batch.h"
+#include "core/rows/batch.h"
 #include "sql/ast/statement.h"
 
 namespace tideline::adapter {

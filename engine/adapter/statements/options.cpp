@@ -5,7 +5,7 @@
 #include "core/spelling.h"
 #include "core/values/ascii.h"
 #include "core/values/text_form.h"
-#include "core/values/time_zone.h"
+#include "core/values/times/time_zone.h"
 
 namespace tideline::adapter {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "adapter/statements/defining.h"
 #include "adapter/workspace/definitions.h"
-#include "core/consolidator.h"
+#include "core/rows/consolidator.h"
 
 namespace tideline::adapter {
 namespace {

@@ -8,7 +8,7 @@
 #include "adapter/statements/defining.h"
 #include "adapter/statements/options.h"
 #include "core/values/ascii.h"
-#include "core/values/calendar.h"
+#include "core/values/times/calendar.h"
 
 namespace tideline::adapter {
 namespace {

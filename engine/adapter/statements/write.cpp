@@ -2,7 +2,7 @@
 
 #include "adapter/statements/reading.h"
 #include "adapter/statements/table_writer.h"
-#include "core/consolidator.h"
+#include "core/rows/consolidator.h"
 
 namespace tideline::adapter {
 namespace {

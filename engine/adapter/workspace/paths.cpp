@@ -1,8 +1,8 @@
 #include "adapter/workspace/paths.h"
 
 #include "adapter/workspace/workspace.h"
-#include "core/file_status.h"
 #include "core/spelling.h"
+#include "core/system/file_status.h"
 #include "core/values/ascii.h"
 #include "sql/parser/cursor.h"
 

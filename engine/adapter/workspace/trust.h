@@ -7,7 +7,7 @@
 
 #include <set>
 
-#include "core/file_status.h"
+#include "core/system/file_status.h"
 #include "storage/file/contents.h"
 #include "storage/secret_store.h"
 

@@ -1,7 +1,7 @@
 // The accumulators that must remember their inputs in order to undo them.
 #pragma once
 
-#include "core/row_order.h"
+#include "core/rows/row_order.h"
 #include "expr/function.h"
 
 namespace tideline::compute {

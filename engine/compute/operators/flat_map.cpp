@@ -2,7 +2,7 @@
 
 #include "compute/operators/operators.h"
 #include "compute/row_filter.h"
-#include "core/consolidator.h"
+#include "core/rows/consolidator.h"
 
 namespace tideline::compute {
 namespace {

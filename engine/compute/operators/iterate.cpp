@@ -4,7 +4,7 @@
 
 #include "compute/operators/operators.h"
 #include "compute/ordered_groups.h"
-#include "core/consolidator.h"
+#include "core/rows/consolidator.h"
 
 namespace tideline::compute {
 namespace {

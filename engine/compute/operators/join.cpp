@@ -9,7 +9,7 @@
 #include "compute/operators/join_side.h"
 #include "compute/operators/operators.h"
 #include "compute/row_filter.h"
-#include "core/consolidator.h"
+#include "core/rows/consolidator.h"
 
 namespace tideline::compute {
 namespace {

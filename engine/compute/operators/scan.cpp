@@ -2,7 +2,7 @@
 
 #include "compute/index_reader.h"
 #include "compute/operators/operators.h"
-#include "core/consolidator.h"
+#include "core/rows/consolidator.h"
 
 namespace tideline::compute {
 namespace {

@@ -8,8 +8,8 @@
 #include "compute/operators/operators.h"
 #include "compute/operators/window_slice.h"
 #include "compute/ordered_groups.h"
-#include "core/consolidator.h"
-#include "core/values/integer.h"
+#include "core/rows/consolidator.h"
+#include "core/values/numbers/integer.h"
 
 namespace tideline::compute {
 namespace {

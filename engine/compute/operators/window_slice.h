@@ -2,8 +2,8 @@
 #pragma once
 
 #include "compute/aggregator.h"
-#include "core/batch.h"
-#include "core/consolidator.h"
+#include "core/rows/batch.h"
+#include "core/rows/consolidator.h"
 
 namespace tideline::compute {
 

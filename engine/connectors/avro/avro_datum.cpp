@@ -2,9 +2,9 @@
 
 #include "connectors/formats/document_decoder.h"
 #include "core/values/bytea.h"
-#include "core/values/datetime.h"
-#include "core/values/floating.h"
+#include "core/values/numbers/floating.h"
 #include "core/values/text_form.h"
+#include "core/values/times/datetime.h"
 #include "core/values/utf8.h"
 #include "core/zigzag.h"
 

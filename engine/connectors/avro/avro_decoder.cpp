@@ -2,8 +2,9 @@
 
 #include "connectors/avro/avro_columns.h"
 #include "connectors/avro/avro_datum.h"
-#include "connectors/file/input_file.h"
+#include "connectors/avro/schema_registry.h"
 #include "connectors/formats/document_decoder.h"
+#include "connectors/framing/input_file.h"
 #include "core/big_endian.h"
 
 namespace tideline::connectors {

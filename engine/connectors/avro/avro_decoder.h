@@ -1,7 +1,7 @@
 // FORMAT AVRO.
 #pragma once
 
-#include "connectors/records/format_definition.h"
+#include "connectors/formats/decoder_request.h"
 
 namespace tideline::connectors {
 

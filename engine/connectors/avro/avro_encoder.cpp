@@ -6,10 +6,10 @@
 
 #include "core/error.h"
 #include "core/values/ascii.h"
-#include "core/values/datetime.h"
 #include "core/values/list.h"
-#include "core/values/numeric.h"
+#include "core/values/numbers/numeric.h"
 #include "core/values/text_form.h"
+#include "core/values/times/datetime.h"
 #include "core/zigzag.h"
 
 namespace tideline::connectors {

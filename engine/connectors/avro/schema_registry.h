@@ -4,15 +4,10 @@
 #include <set>
 
 #include "connectors/avro/avro_schema.h"
-#include "connectors/definition.h"
+#include "connectors/formats/decoder_request.h"
 #include "connectors/http/http_client.h"
 
 namespace tideline::connectors {
-
-struct RegistryLogin {
-    std::string user;
-    std::optional<Secret> password;
-};
 
 /// Each call throws an Outage if the registry cannot answer, and another Error if it has no such schema.
 class SchemaRegistry {

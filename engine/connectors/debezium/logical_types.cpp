@@ -4,8 +4,8 @@
 #include "connectors/formats/document_decoder.h"
 #include "core/values/ascii.h"
 #include "core/values/bytea.h"
-#include "core/values/datetime.h"
 #include "core/values/text_form.h"
+#include "core/values/times/datetime.h"
 
 namespace tideline::connectors {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/type.h"
-#include "core/values/json.h"
+#include "core/values/json/json.h"
 
 namespace tideline::connectors {
 

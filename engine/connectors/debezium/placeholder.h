@@ -1,7 +1,7 @@
 // What Debezium sends for a large value that an update left alone, since the log does not repeat it.
 #pragma once
 
-#include "core/values/json.h"
+#include "core/values/json/json.h"
 
 namespace tideline::connectors {
 

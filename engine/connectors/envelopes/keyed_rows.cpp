@@ -1,6 +1,6 @@
 #include "connectors/envelopes/keyed_rows.h"
 
-#include "core/memory_budget.h"
+#include "core/system/memory_budget.h"
 #include "core/values/order.h"
 
 namespace tideline::connectors {
@@ -35,8 +35,8 @@ std::string KeyedRows::key_of(const Row& row) const {
     return encode_key(std::move(key));
 }
 
-void KeyedRows::put(std::string key, const Row& row, RowChanges& changes) {
-    std::string& current = rows.try_emplace(std::move(key)).first->second;
+void KeyedRows::put(const std::string& key, const Row& row, RowChanges& changes) {
+    std::string& current = rows[key];
     if (!current.empty()) changes.add(current, -1);
     current = encode_row(row);
     GrowthWatch::note_entry(current.size());

@@ -26,7 +26,7 @@ public:
     std::string encode_key(Row key) const;
     std::string key_of(const Row& row) const;
 
-    void put(std::string key, const Row& row, RowChanges& changes);
+    void put(const std::string& key, const Row& row, RowChanges& changes);
     void remove(const std::string& key, RowChanges& changes);
 
     absl::flat_hash_map<std::string, std::string> rows;  ///< Encoded, as their keys are.

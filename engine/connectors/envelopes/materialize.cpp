@@ -1,7 +1,7 @@
 // ENVELOPE MATERIALIZE: messages of updates with their own times, and of progress.
 #include "connectors/envelopes/envelope.h"
 #include "connectors/envelopes/reassembly.h"
-#include "core/memory_budget.h"
+#include "core/system/memory_budget.h"
 
 namespace tideline::connectors {
 

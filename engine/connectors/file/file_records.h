@@ -1,7 +1,7 @@
 // The records of one file, and how they compare with those that were read before.
 #pragma once
 
-#include "connectors/file/input_file.h"
+#include "connectors/framing/input_file.h"
 
 namespace tideline::connectors {
 

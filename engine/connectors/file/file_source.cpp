@@ -4,7 +4,7 @@
 
 #include "connectors/connectors.h"
 #include "connectors/file/file_reader.h"
-#include "connectors/file/input_file.h"
+#include "connectors/framing/input_file.h"
 #include "connectors/records/record_definition.h"
 #include "core/spelling.h"
 

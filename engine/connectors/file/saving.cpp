@@ -1,6 +1,6 @@
 #include "connectors/file/saving.h"
 
-#include "connectors/file/input_file.h"
+#include "connectors/framing/input_file.h"
 #include "connectors/records/record_reader.h"
 
 namespace tideline::connectors {

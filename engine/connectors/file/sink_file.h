@@ -1,8 +1,8 @@
 // A file that one sink adds to, and that nothing else may change.
 #pragma once
 
-#include "core/descriptor.h"
-#include "core/file_status.h"
+#include "core/system/descriptor.h"
+#include "core/system/file_status.h"
 
 namespace tideline::connectors {
 

@@ -4,7 +4,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "connectors/formats/decoder.h"
-#include "core/values/json.h"
+#include "core/values/json/json.h"
 
 namespace tideline::connectors {
 

@@ -3,9 +3,9 @@
 #include "connectors/formats/plain_values.h"
 #include "core/error.h"
 #include "core/values/ascii.h"
-#include "core/values/datetime.h"
-#include "core/values/numeric.h"
+#include "core/values/numbers/numeric.h"
 #include "core/values/text_form.h"
+#include "core/values/times/datetime.h"
 
 namespace tideline::connectors {
 

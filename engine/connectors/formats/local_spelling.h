@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "connectors/source_column.h"
-#include "core/column.h"
+#include "core/rows/column.h"
 
 namespace tideline::connectors {
 

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/values/ascii.h"
-#include "core/values/calendar.h"
+#include "core/values/times/calendar.h"
 
 namespace tideline::connectors {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "connectors/formats/document_decoder.h"
-#include "core/block.h"
+#include "core/rows/block.h"
 #include "sql/ast/source.h"
 
 namespace tideline::connectors {

@@ -4,7 +4,7 @@
 
 #include "core/error.h"
 #include "core/values/ascii.h"
-#include "core/values/json.h"
+#include "core/values/json/json.h"
 #include "core/values/utf8.h"
 
 namespace tideline::connectors {

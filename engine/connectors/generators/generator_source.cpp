@@ -3,8 +3,8 @@
 #include "connectors/generators/generator.h"
 #include "connectors/position.h"
 #include "core/values/ascii.h"
-#include "core/values/calendar.h"
 #include "core/values/text_form.h"
+#include "core/values/times/calendar.h"
 
 namespace tideline::connectors {
 

@@ -5,9 +5,9 @@
 #include "connectors/generators/generator.h"
 #include "connectors/generators/random.h"
 #include "connectors/generators/tpch_words.h"
-#include "core/values/datetime.h"
-#include "core/values/floating.h"
-#include "core/values/numeric.h"
+#include "core/values/numbers/floating.h"
+#include "core/values/numbers/numeric.h"
+#include "core/values/times/datetime.h"
 
 namespace tideline::connectors {
 

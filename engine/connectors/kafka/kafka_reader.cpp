@@ -3,7 +3,7 @@
 #include <charconv>
 
 #include "connectors/encoded_rows.h"
-#include "core/values/datetime.h"
+#include "core/values/times/datetime.h"
 
 namespace tideline::connectors {
 

@@ -5,7 +5,7 @@
 
 #include "connectors/formats/document_decoder.h"
 #include "core/spelling.h"
-#include "core/values/datetime.h"
+#include "core/values/times/datetime.h"
 
 namespace tideline::connectors {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "connectors/aws/aws_client.h"
-#include "core/values/json.h"
+#include "core/values/json/json.h"
 
 namespace tideline::connectors {
 

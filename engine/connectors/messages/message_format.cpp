@@ -1,7 +1,8 @@
 #include "connectors/messages/message_format.h"
 
 #include "connectors/avro/avro_encoder.h"
-#include "core/values/json_text.h"
+#include "core/values/csv_text.h"
+#include "core/values/json/json_text.h"
 #include "core/values/text_form.h"
 #include "core/zigzag.h"
 
@@ -29,21 +30,15 @@ private:
     MessageShape shape_;
 };
 
-/// With a comma after it. An unquoted empty field is NULL.
-void append_csv_field(std::string_view text, std::string& out) {
+/// With a comma after it. Some readers trim a field that has no quotes.
+void append_field(std::string_view text, std::string& out) {
     const auto is_padding = [](char c) { return c == ' ' || c == '\t'; };
-    if (!text.empty() && text.find_first_of(",\"\r\n") == std::string_view::npos &&
-        !is_padding(text.front()) && !is_padding(text.back())) {
-        out.append(text).push_back(',');
-        return;
-    }
-    out += '"';
-    for (const char c : text) out.append(c == '"' ? 2 : 1, c);
-    out += "\",";
+    append_csv_field(text, {}, !text.empty() && (is_padding(text.front()) || is_padding(text.back())), out);
+    out += ',';
 }
 
 void append_csv_names(const Type& type, const std::string& name, std::string& out) {
-    if (!type.is(TypeId::Record)) return append_csv_field(name, out);
+    if (!type.is(TypeId::Record)) return append_field(name, out);
     for (const Field& field : *type.fields)
         append_csv_names(field.type, name.empty() ? field.name : name + "_" + field.name, out);
 }
@@ -57,7 +52,7 @@ void append_csv_values(const Type& type, Datum value, std::string& out) {
         out += ',';
     } else {
         const bool is_json = type.is(TypeId::Boolean) || (type.array && type.id == TypeId::Record);
-        append_csv_field(is_json ? to_json_text(type, value) : format_value(type, value), out);
+        append_field(is_json ? to_json_text(type, value) : format_value(type, value), out);
     }
 }
 

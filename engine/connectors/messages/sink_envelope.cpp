@@ -6,7 +6,7 @@
 
 #include "connectors/avro/avro_encoder.h"
 #include "connectors/envelopes/envelope.h"
-#include "core/consolidator.h"
+#include "core/rows/consolidator.h"
 
 namespace tideline::connectors {
 

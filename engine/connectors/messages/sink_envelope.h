@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "connectors/messages/message_format.h"
-#include "core/batch.h"
+#include "core/rows/batch.h"
 #include "core/values/list.h"
 
 namespace tideline::connectors {

@@ -3,9 +3,9 @@
 #include "connectors/postgres/mirror.h"
 #include "connectors/postgres/slot.h"
 #include "connectors/record.h"
-#include "core/memory_budget.h"
 #include "core/overloaded.h"
 #include "core/spelling.h"
+#include "core/system/memory_budget.h"
 
 namespace tideline::connectors::postgres {
 namespace {

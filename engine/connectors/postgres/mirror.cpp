@@ -1,6 +1,6 @@
 #include "connectors/postgres/mirror.h"
 
-#include "core/consolidator.h"
+#include "core/rows/consolidator.h"
 #include "core/spelling.h"
 
 namespace tideline::connectors::postgres {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/batch.h"
+#include "core/rows/batch.h"
 
 namespace tideline::connectors::postgres {
 

@@ -2,7 +2,7 @@
 
 #include "connectors/formats/document_decoder.h"
 #include "core/values/ascii.h"
-#include "core/values/integer.h"
+#include "core/values/numbers/integer.h"
 
 namespace tideline::connectors {
 

@@ -5,7 +5,7 @@
 
 #include "connectors/definition.h"
 #include "connectors/http/http_client.h"
-#include "core/values/json.h"
+#include "core/values/json/json.h"
 
 namespace tideline::connectors {
 

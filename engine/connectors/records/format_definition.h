@@ -1,8 +1,7 @@
 // From a FORMAT clause to its decoder, and back to text.
 #pragma once
 
-#include "connectors/avro/schema_registry.h"
-#include "connectors/formats/decoder.h"
+#include "connectors/formats/decoder_request.h"
 
 namespace tideline::connectors {
 
@@ -14,23 +13,6 @@ bool has_backslash_escapes(const SourceOptions& options);
 
 /// The columns that a format gives by itself, renamed and retyped as `declared`. Empty if the data decides.
 SourceColumns format_columns(const sql::ast::Format& format, SourceColumns declared);
-
-struct DecoderRequest {
-    sql::ast::Format& format;  ///< Whatever is looked up for it is written into it.
-    SourceColumns
-        columns;  ///< Empty to take the format's own. For a key, those of the value that it may share.
-    bool is_key = false;
-};
-
-/// What a source's key and value decoders share.
-struct DecodingContext {
-    const SourceOptions& options;
-    sql::ast::EnvelopeClause::Kind envelope;
-    bool reads_files = false;
-    std::string topic;  ///< Names the subjects in a schema registry.
-    RegistryLogin registry_login;
-    std::stop_token stop;
-};
 
 std::unique_ptr<Decoder> make_decoder(DecoderRequest request, const DecodingContext& context);
 

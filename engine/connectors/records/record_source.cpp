@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "connectors/records/bad_records.h"
-#include "core/consolidator.h"
+#include "core/rows/consolidator.h"
 
 namespace tideline::connectors {
 

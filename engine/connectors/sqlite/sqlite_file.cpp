@@ -4,10 +4,10 @@
 #include <sqlite3.h>
 
 #include "connectors/formats/decoder.h"
-#include "core/memory_budget.h"
 #include "core/spelling.h"
+#include "core/system/memory_budget.h"
 #include "core/values/ascii.h"
-#include "core/values/floating.h"
+#include "core/values/numbers/floating.h"
 #include "core/values/text_form.h"
 
 namespace tideline::connectors {

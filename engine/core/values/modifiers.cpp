@@ -1,9 +1,9 @@
 #include "core/values/modifiers.h"
 
 #include "core/error.h"
-#include "core/values/datetime.h"
-#include "core/values/numeric.h"
+#include "core/values/numbers/numeric.h"
 #include "core/values/padding.h"
+#include "core/values/times/datetime.h"
 
 namespace tideline {
 

@@ -2,11 +2,11 @@
 
 #include "core/error.h"
 #include "core/spelling.h"
-#include "core/values/floating.h"
-#include "core/values/interval.h"
-#include "core/values/json.h"
+#include "core/values/json/json.h"
+#include "core/values/numbers/floating.h"
+#include "core/values/numbers/short_numeric.h"
 #include "core/values/padding.h"
-#include "core/values/short_numeric.h"
+#include "core/values/times/interval.h"
 
 namespace tideline {
 namespace {

@@ -2,11 +2,11 @@
 
 #include "core/error.h"
 #include "core/values/bytea.h"
-#include "core/values/datetime.h"
-#include "core/values/floating.h"
-#include "core/values/json.h"
+#include "core/values/json/json.h"
 #include "core/values/list_text.h"
 #include "core/values/modifiers.h"
+#include "core/values/numbers/floating.h"
+#include "core/values/times/datetime.h"
 #include "core/values/utf8.h"
 
 namespace tideline {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/values/interval.h"
+#include "core/values/times/interval.h"
 
 namespace tideline {
 namespace {

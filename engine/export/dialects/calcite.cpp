@@ -1,7 +1,7 @@
 #include "export/dialects/calcite.h"
 
 #include "core/spelling.h"
-#include "core/values/datetime.h"
+#include "core/values/times/datetime.h"
 
 namespace tideline::exporting {
 

@@ -3,7 +3,7 @@
 #include <libpq-fe.h>
 
 #include "core/values/ascii.h"
-#include "core/values/integer.h"
+#include "core/values/numbers/integer.h"
 
 namespace tideline::exporting {
 

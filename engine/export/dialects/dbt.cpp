@@ -1,6 +1,6 @@
 // A dbt project for PostgreSQL: a source for each table, and a model for each view.
 #include "core/values/ascii.h"
-#include "core/values/json.h"
+#include "core/values/json/json.h"
 #include "export/dialects/common.h"
 #include "export/dialects/connectors.h"
 #include "export/dialects/dialects.h"

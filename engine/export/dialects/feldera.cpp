@@ -1,7 +1,7 @@
 // A Feldera pipeline's program.
 #include "core/spelling.h"
 #include "core/values/ascii.h"
-#include "core/values/json.h"
+#include "core/values/json/json.h"
 #include "export/dialects/calcite.h"
 #include "export/dialects/common.h"
 #include "export/dialects/connectors.h"

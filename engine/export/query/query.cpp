@@ -1,7 +1,7 @@
 // A whole query: WITH, set operations, VALUES, and its order and limit.
 #include <fmt/ranges.h>
 
-#include "core/values/local_zone.h"
+#include "core/values/times/local_zone.h"
 #include "core/values/utf8.h"
 #include "export/query/query_writer.h"
 #include "sql/binder/row_binder.h"

@@ -1,6 +1,6 @@
 #include "expr/aggregates/exact_sum.h"
 
-#include "core/values/floating.h"
+#include "core/values/numbers/floating.h"
 #include "expr/big_float.h"
 
 namespace tideline::expr {

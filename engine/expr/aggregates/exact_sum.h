@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "core/time.h"
-#include "core/values/short_numeric.h"
+#include "core/values/numbers/short_numeric.h"
 
 namespace tideline::expr {
 

@@ -1,6 +1,6 @@
 // The arithmetic and bitwise operators on numbers.
 #include "core/values/failures.h"
-#include "core/values/short_numeric.h"
+#include "core/values/numbers/short_numeric.h"
 #include "expr/library.h"
 #include "expr/lift.h"
 

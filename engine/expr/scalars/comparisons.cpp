@@ -1,6 +1,6 @@
 // The six comparisons, for every type.
+#include "core/values/numbers/short_numeric.h"
 #include "core/values/order.h"
-#include "core/values/short_numeric.h"
 #include "expr/library.h"
 #include "expr/lift.h"
 

@@ -1,6 +1,6 @@
 // The functions behind SQL's own syntax. calls.h says what each means.
-#include "core/values/datetime.h"
 #include "core/values/order.h"
+#include "core/values/times/datetime.h"
 #include "expr/library.h"
 #include "expr/lift.h"
 

@@ -1,7 +1,7 @@
 // Steps into a JSON value.
 #pragma once
 
-#include "core/values/json_text.h"
+#include "core/values/json/json_text.h"
 
 namespace tideline::expr {
 

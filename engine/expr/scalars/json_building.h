@@ -1,7 +1,7 @@
 // What the functions and the aggregates that build JSON share.
 #pragma once
 
-#include "core/values/json_text.h"
+#include "core/values/json/json_text.h"
 #include "expr/lift.h"
 
 namespace tideline::expr {

@@ -1,5 +1,5 @@
 // Mathematical functions of numerics.
-#include "core/values/big_int_gmp.h"
+#include "core/values/numbers/big_int_gmp.h"
 #include "expr/library.h"
 #include "expr/lift.h"
 #include "expr/scalars/math_errors.h"

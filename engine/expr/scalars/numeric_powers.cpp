@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "core/values/failures.h"
-#include "core/values/floating.h"
+#include "core/values/numbers/floating.h"
 #include "expr/big_float.h"
 #include "expr/scalars/math_errors.h"
 

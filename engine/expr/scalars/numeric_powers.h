@@ -2,7 +2,7 @@
 // that PostgreSQL 15 picks.
 #pragma once
 
-#include "core/values/numeric.h"
+#include "core/values/numbers/numeric.h"
 
 namespace tideline::expr {
 

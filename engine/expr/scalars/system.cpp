@@ -1,7 +1,7 @@
 // Randomness, and what the system says about itself.
 #include <random>
 
-#include "core/random_bytes.h"
+#include "core/system/random_bytes.h"
 #include "expr/library.h"
 #include "expr/lift.h"
 #include "expr/version.h"

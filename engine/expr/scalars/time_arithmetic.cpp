@@ -1,7 +1,7 @@
 // Operators on dates, times and intervals, and the functions that measure or rebalance intervals.
-#include "core/values/datetime.h"
 #include "core/values/failures.h"
-#include "core/values/time_zone.h"
+#include "core/values/times/datetime.h"
+#include "core/values/times/time_zone.h"
 #include "expr/library.h"
 #include "expr/lift.h"
 

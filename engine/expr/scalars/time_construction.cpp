@@ -1,7 +1,7 @@
 // Putting times together from their fields, and moving them between zones.
-#include "core/values/datetime.h"
 #include "core/values/failures.h"
-#include "core/values/time_zone.h"
+#include "core/values/times/datetime.h"
+#include "core/values/times/time_zone.h"
 #include "expr/library.h"
 #include "expr/lift.h"
 

@@ -1,8 +1,8 @@
 // Taking times apart: extract, date_part, date_trunc and date_bin.
 #include "core/values/ascii.h"
-#include "core/values/datetime.h"
-#include "core/values/time_unit.h"
-#include "core/values/time_zone.h"
+#include "core/values/times/datetime.h"
+#include "core/values/times/time_unit.h"
+#include "core/values/times/time_zone.h"
 #include "expr/library.h"
 #include "expr/lift.h"
 

@@ -1,7 +1,7 @@
 // to_date and to_timestamp, which read text by a template.
 #include "core/values/ascii.h"
-#include "core/values/datetime.h"
-#include "core/values/time_zone.h"
+#include "core/values/times/datetime.h"
+#include "core/values/times/time_zone.h"
 #include "core/values/utf8.h"
 #include "expr/library.h"
 #include "expr/lift.h"

@@ -1,7 +1,7 @@
 // to_char for timestamps and intervals.
 #include "core/values/ascii.h"
-#include "core/values/datetime.h"
-#include "core/values/time_zone.h"
+#include "core/values/times/datetime.h"
+#include "core/values/times/time_zone.h"
 #include "expr/library.h"
 #include "expr/lift.h"
 #include "expr/scalars/time_template.h"

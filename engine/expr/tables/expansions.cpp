@@ -1,7 +1,7 @@
 // The set-returning functions that take one value apart: an array, a text or a JSON container.
 #include <set>
 
-#include "core/values/json_text.h"
+#include "core/values/json/json_text.h"
 #include "expr/library.h"
 #include "expr/scalars/regex.h"
 #include "expr/scalars/splitting.h"

@@ -1,5 +1,5 @@
 // generate_series, which yields its rows as they are asked for, however many there are.
-#include "core/values/datetime.h"
+#include "core/values/times/datetime.h"
 #include "expr/library.h"
 #include "expr/tables/generate.h"
 

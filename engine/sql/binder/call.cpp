@@ -1,6 +1,6 @@
 // Function calls, including those that are really syntax or that read the session.
 
-#include "core/values/datetime.h"
+#include "core/values/times/datetime.h"
 #include "expr/scalars/quoting.h"
 #include "sql/binder/binder.h"
 #include "sql/pg_catalog/lookups.h"

@@ -1,8 +1,8 @@
 // Calls with OVER.
 
-#include "core/values/datetime.h"
 #include "core/values/order.h"
 #include "core/values/text_form.h"
+#include "core/values/times/datetime.h"
 #include "expr/evaluator.h"
 #include "sql/binder/binder.h"
 

@@ -1,6 +1,6 @@
 #include "sql/pg_catalog/lookups.h"
 
-#include "core/values/json.h"
+#include "core/values/json/json.h"
 #include "core/values/type_oids.h"
 #include "expr/calls.h"
 #include "expr/coercion.h"

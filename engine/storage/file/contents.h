@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/batch.h"
+#include "core/rows/batch.h"
 #include "storage/clock.h"
 
 namespace tideline::storage {

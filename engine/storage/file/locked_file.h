@@ -1,8 +1,8 @@
 // A workspace's file as the operating system sees it: who else may use it, and what has become of its name.
 #pragma once
 
-#include "core/descriptor.h"
-#include "core/file_status.h"
+#include "core/system/descriptor.h"
+#include "core/system/file_status.h"
 
 namespace tideline::storage {
 

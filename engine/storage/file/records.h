@@ -1,7 +1,7 @@
 // A block of updates, or a set of errors, as the bytes of one record. docs/workspace.md gives the layout.
 #pragma once
 
-#include "core/batch.h"
+#include "core/rows/batch.h"
 
 namespace tideline::storage {
 

@@ -106,6 +106,9 @@ std::string hide_secrets(std::string_view sql);
 /// Writes a name so that SQL reads it as exactly that name, with quotes only if it needs them.
 std::string quote_identifier(std::string_view name);
 std::string quote_literal(std::string_view text);
+/// Writes a field of CSV, with quotes if it needs them or `force_quotes` says so. Empty text has them, to
+/// tell it from NULL.
+std::string quote_csv_field(std::string_view text, char delimiter = ',', bool force_quotes = false);
 
 std::string_view version();
 

@@ -1,5 +1,5 @@
 // Constants, names, casts and constructors, and the dispatch over all expressions.
-#include "core/values/interval.h"
+#include "core/values/times/interval.h"
 #include "sql/parser/converter.h"
 
 namespace tideline::sql::parser {

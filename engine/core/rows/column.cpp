@@ -1,0 +1,91 @@
+#include "core/rows/column.h"
+
+namespace tideline {
+
+void Column::push_nulls(std::size_t count) {
+    if (count == 0) return;
+    nulls_.resize(size(), 0);
+    words_.resize(size() + count, static_cast<Word>(bytes_.size()));
+    nulls_.resize(size(), 1);
+}
+
+void Column::push(Datum datum) {
+    if (datum.null) {
+        push_null();
+    } else if (physical_ == Physical::Word) {
+        push_word(datum.word);
+    } else {
+        push_bytes(datum.bytes);
+    }
+}
+
+void Column::set_null(std::size_t row) {
+    if (row >= nulls_.size()) nulls_.resize(row + 1, 0);
+    nulls_[row] = 1;
+    if (physical_ == Physical::Word) words_[row] = 0;
+}
+
+void Column::append(const Column& source) {
+    if (source.may_have_nulls()) {
+        nulls_.resize(size(), 0);
+        nulls_.append(source.nulls_);
+    }
+    const auto shift = static_cast<Word>(bytes_.size());
+    Word* words = words_.extend(source.size());
+    for (std::size_t row = 0; row < source.size(); ++row) words[row] = source.words_[row] + shift;
+    bytes_.append(source.bytes_);
+}
+
+void Column::append(const Column& source, Selection rows) {
+    const std::size_t start = size();
+    if (physical_ == Physical::Word) {
+        Word* words = words_.extend(rows.size());
+        const Word* from = source.words();
+        for (std::size_t i = 0; i < rows.size(); ++i) words[i] = from[rows[i]];
+    } else {
+        append_bytes(source, rows);
+    }
+    if (!source.may_have_nulls()) return;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        if (source.is_null(rows[i])) set_null(start + i);
+    }
+}
+
+void Column::append_bytes(const Column& source, Selection rows) {
+    Word* ends = words_.extend(rows.size());
+    std::size_t end = bytes_.size();
+    for (std::size_t i = 0; i < rows.size(); ++i)
+        ends[i] = static_cast<Word>(end += source.bytes(rows[i]).size());
+    char* out = bytes_.extend(end - bytes_.size());
+    for (const auto row : rows) out = copy_bytes(source.bytes(row), out);
+}
+
+void Column::mark_differences(Selection rows, const Column& other, Selection other_rows,
+                              bool* differs) const {
+    const auto mark = [&](auto are_equal) {
+        for (std::size_t i = 0; i < rows.size(); ++i)
+            differs[i] = differs[i] || !are_equal(rows[i], other_rows[i]);
+    };
+    if (physical_ == Physical::Word) {
+        mark([&](std::uint32_t a, std::uint32_t b) { return word(a) == other.word(b); });
+    } else {
+        mark([&](std::uint32_t a, std::uint32_t b) { return equal_bytes(bytes(a), other.bytes(b)); });
+    }
+    if (may_have_nulls() || other.may_have_nulls())
+        mark([&](std::uint32_t a, std::uint32_t b) { return is_null(a) == other.is_null(b); });
+}
+
+void Column::truncate(std::size_t size) {
+    words_.resize(size);
+    nulls_.resize(std::min(size, nulls_.size()));
+    if (physical_ == Physical::Bytes) bytes_.resize(size == 0 ? 0 : words_.back());
+}
+
+std::vector<Column> make_columns(std::span<const Type> types) {
+    std::vector<Column> columns;
+    columns.reserve(types.size());
+    for (const Type& type : types) columns.emplace_back(type.physical());
+    return columns;
+}
+
+}  // namespace tideline

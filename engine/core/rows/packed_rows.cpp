@@ -1,0 +1,144 @@
+#include "core/rows/packed_rows.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "core/error.h"
+
+namespace tideline {
+namespace {
+
+/// Folding the halves of a wide product spreads every input bit over the whole result.
+std::uint64_t mix_word(std::uint64_t state, std::uint64_t word) {
+    const auto product = static_cast<unsigned __int128>(state ^ word) * 0x9e3779b97f4a7c15ULL;
+    return static_cast<std::uint64_t>(product >> 64) ^ static_cast<std::uint64_t>(product);
+}
+
+constexpr std::uint64_t kHashSeed = 0x2545f4914f6cdd1dULL;
+
+std::uint32_t fold_hash(std::uint64_t state) {
+    return static_cast<std::uint32_t>(state ^ state >> 32);
+}
+
+}  // namespace
+
+RowLayout::RowLayout(std::span<const Type> types)
+    : mask_words_(types.size() / 64 + 1), compared_words_(mask_words_ + types.size()) {
+    for (const Type& type : types) {
+        if (type.physical() == Physical::Bytes) last_in_tail_ = mask_words_ + physical_.size();
+        physical_.push_back(type.physical());
+    }
+}
+
+std::uint32_t RowLayout::hash(PackedRow row) const {
+    std::uint64_t state = kHashSeed;
+    if (has_tail()) {
+        const std::string_view bytes = tail(row);
+        state = XXH3_64bits(bytes.data(), bytes.size());
+    }
+    for (std::size_t i = 0; i < compared_words_; ++i) state = mix_word(state, row[i]);
+    return fold_hash(state);
+}
+
+void RowLayout::unpack(std::span<const PackedRow> rows, std::size_t column, Column& out) const {
+    const std::size_t start = out.size();
+    Word masks = 0;
+    if (physical_[column] == Physical::Word) {
+        Word* words = out.extend_words(rows.size());
+        const std::size_t place = mask_words_ + column;
+        for (const PackedRow row : rows) {
+            masks |= row[column / 64];
+            *words++ = row[place];
+        }
+    } else {
+        for (const PackedRow row : rows) {
+            masks |= row[column / 64];
+            out.push_bytes(bytes(row, column));
+        }
+    }
+    if ((masks >> (column % 64) & 1) == 0) return;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        if (is_null(rows[i], column)) out.set_null(start + i);
+    }
+}
+
+void PackedRows::pack(Chunk chunk, Selection chosen) {
+    chosen_.clear();
+    for (const auto column : chosen) chosen_.push_back(chunk.columns[column]);
+    pack(chosen_, chunk.size());
+}
+
+/// Packs and hashes in one pass, for rows of words with no NULLs.
+template <std::size_t Width>
+void PackedRows::pack_words(ColumnRefs columns) {
+    std::array<const Word*, Width> values{};
+    for (std::size_t c = 0; c < Width; ++c) values[c] = columns[c]->words();
+    Word* out = words_.data();
+    std::uint32_t* hashes = hashes_.data();
+    for (std::size_t i = 0, end = size(); i < end; ++i) {
+        std::uint64_t state = mix_word(kHashSeed, *out++ = 0);
+        for (std::size_t c = 0; c < Width; ++c) state = mix_word(state, *out++ = values[c][i]);
+        hashes[i] = fold_hash(state);
+    }
+}
+
+void PackedRows::pack(ColumnRefs columns, std::size_t size) {
+    const std::size_t stride = layout_.words();
+    words_.resize(size * stride);
+    hashes_.resize(size);
+    if (!layout_.has_tail() && std::ranges::none_of(columns, &Column::may_have_nulls)) {
+        switch (columns.size()) {
+            case 1: return pack_words<1>(columns);
+            case 2: return pack_words<2>(columns);
+            case 3: return pack_words<3>(columns);
+            case 4: return pack_words<4>(columns);
+            default: break;
+        }
+    }
+    std::ranges::fill(words_, 0);
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+        const Column& column = *columns[c];
+        if (column.physical() == Physical::Word) {
+            Word* field = words_.data() + layout_.mask_words_ + c;
+            const Word* values = column.words();
+            for (std::size_t i = 0; i < size; ++i) field[i * stride] = values[i];
+        }
+        if (!column.may_have_nulls()) continue;
+        for (std::size_t i = 0; i < size; ++i)
+            words_[i * stride + c / 64] |= Word{column.is_null(i)} << (c % 64);
+    }
+    if (layout_.has_tail()) pack_tails(columns);
+    for (std::size_t i = 0; i < size; ++i) hashes_[i] = layout_.hash(row(i));
+}
+
+void PackedRows::pack_tails(ColumnRefs columns) {
+    std::size_t total = 0;
+    tailed_.clear();
+    for (std::size_t c = 0; c < columns.size() && size() > 0; ++c) {
+        if (columns[c]->physical() == Physical::Word) continue;
+        tailed_.push_back(c);
+        total += columns[c]->word(size() - 1);
+    }
+    tails_.resize(total);
+    char* end = tails_.data();
+    for (std::size_t i = 0, stride = layout_.words(); i < size(); ++i) {
+        Word* row = words_.data() + i * stride;
+        const char* start = end;
+        layout_.set_tail(row, start);
+        for (const std::size_t c : tailed_) {
+            const std::string_view bytes = columns[c]->bytes(i);
+            row[layout_.mask_words_ + c] = (end - start) << 32 | static_cast<Word>(bytes.size());
+            end = copy_bytes(bytes, end);
+        }
+        if ((end - start) >> 31 != 0) throw Error(sqlstate::kProgramLimitExceeded, "a row exceeds 2 GiB");
+    }
+}
+
+std::vector<Type> choose_types(std::span<const Type> types, Selection chosen) {
+    std::vector<Type> result;
+    result.reserve(chosen.size());
+    for (const auto index : chosen) result.push_back(types[index]);
+    return result;
+}
+
+}  // namespace tideline

@@ -1,0 +1,33 @@
+// A total order on packed rows: ORDER BY, with ties broken by the whole row and never by arrival.
+#pragma once
+
+#include "core/rows/packed_rows.h"
+
+namespace tideline {
+
+struct SortKey {
+    std::uint32_t column = 0;
+    bool descending = false;
+    bool nulls_first = false;
+
+    bool operator==(const SortKey&) const = default;
+};
+
+/// Orders two values of `type`, NULLs included, as `key` asks.
+int compare_for_sort(const Type& type, const SortKey& key, Datum a, Datum b);
+
+class RowOrder {
+public:
+    RowOrder(std::vector<Type> types, std::vector<SortKey> keys);
+
+    /// By the keys alone: zero for peers.
+    int compare_keys(PackedRow a, PackedRow b) const;
+    bool less(PackedRow a, PackedRow b) const;
+
+private:
+    std::vector<Type> types_;
+    std::vector<SortKey> keys_;
+    RowLayout layout_;
+};
+
+}  // namespace tideline
