@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import sqlite3
 from pathlib import Path
 
 import psycopg
@@ -73,6 +74,20 @@ class MemoryTest(ServerTest):
         self.db.execute(f"CREATE SOURCE s (k int, v text) FROM FILE '{self.folder}/big.csv' FORMAT CSV"
                         " WITH 2 COLUMNS ENVELOPE UPSERT (KEY (k))")
         self.assertEqual(comes_to(lambda: self.status("s")[0], "stalled"), "stalled")
+        self.assertLess(self.peak_mib(), BUDGET_MIB * 1.2)
+
+    def test_a_sqlite_source_keeps_to_the_budget_even_as_it_is_dropped(self) -> None:
+        self.set_budget()
+        with contextlib.closing(sqlite3.connect(self.folder / "big.db", isolation_level=None)) as database:
+            database.execute(f"""CREATE TABLE t AS WITH RECURSIVE r (n) AS (
+                                     SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < {2000 * BUDGET_MIB})
+                                 SELECT CAST(printf('%1000d', n) AS text) AS body FROM r""")
+            for mode in "delete", "wal":
+                database.execute(f"PRAGMA journal_mode = {mode}")
+                self.db.execute(f"CREATE SOURCE s FROM SQLITE '{self.folder}/big.db'")
+                with self.refused("53200", "source s needs more"):
+                    self.db.execute("SELECT count(*) FROM t")
+                self.db.execute("DROP SOURCE s CASCADE")
         self.assertLess(self.peak_mib(), BUDGET_MIB * 1.2)
 
     def test_emit_is_refused_at_the_budget(self) -> None:

@@ -127,13 +127,15 @@ void SourceRunner::post(Task task) {
 
 /// The source is held up wherever it stands, so every kind stalls without knowing of the budget.
 void SourceRunner::await_memory(std::size_t bytes) {
-    uncommitted_bytes_ += bytes;
-    if (budget_.has_room_for_sources(bytes)) return;
-    while (!stop_.stop_requested() && !budget_.has_room_for_sources(bytes)) {
+    bool has_waited = false;
+    for (; !budget_.has_room_for_sources(bytes); has_waited = true) {
+        // One that is stopped must not take the memory on its way out.
+        if (stop_.stop_requested()) throw MemoryRefusal(budget_.exhausted("the source"));
         tell([](Listener& listener) { listener.on_memory(true); });
         std::this_thread::sleep_for(kMemoryRetryDelay);
     }
-    tell([](Listener& listener) { listener.on_memory(false); });
+    if (has_waited) tell([](Listener& listener) { listener.on_memory(false); });
+    uncommitted_bytes_ += bytes;
 }
 
 void SourceRunner::wake_at(Time time, Task task) {
