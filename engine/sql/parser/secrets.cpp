@@ -13,10 +13,11 @@ namespace {
 
 using Spans = std::vector<TextSpan>;
 
+/// A misspelt option is just the kind that an error will quote.
+constexpr std::string_view kSecretName = "pas+w|pwd|acces+_?key|_token|auth_?key|secret_|_secret";
+
 bool has_sign_of_secret(std::string_view text) {
-    // A misspelt option is just the kind that an error will quote.
-    static const RE2 sign(R"((?i)pas+w|pwd|acces+_?key|_token|auth_?key|secret_|_secret|subscribe\s+key|://)",
-                          RE2::Latin1);
+    static const RE2 sign(fmt::format(R"((?i){}|subscribe\s+key|://)", kSecretName), RE2::Latin1);
     return RE2::PartialMatch(text, sign);
 }
 
@@ -82,9 +83,11 @@ void add_secrets(std::string_view sql, std::size_t offset, Spans& found) {
 
 /// Goes by the bare text, since a quote in the wrong place turns a secret into tokens of any kind.
 void add_misquoted_secrets(std::string_view sql, Spans& found) {
-    static const RE2 secret(R"re((?i)(?:pas+w|pwd|acces+_?key|_token|auth_?key|secret_|_secret)\w*\s*=\s*)re"
-                            R"re((?:'+([^'\n]*)|"([^"\n]*)|([^\s,;)'"]+))|://[^\s:/@]*:([^\s']+)@)re",
-                            RE2::Latin1);
+    static const RE2 secret(
+        fmt::format(R"re((?i)(?:{})\w*\s*=\s*)re"
+                    R"re((?:'+([^'\n]*)|"([^"\n]*)|([^\s,;)'"]+))|://[^\s:/@]*:([^\s']+)@)re",
+                    kSecretName),
+        RE2::Latin1);
     std::array<re2::StringPiece, 4> ways;
     for (re2::StringPiece rest(sql);
          RE2::FindAndConsume(&rest, secret, ways.data(), &ways[1], &ways[2], &ways[3]);) {
