@@ -87,6 +87,15 @@ class WorkspaceFileTest(RunTest):
         shutil.copy(SAMPLES / "version1.tideline", self.file)
         self.assertEqual(self.run_sql("SELECT count(*) FROM compressed"), ["count", "900"])
 
+    def test_a_log_of_the_first_format_is_not_applied_in_silence(self) -> None:
+        old = shutil.copy(SAMPLES / "version1.tideline", self.folder / "old")
+        with closing(sqlite3.connect(old, isolation_level=None)) as database:
+            database.executescript("PRAGMA journal_mode = WAL; UPDATE clock SET horizon = horizon + 1")
+            for suffix in "", "-wal":
+                shutil.copy(f"{old}{suffix}", f"{self.file}{suffix}")
+        self.assertIn("a log that version 0.1 left", self.attempt("SELECT 1").stderr)
+        self.assertEqual(self.attempt("SELECT 1").stderr, "")
+
     def test_no_commit_goes_to_a_file_that_was_deleted_or_overwritten(self) -> None:
         backup = self.file.read_bytes()
         for number, is_overwritten in enumerate([False, True]):

@@ -152,6 +152,13 @@ void LoggedDatabase::match_log(const FindWorkspace& find_workspace) {
                         path_, kLogSuffix));
     }
     header_ = read_header(*database_);
+    if (file && has_log && format_version(*database_) == 1) {
+        warnings_.push_back(
+            fmt::format("workspace \"{}\" was given the commits in a log that version 0.1 left beside it. If "
+                        "the file is a "
+                        "backup that you have just restored, close it and restore it again",
+                        path_));
+    }
     if (file && file->epoch == header_.epoch) header_.previous_epoch = 0;
     is_header_saved_ = false;
     may_look_whole_ = !needs_log;
