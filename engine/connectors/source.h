@@ -2,6 +2,7 @@
 // A source lives on an executor of its own, where all of these are called.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <stop_token>
 
@@ -123,6 +124,8 @@ struct Preparation {
     std::function<std::optional<std::string>(const std::string& key)> find_secret{};
     /// Whether its position is sure to outlive this run.
     bool is_durable = false;
+    /// Set, on any thread, once a database that began in memory has been saved. It may be null.
+    std::shared_ptr<const std::atomic<bool>> was_saved_later{};
     /// What relative paths start from: the workspace's folder, or if this is empty, the working folder.
     std::string folder{};
     /// Names the workspace, in 32 hexadecimal digits, for marking what it makes outside. A copy of its file

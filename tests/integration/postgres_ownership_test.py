@@ -85,6 +85,27 @@ class PostgresOwnershipTest(UpstreamTest):
                 self.write(db, query, name=name)
         self.assertEqual(self.pg("TABLE result"), [(2,)])
 
+    def test_a_table_is_no_longer_taken_over_once_its_database_has_been_saved(self) -> None:
+        self.close()
+        with self.opened() as db:
+            self.write(db, "SELECT 1 AS x")
+            db(f"CALL tideline.save('{self.folder}/saved.tideline')")
+        with self.opened() as db, self.refused("belongs to another workspace"):
+            self.write(db, "SELECT 2 AS x")
+        self.assertEqual(self.pg("TABLE result"), [(1,)])
+
+    def test_an_attachment_is_no_longer_taken_over_once_its_database_has_been_saved(self) -> None:
+        self.close()
+        attach = f"CALL epsio.attach('{self.conninfo}')"
+        comment = "SELECT obj_description('epsio'::regnamespace) LIKE '%in memory%'"
+        with self.opened() as db:
+            db(attach)
+            self.assertEqual(self.pg(comment), [(True,)])
+            db(f"CALL tideline.save('{self.folder}/saved.tideline')")
+            self.assert_comes_to(lambda: self.pg(comment), [(False,)])
+        with self.opened() as db, self.refused("another workspace"):
+            db(attach)
+
     def test_a_comment_that_names_no_workspace_is_the_saved_sinks(self) -> None:
         self.write(self.db, "SELECT 1 AS x")
         self.close()

@@ -42,11 +42,16 @@ std::shared_ptr<const Attachment::Outcome> Attachment::submit(postgres::ViewCall
 Async Attachment::listen() {
     const auto link = std::make_shared<Link::element_type>();
     const auto calls = std::make_shared<std::vector<postgres::ViewCall>>();
-    const BlockingExecutor::Work take = [link, calls,
+    const auto marked = std::make_shared<std::string>(views_.settings().schema_mark.comment());
+    const BlockingExecutor::Work take = [link, calls, marked,
                                          settings = views_.settings()](const std::stop_token& stop) {
         auto connection = std::move(*link);
         if (connection) {
-            *calls = postgres::take_calls(*connection);
+            *calls = postgres::take_calls(*connection, [&] {
+                if (const std::string mark = settings.schema_mark.comment();
+                    std::exchange(*marked, mark) != mark)
+                    postgres::renew_mark(*connection, settings.schema_mark);
+            });
         } else {
             connection = connect_upstream(settings, stop);
             postgres::start_listening(*connection, settings.schema_mark);

@@ -30,6 +30,8 @@ public:
     virtual Time upper() const = 0;
     /// Asks that all times through `time` be written soon, even if nothing changed in them.
     virtual void hasten(Time /*time*/) {}
+    /// The workspace has been given a file, and its destination should now say so.
+    virtual void note_saved() {}
     /// What the workspace must keep for it to go on.
     virtual storage::Bookmark bookmark() const { return {}; }
 

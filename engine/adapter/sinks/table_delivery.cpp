@@ -27,9 +27,15 @@ Async TableDelivery::deliver() {
     Time last_audit = coordinator().runtime.now();
     for (bool is_first = true; !interruption_;) {
         // The difference is unsigned, so a clock that has gone back counts as overdue.
-        if (const Time now = coordinator().runtime.now(); !is_first && now - last_audit >= kAuditIntervalMs) {
+        if (const Time now = coordinator().runtime.now();
+            !is_first && (needs_audit_ || now - last_audit >= kAuditIntervalMs)) {
             last_audit = now;
+            const bool was_needed = needs_audit_;
             co_await audit();
+            if (was_needed) {
+                needs_audit_ = false;
+                coordinator().advance();
+            }
             continue;
         }
         if (!unwritten_.errors.empty()) {
@@ -41,6 +47,11 @@ Async TableDelivery::deliver() {
         co_await await_news(std::chrono::milliseconds(kAuditIntervalMs));
     }
     throw Error(*interruption_);
+}
+
+void TableDelivery::note_saved() {
+    needs_audit_ = true;
+    wake();
 }
 
 Async TableDelivery::audit() {

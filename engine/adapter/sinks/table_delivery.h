@@ -14,6 +14,8 @@ public:
     TableDelivery(Coordinator& coordinator, ObjectId id, connectors::PreparedSink prepared);
 
     Time upper() const override;
+    bool has_populated() const override { return Delivery::has_populated() && !needs_audit_; }
+    void note_saved() override;
 
 private:
     Async deliver() override;
@@ -29,6 +31,7 @@ private:
     std::size_t unwritten_bytes_ = 0;
     Time started_ = 0, received_ = 0, written_ = 0;
     bool is_writing_ = false;
+    bool needs_audit_ = false;  ///< An audit renews the table's mark, and a flush waits for that.
     std::optional<Error> interruption_;
     std::optional<ReaderHandle> reader_;
 };

@@ -94,6 +94,7 @@ connectors::Preparation preparation_for(const Execution& execution, std::shared_
                 return secret;
             },
         .is_durable = workspace.is_saved(),
+        .was_saved_later = workspace.was_saved_later,
         .folder = workspace.folder(),
         .workspace_id = workspace.id(),
         .is_inherited = workspace.is_inherited(maker)};

@@ -241,7 +241,12 @@ void Workspace::save_as(const std::string& path, Done done) {
     catalog_changed_ = true;
     write(std::move(everything), [this, former_folder, done = std::move(done)](const Error* error) {
         error == nullptr ? keep_up() : abandon_file(true);
-        if (error != nullptr) move_paths_to(former_folder);
+        if (error != nullptr) {
+            move_paths_to(former_folder);
+        } else {
+            *was_saved_later = true;
+            for (const auto& [id, sink] : coordinator_.sinks) sink->note_saved();
+        }
         done(error);
         coordinator_.advance();
     });

@@ -48,6 +48,8 @@ public:
     void note_catalog_change() { catalog_changed_ = true; }
     /// Those whose transaction has yet to commit. The file's catalog leaves them out.
     std::set<ObjectId> provisional;
+    /// For the connectors that were prepared while it was in memory.
+    const std::shared_ptr<std::atomic<bool>> was_saved_later = std::make_shared<std::atomic<bool>>();
     /// The object has gone, and so must its rows.
     void forget(ObjectId id);
 

@@ -162,12 +162,16 @@ void start_listening(Connection& connection, const Mark& mark) {
                    "LISTEN epsio; DELETE FROM epsio.calls WHERE is_taken AND state IS NOT NULL");
 }
 
+void renew_mark(Connection& connection, const Mark& mark) {
+    connection.run(marking_of_schema(mark));
+}
+
 void await_listener(Connection& connection) {
     for (int tries = 0; tries < 500 && !connection.run("SELECT epsio.is_attended()").flag(0, 0); ++tries)
         connection.wait(std::chrono::milliseconds(10));
 }
 
-std::vector<ViewCall> take_calls(Connection& connection) {
+std::vector<ViewCall> take_calls(Connection& connection, const std::function<void()>& now_and_then) {
     while (true) {
         const Result taken = connection.run(
             "UPDATE epsio.calls SET is_taken = true WHERE NOT is_taken RETURNING id, caller, "
@@ -183,7 +187,8 @@ std::vector<ViewCall> take_calls(Connection& connection) {
                              taken.text(row, 2)});
         }
         if (!calls.empty()) return calls;
-        while (!connection.take_notifications()) connection.wait(std::chrono::hours(1));
+        for (now_and_then(); !connection.take_notifications(); now_and_then())
+            connection.wait(std::chrono::milliseconds(250));
     }
 }
 

@@ -37,10 +37,12 @@ void publish_exactly(Connection& connection, const std::vector<FollowedTable>& t
 
 /// Shows callers that Tideline is there, for as long as the connection lasts.
 void start_listening(Connection& connection, const Mark& mark);
+/// For a listener whose mark has changed.
+void renew_mark(Connection& connection, const Mark& mark);
 /// For a few seconds at most.
 void await_listener(Connection& connection);
 /// Waits for some, and takes them so that none is ever run twice.
-std::vector<ViewCall> take_calls(Connection& connection);
+std::vector<ViewCall> take_calls(Connection& connection, const std::function<void()>& now_and_then);
 void write_statuses(Connection& connection, const std::vector<ViewStatus>& views);
 void write_answer(Connection& connection, const std::string& id, const std::optional<Error>& error);
 

@@ -18,7 +18,8 @@ std::string Mark::unsaved_ending() const {
 }
 
 std::string Mark::comment() const {
-    return signed_heading() + (is_durable_ ? "." : unsaved_ending());
+    const bool is_saved = is_durable_ || (was_saved_later_ && *was_saved_later_);
+    return signed_heading() + (is_saved ? "." : unsaved_ending());
 }
 
 Maker Mark::maker_of(std::string_view comment) const {

@@ -20,11 +20,15 @@ enum class Maker : std::uint8_t {
 class Mark {
 public:
     Mark(std::string_view heading, const Preparation& preparation)
-        : heading_(heading), workspace_(preparation.workspace_id), is_durable_(preparation.is_durable) {}
+        : heading_(heading),
+          workspace_(preparation.workspace_id),
+          is_durable_(preparation.is_durable),
+          was_saved_later_(preparation.was_saved_later) {}
 
     /// The same workspace's mark for the table of a sink.
     Mark for_sink(std::string_view name) const;
 
+    /// It changes when a database in memory is saved.
     std::string comment() const;
     Maker maker_of(std::string_view comment) const;
 
@@ -35,6 +39,7 @@ private:
     std::string heading_;
     std::string workspace_;
     bool is_durable_;
+    std::shared_ptr<const std::atomic<bool>> was_saved_later_;
     std::string purpose_;
 };
 

@@ -185,6 +185,11 @@ ResultTable::Traces ResultTable::read_traces() {
 }
 
 void ResultTable::audit() {
+    if (settings_.claim.mark.maker_of(destination_.comment) == Maker::ThisWorkspace &&
+        destination_.comment != settings_.claim.mark.comment()) {
+        destination_.take(*connection_, settings_.claim);
+        destination_.comment = settings_.claim.mark.comment();
+    }
     const Traces traces = read_traces();
     if (traces.file == audited_.file && traces.foreign_writes <= audited_.foreign_writes) return;
     audited_ = traces;
