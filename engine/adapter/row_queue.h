@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "adapter/database.h"
+#include "adapter/events.h"
 
 namespace tideline::adapter {
 

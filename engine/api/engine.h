@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adapter/database.h"
+#include "adapter/database/database.h"
 #include "tideline/tideline.h"
 
 namespace tideline::api {

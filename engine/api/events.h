@@ -1,7 +1,7 @@
 // The adapter's events as the public ones, which show none of the engine's types.
 #pragma once
 
-#include "adapter/database.h"
+#include "adapter/database/database.h"
 #include "tideline/results.h"
 
 namespace tideline::api {

@@ -1,42 +1,84 @@
 #include "catalog/catalog.h"
 
+#include "core/overloaded.h"
 #include "core/spelling.h"
 
 namespace tideline::catalog {
+namespace {
 
-std::string_view to_string(Kind kind) {
-    switch (kind) {
-        case Kind::Table: return "table";
-        case Kind::Source: return "source";
-        case Kind::View: return "view";
-        case Kind::MaterializedView: return "materialized view";
-        case Kind::Index: return "index";
-        case Kind::Sink: return "sink";
+using Objects = std::vector<const Object*>;
+
+Objects in_order(Objects objects) {
+    std::ranges::sort(objects, is_listed_before);
+    return objects;
+}
+
+/// The second of each pair in the set whose first is `needed`.
+template <class Needed>
+std::vector<ObjectId> paired_with(const PersistentMap<std::pair<Needed, ObjectId>, std::monostate>& pairs,
+                                  const Needed& needed) {
+    std::vector<ObjectId> ids;
+    pairs.scan({needed, {}}, [&](const std::pair<Needed, ObjectId>& pair, std::monostate) {
+        if (pair.first == needed) ids.push_back(pair.second);
+        return pair.first == needed;
+    });
+    return ids;
+}
+
+/// All the objects that can be reached from `start`, by the steps that `neighbours` gives.
+template <class Neighbours>
+Objects closure(const Catalog& catalog, std::span<const ObjectId> start, const Neighbours& neighbours) {
+    Objects found;
+    std::set<ObjectId> seen;
+    for (std::vector<ObjectId> open(start.begin(), start.end()); !open.empty();) {
+        const Object* object = catalog.find(open.back());
+        open.pop_back();
+        if (object == nullptr || !seen.insert(object->id).second) continue;
+        found.push_back(object);
+        std::ranges::copy(neighbours(*object), std::back_inserter(open));
     }
-    return {};
+    return in_order(std::move(found));
 }
 
-void Object::check_usable() const {
-    if (!fault) return;
-    throw Error(sqlstate::kObjectNotInPrerequisiteState, "{} \"{}\" could not be restored: {}",
-                to_string(kind), name.to_string(), *fault)
-        .with_hint("SHOW CREATE gives its definition. Correct it with CREATE OR REPLACE, or drop it.");
+std::span<const ObjectId> dependencies_of(const Entry& entry) {
+    const auto* object = std::get_if<Object>(&entry);
+    return object != nullptr ? object->dependencies : std::span<const ObjectId>();
 }
 
-const Object* Catalog::find(const Name& name) const {
-    const auto found = names_.find(name);
-    return found == names_.end() ? nullptr : &get(found->second);
+}  // namespace
+
+Key key_of(const Entry& entry) {
+    return std::visit(
+        Overloaded{
+            [](const Object& object) { return Key{{}, object.name}; },
+            [](const Replica& replica) { return Key{Replica::kKind, {replica.cluster, replica.name}}; },
+            []<OneOf<Namespace, Timeline, Cluster, Setting> Named>(const Named& named) {
+                return Key{Named::kKind, {"", named.name}};
+            },
+        },
+        entry);
 }
 
-const Object* Catalog::find(ObjectId id) const {
-    const auto found = objects_.find(id);
-    return found == objects_.end() ? nullptr : &found->second;
+std::vector<Key> containers_of(const Entry& entry) {
+    if (const auto* replica = std::get_if<Replica>(&entry)) return {{Cluster::kKind, {"", replica->cluster}}};
+    const auto* object = std::get_if<Object>(&entry);
+    if (object == nullptr) return {};
+    std::vector<Key> keys{{Namespace::kKind, {"", object->name.schema}}};
+    if (!object->timeline.empty()) keys.push_back({Timeline::kKind, {"", object->timeline}});
+    if (!object->cluster.empty()) keys.push_back({Cluster::kKind, {"", object->cluster}});
+    return keys;
+}
+
+const Object& Catalog::get(ObjectId id) const {
+    const Object* object = find(id);
+    ensure(object != nullptr, "an object is looked up while it exists");
+    return *object;
 }
 
 const Object* Catalog::search(const std::string& schema, const std::string& name) const {
-    if (!schema.empty()) return find({schema, name});
-    const Object* builtin = find({"pg_catalog", name});
-    return builtin != nullptr ? builtin : find({std::string(kDefaultSchema), name});
+    if (!schema.empty()) return find(Name{schema, name});
+    const Object* builtin = find(Name{"pg_catalog", name});
+    return builtin != nullptr ? builtin : find(Name{std::string(kDefaultSchema), name});
 }
 
 const Object& Catalog::resolve(const std::string& schema, const std::string& name,
@@ -44,74 +86,130 @@ const Object& Catalog::resolve(const std::string& schema, const std::string& nam
     if (const Object* object = search(schema, name)) return *object;
     const std::string written = schema.empty() ? name : schema + "." + name;
     std::vector<std::string> known;
-    known.reserve(names_.size());
-    for (const auto& [candidate, id] : names_) known.push_back(candidate.to_string());
+    names_.scan({}, [&](const Key& key, ObjectId) {
+        if (key.kind.empty()) known.push_back(key.name.to_string());
+        return key.kind.empty();
+    });
     throw Error(what == "index" ? sqlstate::kUndefinedObject : sqlstate::kUndefinedTable,
                 "{} \"{}\" does not exist", what, written)
         .with_hint(suggest_near_misses(written, known));
 }
 
-std::vector<const Object*> Catalog::indexes_on(ObjectId id) const {
-    std::vector<const Object*> indexes;
-    for (const ObjectId dependent : dependents_.at(id)) {
-        if (get(dependent).kind == Kind::Index && !get(dependent).fault) indexes.push_back(&get(dependent));
-    }
+const Object* Catalog::find_function(const std::string& name) const {
+    const Objects found = users_of({kFunctionKind, {"", name}});
+    return found.empty() ? nullptr : found.front();
+}
+
+const std::string* Catalog::find_secret(const std::string& key) const {
+    const Objects users = users_of({kSecretKind, {"", key}});
+    return users.empty() ? nullptr : &users.front()->as<Connector>()->secrets.at(key);
+}
+
+Objects Catalog::objects() const {
+    Objects objects;
+    entries_.scan({}, [&](ObjectId, const EntryPtr& entry) {
+        if (const auto* object = std::get_if<Object>(entry.get())) objects.push_back(object);
+        return true;
+    });
+    return in_order(std::move(objects));
+}
+
+Objects Catalog::dependents_of(ObjectId id) const {
+    Objects objects;
+    for (const ObjectId dependent : paired_with(dependents_, id)) objects.push_back(&get(dependent));
+    return objects;
+}
+
+Objects Catalog::indexes_on(ObjectId id) const {
+    Objects indexes;
+    for (const ObjectId index : paired_with(indexes_, id)) indexes.push_back(&get(index));
     return indexes;
 }
 
-void Catalog::check_available(const Name& name) const {
-    if (!schemas_.contains(name.schema)) {
-        throw Error(sqlstate::kInvalidSchemaName, "schema \"{}\" does not exist", name.schema);
+Objects Catalog::downstream_of(std::span<const ObjectId> objects) const {
+    return closure(*this, objects, [&](const Object& object) { return paired_with(dependents_, object.id); });
+}
+
+Objects Catalog::upstream_of(std::span<const ObjectId> objects) const {
+    return closure(*this, objects, [](const Object& object) { return object.dependencies; });
+}
+
+std::vector<const Replica*> Catalog::replicas_of(const std::string& cluster) const {
+    std::vector<const Replica*> replicas;
+    names_.scan({Replica::kKind, {cluster, ""}}, [&](const Key& key, ObjectId id) {
+        const bool is_member = key.kind == Replica::kKind && key.name.schema == cluster;
+        if (is_member) replicas.push_back(std::get_if<Replica>(entry(id)));
+        return is_member;
+    });
+    std::ranges::sort(replicas, {}, &Replica::id);
+    return replicas;
+}
+
+const Entry* Catalog::entry(ObjectId id) const {
+    const EntryPtr* shared = entries_.find(id);
+    return shared != nullptr ? shared->get() : nullptr;
+}
+
+const Entry* Catalog::entry(const Key& key) const {
+    const ObjectId* id = names_.find(key);
+    return id != nullptr ? entry(*id) : nullptr;
+}
+
+std::vector<ObjectId> Catalog::ids_using(const Key& key) const {
+    return paired_with(users_, key);
+}
+
+Objects Catalog::users_of(const Key& key) const {
+    Objects objects;
+    for (const ObjectId id : ids_using(key)) {
+        if (const Object* object = find(id)) objects.push_back(object);
     }
-    if (names_.contains(name))
+    return in_order(std::move(objects));
+}
+
+void Catalog::check_available(const Name& name) const {
+    if (find<Namespace>(name.schema) == nullptr)
+        throw Error(sqlstate::kInvalidSchemaName, "schema \"{}\" does not exist", name.schema);
+    if (find(name) != nullptr)
         throw Error(sqlstate::kDuplicateTable, "relation \"{}\" already exists", name.name);
 }
 
-const Object& Catalog::add(Object object) {
-    check_available(object.name);
-    const ObjectId id = object.id;
-    names_[object.name] = id;
-    dependents_[id];
-    for (const ObjectId dependency : object.dependencies) dependents_.at(dependency).insert(id);
-    return objects_.emplace(id, std::move(object)).first->second;
-}
-
-void Catalog::rename(ObjectId id, const Name& name) {
-    check_available(name);
-    names_.erase(std::exchange(edit(id).name, name));
-    names_[name] = id;
-}
-
-std::vector<ObjectId> Catalog::plan_drop(const std::vector<ObjectId>& targets, bool cascade) const {
-    std::set<ObjectId> doomed(targets.begin(), targets.end());
-    std::vector<std::string> refusals;
-    const Object* first_needed = nullptr;
-    // Dependents have greater ids, so one pass in order finds them all.
-    for (auto id = doomed.begin(); id != doomed.end(); ++id) {
-        const Object& needed = get(*id);
-        for (const ObjectId dependent : dependents_.at(*id)) {
-            if (!doomed.insert(dependent).second || get(dependent).owner == *id) continue;
-            if (first_needed == nullptr) first_needed = &needed;
-            refusals.push_back(fmt::format("{} {} depends on {} {}", to_string(get(dependent).kind),
-                                           get(dependent).name.to_string(), to_string(needed.kind),
-                                           needed.name.to_string()));
-        }
+std::vector<Key> Catalog::keys_used_by(const Entry& entry) {
+    std::vector<Key> keys = containers_of(entry);
+    const auto* object = std::get_if<Object>(&entry);
+    if (object == nullptr) return keys;
+    if (object->is<Broken>()) keys.push_back({kBrokenKind, {}});
+    if (const auto* builtin = object->as<Builtin>()) keys.push_back({kFunctionKind, {"", builtin->function}});
+    if (const auto* connector = object->as<Connector>()) {
+        for (const auto& [key, secret] : connector->secrets) keys.push_back({kSecretKind, {"", key}});
     }
-    if (!cascade && first_needed != nullptr) {
-        throw Error(sqlstate::kDependentObjectsExist, "cannot drop {} {} because other objects depend on it",
-                    to_string(first_needed->kind), first_needed->name.to_string())
-            .with_detail(fmt::to_string(fmt::join(refusals, "\n")))
-            .with_hint("Use DROP ... CASCADE to drop the dependent objects too.");
-    }
-    return {doomed.rbegin(), doomed.rend()};
+    return keys;
 }
 
-Object Catalog::remove(ObjectId id) {
-    ensure(dependents_.at(id).empty(), "an object outlives its dependents");
-    for (const ObjectId dependency : get(id).dependencies) dependents_.at(dependency).erase(id);
-    names_.erase(get(id).name);
-    dependents_.erase(id);
-    return std::move(objects_.extract(id).mapped());
+void Catalog::put(EntryPtr shared) {
+    const Entry& entry = *shared;
+    const ObjectId id = id_of(entry);
+    remove(id);
+    Key key = key_of(entry);
+    ensure(names_.find(key) == nullptr, "no two entries have one name");
+    names_.set(std::move(key), id);
+    for (const ObjectId dependency : dependencies_of(entry)) dependents_.set({dependency, id}, {});
+    for (Key& used : keys_used_by(entry)) users_.set({std::move(used), id}, {});
+    if (const auto* object = std::get_if<Object>(&entry); object != nullptr && object->is<Index>())
+        indexes_.set({object->dependencies.front(), id}, {});
+    entries_.set(id, std::move(shared));
+}
+
+void Catalog::remove(ObjectId id) {
+    const Entry* removed = entry(id);
+    if (removed == nullptr) return;
+    names_.erase(key_of(*removed));
+    for (const ObjectId dependency : dependencies_of(*removed)) {
+        dependents_.erase({dependency, id});
+        indexes_.erase({dependency, id});
+    }
+    for (Key& used : keys_used_by(*removed)) users_.erase({std::move(used), id});
+    entries_.erase(id);
 }
 
 }  // namespace tideline::catalog

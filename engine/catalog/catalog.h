@@ -1,55 +1,127 @@
-// Every object by name and by id, and what depends on what.
+// Every entry by id and by name, and what depends on what.
+//
+// A catalog is a value. Copying one costs nothing, and changing the copy leaves the original as it was. So a
+// snapshot is a copy, a transaction changes a copy of its own, and a rollback drops that.
 #pragma once
 
-#include <map>
 #include <set>
 
-#include "catalog/object.h"
+#include "catalog/entry.h"
+#include "core/persistent_map.h"
 
 namespace tideline::catalog {
 
+/// A name within one of the catalog's separate sets of names.
+struct Key {
+    auto operator<=>(const Key&) const = default;
+
+    std::string_view kind;  ///< Empty for an object, since objects of all kinds share their names.
+    Name name;
+};
+
+Key key_of(const Entry& entry);
+/// The schema, timeline and cluster that an entry is in.
+std::vector<Key> containers_of(const Entry& entry);
+
+/// A pointer or reference to an entry is valid while any catalog has that version of it.
 class Catalog {
 public:
-    Catalog() { schemas_.emplace(kDefaultSchema); }
+    // Objects
 
-    const Object* find(const Name& name) const;
-    const Object* find(ObjectId id) const;
-    const Object& get(ObjectId id) const { return objects_.at(id); }
+    const Object* find(const Name& name) const { return std::get_if<Object>(entry({{}, name})); }
+    const Object* find(ObjectId id) const { return std::get_if<Object>(entry(id)); }
+    const Object& get(ObjectId id) const;
     /// Looks a name up as SQL does, where `schema` may be empty. Null if there is no such object.
     const Object* search(const std::string& schema, const std::string& name) const;
     /// Likewise, but throws, with near misses. `what` is the kind of thing wanted.
     const Object& resolve(const std::string& schema, const std::string& name,
                           std::string_view what = "relation") const;
+    /// The built-in relation whose rows a function gives, or null.
+    const Object* find_function(const std::string& name) const;
 
-    /// In the order made, so each comes after all that it depends on.
-    const std::map<ObjectId, Object>& objects() const { return objects_; }
+    /// Each of these lists is in an order in which its objects could be made.
+    std::vector<const Object*> objects() const;
+    std::vector<const Object*> dependents_of(ObjectId id) const;
     std::vector<const Object*> indexes_on(ObjectId id) const;
+    std::vector<const Object*> broken_objects() const { return users_of({kBrokenKind, {}}); }
+    /// The objects in a schema or a cluster, or on a timeline.
+    template <class Container>
+    std::vector<const Object*> members_of(const std::string& name) const {
+        return users_of({Container::kKind, {"", name}});
+    }
+    /// These objects, and all that depends on them at any depth.
+    std::vector<const Object*> downstream_of(std::span<const ObjectId> objects) const;
+    /// These objects, and all that they depend on at any depth. Any that are not here are left out.
+    std::vector<const Object*> upstream_of(std::span<const ObjectId> objects) const;
+    /// Null unless some source or sink uses it.
+    const std::string* find_secret(const std::string& key) const;
 
-    /// Dataflows that are not objects draw on the same ids.
-    ObjectId allocate_id() { return ObjectId{++last_id_}; }
-    void reserve_ids_through(ObjectId id) { last_id_ = std::max(last_id_, static_cast<std::uint64_t>(id)); }
+    // Other entries
+
+    /// A replica's name is within its cluster.
+    template <class Named>
+    const Named* find(std::string_view name, std::string_view cluster = {}) const {
+        return std::get_if<Named>(entry({Named::kKind, {std::string(cluster), std::string(name)}}));
+    }
+    /// In the order of their names.
+    template <class Named>
+    std::vector<const Named*> all() const {
+        std::vector<const Named*> found;
+        names_.scan({Named::kKind, {}}, [&](const Key& key, ObjectId id) {
+            if (key.kind == Named::kKind) found.push_back(std::get_if<Named>(entry(id)));
+            return key.kind == Named::kKind;
+        });
+        return found;
+    }
+    /// The timeline must exist. A query with no inputs takes its time from the system's.
+    const Timeline& timeline(std::string_view name) const {
+        return *find<Timeline>(name.empty() ? kSystemTimeline : name);
+    }
+    /// The oldest first.
+    std::vector<const Replica*> replicas_of(const std::string& cluster) const;
+
+    // Entries of any kind
+
+    const Entry* entry(ObjectId id) const;
+    const Entry* entry(const Key& key) const;
+    /// The entries that are in the container with this key.
+    std::vector<ObjectId> ids_using(const Key& key) const;
+    /// Whether neither has changed since one was copied from the other.
+    bool is_copy_of(const Catalog& other) const { return entries_.shares_all_with(other.entries_); }
+
     /// Throws unless a new object could have this name.
     void check_available(const Name& name) const;
-    const Object& add(Object object);
-    /// For anything but its name and its dependencies.
-    Object& edit(ObjectId id) { return objects_.at(id); }
-    void rename(ObjectId id, const Name& name);
-
-    /// What dropping these takes with it, dependents first. Without `cascade`, throws if that is more
-    /// than their own parts.
-    std::vector<ObjectId> plan_drop(const std::vector<ObjectId>& targets, bool cascade) const;
-    Object remove(ObjectId id);
-
-    const std::set<std::string>& schemas() const { return schemas_; }
-    void add_schema(const std::string& name) { schemas_.insert(name); }
-    void remove_schema(const std::string& name) { schemas_.erase(name); }
+    /// Adds the entry, or replaces the one with its id. No other may have its name.
+    void put(Entry entry) { put(std::make_shared<const Entry>(std::move(entry))); }
+    /// Puts a changed copy of an object in its place.
+    template <class Edit>
+    void amend(ObjectId id, const Edit& edit) {
+        Object amended = get(id);
+        edit(amended);
+        put(std::move(amended));
+    }
+    /// The caller must see to its dependents. It does nothing if there is no such entry.
+    void remove(ObjectId id);
 
 private:
-    std::map<ObjectId, Object> objects_;
-    std::map<Name, ObjectId> names_;
-    std::map<ObjectId, std::set<ObjectId>> dependents_;
-    std::set<std::string> schemas_{kBuiltinSchemas.begin(), kBuiltinSchemas.end()};
-    std::uint64_t last_id_ = 0;
+    friend class Change;
+
+    /// Two catalogs have the same version of an entry if they have the same pointer to it.
+    using EntryPtr = std::shared_ptr<const Entry>;
+
+    static constexpr std::string_view kBrokenKind = "broken";
+    static constexpr std::string_view kFunctionKind = "function";
+    static constexpr std::string_view kSecretKind = "secret";
+
+    static std::vector<Key> keys_used_by(const Entry& entry);
+    std::vector<const Object*> users_of(const Key& key) const;
+    void put(EntryPtr shared);
+
+    PersistentMap<ObjectId, EntryPtr> entries_;
+    PersistentMap<Key, ObjectId> names_;
+    // These are sets of pairs, each of what is needed and the entry that needs it.
+    PersistentMap<std::pair<ObjectId, ObjectId>, std::monostate> dependents_, indexes_;
+    PersistentMap<std::pair<Key, ObjectId>, std::monostate> users_;
 };
 
 }  // namespace tideline::catalog

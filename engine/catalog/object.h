@@ -1,79 +1,66 @@
-// The definition of a table, source, view or index.
+// What lives in a schema: tables, sources, views, indexes and sinks. Each kind has a type for its details.
 #pragma once
 
-#include <algorithm>
-#include <optional>
-
+#include "catalog/definition.h"
+#include "catalog/table.h"
 #include "catalog/volatility.h"
-#include "plan/plan.h"
+#include "core/trace.h"
 
 namespace tideline::sql::ast {
 struct Query;
-struct Expr;
 }  // namespace tideline::sql::ast
 
 namespace tideline::catalog {
 
-inline constexpr std::string_view kDefaultSchema = "public";
-inline constexpr std::string_view kSystemTimeline = "system";
-inline constexpr std::string_view kIntrospectionTimeline = "introspection";
-
-/// With a source's name, that of the timeline which it has to itself.
-inline constexpr std::string_view kOwnTimelinePrefix = "source:";
-
-inline constexpr std::array<std::string_view, 3> kBuiltinSchemas{"tideline", "pg_catalog",
-                                                                 "information_schema"};
-
-inline bool is_builtin_schema(std::string_view name) {
-    return std::ranges::count(kBuiltinSchemas, name) > 0;
-}
-
+/// An object's kind, as users know it.
 enum class Kind : std::uint8_t { Table, Source, View, MaterializedView, Index, Sink };
 
-inline constexpr std::array kKinds{Kind::Table, Kind::Source, Kind::View, Kind::MaterializedView,
-                                   Kind::Index, Kind::Sink};
-
 std::string_view to_string(Kind kind);
+/// Nothing if no object is of a kind with that name.
+std::optional<Kind> kind_named(std::string_view name);
 
-struct Name {
-    /// Without the schema, where that is the default.
-    std::string to_string() const { return schema == kDefaultSchema ? name : schema + "." + name; }
-    auto operator<=>(const Name&) const = default;
-
-    std::string schema;
-    std::string name;
+struct Table {
+    Constraints constraints;
+    Layout layout;
 };
 
-struct UniqueKey {
-    std::string name;
-    plan::Columns columns;
-    bool primary = false;
+/// By the keys that stand for them in definitions.
+using Secrets = std::map<std::string, std::string>;
+
+/// What sources and sinks have in common.
+struct Connector {
+    std::string written;  ///< The user's own statement, which may hold secrets.
+    /// The workspace in which it was created, which owns what it makes outside. This one may be a copy of
+    /// that. It is empty if that was not recorded.
+    std::string maker;
+    Secrets secrets;
 };
 
-struct Check {
-    std::string name;
-    expr::ExprPtr condition;  ///< Over the table's columns, by position.
+struct Source : Connector {
+    bool has_subsources = false;  ///< If so, it has no rows of its own.
+    bool carries_times = false;
+    bool is_paused = false;
 };
 
-/// A serial or identity column, which numbers the rows that are given no value for it.
-struct Identity {
-    std::uint32_t column = 0;
-    bool is_always = false;  ///< Whether a value is refused.
+/// One relation of a source that has several, which is its owner.
+struct Subsource {};
+
+/// A relation that shows the engine's own state.
+struct Builtin {
+    std::string function;  ///< A function of no arguments that also gives its rows, if there is one.
 };
 
-struct Constraints {
-    const Identity* identity_of(std::size_t column) const {
-        const auto found = std::ranges::find(identities, column, &Identity::column);
-        return found != identities.end() ? &*found : nullptr;
-    }
-
-    std::vector<bool> not_null;
-    /// As written, since `now()` must be worked out afresh for each statement. Null where there is none.
-    std::vector<std::shared_ptr<const sql::ast::Expr>> defaults;
-    std::vector<Check> checks;
-    std::vector<UniqueKey> keys;
-    std::vector<Identity> identities;
+struct View {
+    std::shared_ptr<const sql::ast::Query> query;
+    const TimeZone* time_zone = nullptr;  ///< That its query is evaluated in; null for UTC.
 };
+
+/// What is kept up to date by a dataflow.
+struct Maintained {
+    plan::PlanPtr plan;
+};
+
+struct MaterializedView : View, Maintained {};
 
 /// An index's rows are its object's, extended with any parts of the key that had to be computed.
 struct IndexKey {
@@ -82,38 +69,82 @@ struct IndexKey {
     bool unique = false;
 };
 
+struct Index : Maintained {
+    IndexKey key;
+};
+
+struct Sink : Connector, Maintained {
+    bool writes_history = false;  ///< To a file or a topic, and not the present rows to a table.
+};
+
+/// An object whose definition cannot be planned. It keeps its name and its text until it is mended or
+/// dropped.
+struct Broken {
+    Definition definition;
+    std::string cause;
+    /// The object whose replacement broke it, in a transaction that must mend it before it commits. With
+    /// none, it was found so when the workspace was opened.
+    std::optional<Name> replaced{};
+};
+
+template <class Wanted, class Variant>
+Wanted* details_as(Variant& details) {
+    return std::visit(
+        []<class Own>(Own& own) -> Wanted* {
+            if constexpr (std::is_base_of_v<Wanted, Own>) return &own;
+            return nullptr;
+        },
+        details);
+}
+
 struct Object {
-    /// A load generator's source only names its relations, and an index is read through its object.
-    bool is_readable() const {
-        return kind != Kind::Index && kind != Kind::Sink && (kind != Kind::Source || !columns.empty());
+    /// Its details, if they are of this type or of one that extends it.
+    template <class Details>
+    const Details* as() const {
+        return details_as<const Details>(details);
     }
-    bool is_builtin() const { return is_builtin_schema(name.schema); }
-    /// Throws if it has a `fault`.
+    template <class Details>
+    Details* as() {
+        return details_as<Details>(details);
+    }
+    template <class Details>
+    bool is() const {
+        return as<Details>() != nullptr;
+    }
+
+    Kind kind() const;
+    /// Whether a query can name it.
+    bool is_readable() const;
+    /// Whether its rows are in a collection of its own.
+    bool is_stored() const { return is_readable() && !std::holds_alternative<View>(details); }
+    bool is_builtin() const { return is<Builtin>(); }
+    /// Throws if it is broken.
     void check_usable() const;
+    /// None, for anything but a table.
+    const Constraints& constraints() const;
+    /// Null unless it is maintained.
+    const plan::Plan* plan() const { return is<Maintained>() ? as<Maintained>()->plan.get() : nullptr; }
 
     ObjectId id{};
     Name name;
-    Kind kind = Kind::Table;
-    Schema columns;
-    std::string definition;  ///< With all that was inferred written in.
+    std::variant<Table, Source, Subsource, Builtin, View, MaterializedView, Index, Sink, Broken> details;
+    Schema columns{};
+    std::string definition{};  ///< Its statement, with all that was inferred written in.
 
-    std::vector<ObjectId> dependencies;
-    std::optional<ObjectId> owner;  ///< What it is part of, and goes with when that is dropped.
-    std::string timeline;           ///< Empty for a query with no inputs.
-    Verdict volatility;
-    std::string cluster;
-    /// Why its saved definition no longer runs. It then keeps only its name, until it is dropped or replaced.
-    std::optional<std::string> fault;
-
-    Constraints constraints;                       ///< Of a table.
-    std::shared_ptr<const sql::ast::Query> query;  ///< Of a view, materialized or not.
-    const TimeZone* time_zone = nullptr;           ///< That its query is evaluated in; null for UTC.
-    plan::PlanPtr plan;                            ///< Of a materialized view, an index or a sink.
-    std::string statement;                         ///< As the user wrote it.
-    IndexKey key;                                  ///< Of an index.
-    Word recursion_limit = 0;                      ///< The setting that it was made under.
-    /// Of a source or sink: the workspace that it was created in, which may be one that this is a copy of.
-    std::string maker;
+    std::vector<ObjectId> dependencies{};
+    Bindings bindings{};
+    std::optional<ObjectId> owner{};  ///< What it is part of, and goes with when that is dropped.
+    std::string timeline{};           ///< Empty for a query with no inputs.
+    Verdict volatility{};
+    std::string cluster{};
+    Retention retention{};
+    Word recursion_limit = 0;  ///< The setting that it was made under.
+    /// How often it has changed while keeping its id: a table's columns or constraints, a source's relations,
+    /// or a sink's plan. A new name does not count.
+    Word revision = 0;
 };
+
+/// Whether `first` must be made before `second` could be, in the order in which objects are listed.
+bool is_listed_before(const Object* first, const Object* second);
 
 }  // namespace tideline::catalog

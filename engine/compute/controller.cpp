@@ -30,7 +30,9 @@ void Controller::create(DataflowRequest request) {
         inputs.push_back({input, index, nullptr, index->hold(as_of, request.description)});
     }
 
-    Flow& flow = flows_[id] = {.request = std::move(request), .inputs = std::move(inputs), .supplied = as_of};
+    const Time supplied = std::max(as_of, request.supplied);
+    Flow& flow =
+        flows_[id] = {.request = std::move(request), .inputs = std::move(inputs), .supplied = supplied};
     for (const Flow::Input& input : flow.inputs) readers_[input.id].insert(id);
     if (flow.request.spec.index_key) flow.index = std::make_shared<IndexTrace>(flow);
     if (Trace* output = flow.index ? flow.index.get() : flow.request.destination.get())
@@ -43,7 +45,7 @@ void Controller::create(DataflowRequest request) {
 void Controller::drop(ObjectId id) {
     Flow& doomed = flows_.at(id);
     doomed.dropped = true;
-    doomed.saved.reset();
+    set_saved(id, {});
     if (has_readers(id)) return;
     if (doomed.request.destination) doomed.request.destination->follow({});
     const Flow flow = std::move(flows_.extract(id).mapped());
@@ -70,6 +72,8 @@ void Controller::notify(ObjectId input) {
     if (const auto readers = readers_.find(input); readers != readers_.end()) {
         waiting_.insert(readers->second.begin(), readers->second.end());
     }
+    if (const auto views = saved_readers_.find(input); views != saved_readers_.end())
+        unsaved_.insert(views->second.begin(), views->second.end());
 }
 
 Time Controller::next_due(const Flow& flow, const Run& run) {
@@ -157,10 +161,8 @@ void Controller::send_work(const Flow& flow, Run& run, Time upper) {
         for (const auto& [input, contents] : flow.request.snapshots)
             advance.inputs.emplace_back(
                 input, Batch{run.as_of, upper, {{run.as_of, contents.blocks, contents.errors}}});
-        advance.baseline = flow.request.baseline;
         DataflowSpec spec = flow.request.spec;
         spec.as_of = run.as_of;
-        spec.has_baseline = !advance.baseline.empty();
         spec.sends_snapshot = run.as_of >= flow.supplied;
         run.probe = run.replica->create(std::move(spec));
     }
@@ -191,7 +193,6 @@ void Controller::receive(ObjectId replica, std::size_t worker, Report report) {
             waiting_.insert(id);
         }
     }
-    on_progress();
 }
 
 /// Passes on what no other replica has.
@@ -201,7 +202,6 @@ void Controller::supply(Flow& flow, Report report) {
     std::erase_if(report.changes, is_known);
     std::erase_if(report.output.deltas, is_known);
     report.output.lower = flow.supplied;
-    flow.request.baseline = {};
 
     if (!report.changes.empty() || !report.output.deltas.empty()) notify(report.id);
     for (const Trace::Change& change : report.changes) static_cast<IndexTrace&>(*flow.index).record(change);

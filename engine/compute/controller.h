@@ -48,7 +48,8 @@ public:
     Progress progress(ObjectId view) const;
     /// With nothing saved, the frontier waits for nothing.
     void set_saved(ObjectId view, std::optional<Progress> saved);
-    bool is_ahead_of_saved(ObjectId view) const;
+    /// The views whose frontiers wait for that now.
+    std::vector<ObjectId> views_ahead_of_saved() const;
     /// The first time at which a saved view's output is not known, given what its inputs hold now.
     Time resumption(const DataflowRequest& view, const Progress& saved) const;
     /// An index is not saved, but takes the frontier that it may have had, as it does for a new replica.
@@ -61,9 +62,6 @@ public:
     const Error* latest_error(ObjectId id) const;
     bool has_readers(ObjectId input) const { return readers_.contains(input); }
 
-    /// Called after each report has been dealt with.
-    Task on_progress;
-
 private:
     class IndexTrace;
 
@@ -74,7 +72,7 @@ private:
     Time upper(const Flow& flow) const;
     Time saved_upper(const Flow& flow) const;
     std::set<const Flow*> indexes_under(const DataflowRequest& request) const;
-    std::vector<const Trace*> stored_inputs(const DataflowRequest& request) const;
+    StoredInputs stored_inputs(const DataflowRequest& request) const;
     bool dispatch(Flow& flow, Run& run);
     static void send_work(const Flow& flow, Run& run, Time upper);
     void receive(ObjectId replica, std::size_t worker, Report report);
@@ -91,6 +89,9 @@ private:
     std::map<ObjectId, Flow> flows_;
     std::unordered_map<ObjectId, std::set<ObjectId>> readers_;
     std::set<ObjectId> waiting_;  ///< The dataflows that may have work.
+    std::unordered_map<ObjectId, std::set<ObjectId>>
+        saved_readers_;           ///< The saved views over each collection.
+    std::set<ObjectId> unsaved_;  ///< The views whose saved progress has an end, which they may get past.
     bool may_have_failures_ = false;
 
     // Deriving one frontier visits each run above it once, however many paths lead there.

@@ -9,10 +9,10 @@ namespace tideline::compute {
 namespace {
 
 /// The first time for which `saved` does not vouch.
-Time end_of(const Progress& saved, const std::vector<const Trace*>& stored_inputs) {
+Time end_of(const Progress& saved, const StoredInputs& stored_inputs) {
     Time end = saved.quiet_until;
     // The view's holds keep every change that it has yet to see out of the inputs' snapshots.
-    for (const Trace* input : stored_inputs)
+    for (const auto& [id, input] : stored_inputs)
         end = std::min(end, input->next_change(std::max(saved.upper, input->since() + 1)));
     return std::max(saved.upper, end);
 }
@@ -37,20 +37,32 @@ Progress Controller::progress(ObjectId view) const {
 
 void Controller::set_saved(ObjectId view, std::optional<Progress> saved) {
     Flow& flow = flows_.at(view);
-    if (!flow.saved) flow.stored_inputs = stored_inputs(flow.request);
+    if (flow.saved.has_value() != saved.has_value()) {
+        if (saved) flow.stored_inputs = stored_inputs(flow.request);
+        for (const auto& [input, trace] : flow.stored_inputs) {
+            std::set<ObjectId>& views = saved_readers_[input];
+            saved ? void(views.insert(view)) : void(views.erase(view));
+            if (views.empty()) saved_readers_.erase(input);
+        }
+    }
     flow.saved = saved;
+    unsaved_.erase(view);
+    if (saved && end_of(*saved, flow.stored_inputs) < kEndOfTime) unsaved_.insert(view);
 }
 
-bool Controller::is_ahead_of_saved(ObjectId view) const {
-    const Flow& flow = flows_.at(view);
-    const Time end = flow.saved ? end_of(*flow.saved, flow.stored_inputs) : kEndOfTime;
-    return end < kEndOfTime && end < upper(flow);
+std::vector<ObjectId> Controller::views_ahead_of_saved() const {
+    std::vector<ObjectId> views;
+    for (const ObjectId id : unsaved_) {
+        const Flow& flow = flows_.at(id);
+        if (saved_upper(flow) < upper(flow)) views.push_back(id);
+    }
+    return views;
 }
 
 Time Controller::resumption(const DataflowRequest& view, const Progress& saved) const {
-    const std::vector<const Trace*> inputs = stored_inputs(view);
+    const StoredInputs inputs = stored_inputs(view);
     Time known = end_of(saved, inputs);
-    for (const Trace* input : inputs) known = std::min(known, input->upper());
+    for (const auto& [id, input] : inputs) known = std::min(known, input->upper());
     return std::max(saved.upper, known);
 }
 
@@ -71,14 +83,14 @@ std::set<const Flow*> Controller::indexes_under(const DataflowRequest& request) 
     return found;
 }
 
-std::vector<const Trace*> Controller::stored_inputs(const DataflowRequest& request) const {
-    auto collections = request.collections;
-    for (const Flow* index : indexes_under(request))
-        collections.insert(index->request.collections.begin(), index->request.collections.end());
-    std::vector<const Trace*> traces;
-    traces.reserve(collections.size());
-    for (const auto& [id, collection] : collections) traces.push_back(collection.get());
-    return traces;
+StoredInputs Controller::stored_inputs(const DataflowRequest& request) const {
+    StoredInputs inputs;
+    const auto add = [&](const DataflowRequest& reader) {
+        for (const auto& [id, collection] : reader.collections) inputs[id] = collection.get();
+    };
+    add(request);
+    for (const Flow* index : indexes_under(request)) add(index->request);
+    return inputs;
 }
 
 }  // namespace tideline::compute

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "compute/router.h"
 #include "plan/distribution.h"
 
 namespace tideline::compute {
@@ -66,17 +65,6 @@ void Dataflow::render(const SharedArrangements& indexes) {
 void Dataflow::feed(ObjectId collection, std::span<const Delta> deltas) {
     for (auto& [id, queue] : inputs_) {
         if (id == collection) queue.insert(queue.end(), deltas.begin(), deltas.end());
-    }
-}
-
-void Dataflow::start_from(const Delta& baseline) {
-    if (group_.worker == 0) step_.errors.add(baseline.errors, -1);
-    Router router(types_, plan::by_whole_row(spec_.plan->columns()).key, group_.size);
-    Block share(types_);
-    for (const BlockPtr& block : baseline.blocks) {
-        share.clear();
-        share.append(block->chunk(), router.split(block->chunk())[group_.worker]);
-        output_.add(share.chunk(), -1);
     }
 }
 
@@ -170,7 +158,7 @@ void Dataflow::collect(Chunk chunk) {
         arrangement_->update(chunk);
     } else if (step_.is_first && !spec_.sends_snapshot) {
         return;
-    } else if (is_consolidated_ && output_.empty()) {
+    } else if (is_consolidated_) {
         if (!finished_ || finished_->size() + chunk.size() > kBlockRows)
             finished_blocks_.push_back(finished_ = std::make_shared<Block>(types_));
         finished_->append(chunk);

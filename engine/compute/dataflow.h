@@ -23,8 +23,6 @@ public:
 
     /// The first updates for each collection are its snapshot, at `as_of`. Every worker is fed the same.
     void feed(ObjectId collection, std::span<const Delta> deltas);
-    /// Makes the first output the difference from these contents.
-    void start_from(const Delta& baseline);
     /// Promises that every input is complete before `upper`.
     void advance(Time upper) { target_ = std::min(std::max(target_, upper), spec_.until); }
     void receive(std::size_t worker, ExchangeMessage message) {
@@ -104,7 +102,7 @@ private:
     plan::NodeId barrier_ = 0;  ///< Nodes from this one on are completed only by agreement.
     std::vector<Congestion> congestion_;
 
-    bool is_consolidated_;  ///< Then the output goes straight into blocks, but for a baseline.
+    bool is_consolidated_;  ///< Then the output goes straight into blocks.
     Consolidator output_;
     Blocks finished_blocks_;
     std::shared_ptr<Block> finished_;  ///< The last of them.

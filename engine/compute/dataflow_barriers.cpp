@@ -11,7 +11,7 @@ DataflowSpec distribute(DataflowSpec spec) {
         result = {*spec.index_key};
     } else if (!spec.order.empty()) {
         result.emplace();  // One worker sorts it.
-    } else if (spec.has_baseline || !spec.plan->is_consolidated()) {
+    } else if (!spec.plan->is_consolidated()) {
         result = plan::by_whole_row(spec.plan->columns());
     }
     spec.plan = std::make_shared<plan::Plan>(plan::distribute(*spec.plan, result));

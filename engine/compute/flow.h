@@ -14,7 +14,7 @@ struct DataflowRequest {
     std::map<ObjectId, std::shared_ptr<storage::Collection>> collections;
     /// Contents to use in place of a collection's, by a dataflow that runs for one time.
     std::map<ObjectId, Delta> snapshots;
-    Delta baseline;       ///< What the first output is to be the difference from.
+    Time supplied = 0;    ///< The output before this is in the destination already, from an earlier run.
     Retention retention;  ///< For an index.
     /// For a materialized view: where the output is stored. It has the dataflow's id, and its frontier.
     std::shared_ptr<storage::Collection> destination;
@@ -52,6 +52,9 @@ struct Progress {
     Time quiet_until = upper;
 };
 
+/// The collections that a dataflow reads, directly or through indexes.
+using StoredInputs = std::map<ObjectId, const Trace*>;
+
 struct Flow {
     struct Input {
         ObjectId id;
@@ -68,7 +71,7 @@ struct Flow {
     bool dropped = false;
     /// Of a materialized view in a workspace file, whose write frontier goes only as far as this shows.
     std::optional<Progress> saved;
-    std::vector<const Trace*> stored_inputs;  ///< Read directly or through indexes. Known once it is `saved`.
+    StoredInputs stored_inputs;        ///< Known once it is `saved`.
     Time inherited_upper = 0;          ///< Of an index that is being rebuilt: no earlier run got further.
     std::optional<Error> abandonment;  ///< Its cluster has gone.
     /// Why no replica can go on. A new one may yet.

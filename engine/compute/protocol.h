@@ -19,9 +19,8 @@ struct DataflowSpec {
     std::optional<plan::Columns> index_key;
     /// Otherwise it is sent back, consolidated, and in this order if there is one.
     std::vector<SortKey> order;
-    /// False where another replica has already sent the output at `as_of`.
+    /// False where another replica, or an earlier run, has already sent the output at `as_of`.
     bool sends_snapshot = true;
-    bool has_baseline = false;  ///< See `Dataflow::start_from`.
 };
 
 /// New updates for a dataflow, and the promise that all its inputs are complete before `upper`.
@@ -29,7 +28,6 @@ struct Advance {
     ObjectId id{};
     std::vector<std::pair<ObjectId, Batch>> inputs;
     Time upper = 0;
-    Delta baseline{};  ///< With the first: see `Dataflow::start_from`.
 };
 
 struct Report {

@@ -41,7 +41,6 @@ void Worker::advance(const Advance& advance) {
     attempt(advance.id, [&](Running& running) {
         for (const auto& [collection, batch] : advance.inputs)
             running.dataflow->feed(collection, batch.deltas);
-        if (!advance.baseline.empty()) running.dataflow->start_from(advance.baseline);
         running.dataflow->advance(advance.upper);
         if (!running.busy) take_turn(advance.id, running);
     });

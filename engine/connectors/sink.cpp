@@ -15,10 +15,12 @@ std::string SinkRequest::definition_head() const {
 
 PreparedSink prepare_sink(const sql::ast::CreateSink& statement, const Schema& columns,
                           const Preparation& preparation) {
-    if (columns.empty()) throw unsupported("a sink with no columns");
     const SinkRequest request{statement, columns, preparation};
-    return std::visit([&](const auto& destination) { return prepare_destination(destination, request); },
-                      statement.destination);
+    PreparedSink prepared =
+        std::visit([&](const auto& destination) { return prepare_destination(destination, request); },
+                   statement.destination);
+    prepared.columns = columns;
+    return prepared;
 }
 
 }  // namespace tideline::connectors

@@ -60,6 +60,7 @@ struct PreparedSink {
     std::vector<std::string> notices;
     std::variant<TableOutput, StreamOutput> output;
     DropCleanup cleanup;
+    Schema columns{};  ///< Those that it was prepared for.
 };
 
 /// Checks a definition, and unless that is a saved one, its destination. Throws if either is bad.

@@ -84,11 +84,20 @@ public:
     virtual void start(Feed& feed, const std::optional<Resumption>& resumption) = 0;
     /// For a manual source. Throws if the command is refused; otherwise commits it with `accepted`.
     virtual void drive(const ManualCommand& command, const Task& accepted);
+
+    // For a source whose relations can change while it runs. Any thread may call these.
+
+    /// Takes on a relation of `redefined`, which was prepared from its new definition, as its own last.
+    virtual void add_relation(const Source& redefined, std::size_t relation);
+    /// The others keep their places.
+    virtual void remove_relation(std::size_t relation);
 };
 
 struct SourceRelation {
     std::string name;
     Schema columns;
+    /// What it holds, if it is added to a running source, until the source retracts that.
+    std::optional<Error> placeholder{};
 };
 
 /// Clears away what a dropped source or sink has left outside. It may wait, and throw.

@@ -32,14 +32,14 @@ std::vector<std::string> dialect_names() {
     return names;
 }
 
-Result export_objects(const Workspace& workspace, const std::string& dialect,
+Result export_objects(const sql::Environment& environment, const std::string& dialect,
                       std::span<const ObjectId> chosen) {
     const auto* const found = std::ranges::find(kDialects, dialect, &Dialect::name);
     if (found == kDialects.end()) {
         throw Error(sqlstate::kInvalidParameterValue, "there is no dialect \"{}\"", dialect)
             .with_hint(fmt::format("The dialects are {}.", fmt::join(dialect_names(), ", ")));
     }
-    Job job(workspace, chosen);
+    Job job(environment, chosen);
     std::vector<File> files = found->write(job);
     return {std::move(files), job.problems()};
 }

@@ -25,18 +25,11 @@ struct Result {
     std::vector<Problem> problems;
 };
 
-struct Workspace {
-    sql::Environment environment;
-    /// The statements that make each, by name.
-    std::map<std::string, std::vector<std::string>> clusters;
-    std::map<std::string, std::string> timelines;
-};
-
 std::vector<std::string> dialect_names();
 
 /// The chosen objects with all that they depend on; with none chosen, everything.
 /// Throws if there is no such dialect.
-Result export_objects(const Workspace& workspace, const std::string& dialect,
+Result export_objects(const sql::Environment& environment, const std::string& dialect,
                       std::span<const ObjectId> chosen);
 
 }  // namespace tideline::exporting

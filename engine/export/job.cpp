@@ -21,19 +21,19 @@ void add_with_dependencies(const catalog::Catalog& catalog, ObjectId id, std::se
 
 }  // namespace
 
-Job::Job(const Workspace& workspace, std::span<const ObjectId> chosen)
-    : workspace_(workspace), chosen_(chosen.begin(), chosen.end()) {
+Job::Job(const sql::Environment& environment, std::span<const ObjectId> chosen)
+    : environment_(environment), chosen_(chosen.begin(), chosen.end()) {
     std::set<ObjectId> wanted;
-    for (const auto& [id, object] : catalog().objects()) {
-        if (is_chosen(object) || (object.owner && chosen_.contains(*object.owner)))
-            add_with_dependencies(catalog(), id, wanted);
+    objects_ = catalog().objects();
+    for (const Object* object : objects_) {
+        if (is_chosen(*object) || (object->owner && chosen_.contains(*object->owner)))
+            add_with_dependencies(catalog(), object->id, wanted);
     }
-    // The catalog gives out ids in the order made.
-    for (const ObjectId id : wanted) objects_.push_back(&catalog().get(id));
+    std::erase_if(objects_, [&](const Object* object) { return !wanted.contains(object->id); });
 }
 
 bool Job::is_result(const Object& view) const {
-    if (view.kind != Kind::View) return view.kind == Kind::MaterializedView;
+    if (view.kind() != Kind::View) return view.kind() == Kind::MaterializedView;
     const auto reads_it = [&](const Object* other) {
         return std::ranges::count(other->dependencies, view.id) > 0;
     };
@@ -42,7 +42,10 @@ bool Job::is_result(const Object& view) const {
 }
 
 std::set<std::string> Job::schemas() const {
-    std::set<std::string> names = covers_everything() ? catalog().schemas() : std::set<std::string>();
+    std::set<std::string> names;
+    for (const auto* schema : catalog().all<catalog::Namespace>()) {
+        if (covers_everything()) names.insert(schema->name);
+    }
     for (const Object* object : objects_) names.insert(object->name.schema);
     std::erase_if(names, [](const std::string& name) {
         return name == catalog::kDefaultSchema || catalog::is_builtin_schema(name);
@@ -53,17 +56,18 @@ std::set<std::string> Job::schemas() const {
 std::vector<const Object*> Job::parts_of(const Object& source) const {
     std::vector<const Object*> parts;
     std::ranges::copy_if(objects_, std::back_inserter(parts), [&](const Object* part) {
-        return part->kind == Kind::Source && part->owner == source.id;
+        return part->kind() == Kind::Source && part->owner == source.id;
     });
     return parts;
 }
 
 void Job::check_dependencies(const Object& object) const {
-    if (object.fault) throw Inexpressible("its definition", "It no longer runs: " + *object.fault);
+    if (const auto* broken = object.as<catalog::Broken>())
+        throw Inexpressible("its definition", "It no longer runs: " + broken->cause);
     for (const ObjectId id : object.dependencies) {
         if (left_out_.contains(id))
             throw Inexpressible(catalog().get(id).name.to_string(), "It depends on this, which is left out.");
-        for (std::size_t place = 0; object.kind == Kind::Sink && place < catalog().get(id).columns.size();
+        for (std::size_t place = 0; object.kind() == Kind::Sink && place < catalog().get(id).columns.size();
              ++place) {
             if (const auto obstacle = obstacle_to(catalog().get(id), place)) throw Inexpressible(*obstacle);
         }
@@ -88,7 +92,7 @@ Piece Job::attempt(const Object& object, const Write& write) {
         leave_out("its definition", explain_in_line(error));
     }
     piece.comments =
-        comment(fmt::format("{} {}: {}, volatility {}", to_string(object.kind), current_,
+        comment(fmt::format("{} {}: {}, volatility {}", to_string(object.kind()), current_,
                             object.timeline.empty() ? "no timeline" : "timeline " + object.timeline,
                             to_string(object.volatility.level)));
     for (const Problem& problem : std::span(problems_).subspan(known)) {

@@ -28,10 +28,10 @@ class Job {
 public:
     using Write = std::function<std::string(const Object&)>;
 
-    Job(const Workspace& workspace, std::span<const ObjectId> chosen);
+    Job(const sql::Environment& environment, std::span<const ObjectId> chosen);
 
-    const Workspace& workspace() const { return workspace_; }
-    const catalog::Catalog& catalog() const { return workspace_.environment.catalog; }
+    const sql::Environment& environment() const { return environment_; }
+    const catalog::Catalog& catalog() const { return environment_.catalog; }
     const std::vector<const Object*>& objects() const { return objects_; }
     const std::vector<Problem>& problems() const { return problems_; }
     bool covers_everything() const { return chosen_.empty(); }
@@ -58,7 +58,7 @@ public:
 private:
     void check_dependencies(const Object& object) const;
 
-    const Workspace& workspace_;
+    const sql::Environment& environment_;
     std::set<ObjectId> chosen_, left_out_;
     std::set<std::pair<ObjectId, std::size_t>> omitted_columns_;
     std::vector<const Object*> objects_;

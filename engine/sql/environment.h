@@ -55,6 +55,7 @@ struct Environment {
     Parameters parameters{};
     Word transaction_start = 0;  ///< What `now()` gives, in microseconds.
     Word statement_start = 0;
+    catalog::Bindings bindings{};  ///< Of a definition that has been planned before.
 
     // Each of these may be left empty.
     std::function<bool(const catalog::Object& index)> can_use_index{};

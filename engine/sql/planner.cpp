@@ -12,7 +12,8 @@ namespace tideline::sql {
 namespace {
 
 Description description_of(const BoundQuery& query, Binder& binder) {
-    return {binder.schema_of(query.columns), binder.parameter_types(), binder.dependencies()};
+    return {binder.schema_of(query.columns), binder.parameter_types(), binder.dependencies(),
+            binder.bindings()};
 }
 
 }  // namespace
@@ -48,8 +49,8 @@ PlannedIndex plan_index(const catalog::Object& object, const std::optional<ast::
         for (const ast::ExprPtr& part : *key)
             parts.push_back(Binder::with_type(row.bind("an index expression", *part)));
     } else {
-        const auto primary = std::ranges::find(object.constraints.keys, true, &catalog::UniqueKey::primary);
-        for (const auto column : primary != object.constraints.keys.end()
+        const auto primary = std::ranges::find(object.constraints().keys, true, &catalog::UniqueKey::primary);
+        for (const auto column : primary != object.constraints().keys.end()
                                      ? primary->columns
                                      : resolve_columns(object.columns, {})) {
             parts.push_back(expr::column(column, object.columns[column].type));
@@ -123,8 +124,8 @@ const catalog::Object& resolve_table(const ast::Name& name, const catalog::Catal
         if (object.is_builtin())
             throw Error(sqlstate::kInsufficientPrivilege, "\"{}\" is built in, and cannot be changed",
                         name.name);
-        if (object.kind != catalog::Kind::Table) {
-            throw Error(sqlstate::kWrongObjectType, "cannot change {} \"{}\"", to_string(object.kind),
+        if (!object.is<catalog::Table>()) {
+            throw Error(sqlstate::kWrongObjectType, "cannot change {} \"{}\"", to_string(object.kind()),
                         name.name)
                 .with_hint("Only tables can be written to.");
         }

@@ -13,6 +13,7 @@ struct Description {
     Schema columns;
     std::vector<Type> parameters{};
     std::vector<ObjectId> dependencies{};  ///< The objects that it names itself.
+    catalog::Bindings bindings{};
 };
 
 struct PlannedQuery : OptimizedPlan, Description {
@@ -33,9 +34,6 @@ struct PlannedIndex {
 /// With no `key`, the object's primary key, or else all its columns.
 PlannedIndex plan_index(const catalog::Object& object, const std::optional<ast::Exprs>& key,
                         Environment& environment);
-
-/// A table's columns and constraints.
-catalog::Object define_table(const ast::CreateTable& statement, Environment& environment);
 
 /// A value such as AS OF's, in Unix milliseconds if it is a date or timestamp.
 Time evaluate_time(const ast::Expr& source, std::string_view clause, Environment& environment);

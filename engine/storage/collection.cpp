@@ -31,8 +31,31 @@ Blocks merge_blocks(const std::vector<Type>& types, const Blocks& blocks) {
 
 }  // namespace
 
+void pad(Blocks& blocks, std::span<const Type> types) {
+    for (BlockPtr& block : blocks) {
+        if (block->width() == types.size()) continue;
+        auto padded = std::make_shared<Block>(types);
+        for (std::size_t i = 0; i < types.size(); ++i)
+            i < block->width() ? padded->column(i).append(block->column(i))
+                               : padded->column(i).push_nulls(block->size());
+        padded->diffs() = block->diffs();
+        block = std::move(padded);
+    }
+}
+
+void Collection::widen(std::vector<Type> types) {
+    types_ = std::move(types);
+    pad(base_.blocks, types_);
+    memory_ = base_.memory();
+    for (Delta& delta : log_) {
+        pad(delta.blocks, types_);
+        memory_ += delta.memory();
+    }
+}
+
 void Collection::append(Delta delta) {
     if (delta.empty()) return;
+    pad(delta.blocks, types_);
     const std::size_t bytes = delta.memory();
     record({delta.time, delta.rows(), bytes});
     memory_ += bytes;
@@ -109,6 +132,7 @@ void Collection::merge() {
             [self, removals, replaced = blocks.size(), merged = merge_blocks(types, blocks)]() mutable {
                 const auto collection = self.lock();
                 if (!collection) return;
+                pad(merged, collection->types_);
                 Blocks& base = collection->base_.blocks;
                 merged.insert(merged.end(), base.begin() + static_cast<std::ptrdiff_t>(replaced), base.end());
                 collection->memory_ -= collection->base_.memory();

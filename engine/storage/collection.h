@@ -24,6 +24,9 @@ inline std::size_t weight_of(const Delta& delta) {
     return delta.rows() + kBlockOverhead * delta.blocks.size();
 }
 
+/// Gives each block that has fewer columns than `types` the rest, as NULLs.
+void pad(Blocks& blocks, std::span<const Type> types);
+
 class Collection final : public Trace, public std::enable_shared_from_this<Collection> {
 public:
     Collection(std::vector<Type> types, Time since, Retention retention, Executors executors)
@@ -31,7 +34,9 @@ public:
 
     const std::vector<Type>& types() const { return types_; }
 
-    /// Adds updates at a time that is not yet complete.
+    /// Adds columns at the end, which are NULL in all its rows so far.
+    void widen(std::vector<Type> types);
+    /// Adds updates at a time that is not yet complete. Rows from before it was widened are padded.
     void append(Delta delta);
 
     /// The contents at `time`. Retractions are not yet cancelled against the rows that they retract.

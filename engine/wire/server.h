@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "adapter/database.h"
+#include "adapter/database/database.h"
 
 namespace tideline::wire {
 

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "adapter/database.h"
+#include "adapter/database/database.h"
 #include "wire/startup.h"
 #include "wire/transport/mailbox.h"
 

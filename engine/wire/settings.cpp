@@ -1,6 +1,6 @@
 #include "wire/settings.h"
 
-#include "adapter/settings.h"
+#include "adapter/session/settings.h"
 #include "core/values/ascii.h"
 #include "wire/messages/replies.h"
 

@@ -3,7 +3,7 @@
 
 #include <future>
 
-#include "adapter/database.h"
+#include "adapter/database/database.h"
 
 namespace tideline::bench {
 

@@ -26,8 +26,9 @@ public:
             const catalog::Object& index =
                 planner_.create_index(fmt::format("CREATE INDEX i{0} ON t{0} ({1})", i, i == 0 ? "b" : "a"));
             for (auto& at_time : contents_) at_time[index.id] = at_time[table.id];
-            indexes_.emplace_back(
-                compute::DataflowSpec{index.id, index.plan, 0, kEndOfTime, index.key.columns}, arrangements_);
+            indexes_.emplace_back(compute::DataflowSpec{index.id, index.as<catalog::Index>()->plan, 0,
+                                                        kEndOfTime, index.as<catalog::Index>()->key.columns},
+                                  arrangements_);
         }
         query = generator_.query();
         plan = planner_.plan(query, seed % 2 == 0, {seed % 5 == 0 ? generator_.below(128) : 0});

@@ -1,7 +1,7 @@
 // The real engine on one thread, with statements as calls that give text.
 #pragma once
 
-#include "adapter/database.h"
+#include "adapter/database/database.h"
 #include "core/overloaded.h"
 #include "support/cells.h"
 #include "support/memory_secrets.h"

@@ -1,6 +1,7 @@
 // Plans SQL over tables that exist only in a catalog, for running dataflows without the rest of the engine.
 #pragma once
 
+#include "sql/ddl/table_definition.h"
 #include "sql/parser/parser.h"
 #include "sql/planner.h"
 
@@ -12,9 +13,8 @@ public:
         sql::Environment environment{catalog};
         catalog::Object table =
             sql::define_table(*sql::parse_statement(sql)->as<sql::ast::CreateTable>(), environment);
-        table.id = catalog.allocate_id();
         table.name.schema = catalog::kDefaultSchema;
-        return catalog.add(std::move(table));
+        return add(std::move(table));
     }
 
     const catalog::Object& create_index(const std::string& sql) {
@@ -23,14 +23,10 @@ public:
         const catalog::Object& table = catalog.resolve("", statement.relation.name);
         sql::Environment environment{catalog, true};
         const sql::PlannedIndex planned = sql::plan_index(table, statement.key, environment);
-        catalog::Object index{catalog.allocate_id(),
-                              {"public", statement.name.name},
-                              catalog::Kind::Index,
-                              planned.plan->columns()};
-        index.dependencies = {table.id};
-        index.plan = planned.plan;
-        index.key = planned.key;
-        return catalog.add(std::move(index));
+        return add({.name = {"public", statement.name.name},
+                    .details = catalog::Index{{planned.plan}, planned.key},
+                    .columns = planned.plan->columns(),
+                    .dependencies = {table.id}});
     }
 
     plan::PlanPtr plan(const std::string& query, bool with_indexes = false,
@@ -43,6 +39,15 @@ public:
     }
 
     catalog::Catalog catalog;
+
+private:
+    const catalog::Object& add(catalog::Object object) {
+        const ObjectId id = object.id = ObjectId{++last_id_};
+        catalog.put(std::move(object));
+        return catalog.get(id);
+    }
+
+    std::uint64_t last_id_ = 0;
 };
 
 }  // namespace tideline::testing

@@ -22,9 +22,9 @@ Attachment::Attachment(Coordinator& coordinator, ObjectId source)
     : coordinator_(coordinator),
       source_(source),
       views_(coordinator, source),
-      listening_(coordinator.runtime, coordinator.executor(), "epsio calls"),
-      telling_(coordinator.runtime, coordinator.executor(), "epsio status"),
-      working_(coordinator.runtime, coordinator.executor(), "epsio work"),
+      listening_(coordinator.runtime(), coordinator.executor(), "epsio calls"),
+      telling_(coordinator.runtime(), coordinator.executor(), "epsio status"),
+      working_(coordinator.runtime(), coordinator.executor(), "epsio work"),
       listener_(listen()),
       status_keeper_(keep_statuses()) {
     if (views_.settings().is_inherited) return;
@@ -93,7 +93,6 @@ Async Attachment::answer(postgres::ViewCall call, std::shared_ptr<Outcome> outco
     };
     if (!views_.settings().is_inherited) co_await tell(reply);
     outcome->is_known = true;
-    coordinator_.advance();
 }
 
 /// The statuses go first, so that a caller who has been answered finds them right.

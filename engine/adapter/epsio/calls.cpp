@@ -1,9 +1,8 @@
 // What each epsio call does. A job that goes upstream outlives a waiter that is destroyed, so it copies all
 // it uses.
 
+#include "adapter/coordinator/sinks/delivery.h"
 #include "adapter/epsio/attachment.h"
-#include "adapter/sinks/delivery.h"
-#include "adapter/workspace/workspace.h"
 #include "core/spelling.h"
 #include "sql/parser/parser.h"
 
@@ -59,8 +58,7 @@ Async Attachment::perform(const postgres::ViewCall& call) {
         co_await detach(call);
     } else if (call.action == kTidyingAction && call.caller.empty()) {
         // A view that could not be restored does not know which tables it reads.
-        const auto is_broken = [](const auto& entry) { return entry.second.fault.has_value(); };
-        if (std::ranges::none_of(coordinator_.catalog.objects(), is_broken)) co_await tidy_up();
+        if (coordinator_.catalog().broken_objects().empty()) co_await tidy_up();
     } else {
         throw Error(sqlstate::kUndefinedFunction, "procedure epsio.{} does not exist", call.action);
     }
@@ -80,7 +78,6 @@ Async Attachment::put_view(const postgres::ViewCall& call) {
         co_await install(call, view, earlier, had_table);
         is_installed = true;
         ++undecided_;
-        co_await coordinator_.workspace->save();
         turn.reset();
         if (earlier || call.arguments.at(2) == "true") co_await await_population(view);
     } catch (const std::exception&) {
@@ -92,8 +89,7 @@ Async Attachment::put_view(const postgres::ViewCall& call) {
     }
     if (is_installed) --undecided_;
     if (failure && is_installed && views_.find(view.schema, view.table)) {
-        views_.remove(view);
-        if (earlier) views_.add(*earlier);
+        co_await views_.replace(view, earlier);
         const Job drop = table_dropper(view, views_.claim_of(view));
         if (!earlier && !had_table) co_await upstream(view.owner, drop);
     }
@@ -147,14 +143,7 @@ Async Attachment::install(const postgres::ViewCall& call, View& view, std::optio
         postgres::publish_exactly(connection, tables);
     };
     co_await upstream({}, publish);
-    views_.follow(tables);
-    if (earlier) views_.remove(*earlier);
-    try {
-        views_.add(view);
-    } catch (const Error&) {
-        if (earlier) views_.add(*earlier);
-        throw;
-    }
+    co_await views_.replace(earlier, view, tables);
 }
 
 Async Attachment::await_population(const View& view) {
@@ -179,7 +168,6 @@ Async Attachment::rename_view(const postgres::ViewCall& call) {
 
     const Async handing_over = hand_over_table(view, renamed);
     co_await remove_view(view, handing_over);
-    co_await coordinator_.workspace->save();
     co_await await_population(renamed);
 }
 
@@ -195,16 +183,19 @@ Async Attachment::hand_over_table(const View& view, const View& successor) {
     };
     const Job commit = [](postgres::Connection& connection) { connection.run("COMMIT"); };
     co_await upstream(view.owner, rename, link);
-    views_.add(successor);
+    co_await views_.replace(std::nullopt, successor);
+    std::exception_ptr failure;
     try {
-        co_await views_.delivery_of(successor).stop();
-        co_await coordinator_.workspace->save();
+        co_await coordinator_.suspend_sink(views_.sink_of(successor));
         co_await upstream(view.owner, commit, link);
     } catch (const std::exception&) {
-        views_.remove(successor);
-        throw;
+        failure = std::current_exception();
     }
-    views_.delivery_of(successor).start();
+    if (failure) {
+        co_await views_.replace(successor, std::nullopt);
+        std::rethrow_exception(failure);
+    }
+    coordinator_.resume_sink(views_.sink_of(successor));
 }
 
 Async Attachment::drop_view(const postgres::ViewCall& call) {
@@ -219,12 +210,12 @@ Async Attachment::drop_view(const postgres::ViewCall& call) {
 /// table that has lost its view.
 Async Attachment::remove_view(const View& view, const Async& dealing_with_table) {
     views_.check_removable(view);
-    co_await views_.delivery_of(view).stop();
+    co_await coordinator_.suspend_sink(views_.sink_of(view));
     try {
         co_await dealing_with_table;
-        views_.remove(view);
+        co_await views_.replace(view, std::nullopt);
     } catch (const std::exception&) {
-        views_.delivery_of(view).start();
+        coordinator_.resume_sink(views_.sink_of(view));
         throw;
     }
 }
@@ -274,9 +265,7 @@ Async Attachment::find_own(const postgres::ViewCall& call, View& view) {
 }
 
 Async Attachment::tidy_up() {
-    if (undecided_ == 0) views_.forget_unread_tables();
-    co_await coordinator_.workspace->save();
-    co_await coordinator_.drop_cleanups.finish();
+    if (undecided_ == 0) co_await views_.forget_unread_tables();
     const Job publish = [tables = views_.followed_tables()](postgres::Connection& connection) {
         postgres::publish_exactly(connection, tables);
     };

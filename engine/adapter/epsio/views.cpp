@@ -1,11 +1,10 @@
 #include "adapter/epsio/views.h"
 
-#include "adapter/sinks/delivery.h"
-#include "adapter/sources/ingestion.h"
-#include "adapter/statements/options.h"
-#include "adapter/workspace/definitions.h"
-#include "adapter/workspace/workspace.h"
-#include "catalog/inheritance.h"
+#include "adapter/coordinator/sinks/delivery.h"
+#include "adapter/coordinator/sources/ingestion.h"
+#include "adapter/ddl/objects.h"
+#include "adapter/ddl/statements.h"
+#include "adapter/session/transaction.h"
 #include "connectors/encoded_rows.h"
 #include "core/spelling.h"
 #include "core/values/times/time_zone.h"
@@ -13,6 +12,7 @@
 #include "expr/scalars/quoting.h"
 #include "sql/parser/parser.h"
 #include "sql/parser/text_editor.h"
+#include "sql/planner.h"
 
 namespace tideline::adapter::epsio {
 namespace {
@@ -58,13 +58,12 @@ catalog::Catalog stand_ins(const postgres::ValidatedQuery& validated,
                            std::map<ObjectId, const postgres::UpstreamTable*>& tables) {
     catalog::Catalog catalog;
     const auto add = [&](const std::string& schema, const postgres::UpstreamTable& table) {
-        if (catalog.find({schema, table.name}) != nullptr)
+        if (catalog.find(catalog::Name{schema, table.name}) != nullptr)
             throw unsupported(
                 fmt::format("reading two tables named {} when one is found by the search path", table.name));
-        catalog.add_schema(schema);
-        tables[catalog
-                   .add({catalog.allocate_id(), {schema, table.name}, catalog::Kind::Source, table.columns})
-                   .id] = &table;
+        const ObjectId id{tables.size()};
+        catalog.put(catalog::Object{id, {schema, table.name}, catalog::Subsource(), table.columns});
+        tables[id] = &table;
     };
     for (const postgres::UpstreamTable& table : validated.tables) {
         add(table.schema, table);
@@ -90,10 +89,23 @@ std::string alias_for(const postgres::UpstreamTable& table, std::vector<postgres
     }
 }
 
+const postgres::Forwarder& forwarder_of(const Ingestion& source) {
+    return dynamic_cast<const postgres::Forwarder&>(*source.prepared().source);
+}
+
+bool fills_a_table(const catalog::Object* object) {
+    return object != nullptr && object->is<catalog::Sink>() && !object->as<catalog::Sink>()->writes_history;
+}
+
+void remove_view(Draft& draft, const View& view) {
+    const catalog::Object* sink = draft.catalog.find(sink_name(view));
+    if (sink != nullptr) drop_objects(draft, {sink->id, sink->dependencies.front()}, false);
+}
+
 }  // namespace
 
 std::string View::name() const {
-    return sql_name({schema, table});
+    return catalog::Name{schema, table}.to_sql();
 }
 
 Error attached_by_original() {
@@ -102,49 +114,55 @@ Error attached_by_original() {
         .with_hint("CALL epsio.detach(drop_views => true) forgets them here, and leaves them in PostgreSQL.");
 }
 
+Error detached() {
+    return {sqlstate::kObjectNotInPrerequisiteState, "the workspace was detached"};
+}
+
 Views::Views(Coordinator& coordinator, ObjectId source)
-    : coordinator_(coordinator),
-      source_(source),
-      forwarder_(
-          dynamic_cast<postgres::Forwarder&>(*coordinator.sources.at(source)->runner().prepared().source)) {}
+    : coordinator_(coordinator), source_(source), settings_(forwarder_of(this->source()).settings()) {}
+
+/// The attachment learns that its source has been dropped a task later.
+const Ingestion& Views::source() const {
+    if (coordinator_.source(source_) == nullptr) throw detached();
+    return *coordinator_.source(source_);
+}
 
 std::vector<View> Views::all() const {
     std::vector<View> views;
-    for (const auto& [id, delivery] : coordinator_.sinks) {
-        const catalog::Object& sink = coordinator_.catalog.get(id);
-        if (sink.name.schema != attached_source.schema || !delivery->writes_a_table()) continue;
-        if (View view = read_view(coordinator_.catalog, sink); sink.name == sink_name(view))
+    for (const catalog::Object* sink :
+         coordinator_.catalog().members_of<catalog::Namespace>(attached_source.schema)) {
+        if (!fills_a_table(sink)) continue;
+        if (View view = read_view(coordinator_.catalog(), *sink); sink->name == sink_name(view))
             views.push_back(std::move(view));
     }
     return views;
 }
 
 std::optional<View> Views::find(const std::string& schema, const std::string& table) const {
-    const catalog::Object* sink = coordinator_.catalog.find(sink_name({schema, table}));
-    if (sink == nullptr || !coordinator_.sinks.contains(sink->id)) return {};
-    if (!coordinator_.sinks.at(sink->id)->writes_a_table()) return {};
-    return read_view(coordinator_.catalog, *sink);
+    const catalog::Object* sink = coordinator_.catalog().find(sink_name({schema, table}));
+    return fills_a_table(sink) ? std::optional(read_view(coordinator_.catalog(), *sink)) : std::nullopt;
 }
 
 postgres::Claim Views::claim_of(const View& view) const {
     return {.mark = settings().schema_mark.for_sink(sink_name(view).name), .may_adopt = view.is_adopted};
 }
 
-Delivery& Views::delivery_of(const View& view) const {
-    const catalog::Object* sink = coordinator_.catalog.find(sink_name(view));
-    if (sink == nullptr) throw Error(sqlstate::kUndefinedTable, "view {} was dropped", view.name());
-    return *coordinator_.sinks.at(sink->id);
+ObjectId Views::sink_of(const View& view) const {
+    const catalog::Object* sink = coordinator_.catalog().find(sink_name(view));
+    if (!fills_a_table(sink)) throw Error(sqlstate::kUndefinedTable, "view {} was dropped", view.name());
+    return sink->id;
 }
 
 std::optional<Error> Views::trouble_of(const View& view) const {
     if (settings().is_inherited) return attached_by_original();
-    const Ingestion& source = *coordinator_.sources.at(source_);
+    const Ingestion& source = this->source();
     if (source.status() == "stalled") return Error(sqlstate::kConnectionFailure, "{}", source.message());
     return delivery_of(view).trouble();
 }
 
 std::vector<postgres::ViewStatus> Views::statuses() const {
     std::vector<postgres::ViewStatus> statuses;
+    if (coordinator_.source(source_) == nullptr) return statuses;
     for (const View& view : all()) {
         const Delivery& delivery = delivery_of(view);
         postgres::ViewStatus& status = statuses.emplace_back(view.name(), "running", "", view.query,
@@ -155,8 +173,8 @@ std::vector<postgres::ViewStatus> Views::statuses() const {
             continue;
         }
         if (!delivery.has_populated()) status.status = "populating";
-        const Ingestion& source = *coordinator_.sources.at(source_);
-        if (source.is_paused() || coordinator_.clock.is_frozen()) {
+        const Ingestion& source = this->source();
+        if (source.is_paused() || coordinator_.clock().is_frozen()) {
             status.message = source.is_paused() ? "its source is paused" : "Tideline's clock is frozen";
         } else if (!delivery.has_populated() && source.status() == "starting") {
             status.message = source.message();
@@ -173,7 +191,8 @@ std::string Views::translate(const std::string& query, const postgres::Validated
     sql::Environment environment{.catalog = catalog, .maintained = true};
     environment.on_reference = [&](const catalog::Object& object, std::size_t position, bool has_alias) {
         editor.replace_relation(
-            position, sql_name({attached_source.schema, alias_for(*upstream.at(object.id), tables)}),
+            position,
+            catalog::Name{attached_source.schema, alias_for(*upstream.at(object.id), tables)}.to_sql(),
             has_alias ? "" : object.name.name);
     };
     const ast::StatementPtr parsed = sql::parse_statement(query);
@@ -187,84 +206,77 @@ std::string Views::translate(const std::string& query, const postgres::Validated
 
 std::vector<postgres::FollowedTable> Views::followed_tables() const {
     std::vector<postgres::FollowedTable> tables;
-    for (const auto& table : forwarder_.tables()) {
+    for (const auto& table : forwarder_of(source()).tables()) {
         if (table) tables.push_back(*table);
     }
     return tables;
 }
 
-void Views::follow(const std::vector<postgres::FollowedTable>& tables) {
-    const std::vector<postgres::FollowedTable> known = followed_tables();
-    for (const postgres::FollowedTable& table : tables) {
-        if (std::ranges::count(known, table.alias, &postgres::FollowedTable::alias) > 0) continue;
-        catalog::Object part = coordinator_.catalog.get(source_);
-        part.id = coordinator_.catalog.allocate_id();
-        part.name = {attached_source.schema, table.alias};
-        part.columns = table.columns;
-        part.dependencies = {*(part.owner = source_)};
-        part.volatility =
-            catalog::own_volatility(part.name, part.volatility.level, part.volatility.root_reason);
-        const ObjectId id = coordinator_.catalog.add(std::move(part)).id;
-        forwarder_.add_table(table);
-        rewrite_definition();
-        coordinator_.sources.at(source_)->add_relation(id, postgres::not_yet_copied(table));
-    }
+void Views::check_removable(const View& view) const {
+    Transaction trial(coordinator_);
+    Draft draft = trial.draft([](const std::string&) {});
+    remove_view(draft, view);
 }
 
-void Views::forget_unread_tables() {
-    const std::vector<ObjectId> relations = coordinator_.sources.at(source_)->relations();
-    for (std::size_t i = 0; i < relations.size(); ++i) {
-        if (coordinator_.catalog.find(relations[i]) == nullptr ||
-            coordinator_.catalog.plan_drop({relations[i]}, true).size() > 1)
-            continue;
-        forwarder_.remove_table(i);
-        coordinator_.drop(relations[i]);
-    }
-    rewrite_definition();
+Async Views::transact(std::function<void(Draft&)> plan) {
+    const Notify ignore = [](const std::string&) {};
+    Transaction transaction(coordinator_);
+    co_await transaction.take_turn_alone();
+    Draft draft = transaction.draft(ignore);
+    plan(draft);
+    transaction.define(draft);
+    Cleanups::Attempts attempts;
+    co_await transaction.commit(ignore, attempts);
+    co_await await_cleanups(coordinator_, attempts, ignore);
 }
 
-void Views::rewrite_definition() {
-    const std::string definition = settings().definition(followed_tables());
-    for (const auto& [id, object] : coordinator_.catalog.objects()) {
-        if (object.owner.value_or(id) == source_)
-            coordinator_.catalog.edit(id).statement = coordinator_.catalog.edit(id).definition = definition;
-    }
-    coordinator_.workspace->note_catalog_change();
+Async Views::replace(std::optional<View> removed, std::optional<View> added,
+                     std::vector<postgres::FollowedTable> tables) {
+    return transact([this, removed = std::move(removed), added = std::move(added),
+                     tables = std::move(tables)](Draft& draft) {
+        if (tables.size() > followed_tables().size()) follow(draft, tables);
+        if (removed) remove_view(draft, *removed);
+        if (added) add(draft, *added);
+    });
 }
 
-void Views::add(const View& view) {
+Async Views::forget_unread_tables() {
+    return transact([this](Draft& draft) {
+        std::vector<postgres::FollowedTable> tables = followed_tables();
+        const auto is_unread = [&](const postgres::FollowedTable& table) {
+            return draft.catalog
+                .dependents_of(draft.catalog.find(catalog::Name{attached_source.schema, table.alias})->id)
+                .empty();
+        };
+        if (std::erase_if(tables, is_unread) > 0) follow(draft, tables);
+    });
+}
+
+void Views::follow(Draft& draft, const std::vector<postgres::FollowedTable>& tables) const {
+    redefine_source(draft, source_, settings_.definition(tables));
+}
+
+void Views::add(Draft& draft, const View& view) const {
     std::vector<std::string> options{"query = " + quote_literal(view.query)};
     if (!view.owner.empty()) options.push_back("role = " + quote_literal(view.owner));
     if (view.is_adopted) options.emplace_back("use_existing_table = true");
-    const ast::StatementPtr source = sql::parse_statement(coordinator_.catalog.get(source_).definition);
+    const ast::StatementPtr source = sql::parse_statement(coordinator_.catalog().get(source_).definition);
     for (const ast::Option& option : std::get<ast::CreateSource>(source->node).options) {
         if (option.name.ends_with(connectors::kSecretSuffix))
             options.push_back(option.name + " " + quote_literal(option.value));
     }
-    const std::vector<ObjectId> made = define_again(
-        coordinator_, {fmt::format("CREATE VIEW {} WITH (timezone = {}) AS\n{}", sql_name(view_name(view)),
-                                   quote_literal(view.time_zone), view.local_query)});
-    try {
-        define_again(coordinator_,
-                     {fmt::format("CREATE SINK {} FROM {} INTO POSTGRES CONNECTION {} TABLE {} WITH ({})",
-                                  sql_name(sink_name(view)), sql_name(view_name(view)),
-                                  quote_literal(settings().endpoint.shown()),
-                                  quote_literal(postgres::qualified(view.schema, view.table)),
-                                  fmt::join(options, ", "))});
-    } catch (const Error&) {
-        coordinator_.drop_all(made);
-        throw;
-    }
-}
-
-std::vector<ObjectId> Views::objects_of(const View& view) const {
-    const catalog::Object* sink = coordinator_.catalog.find(sink_name(view));
-    if (sink == nullptr) return {};
-    return coordinator_.catalog.plan_drop({sink->id, sink->dependencies.front()}, false);
-}
-
-void Views::remove(const View& view) {
-    for (const ObjectId id : objects_of(view)) coordinator_.drop(id);
+    plan_definition(draft, new_definition(draft, view_name(view),
+                                          fmt::format("CREATE VIEW {} WITH (timezone = {}) AS\n{}",
+                                                      view_name(view).to_sql(), quote_literal(view.time_zone),
+                                                      view.local_query)));
+    catalog::Definition sink = new_definition(
+        draft, sink_name(view),
+        fmt::format("CREATE SINK {} FROM {} INTO POSTGRES CONNECTION {} TABLE {} WITH ({})",
+                    sink_name(view).to_sql(), view_name(view).to_sql(),
+                    quote_literal(settings_.endpoint.shown()),
+                    quote_literal(postgres::qualified(view.schema, view.table)), fmt::join(options, ", ")));
+    sink.cluster = draft.cluster;
+    plan_definition(draft, sink);
 }
 
 }  // namespace tideline::adapter::epsio

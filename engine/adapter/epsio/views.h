@@ -3,7 +3,7 @@
 // sink.
 #pragma once
 
-#include "adapter/coordinator.h"
+#include "adapter/ddl/draft.h"
 #include "connectors/postgres/destination.h"
 #include "connectors/postgres/epsio_schema.h"
 #include "connectors/postgres/forwarder.h"
@@ -29,17 +29,19 @@ struct View {
 
 /// Why an attachment that came with a copy of a workspace does nothing.
 Error attached_by_original();
+Error detached();
 
 class Views {
 public:
     Views(Coordinator& coordinator, ObjectId source);
 
-    const postgres::SourceSettings& settings() const { return forwarder_.settings(); }
+    const postgres::SourceSettings& settings() const { return settings_; }
     std::vector<View> all() const;
     std::optional<View> find(const std::string& schema, const std::string& table) const;
     /// What its sink asks of its table, but for the columns.
     postgres::Claim claim_of(const View& view) const;
-    Delivery& delivery_of(const View& view) const;
+    ObjectId sink_of(const View& view) const;
+    const Delivery& delivery_of(const View& view) const { return *coordinator_.sink(sink_of(view)); }
     /// Why its table is not being kept up, if it is not. Being populated is no reason.
     std::optional<Error> trouble_of(const View& view) const;
     std::vector<postgres::ViewStatus> statuses() const;
@@ -49,22 +51,25 @@ public:
     std::string translate(const std::string& query, const postgres::ValidatedQuery& validated,
                           std::vector<postgres::FollowedTable>& tables, Schema& columns) const;
     std::vector<postgres::FollowedTable> followed_tables() const;
-    /// Adds relations for those that have none.
-    void follow(const std::vector<postgres::FollowedTable>& tables);
-    void forget_unread_tables();
+    /// Throws if anything else depends on it.
+    void check_removable(const View& view) const;
 
-    void add(const View& view);
-    /// Both throw if anything else depends on it.
-    void check_removable(const View& view) const { objects_of(view); }
-    void remove(const View& view);
+    // Each of these is a transaction.
+
+    /// Takes the one out and puts the other in. The source then follows at least the `tables`.
+    Async replace(std::optional<View> removed, std::optional<View> added,
+                  std::vector<postgres::FollowedTable> tables = {});
+    Async forget_unread_tables();
 
 private:
-    std::vector<ObjectId> objects_of(const View& view) const;
-    void rewrite_definition();
+    const Ingestion& source() const;
+    Async transact(std::function<void(Draft&)> plan);
+    void follow(Draft& draft, const std::vector<postgres::FollowedTable>& tables) const;
+    void add(Draft& draft, const View& view) const;
 
     Coordinator& coordinator_;
     ObjectId source_;
-    postgres::Forwarder& forwarder_;
+    postgres::SourceSettings settings_;
 };
 
 }  // namespace tideline::adapter::epsio

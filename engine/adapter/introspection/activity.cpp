@@ -13,12 +13,14 @@ void collect_histories(const Coordinator& coordinator, ObjectId id, std::set<Obj
     if (!seen.insert(id).second) return;
     if (const Trace* trace = coordinator.trace(id)) {
         histories.emplace_back(&trace->changes(), trace->upper());
-    } else if (const auto sent = coordinator.introspection->sent_changes.find(id);
-               sent != coordinator.introspection->sent_changes.end()) {
-        histories.emplace_back(sent->second, kEndOfTime);
-    } else if (const catalog::Object* object = coordinator.catalog.find(id)) {
+    } else if (const catalog::Object* object = coordinator.catalog().find(id)) {
         for (const ObjectId input : object->dependencies)
             collect_histories(coordinator, input, seen, histories);
+    } else {
+        for (const auto& [dataflow, reader] : coordinator.readers()) {
+            if (reader.subscription && reader.subscription->id == id)
+                histories.emplace_back(reader.subscription->changes, kEndOfTime);
+        }
     }
 }
 
@@ -65,13 +67,6 @@ std::optional<Time> find_change(const Coordinator& coordinator, const std::vecto
         }
     }
     return nearest;
-}
-
-void note_activity(std::deque<Trace::Change>& recent, const Delta& delta) {
-    constexpr Time kRememberedSpan = 120'000;
-    if (!recent.empty() && recent.back().time >= delta.time) return;
-    recent.push_back({delta.time, delta.rows(), 0});
-    while (recent.front().time + kRememberedSpan < delta.time) recent.pop_front();
 }
 
 }  // namespace tideline::adapter

@@ -44,9 +44,9 @@ BuiltinRelation relation_of(catalog::Name name, std::vector<Item> (*list)(const 
                             std::type_identity_t<bool (*)(const Item&)> keep = nullptr) {
     Schema columns;
     for (Cell& cell : describe(Item{})) columns.push_back(std::move(cell.field));
-    return {std::move(name), std::move(columns), [=](const Coordinator& coordinator) {
+    return {std::move(name), std::move(columns), [=](const Coordinator&, const catalog::Catalog& catalog) {
                 std::vector<Row> rows;
-                for (const Item& item : list(coordinator.catalog)) {
+                for (const Item& item : list(catalog)) {
                     if (keep != nullptr && !keep(item)) continue;
                     Row& row = rows.emplace_back();
                     for (Cell& cell : describe(item)) row.push_back(std::move(cell.value));
@@ -56,7 +56,9 @@ BuiltinRelation relation_of(catalog::Name name, std::vector<Item> (*list)(const 
 }
 
 inline std::vector<std::string> all_schemas(const catalog::Catalog& catalog) {
-    return {catalog.schemas().begin(), catalog.schemas().end()};
+    std::vector<std::string> names;
+    for (const auto* schema : catalog.all<catalog::Namespace>()) names.push_back(schema->name);
+    return names;
 }
 
 inline std::vector<sql::pg::Relation> all_relations(const catalog::Catalog& catalog) {

@@ -45,11 +45,15 @@ BuiltinRelation with_rows(const char* name, const std::vector<Cells>& listed) {
     for (std::size_t i = 0; i < listed.size(); ++i) {
         for (const Cell& cell : listed[i]) rows[i].push_back(cell.value);
     }
-    return {{"pg_catalog", name}, std::move(columns), [rows](const Coordinator&) { return rows; }};
+    return {{"pg_catalog", name}, std::move(columns), [rows](const Coordinator&, const catalog::Catalog&) {
+                return rows;
+            }};
 }
 
 BuiltinRelation without_rows(const char* name, Schema columns) {
-    return {{"pg_catalog", name}, std::move(columns), [](const Coordinator&) { return std::vector<Row>(); }};
+    return {{"pg_catalog", name}, std::move(columns), [](const Coordinator&, const catalog::Catalog&) {
+                return std::vector<Row>();
+            }};
 }
 
 }  // namespace

@@ -1,45 +1,28 @@
 #include "adapter/introspection/query_log.h"
 
 #include "adapter/introspection/introspection.h"
-#include "adapter/session.h"
-#include "catalog/inheritance.h"
-#include "core/values/utf8.h"
 
 namespace tideline::adapter {
 namespace {
 
 constexpr std::size_t kEndedQueriesKept = 100;
-constexpr std::size_t kLongestQueryText = 200;
 
 /// A source that has not yet completed any time.
 std::optional<api::Cause> cause_of_having_no_time(const Coordinator& coordinator, const api::Query& query) {
     std::vector<ObjectId> named;
-    for (const api::Id id : query.dependencies) {
-        if (coordinator.catalog.find(ObjectId{id}) != nullptr) named.push_back(ObjectId{id});
-    }
-    for (const ObjectId id : coordinator.upstream_of(named)) {
-        if (const Trace* trace = coordinator.trace(id); trace != nullptr && trace->upper() == 0)
-            return root_cause(coordinator, id);
+    named.reserve(query.dependencies.size());
+    for (const api::Id id : query.dependencies) named.push_back(ObjectId{id});
+    for (const catalog::Object* input : coordinator.catalog().upstream_of(named)) {
+        if (const Trace* trace = coordinator.trace(input->id); trace != nullptr && trace->upper() == 0)
+            return root_cause(coordinator, input->id);
     }
     return {};
 }
 
 }  // namespace
 
-QueryLog::Entry::Entry(const Execution& execution, const std::vector<ObjectId>& dependencies,
-                       std::optional<Time> time, std::optional<ObjectId> dataflow,
-                       std::chrono::steady_clock::time_point start)
-    : log_(execution.coordinator.introspection->queries) {
-    std::string timeline = catalog::timeline_of(execution.coordinator.catalog, dependencies);
-    if (!execution.session.is_listed() || timeline.empty() || timeline == catalog::kIntrospectionTimeline)
-        return;
-    place_ = log_.running_.insert(
-        log_.running_.end(),
-        {{execution.session.id(), std::string(utf8::clip(execution.statement->text, kLongestQueryText)),
-          std::move(timeline), public_ids(dependencies), time},
-         dataflow,
-         execution.session.settings.cluster(),
-         start});
+QueryLog::Entry::Entry(QueryLog& log, std::optional<Running> read) : log_(log) {
+    if (read) place_ = log_.running_.insert(log_.running_.end(), std::move(*read));
 }
 
 QueryLog::Entry::~Entry() {

@@ -11,24 +11,22 @@
 namespace tideline::adapter {
 
 class Coordinator;
-struct Execution;
 
 class QueryLog {
+public:
     struct Running {
         api::Query query;
-        std::optional<ObjectId> dataflow;
+        std::optional<ObjectId> dataflow;  ///< It has none until it has a time.
         std::string cluster;
         std::chrono::steady_clock::time_point start;
         std::optional<std::chrono::microseconds> duration{};  ///< Once it has ended.
     };
 
-public:
-    /// Lists a read as running for as long as it lives. One with no time yet has no dataflow either.
+    /// Lists a read as running for as long as it lives.
     class Entry {
     public:
-        Entry(const Execution& execution, const std::vector<ObjectId>& dependencies,
-              std::optional<Time> time = {}, std::optional<ObjectId> dataflow = {},
-              std::chrono::steady_clock::time_point start = {});
+        /// With nothing, it lists nothing.
+        Entry(QueryLog& log, std::optional<Running> read);
         Entry(const Entry&) = delete;
         Entry& operator=(const Entry&) = delete;
         ~Entry();

@@ -1,9 +1,6 @@
 // The relations of schema `tideline`.
 
-#include "adapter/epsio/attachment.h"
-#include "adapter/introspection/introspection.h"
-#include "adapter/statements/system.h"
-#include "core/values/text_form.h"
+#include "adapter/introspection/cells.h"
 #include "expr/reference.h"
 #include "expr/registry.h"
 #include "plan/explain.h"
@@ -11,32 +8,28 @@
 namespace tideline::adapter {
 namespace {
 
-/// NULL for a frontier that has ended.
-Value time_value(Time time) {
-    return time == kEndOfTime ? Value() : Value(static_cast<Word>(time));
-}
-
 template <class AddRows>
-std::vector<Row> for_users_objects(Coordinator& coordinator, AddRows add_rows) {
+std::vector<Row> for_users_objects(const catalog::Catalog& catalog, AddRows add_rows) {
     std::vector<Row> rows;
-    for (const auto& [id, object] : coordinator.catalog.objects()) {
-        if (!object.is_builtin()) add_rows(object, rows);
+    for (const catalog::Object* object : catalog.objects()) {
+        if (!object->is_builtin()) add_rows(*object, rows);
     }
     return rows;
 }
 
-std::vector<Row> object_rows(Coordinator& coordinator) {
-    return for_users_objects(coordinator, [&](const catalog::Object& object, std::vector<Row>& rows) {
+std::vector<Row> object_rows(const Coordinator& coordinator, const catalog::Catalog& catalog) {
+    return for_users_objects(catalog, [&](const catalog::Object& object, std::vector<Row>& rows) {
         const auto [status, error] = status_of(coordinator, object);
-        rows.push_back({Value(object.name.name), Value(std::string(to_string(object.kind))),
+        rows.push_back({Value(object.name.name), Value(std::string(to_string(object.kind()))),
                         text_or_null(object.timeline), Value(std::string(to_string(object.volatility.level))),
                         Value(object.volatility.reason), text_or_null(object.cluster), text_or_null(status),
                         text_or_null(error), Value(object.definition), Value(object.name.schema)});
     });
 }
 
-std::vector<Row> frontier_rows(Coordinator& coordinator) {
-    return for_users_objects(coordinator, [&](const catalog::Object& object, std::vector<Row>& rows) {
+std::vector<Row> frontier_rows(const Coordinator& coordinator, const catalog::Catalog& /*catalog*/) {
+    return for_users_objects(coordinator.catalog(), [&](const catalog::Object& object,
+                                                        std::vector<Row>& rows) {
         const std::optional<api::Frontiers> frontiers = describe_object(coordinator, object).frontiers;
         if (!frontiers) return;
         rows.push_back({Value(object.name.name), time_value(frontiers->since), time_value(frontiers->upper),
@@ -46,11 +39,10 @@ std::vector<Row> frontier_rows(Coordinator& coordinator) {
     });
 }
 
-std::vector<Row> dependency_rows(Coordinator& coordinator) {
-    return for_users_objects(coordinator, [&](const catalog::Object& object, std::vector<Row>& rows) {
+std::vector<Row> dependency_rows(const Coordinator& /*coordinator*/, const catalog::Catalog& catalog) {
+    return for_users_objects(catalog, [&](const catalog::Object& object, std::vector<Row>& rows) {
         for (const ObjectId dependency : object.dependencies) {
-            rows.push_back({Value(object.name.to_string()),
-                            Value(coordinator.catalog.get(dependency).name.to_string())});
+            rows.push_back({Value(object.name.to_string()), Value(catalog.get(dependency).name.to_string())});
         }
     });
 }
@@ -59,35 +51,31 @@ Value count_value(std::size_t count) {
     return Value(static_cast<Word>(count));
 }
 
-std::vector<Row> timeline_rows(Coordinator& coordinator) {
-    std::map<std::string, std::size_t> members;
-    for (const auto& [id, object] : coordinator.catalog.objects())
-        members[object.timeline] += object.is_builtin() ? 0 : 1;
+std::vector<Row> timeline_rows(const Coordinator& coordinator, const catalog::Catalog& catalog) {
     std::vector<Row> rows;
-    for (const auto& [name, timeline] : coordinator.timelines) {
-        const api::Timeline described = describe_timeline(coordinator, name);
-        rows.push_back({Value(name), Value(Word{described.unix_milliseconds}), time_value(described.now),
-                        count_value(members[name])});
+    for (const auto* timeline : catalog.all<catalog::Timeline>()) {
+        const api::Timeline described = describe_timeline(coordinator, catalog, timeline->name);
+        const auto members = std::ranges::count(catalog.members_of<catalog::Timeline>(timeline->name), false,
+                                                &catalog::Object::is_builtin);
+        rows.push_back({Value(timeline->name), Value(Word{described.unix_milliseconds}),
+                        time_value(described.now), count_value(members)});
     }
     return rows;
 }
 
-std::vector<Row> clock_rows(Coordinator& coordinator) {
-    const storage::ClockState state = coordinator.clock.state();
+std::vector<Row> clock_rows(const Coordinator& coordinator, const catalog::Catalog& /*catalog*/) {
+    const storage::ClockState state = coordinator.clock().state();
     return {{Value(system_setting(coordinator, "clock").value_or("")), Value(std::bit_cast<Word>(state.rate)),
-             time_value(coordinator.clock.now()), Value(state.offset)}};
+             time_value(coordinator.clock().now()), Value(state.offset)}};
 }
 
-std::vector<Row> replica_rows(Coordinator& coordinator) {
+std::vector<Row> replica_rows(const Coordinator& coordinator, const catalog::Catalog& /*catalog*/) {
     std::vector<Row> rows;
-    for (const auto& [name, cluster] : coordinator.clusters.all()) {
-        for (const Cluster::Replica& replica : cluster.replicas) {
-            const compute::Replica& running = coordinator.controller.replica(replica.id);
-            rows.push_back({Value(name), Value(replica.name),
-                            Value(std::string(kReplicaSizes.at(replica.sizing.size))),
-                            count_value(running.spec().workers), Value(replica_status(coordinator, replica)),
-                            count_value(running.memory()), count_value(running.spec().memory_limit)});
-        }
+    for (const auto* replica : coordinator.catalog().all<catalog::Replica>()) {
+        const compute::Replica& running = *coordinator.replicas().find(*replica);
+        rows.push_back({Value(replica->cluster), Value(replica->name), Value(replica->sizing.size_name()),
+                        count_value(running.spec().workers), Value(replica_status(coordinator, *replica)),
+                        count_value(running.memory()), count_value(running.spec().memory_limit)});
     }
     return rows;
 }
@@ -109,27 +97,26 @@ void add_operator_rows(const Coordinator& coordinator, ObjectId dataflow, const 
     }
 }
 
-std::vector<Row> operator_rows(Coordinator& coordinator) {
+std::vector<Row> operator_rows(const Coordinator& coordinator, const catalog::Catalog& /*catalog*/) {
     std::vector<Row> rows;
-    for (const auto& [name, cluster] : coordinator.clusters.all()) {
+    for (const auto* replica : coordinator.catalog().all<catalog::Replica>()) {
         // Watching its own operators would keep a query changing for ever.
-        if (name == kIntrospectionCluster) continue;
-        for (const Cluster::Replica& replica : cluster.replicas) {
-            for (const auto& [id, flow] : coordinator.controller.flows()) {
-                const auto run = flow.runs.find(replica.id);
-                if (run != flow.runs.end() && run->second.has_started() && !run->second.failure)
-                    add_operator_rows(coordinator, id, run->second, {Value(name), Value(replica.name)}, rows);
-            }
+        if (replica->cluster == catalog::kIntrospectionCluster) continue;
+        for (const auto& [id, flow] : coordinator.controller().flows()) {
+            const auto run = flow.runs.find(coordinator.replicas().find(*replica)->spec().id);
+            if (run != flow.runs.end() && run->second.has_started() && !run->second.failure)
+                add_operator_rows(coordinator, id, run->second,
+                                  {Value(replica->cluster), Value(replica->name)}, rows);
         }
     }
     return rows;
 }
 
-std::vector<Row> subscription_rows(Coordinator& coordinator) {
+std::vector<Row> subscription_rows(const Coordinator& coordinator, const catalog::Catalog& /*catalog*/) {
     std::vector<Row> rows;
-    for (const auto& [id, reader] : coordinator.readers) {
-        if (!reader.describe) continue;
-        const api::Object described = reader.describe();
+    for (const auto& [id, reader] : coordinator.readers()) {
+        if (!reader.subscription || !reader.subscription->describe) continue;
+        const api::Object described = reader.subscription->describe();
         const api::Frontiers frontiers = described.frontiers.value_or(api::Frontiers());
         rows.push_back({count_value(described.id), Value(described.name), text_or_null(described.timeline),
                         Value(described.cluster), time_value(frontiers.since), time_value(frontiers.upper),
@@ -139,11 +126,14 @@ std::vector<Row> subscription_rows(Coordinator& coordinator) {
     return rows;
 }
 
-std::vector<Row> query_rows(Coordinator& coordinator) {
-    return coordinator.introspection->queries.rows(coordinator);
+std::vector<Row> cleanup_rows(const Coordinator& coordinator, const catalog::Catalog& /*catalog*/) {
+    std::vector<Row> rows;
+    for (const auto& [name, failure] : coordinator.cleanups().pending())
+        rows.push_back({Value(name), text_or_null(failure ? explain_in_line(*failure) : "")});
+    return rows;
 }
 
-std::vector<Row> function_rows(Coordinator& /*coordinator*/) {
+std::vector<Row> function_rows(const Coordinator& /*coordinator*/, const catalog::Catalog& /*catalog*/) {
     std::vector<Row> rows;
     for (const expr::Registry::Chapter& chapter : expr::Registry::instance().chapters()) {
         for (const expr::Function* function : chapter.functions) {
@@ -155,21 +145,7 @@ std::vector<Row> function_rows(Coordinator& /*coordinator*/) {
     return rows;
 }
 
-std::vector<Row> epsio_view_rows(Coordinator& coordinator) {
-    std::vector<Row> rows;
-    if (!coordinator.attachment) return rows;
-    for (const auto& view : coordinator.attachment->views().statuses()) {
-        rows.push_back(
-            {Value(view.name), Value(view.status), text_or_null(view.message), Value(view.query),
-             view.last_updated ? time_value(*view.last_updated * 1000) : Value(),
-             view.latency ? parse_value(TypeId::Interval, fmt::format("{} ms", *view.latency)) : Value()});
-    }
-    return rows;
-}
-
-}  // namespace
-
-std::vector<BuiltinRelation> tideline_relations() {
+std::vector<BuiltinRelation> tideline_relations(const QueryLog& queries) {
     constexpr TypeId kText = TypeId::Text;
     constexpr TypeId kTime = TypeId::BigInt;
     constexpr TypeId kCount = TypeId::BigInt;
@@ -248,19 +224,23 @@ std::vector<BuiltinRelation> tideline_relations() {
           {"waiting_on", kText},
           {"cluster", kText},
           {"microseconds", kCount}},
-         query_rows},
+         [&queries](const Coordinator& coordinator, const catalog::Catalog&) {
+             return queries.rows(coordinator);
+         }},
         {{"tideline", "functions"},
          {{"name", kText}, {"signature", kText}, {"summary", kText}},
          function_rows},
-        {{"tideline", "epsio_views"},
-         {{"view_name", kText},
-          {"status", kText},
-          {"message", kText},
-          {"query", kText},
-          {"last_updated", TypeId::TimestampTz},
-          {"latency", TypeId::Interval}},
-         epsio_view_rows},
+        {{"tideline", "cleanups"}, {{"name", kText}, {"error", kText}}, cleanup_rows},
     };
+}
+
+}  // namespace
+
+std::vector<BuiltinRelation> builtin_relations(const QueryLog& queries) {
+    std::vector<BuiltinRelation> relations = tideline_relations(queries);
+    for (const auto list : {pg_object_relations, pg_fixed_relations, information_schema_relations})
+        std::ranges::move(list(), std::back_inserter(relations));
+    return relations;
 }
 
 }  // namespace tideline::adapter

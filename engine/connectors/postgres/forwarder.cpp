@@ -360,13 +360,14 @@ std::vector<std::optional<FollowedTable>> Forwarder::tables() const {
     return tables_;
 }
 
-void Forwarder::add_table(FollowedTable table) {
+void Forwarder::add_relation(const Source& redefined, std::size_t relation) {
+    std::optional<FollowedTable> table = dynamic_cast<const Forwarder&>(redefined).tables().at(relation);
     const std::lock_guard lock(mutex_);
     tables_.emplace_back(std::move(table));
     tables_changed_ = true;
 }
 
-void Forwarder::remove_table(std::size_t relation) {
+void Forwarder::remove_relation(std::size_t relation) {
     const std::lock_guard lock(mutex_);
     tables_.at(relation).reset();
     tables_changed_ = true;

@@ -40,9 +40,8 @@ public:
     const SourceSettings& settings() const { return settings_; }
     /// By relation; nothing where one has been removed.
     std::vector<std::optional<FollowedTable>> tables() const;
-    /// It becomes the last relation.
-    void add_table(FollowedTable table);
-    void remove_table(std::size_t relation);
+    void add_relation(const Source& redefined, std::size_t relation) override;
+    void remove_relation(std::size_t relation) override;
 
 private:
     class Run;

@@ -149,7 +149,7 @@ PreparedSource prepare_connector(const sql::ast::PostgresConnector& connector,
             throw Error(sqlstate::kDuplicateTable, "two tables would be named \"{}\"", table.alias)
                 .with_hint("Give one another name, with FOR TABLES (schema.table AS name, …).");
         }
-        prepared.relations.push_back({table.alias, table.columns});
+        prepared.relations.push_back({table.alias, table.columns, not_yet_copied(table)});
     }
     prepared.definition = settings.definition(tables);
     prepared.cleanup = [endpoint, slot](const std::stop_token& stop) { drop_slots(endpoint, slot, stop); };

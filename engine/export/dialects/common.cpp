@@ -6,7 +6,7 @@ namespace {
 
 std::string column_definition(Job& job, const Grammar& grammar, const Object& input, std::size_t place) {
     const auto& [name, type] = input.columns[place];
-    const std::vector<bool>& not_null = input.constraints.not_null;
+    const std::vector<bool>& not_null = input.constraints().not_null;
     const bool is_required = place < not_null.size() && not_null[place];
     std::string definition =
         fmt::format("{} {}{}", grammar.name(name), grammar.type(type), is_required ? " NOT NULL" : "");
@@ -53,13 +53,14 @@ std::string schemas_and_objects(Job& job, const Grammar& grammar, const Job::Wri
 }
 
 void caution_about_stand_in(Job& job, const Grammar& grammar, const Object& input) {
-    const catalog::Constraints& rules = input.constraints;
-    if (input.kind == Kind::Source) {
+    const catalog::Constraints& rules = input.constraints();
+    if (input.kind() == Kind::Source) {
         job.caution("its connector",
                     fmt::format("{} cannot read it as Tideline does, so this is a table that nothing fills.",
                                 grammar.title()));
     } else if (!rules.keys.empty() || !rules.checks.empty() || !rules.identities.empty() ||
-               std::ranges::any_of(rules.defaults, [](const auto& value) { return value != nullptr; })) {
+               std::ranges::any_of(rules.defaults,
+                                   [](const catalog::Default& each) { return each.value != nullptr; })) {
         job.caution("its keys, checks and defaults", "They are not written, so nothing enforces them.");
     }
 }
@@ -85,14 +86,14 @@ std::string index_statement(Job& job, const Grammar& grammar, const Object& inde
         const std::string text = writer.over_columns(*part, indexed).text;
         key.push_back(part->as<ast::ColumnRef>() != nullptr ? text : "(" + text + ")");
     }
-    const bool is_unique = index.key.unique && grammar.has(Feature::Everything);
+    const bool is_unique = index.as<catalog::Index>()->key.unique && grammar.has(Feature::Everything);
     if (!is_unique) skip_index(job, index);
     return fmt::format("CREATE {}INDEX {} ON {} ({});\n", is_unique ? "UNIQUE " : "",
                        grammar.name(index.name.name), grammar.relation(indexed), joined(key));
 }
 
 std::string skip_index(Job& job, const Object& index) {
-    if (index.key.unique) job.caution("UNIQUE", "Nothing enforces it.");
+    if (index.as<catalog::Index>()->key.unique) job.caution("UNIQUE", "Nothing enforces it.");
     return comment("Not needed.");
 }
 

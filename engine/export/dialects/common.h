@@ -7,7 +7,7 @@ namespace tideline::exporting {
 
 /// A table, or a source with rows of its own.
 inline bool is_input(const Object& object) {
-    return object.kind == Kind::Table || (object.kind == Kind::Source && object.is_readable());
+    return object.kind() == Kind::Table || (object.kind() == Kind::Source && object.is_readable());
 }
 
 /// `name type [NOT NULL]` for each column, with a caution for any that the target cannot hold exactly.

@@ -47,7 +47,7 @@ bool is_unpacked(const ast::CreateSource& source) {
 }  // namespace
 
 std::optional<KafkaTopic> plain_kafka_source(const Object& object) {
-    if (object.kind != Kind::Source) return std::nullopt;
+    if (object.kind() != Kind::Source) return std::nullopt;
     const Definition<ast::CreateSource> source(object);
     const auto* kafka = std::get_if<ast::KafkaConnector>(&source->connector);
     if (kafka == nullptr || !source->inclusions.empty() || !source->envelope.key.empty()) return std::nullopt;
@@ -84,7 +84,7 @@ std::optional<KafkaTopic> plain_kafka_sink(const Object& sink) {
 }
 
 std::optional<std::string> plain_json_file(const Object& object) {
-    if (object.kind != Kind::Source) return std::nullopt;
+    if (object.kind() != Kind::Source) return std::nullopt;
     const Definition<ast::CreateSource> source(object);
     const auto* file = std::get_if<ast::FileConnector>(&source->connector);
     const std::string layout = option_text(source->options, "json_layout");
@@ -107,7 +107,7 @@ void caution_about_messages(Job& job) {
 }
 
 std::optional<PostgresUpstream> postgres_upstream(const Object& object) {
-    if (object.kind != Kind::Source) return std::nullopt;
+    if (object.kind() != Kind::Source) return std::nullopt;
     const Definition<ast::CreateSource> source(object);
     const auto* postgres = std::get_if<ast::PostgresConnector>(&source->connector);
     if (postgres == nullptr) return std::nullopt;
@@ -138,7 +138,7 @@ void check_reachable(Job& job, const Grammar& grammar, const PostgresUpstream& u
 }
 
 std::optional<ast::Name> upstream_table(const Object& object) {
-    if (object.kind != Kind::Source) return std::nullopt;
+    if (object.kind() != Kind::Source) return std::nullopt;
     const Definition<ast::CreateSource> source(object);
     const auto* postgres = std::get_if<ast::PostgresConnector>(&source->connector);
     if (postgres == nullptr || !postgres->tables) return std::nullopt;

@@ -45,9 +45,9 @@ std::string yaml_comments(std::string_view comments, std::string_view indent) {
 class DbtProject final : PostgresGrammar {
 public:
     explicit DbtProject(Job& job) : job_(job) {
-        for (const auto& [id, object] : job.catalog().objects()) {
-            if (is_input(object) && !object.is_builtin())
-                tables_.insert(ascii::lowered(table_of(object).name));
+        for (const Object* object : job.catalog().objects()) {
+            if (is_input(*object) && !object->is_builtin())
+                tables_.insert(ascii::lowered(table_of(*object).name));
         }
     }
 
@@ -57,7 +57,7 @@ public:
             const Piece piece = job_.attempt(*object, [this](const Object& each) { return write(each); });
             if (piece.statements.empty()) {
                 notes += yaml_comments(piece.comments, "");
-            } else if (object->query) {
+            } else if (object->is<catalog::View>()) {
                 models_.push_back({"models/" + names_.at(object->id) + ".sql",
                                    without_tags(piece.comments, "{ ") + piece.statements});
             } else {
@@ -89,7 +89,7 @@ private:
     std::string name(std::string_view name) const override { return without_tags(Grammar::name(name)); }
     std::string text(std::string_view text) const override { return without_tags(Grammar::text(text)); }
     std::string relation(const Object& object) const override {
-        if (object.query) return fmt::format("{{{{ ref('{}') }}}}", names_.at(object.id));
+        if (object.is<catalog::View>()) return fmt::format("{{{{ ref('{}') }}}}", names_.at(object.id));
         return fmt::format("{{{{ source('{}', '{}') }}}}", dbt_identifier(table_of(object).schema),
                            names_.at(object.id));
     }
@@ -107,27 +107,27 @@ private:
     }
 
     std::string write(const Object& object) {
-        if (object.kind == Kind::Sink) throw lacks("a sink");
-        if (object.kind == Kind::Index) skip_index(job_, object);
-        if (!object.query && !is_input(object)) return {};
+        if (object.kind() == Kind::Sink) throw lacks("a sink");
+        if (object.kind() == Kind::Index) skip_index(job_, object);
+        if (!object.is<catalog::View>() && !is_input(object)) return {};
         const std::string wanted = dbt_identifier(object.name.to_string()).substr(0, sql::kMaxNameBytes);
         const std::string own = unused_name(wanted, [&](const std::string& each) {
-            return (object.query && would_replace_a_table(each)) ||
+            return (object.is<catalog::View>() && would_replace_a_table(each)) ||
                    std::ranges::any_of(names_, [&](const auto& entry) { return entry.second == each; });
         });
-        if (object.query && would_replace_a_table(wanted))
+        if (object.is<catalog::View>() && would_replace_a_table(wanted))
             job_.caution("its name",
                          fmt::format("dbt would replace a table of that name, so the model is {}.", own));
         names_[object.id] = own;
-        if (!object.query) {
-            if (object.kind == Kind::Source && !upstream_table(object))
+        if (!object.is<catalog::View>()) {
+            if (object.kind() == Kind::Source && !upstream_table(object))
                 job_.caution("its connector",
                              "dbt loads nothing, so its rows must be put in this table by other means.");
             yaml_text(table_of(object).schema);
             return fmt::format("      - name: {}\n        identifier: {}\n", yaml_text(own),
                                yaml_text(table_of(object).name));
         }
-        const bool is_materialized = object.kind == Kind::MaterializedView;
+        const bool is_materialized = object.kind() == Kind::MaterializedView;
         if (is_materialized)
             job_.caution("a materialized view", "It is brought up to date only when dbt runs.");
         return fmt::format("{{{{ config(materialized='{}') }}}}\n\n{}\n",

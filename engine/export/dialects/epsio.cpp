@@ -13,7 +13,7 @@ namespace {
 class EpsioGrammar final : public PostgresGrammar {
 public:
     std::string relation(const Object& object) const override {
-        if (object.query) return name(object.name.to_string());
+        if (object.is<catalog::View>()) return name(object.name.to_string());
         const std::optional<ast::Name> table = upstream_table(object);
         return table ? name(table->schema) + "." + name(table->name) : Grammar::relation(object);
     }
@@ -26,9 +26,9 @@ public:
     const Grammar& grammar() const { return grammar_; }
 
     std::string write(const Object& object) {
-        if (object.kind == Kind::Sink) throw grammar_.lacks("a sink");
-        if (object.kind == Kind::Index) return skip_index(job_, object);
-        if (object.query) return view(object);
+        if (object.kind() == Kind::Sink) throw grammar_.lacks("a sink");
+        if (object.kind() == Kind::Index) return skip_index(job_, object);
+        if (object.is<catalog::View>()) return view(object);
         if (!is_input(object)) return {};
         if (upstream_table(object)) return comment("It is " + grammar_.relation(object) + " there.");
         check_name_is_free(object);
@@ -56,8 +56,9 @@ private:
         for (const ObjectId id : beneath)
             tables.push_back(grammar_.relation(job_.catalog().get(id)) + " AS " + enclosed(queries_.at(id)));
         // A query can have only one WITH.
-        const std::string body =
-            view.query->with.tables.empty() ? own : "SELECT * FROM " + enclosed(own) + " AS result";
+        const std::string body = view.as<catalog::View>()->query->with.tables.empty()
+                                     ? own
+                                     : "SELECT * FROM " + enclosed(own) + " AS result";
         const std::string query = tables.empty() ? own : "WITH " + joined(tables) + "\n" + body;
         return fmt::format("CALL epsio.create_view({}, {});\n",
                            quote_literal(grammar_.Grammar::relation(view)),

@@ -81,10 +81,10 @@ public:
     }
 
     std::string write(const Object& object) const {
-        if (object.kind == Kind::Index) return skip_index(job_, object);
-        if (object.kind == Kind::Sink)
+        if (object.kind() == Kind::Index) return skip_index(job_, object);
+        if (object.kind() == Kind::Sink)
             throw Inexpressible("a sink", "In Feldera, give the view an output connector instead.");
-        if (object.query) return view_statement(job_, *this, object, job_.is_result(object));
+        if (object.is<catalog::View>()) return view_statement(job_, *this, object, job_.is_result(object));
         if (!is_input(object)) return {};
         const std::optional<KafkaTopic> kafka = plain_kafka_source(object);
         if (!kafka || !kafka->is(KafkaTopic::Encoding::JsonFields, KafkaTopic::Envelope::None))

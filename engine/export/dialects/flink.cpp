@@ -97,9 +97,9 @@ public:
     }
 
     std::string write(const Object& object) {
-        if (object.kind == Kind::Index) return skip_index(job_, object);
-        if (object.kind == Kind::Sink) return sink(object);
-        if (!object.query) return is_input(object) ? input(object) : "";
+        if (object.kind() == Kind::Index) return skip_index(job_, object);
+        if (object.kind() == Kind::Sink) return sink(object);
+        if (!object.is<catalog::View>()) return is_input(object) ? input(object) : "";
         std::string view = view_statement(job_, *this, object, false);
         if (!job_.is_result(object)) return view;
         const std::string result =
@@ -143,7 +143,7 @@ private:
                          FlinkSettings{{"connector", "filesystem"}, {"path", *path}} +
                              json_settings("format", "json"));
         }
-        if (object.kind == Kind::Source)
+        if (object.kind() == Kind::Source)
             job_.caution("its connector",
                          "Flink cannot read it as Tideline does, so this reads a file that Tideline writes.");
         for (const auto& [column, type] : object.columns) {

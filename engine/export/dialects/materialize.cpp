@@ -43,7 +43,7 @@ public:
     }
 
     std::string write(const Object& object) const {
-        switch (object.kind) {
+        switch (object.kind()) {
             case Kind::View: return view_statement(job_, *this, object, false);
             case Kind::MaterializedView: return view_statement(job_, *this, object, true);
             case Kind::Index:
@@ -175,7 +175,7 @@ private:
         caution_about_messages(job_);
         // Only what is stored can have a sink.
         const Object& read = job_.catalog().get(object.dependencies.front());
-        const bool is_stored = read.kind == Kind::MaterializedView || read.kind == Kind::Table;
+        const bool is_stored = read.kind() == Kind::MaterializedView || read.kind() == Kind::Table;
         const std::string from = is_stored ? relation(read) : helper(object, "rows");
         std::vector<std::string> key;
         for (const std::string& column : kafka->key) key.push_back(name(column));

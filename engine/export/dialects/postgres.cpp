@@ -37,13 +37,13 @@ std::string followed_table(Job& job, const Grammar& grammar, const Object& input
 
 std::string postgres_statement(Job& job, const Grammar& grammar, const Object& object) {
     if (const Object* follower = follower_of_namesake(job, object);
-        follower != nullptr && object.kind != Kind::Sink) {
+        follower != nullptr && object.kind() != Kind::Sink) {
         job.caution("its name",
                     fmt::format("In the database that {} follows, that table has this name. Rename "
                                 "this before running the script there.",
                                 follower->name.to_string()));
     }
-    switch (object.kind) {
+    switch (object.kind()) {
         case Kind::Table:
         case Kind::Source: return is_input(object) ? postgres_table(job, grammar, object) : "";
         case Kind::MaterializedView:
@@ -53,7 +53,7 @@ std::string postgres_statement(Job& job, const Grammar& grammar, const Object& o
         case Kind::View: return view_statement(job, grammar, object, false);
         case Kind::Index: {
             const bool has_key = !Definition<ast::CreateIndex>(object)->key.value_or(ast::Exprs()).empty();
-            return has_key && job.catalog().get(*object.owner).kind != Kind::View
+            return has_key && job.catalog().get(*object.owner).kind() != Kind::View
                        ? index_statement(job, grammar, object)
                        : skip_index(job, object);
         }
@@ -78,14 +78,14 @@ PostgresGrammar::PostgresGrammar()
 std::string postgres_table(Job& job, const Grammar& grammar, const Object& input) {
     if (const std::optional<ast::Name> upstream = upstream_table(input))
         return followed_table(job, grammar, input, *upstream);
-    if (input.kind == Kind::Source) return stand_in_table(job, grammar, input) + ";\n";
+    if (input.kind() == Kind::Source) return stand_in_table(job, grammar, input) + ";\n";
     const Definition<ast::CreateTable> definition(input);
     QueryWriter writer(job, grammar);
     std::vector<std::string> items = column_definitions(job, grammar, input);
     for (std::size_t i = 0; i < definition->columns.size(); ++i) {
         if (const ast::ExprPtr& value = definition->columns[i].default_value)
             items[i] += " DEFAULT " + writer.over_columns(*value, input).at_least(Binding::Sum);
-        if (const catalog::Identity* identity = input.constraints.identity_of(i))
+        if (const catalog::Identity* identity = input.constraints().identity_of(i))
             items[i] +=
                 fmt::format(" GENERATED {} AS IDENTITY", identity->is_always ? "ALWAYS" : "BY DEFAULT");
     }
@@ -99,9 +99,9 @@ const Object* follower_of_namesake(const Job& job, const Object& object) {
         const std::optional<ast::Name> table = upstream_table(input);
         return table && table->schema == object.name.schema && table->name == object.name.name;
     };
-    if (follows_it(object) || (object.kind == Kind::Source && !is_input(object))) return nullptr;
-    for (const auto& [id, input] : job.catalog().objects()) {
-        if (is_input(input) && !input.is_builtin() && follows_it(input)) return &input;
+    if (follows_it(object) || (object.kind() == Kind::Source && !is_input(object))) return nullptr;
+    for (const Object* input : job.catalog().objects()) {
+        if (is_input(*input) && !input->is_builtin() && follows_it(*input)) return input;
     }
     return nullptr;
 }

@@ -1,4 +1,5 @@
 // Tideline's own: each definition as it was written, with what a session or this computer supplied for it.
+#include "catalog/saved_form.h"
 #include "core/spelling.h"
 #include "export/dialects/dialects.h"
 #include "expr/scalars/quoting.h"
@@ -44,6 +45,17 @@ std::string portable_definition(const Object& object) {
     return text.append(copied);
 }
 
+/// Nothing for the main cluster, while it is as every workspace starts with it.
+std::string cluster_statements(const catalog::Catalog& catalog, const catalog::Cluster& cluster) {
+    const std::vector<const catalog::Replica*> replicas = catalog.replicas_of(cluster.name);
+    if (cluster.name == catalog::kMainCluster && cluster.sizing == catalog::Sizing() &&
+        replicas.size() == 1 && replicas.front()->sizing == catalog::Sizing())
+        return {};
+    std::string text = catalog::definition_of(cluster).sql + ";\n";
+    for (const catalog::Replica* replica : replicas) text += catalog::definition_of(*replica).sql + ";\n";
+    return text;
+}
+
 class TidelineWriter {
 public:
     explicit TidelineWriter(Job& job) : job_(job) {}
@@ -55,28 +67,30 @@ public:
         const auto is_used = [&](const std::string& name, std::string Object::* member) {
             return job_.covers_everything() || std::ranges::count(job_.objects(), name, member) > 0;
         };
-        for (const auto& [name, statement] : job_.workspace().timelines) {
-            if (is_used(name, &Object::timeline)) text += statement + ";\n";
+        for (const auto* timeline : job_.catalog().all<catalog::Timeline>()) {
+            if (catalog::is_saved(*timeline) && is_used(timeline->name, &Object::timeline))
+                text += catalog::definition_of(*timeline).sql + ";\n";
         }
-        for (const auto& [name, statements] : job_.workspace().clusters) {
-            for (const std::string& statement : statements)
-                text += is_used(name, &Object::cluster) ? statement + ";\n" : "";
+        for (const auto* cluster : job_.catalog().all<catalog::Cluster>()) {
+            if (catalog::is_saved(*cluster) && is_used(cluster->name, &Object::cluster))
+                text += cluster_statements(job_.catalog(), *cluster);
         }
         return text.empty() ? "" : "\n" + text;
     }
 
     std::string write(const Object& object) {
-        const bool is_connector = object.kind == Kind::Source || object.kind == Kind::Sink;
-        if (object.kind == Kind::Source && object.owner) return {};
+        const bool is_connector = object.kind() == Kind::Source || object.kind() == Kind::Sink;
+        if (object.kind() == Kind::Source && object.owner) return {};
         std::string text;
-        if (job_.workspace().clusters.contains(object.cluster) &&
+        if (!object.cluster.empty() && object.cluster != catalog::kIntrospectionCluster &&
             std::exchange(cluster_, object.cluster) != object.cluster)
             text += fmt::format("SET cluster = {};\n", quote_literal(object.cluster));
-        if (object.query && std::exchange(recursion_limit_, object.recursion_limit) != object.recursion_limit)
+        if (object.is<catalog::View>() &&
+            std::exchange(recursion_limit_, object.recursion_limit) != object.recursion_limit)
             text += fmt::format("SET max_recursive_iterations = {};\n", object.recursion_limit);
         if (!is_connector) return text + object.definition + ";\n";
 
-        if (object.kind == Kind::Sink &&
+        if (object.kind() == Kind::Sink &&
             std::holds_alternative<ast::FileDestination>(Definition<ast::CreateSink>(object)->destination))
             job_.caution("its file", "A new sink starts from a snapshot, and is refused a file that exists.");
         std::string definition = portable_definition(object);

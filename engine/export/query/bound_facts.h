@@ -19,8 +19,8 @@ public:
     const Schema& columns(const ast::FromItem& item) const { return find(&item); }
 
     void saw(const ast::Expr& source, const expr::ExprPtr& value) override { values_[&source] = value; }
-    void saw(const ast::Query& query, Schema columns) override { relations_[&query] = std::move(columns); }
-    void saw(const ast::FromItem& item, Schema columns) override { relations_[&item] = std::move(columns); }
+    void saw(const ast::Query& query, const Schema& columns) override { relations_[&query] = columns; }
+    void saw(const ast::FromItem& item, const Schema& columns) override { relations_[&item] = columns; }
 
 private:
     const Schema& find(const void* node) const {

@@ -96,7 +96,8 @@ std::string QueryWriter::named(const ast::Name& name, const ast::FromItem& item,
         if (const auto table = outer->tables.find(name.name); table != outer->tables.end())
             return aliased(grammar_.name(table->second.name), table->second.columns);
     }
-    const Object& object = job_.catalog().resolve(name.schema, name.name);
+    const Object& object =
+        job_.catalog().resolve(catalog::bound_schema(bindings_, name.schema, name.name), name.name);
     if (object.is_builtin()) throw Inexpressible(object.name.to_string(), "It is built into Tideline.");
     return aliased(grammar_.relation(object), object.columns, &object);
 }

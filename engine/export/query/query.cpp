@@ -40,20 +40,21 @@ std::string unused_name(const std::string& name, const std::function<bool(const 
 }
 
 std::string QueryWriter::view(const Object& view) {
-    const LocalZone zone(view.time_zone);
+    const LocalZone zone(view.as<catalog::View>()->time_zone);
     const Definition<ast::CreateView> definition(view);
     for (const ast::Option& option : definition->options) {
         if (option.name == "timezone") zone_ = option.value;
     }
     is_on_the_clock_ = view.timeline.empty() || view.timeline == catalog::kSystemTimeline;
-    sql::Environment environment = job_.workspace().environment;
-    sql::Binder(environment, &facts_).bind_query(*view.query, nullptr);
+    sql::Environment environment = job_.environment();
+    environment.bindings = bindings_ = view.bindings;
+    sql::Binder(environment, &facts_).bind_query(*view.as<catalog::View>()->query, nullptr);
     for (const Field& column : view.columns) grammar_.type(column.type);
-    return query(*view.query, view.columns, {});
+    return query(*view.as<catalog::View>()->query, view.columns, {});
 }
 
 Written QueryWriter::over_columns(const ast::Expr& source, const Object& relation) {
-    sql::Environment environment = job_.workspace().environment;
+    sql::Environment environment = job_.environment();
     sql::Binder binder(environment, &facts_);
     sql::RowBinder(binder, relation.columns, {relation.name.name}).bind("a definition", source);
     Level level;

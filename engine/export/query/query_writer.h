@@ -163,7 +163,8 @@ private:
     Job& job_;
     const Grammar& grammar_;
     BoundFacts facts_;
-    std::string zone_ = "UTC";          ///< That the query is evaluated in.
+    std::string zone_ = "UTC";  ///< That the query is evaluated in.
+    catalog::Bindings bindings_;
     bool is_on_the_clock_ = true;       ///< Its times are the system timeline's.
     std::vector<std::string> aliases_;  ///< Those in use, here and further out.
     std::set<std::string> table_names_;

@@ -30,6 +30,7 @@ struct ColumnDefinition {
     bool not_null = false;
     ExprPtr default_value;
     Identity identity = Identity::None;
+    std::string default_text{};
 };
 
 }  // namespace tideline::sql::ast

@@ -129,6 +129,7 @@ struct Constraint {
     std::vector<Name> columns;  ///< For a CHECK beside a column, that column.
     ExprPtr check;
     Position position;
+    std::string check_text{};  ///< With its parentheses.
 };
 
 struct CreateTable : Create {
@@ -172,6 +173,54 @@ struct Rename {
     ObjectKind kind;
     bool if_exists = false;
     Name name, new_name;
+};
+
+/// Any form but RENAME TO.
+struct AlterTable {
+    struct AddColumn {
+        ColumnDefinition column;
+        std::vector<Constraint> constraints;
+        bool if_not_exists = false;
+    };
+    struct DropColumn {
+        std::string column;
+        bool if_exists = false;
+        bool cascade = false;
+    };
+    struct RenameColumn {
+        std::string column, new_name;
+    };
+    struct SetType {
+        std::string column;
+        TypeName type;
+        ExprPtr conversion;  ///< USING
+    };
+    struct SetDefault {
+        std::string column;
+        ExprPtr value;  ///< Null for DROP DEFAULT.
+        std::string text;
+    };
+    struct SetNotNull {
+        std::string column;
+        bool not_null = true;
+    };
+    struct AddConstraint {
+        Constraint constraint;
+    };
+    struct DropConstraint {
+        std::string constraint;
+        bool if_exists = false;
+        bool cascade = false;
+    };
+    struct RenameConstraint {
+        std::string constraint, new_name;
+    };
+    using Action = std::variant<AddColumn, DropColumn, RenameColumn, SetType, SetDefault, SetNotNull,
+                                AddConstraint, DropConstraint, RenameConstraint>;
+
+    Name name;
+    bool if_exists = false;
+    std::vector<Action> actions{};
 };
 
 struct AlterCluster {
@@ -247,8 +296,9 @@ struct Statement {
     std::variant<SelectStatement, Subscribe, Explain, ShowObjects, ShowCreate, ShowColumns, Insert, Update,
                  Delete, Truncate, CopyFrom, CopyTo, CreateTable, CreateTableAs, CreateView, CreateIndex,
                  CreateSource, CreateSink, CreateSchema, CreateTimeline, CreateCluster, CreateReplica, Drop,
-                 Rename, AlterCluster, PauseSource, AlterSystem, CallProcedure, TransactionControl,
-                 SetVariable, ShowVariable, DeclareCursor, Fetch, CloseCursor, Deallocate, DiscardAll>
+                 Rename, AlterTable, AlterCluster, PauseSource, AlterSystem, CallProcedure,
+                 TransactionControl, SetVariable, ShowVariable, DeclareCursor, Fetch, CloseCursor, Deallocate,
+                 DiscardAll>
         node;
     std::string text;  ///< The user's own.
 };

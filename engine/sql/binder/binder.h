@@ -24,6 +24,7 @@ public:
     Builder& builder() { return builder_; }
     /// The objects that the statement names itself.
     const std::vector<ObjectId>& dependencies() const { return dependencies_; }
+    const catalog::Bindings& bindings() const { return bindings_; }
     /// The types that describing the statement has settled on for its parameters.
     std::vector<Type> parameter_types() const;
 
@@ -133,6 +134,7 @@ private:
     // names.cpp
     expr::ExprPtr bind(const ast::ColumnRef& reference, Level& level);
     const Range& resolve_range(const std::vector<std::string>& names, std::size_t count, Level& level) const;
+    static ColumnOrigin origin_of(const NamedColumn& column, const Level& level);
     expr::ExprPtr whole_row(const Range& range) const;
     static std::string column_name(const ast::Expr& source);
 
@@ -199,6 +201,8 @@ private:
     BindingObserver* observer_;
     Builder builder_;
     std::vector<ObjectId> dependencies_;
+    catalog::Bindings bindings_;
+    const catalog::Object* view_ = nullptr;  ///< The one whose own text is being bound, if any.
     const catalog::Object* timeline_witness_ = nullptr;
     std::map<ObjectId, Definition> views_;
     std::size_t view_depth_ = 0;

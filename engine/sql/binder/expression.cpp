@@ -26,6 +26,9 @@ ExprPtr Binder::bind(const ast::Expr& source, Level& level) {
         if (observer_ != nullptr) observer_->saw(source, value);
         if (level.written && !value->is(expr::Kind::Literal)) level.written->insert(value);
         if (!source.as<ast::ColumnRef>() || !value->is(expr::Kind::Column)) return value;
+        if (observer_ != nullptr && view_depth_ == 0)
+            observer_->saw_column(
+                source, origin_of({source.as<ast::ColumnRef>()->names.back(), id_in(*value)}, level));
         for (Level* outer = &level; outer != nullptr; outer = outer->parent) {
             if (outer->clause.aggregates) outer->mentions.emplace(id_in(*value), source.position);
         }

@@ -95,14 +95,17 @@ Binder::From Binder::bind_name(const ast::Name& name, Level& level) {
             return use_definition(found->second, name.name);
         }
     }
-    const catalog::Object& object = environment_.catalog.resolve(name.schema, name.name);
+    const catalog::Bindings& bound = view_ != nullptr ? view_->bindings : environment_.bindings;
+    const catalog::Object& object =
+        environment_.catalog.resolve(catalog::bound_schema(bound, name.schema, name.name), name.name);
+    if (view_ == nullptr && name.schema.empty()) bindings_[name.name] = object.name.schema;
     object.check_usable();
-    if (object.kind == catalog::Kind::Index) {
+    if (object.is<catalog::Index>()) {
         throw Error(sqlstate::kWrongObjectType, "\"{}\" is an index", name.name)
             .with_hint(fmt::format("Read {} instead. The index is used where it helps.",
                                    environment_.catalog.get(*object.owner).name.to_string()));
     }
-    if (object.kind == catalog::Kind::Sink)
+    if (object.is<catalog::Sink>())
         throw Error(sqlstate::kWrongObjectType, "\"{}\" is a sink, and has no rows", name.name);
     if (!object.is_readable()) {
         throw Error(sqlstate::kWrongObjectType, "source \"{}\" has several relations", name.name)
@@ -116,10 +119,11 @@ Binder::From Binder::bind_name(const ast::Name& name, Level& level) {
 /// An answer must be the same whether a view is expanded or read from an index or from storage. So a
 /// view's only order is as much of its ORDER BY as its own columns can give.
 std::vector<rel::SortKey> Binder::order_of_view(const catalog::Object& view, const NamedColumns& columns) {
-    if (!view.query || view.query->order_by.empty()) return {};
+    const std::size_t keys = view.is<catalog::View>() ? view.as<catalog::View>()->query->order_by.size() : 0;
+    if (keys == 0) return {};
     const BoundQuery& query = bind_view(view).query;
     std::vector<rel::SortKey> order;
-    for (rel::SortKey key : std::span(query.order).first(view.query->order_by.size())) {
+    for (rel::SortKey key : std::span(query.order).first(keys)) {
         const auto shown = std::ranges::find(query.columns, key.column, &NamedColumn::id);
         if (shown == query.columns.end()) break;
         key.column = columns[shown - query.columns.begin()].id;
@@ -137,9 +141,10 @@ void Binder::note_dependency(const catalog::Object& object) {
 
 Binder::From Binder::bind_object(const catalog::Object& object) {
     note_dependency(object);
-    const bool is_plain_view = object.kind == catalog::Kind::View;
-    if (is_plain_view ? environment_.usable_indexes(object.id).empty()
-                      : object.query && environment_.must_expand && environment_.must_expand(object)) {
+    const bool is_plain_view = object.kind() == catalog::Kind::View;
+    if (is_plain_view
+            ? environment_.usable_indexes(object.id).empty()
+            : object.is<catalog::View>() && environment_.must_expand && environment_.must_expand(object)) {
         From from = use_definition(bind_view(object), object.name.name);
         from.relation = builder_.select(from.relation, ids_of(from.scope.columns));
         from.scope.ranges.front().object = &object;
@@ -159,9 +164,10 @@ Definition& Binder::bind_view(const catalog::Object& view) {
     if (view_depth_ >= kDeepestViews)
         throw Error(sqlstate::kStatementTooComplex, "views are nested more than {} deep", kDeepestViews);
     const Override deeper(view_depth_, view_depth_ + 1);
-    const LocalZone zone(view.time_zone);
+    const Override<const catalog::Object*> within(view_, &view);
+    const LocalZone zone(view.as<catalog::View>()->time_zone);
     try {
-        BoundQuery query = bind_query(*view.query, nullptr);
+        BoundQuery query = bind_query(*view.as<catalog::View>()->query, nullptr);
         for (std::size_t i = 0; i < query.columns.size(); ++i) query.columns[i].name = view.columns[i].name;
         return views_[view.id] = {std::move(query)};
     } catch (Error& error) {

@@ -56,9 +56,11 @@ Binder::From Binder::bind_records(const ast::FunctionTable& functions, Level& le
 Binder::From Binder::bind_functions(const ast::FunctionTable& functions, const ast::Alias& alias,
                                     Level& level) {
     const auto* first = functions.calls.front()->as<ast::Call>();
-    if (first != nullptr && first->name == "epsio.list_views" && first->arguments.empty() &&
-        functions.calls.size() == 1 && !functions.with_ordinality)
-        return bind_object(environment_.catalog.resolve("tideline", "epsio_views"));
+    if (first != nullptr && first->arguments.empty() && functions.calls.size() == 1 &&
+        !functions.with_ordinality) {
+        if (const catalog::Object* builtin = environment_.catalog.find_function(first->name))
+            return bind_object(*builtin);
+    }
     if (!functions.columns.empty() || (first != nullptr && makes_records(first->name)))
         return bind_records(functions, level);
     std::vector<std::pair<std::string, expr::Exprs>> calls;

@@ -116,7 +116,7 @@ void Grouper::require_grouped(ColumnId column) {
         return key.primary && std::ranges::all_of(key.columns, is_grouped);
     };
     if (range != nullptr && range->object != nullptr &&
-        std::ranges::any_of(range->object->constraints.keys, determines)) {
+        std::ranges::any_of(range->object->constraints().keys, determines)) {
         keys_.push_back({builder_.ref(column), column});
         for (ColumnSet& set : sets_) set.insert(column);
         return;

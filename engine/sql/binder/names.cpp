@@ -98,6 +98,18 @@ const Range& Binder::resolve_range(const std::vector<std::string>& names, std::s
         .with_hint(suggest_near_misses(name, visible));
 }
 
+ColumnOrigin Binder::origin_of(const NamedColumn& column, const Level& level) {
+    for (const Level* outer = &level; outer != nullptr; outer = outer->parent) {
+        const Range* range = outer->scope.range_of(column.id);
+        if (range == nullptr) continue;
+        const auto place =
+            std::ranges::find(range->columns, column.id, &NamedColumn::id) - range->columns.begin();
+        return {column.name, range->name, range->object, static_cast<std::size_t>(place),
+                outer->scope.ranges.size() == 1};
+    }
+    return {column.name};
+}
+
 expr::ExprPtr Binder::whole_row(const Range& range) const {
     if (range.is_scalar) return builder_.ref(range.columns.front().id);
     std::vector<std::string> names;

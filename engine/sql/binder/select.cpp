@@ -62,6 +62,7 @@ ColumnSet late_draws(const Level& level) {
 
 std::vector<Output> Binder::expand_outputs(const std::vector<ast::SelectItem>& items, Level& level) {
     std::vector<Output> outputs;
+    const bool is_observed = observer_ != nullptr && view_depth_ == 0;
     for (const auto& [value, alias] : items) {
         const ast::Expr& source = *value;
         at_position(source.position, [&, &value = value, &alias = alias] {
@@ -71,12 +72,15 @@ std::vector<Output> Binder::expand_outputs(const std::vector<ast::SelectItem>& i
                 const auto& names = reference->names;
                 if (names.empty() && level.scope.ranges.empty())
                     throw Error(sqlstate::kSyntaxError, "SELECT * with no tables specified is not valid");
+                std::vector<ColumnOrigin> origins;
                 for (const auto& [name, id] : names.empty()
                                                   ? level.scope.columns
                                                   : resolve_range(names, names.size(), level).columns) {
                     outputs.push_back({name, nullptr, builder_.ref(id)});
                     level.mentions.emplace(id, source.position);
+                    if (is_observed) origins.push_back(origin_of({name, id}, level));
                 }
+                if (is_observed) observer_->saw_star(source, origins);
             } else if (access != nullptr && access->name.empty()) {
                 const ExprPtr record = bind(*access->operand, level);
                 if (!record->type.is(TypeId::Record))
@@ -87,6 +91,7 @@ std::vector<Output> Binder::expand_outputs(const std::vector<ast::SelectItem>& i
                 }
             } else {
                 outputs.push_back({alias.empty() ? column_name(source) : alias, value, nullptr});
+                if (is_observed && alias.empty()) observer_->saw_unnamed_output(source);
             }
         });
     }

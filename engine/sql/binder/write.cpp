@@ -41,7 +41,7 @@ public:
         // The first of two rows with one key wins, clients match what is returned to what they sent by place,
         // and rows are numbered in turn.
         keeps_order_ =
-            insert.on_conflict || !insert.returning.empty() || !table_.constraints.identities.empty();
+            insert.on_conflict || !insert.returning.empty() || !table_.constraints().identities.empty();
         if (insert.source) rows = bind_source(*insert.source, targets, !insert.columns.empty());
 
         for (const std::uint32_t column : may_be_given_null_) {
@@ -64,7 +64,7 @@ public:
         const auto is_given = [&](const catalog::Identity& identity) {
             return std::ranges::count(targets, identity.column) > 0;
         };
-        if (!std::ranges::all_of(table_.constraints.identities, is_given)) {
+        if (!std::ranges::all_of(table_.constraints().identities, is_given)) {
             order_by_position(columns);
             rows = with_positions(rows);
         }
@@ -124,7 +124,7 @@ private:
 
     /// For a value other than DEFAULT.
     void note_value(std::uint32_t column, const ast::Expr* source) {
-        const catalog::Identity* identity = table_.constraints.identity_of(column);
+        const catalog::Identity* identity = table_.constraints().identity_of(column);
         if (identity == nullptr) return;
         if (identity->is_always) {
             throw Error(sqlstate::kGeneratedAlways, "cannot write a non-DEFAULT value into column \"{}\"",
@@ -137,8 +137,8 @@ private:
     }
 
     ExprPtr default_of(std::uint32_t column) {
-        if (table_.constraints.identity_of(column) != nullptr) write_.numbered.insert(column);
-        const ast::ExprPtr& source = table_.constraints.defaults[column];
+        if (table_.constraints().identity_of(column) != nullptr) write_.numbered.insert(column);
+        const ast::ExprPtr& source = table_.constraints().defaults[column].value;
         if (!source) return expr::null(table_.columns[column].type);
         return assigned_to(table_.columns[column],
                            RowBinder(binder_, {}, {}).bind("a DEFAULT expression", *source));
@@ -163,7 +163,7 @@ private:
                     .at(name.position);
             }
             if (source->template as<ast::Default>() != nullptr &&
-                table_.constraints.identity_of(column) != nullptr)
+                table_.constraints().identity_of(column) != nullptr)
                 throw unsupported("setting an identity column to DEFAULT").at(name.position);
             row[column] = value_for(column, *source, bind);
         }
@@ -220,8 +220,8 @@ private:
         const bool has_target = !conflict.columns.empty() || !conflict.constraint.empty();
         const plan::Columns columns = resolve_columns(table_.columns, conflict.columns);
         ConflictAction action;
-        for (std::size_t i = 0; i < table_.constraints.keys.size(); ++i) {
-            const catalog::UniqueKey& key = table_.constraints.keys[i];
+        for (std::size_t i = 0; i < table_.constraints().keys.size(); ++i) {
+            const catalog::UniqueKey& key = table_.constraints().keys[i];
             const bool fits = conflict.columns.empty() ? key.name == conflict.constraint
                                                        : std::ranges::is_permutation(key.columns, columns);
             if (fits || !has_target) action.keys.push_back(i);

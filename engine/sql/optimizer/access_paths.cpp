@@ -68,8 +68,8 @@ plan::Columns narrow_to_used(std::initializer_list<Exprs*> lists, std::size_t ke
 
 /// A join of constant keys with an index.
 plan::Join lookup_join(const catalog::Object& index, const plan::Columns& columns) {
-    plan::Join join{.right = {index.id, index.columns, index.key.columns}};
-    for (const auto column : index.key.columns) {
+    plan::Join join{.right = {index.id, index.columns, key_of(index).columns}};
+    for (const auto column : join.right.key) {
         join.left.key.push_back(static_cast<std::uint32_t>(join.left.key.size()));
         join.left.columns.push_back({"key", index.columns[column].type});
         join.nulls_match.push_back(false);
@@ -84,16 +84,17 @@ std::pair<const catalog::Object*, std::vector<Row>> Lowering::find_lookup(const 
                                                                           const Exprs& filters) const {
     std::pair<const catalog::Object*, std::vector<Row>> best{};
     for (const catalog::Object* index : environment_.usable_indexes(object.id)) {
-        if (best.first != nullptr && best.first->key.parts.size() >= index->key.parts.size()) continue;
-        if (auto keys = allowed_keys(index->key.parts, filters)) best = {index, std::move(*keys)};
+        if (best.first != nullptr && key_of(*best.first).parts.size() >= key_of(*index).parts.size())
+            continue;
+        if (auto keys = allowed_keys(key_of(*index).parts, filters)) best = {index, std::move(*keys)};
     }
     return best;
 }
 
 void Lowering::note_scan(const catalog::Object& object, const Exprs& filters) {
-    for (std::size_t key = 0; key < object.constraints.keys.size(); ++key) {
+    for (std::size_t key = 0; key < object.constraints().keys.size(); ++key) {
         Exprs parts;
-        for (const auto column : object.constraints.keys[key].columns) {
+        for (const auto column : object.constraints().keys[key].columns) {
             parts.push_back(equality_key(expr::column(column, object.columns[column].type)));
         }
         if (auto values = allowed_keys(parts, filters)) {
@@ -122,9 +123,12 @@ plan::NodeId Lowering::open(const catalog::Object& object, Exprs& filters, Exprs
         const plan::NodeId constant = writer_.add({plan::Constant{rows.take()}, {}, join.left.columns});
         return writer_.add({std::move(join), {constant}, std::move(schema)});
     }
-    const bool is_stored = object.kind != catalog::Kind::View;
-    const ObjectId read = is_stored ? object.id : environment_.usable_indexes(object.id).front()->id;
-    return writer_.add({plan::Scan{read, !is_stored, columns}, {}, std::move(schema)});
+    plan::Scan scan{object.id, !object.is_stored(), columns};
+    if (scan.is_index) scan.object = environment_.usable_indexes(object.id).front()->id;
+    if (const auto* table = object.as<catalog::Table>()) {
+        for (auto& column : scan.columns) column = table->layout.slot_of[column];
+    }
+    return writer_.add({std::move(scan), {}, std::move(schema)});
 }
 
 }  // namespace tideline::sql

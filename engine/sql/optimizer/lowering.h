@@ -7,6 +7,10 @@
 
 namespace tideline::sql {
 
+inline const catalog::IndexKey& key_of(const catalog::Object& index) {
+    return index.as<catalog::Index>()->key;
+}
+
 class Lowering {
 public:
     Lowering(RelationPtr root, const Builder& builder, const Environment& environment);

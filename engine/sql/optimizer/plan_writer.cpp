@@ -2,45 +2,25 @@
 
 #include <ranges>
 
+#include "core/overloaded.h"
+#include "plan/equality.h"
+
 namespace tideline::sql {
 namespace {
 
-bool repeatable(const expr::Exprs& a, const expr::Exprs& b) {
-    return expr::equal(a, b) &&
-           std::ranges::none_of(a, [](const expr::ExprPtr& each) { return expr::is_random(*each); });
-}
-
-bool same_op(const plan::Scan& a, const plan::Scan& b) {
-    return a.object == b.object && a.columns == b.columns;
-}
-bool same_op(const plan::Map& a, const plan::Map& b) {
-    return repeatable(a.filters, b.filters) && repeatable(a.outputs, b.outputs);
-}
-bool same_op(const plan::TemporalFilter& a, const plan::TemporalFilter& b) {
-    return expr::equal(*a.condition, *b.condition);
-}
-bool same_op(const plan::Join& a, const plan::Join& b) {
-    const auto identity = [](const plan::JoinSide& side) {
-        return std::tie(side.index, side.key, side.preserved);
-    };
-    return identity(a.left) == identity(b.left) && identity(a.right) == identity(b.right) &&
-           a.nulls_match == b.nulls_match && a.outputs == b.outputs && repeatable(a.filters, b.filters);
-}
-bool same_op(const plan::Reduce& a, const plan::Reduce& b) {
-    return a.key == b.key && a.aggregates == b.aggregates && a.is_distinct == b.is_distinct;
-}
-bool same_op(const plan::TopK& a, const plan::TopK& b) {
-    return a.key == b.key && a.order == b.order && a.offset == b.offset && a.limit == b.limit;
-}
-bool same_op(const plan::Window& a, const plan::Window& b) {
-    return a.key == b.key && a.order == b.order && a.calls == b.calls;
-}
-bool same_op(const plan::Union& /*a*/, const plan::Union& /*b*/) {
-    return true;
-}
-template <class A, class B>
-bool same_op(const A& /*a*/, const B& /*b*/) {
-    return false;
+/// Whether a second node that is the same would give the same rows, and is worth sharing.
+bool can_share(const plan::Node& node) {
+    const auto is_random = [](const expr::ExprPtr& each) { return expr::is_random(*each); };
+    return std::visit(
+        Overloaded{
+            [](const plan::Map& map) { return !map.is_random(); },
+            [&](const plan::Join& join) { return std::ranges::none_of(join.filters, is_random); },
+            [](const OneOf<plan::Scan, plan::TemporalFilter, plan::Reduce, plan::TopK, plan::Window,
+                           plan::Union> auto&) { return true; },
+            [](const OneOf<plan::Constant, plan::FlatMap, plan::Repeat, plan::Iterate, plan::Feedback,
+                           plan::Exchange> auto&) { return false; },
+        },
+        node.op);
 }
 
 }  // namespace
@@ -48,13 +28,10 @@ bool same_op(const A& /*a*/, const B& /*b*/) {
 plan::NodeId PlanWriter::add(plan::Node node) {
     std::vector<plan::NodeId>& siblings = by_inputs_[node.inputs];
     for (const plan::NodeId id : siblings) {
-        const auto same = [](const auto& a, const auto& b) { return same_op(a, b); };
-        if (std::visit(same, nodes_[id].op, node.op) &&
-            types_of(nodes_[id].columns) == types_of(node.columns))
-            return id;
+        if (plan::is_same(nodes_[id], node)) return id;
     }
     const auto id = static_cast<plan::NodeId>(nodes_.size());
-    if (shares_ && !std::holds_alternative<plan::Constant>(node.op)) siblings.push_back(id);
+    if (shares_ && can_share(node)) siblings.push_back(id);
     nodes_.push_back(std::move(node));
     return id;
 }

@@ -1,5 +1,6 @@
 // Moves each condition as close to the data as it can go.
 
+#include "core/overloaded.h"
 #include "sql/optimizer/passes.h"
 
 namespace tideline::sql {

@@ -30,6 +30,7 @@ StatementNode parse_standard_statement(const Cursor& in) {
     std::string kind(in.peek().text());
     if (in.at("create") || in.at("drop"))
         kind += fmt::format(" {}", in.peek(in.at("or replace", 1) ? 3 : 1).text());
+    if (in.at("alter table")) throw in.refusal("this form of ALTER TABLE");
     throw in.refusal(in.at("with") ? "MERGE" : ascii::uppered(kind));
 }
 
@@ -67,11 +68,13 @@ ast::Exprs parse_index_key(const Cursor& in) {
         Cursor part = rest.take(rest.find(","));
         const Cursor value = part.take(std::min(
             {part.find("asc"), part.find("desc"), part.find("nulls first"), part.find("nulls last")}));
-        const bool is_column =
-            value.size() <= 2 && std::ranges::none_of(value.tokens(), [](const Token& token) {
-                return token.kind == Token::Kind::Operator;
-            });
-        excerpt.add(is_column ? "" : "(").add(value).add(is_column ? "" : ")").add(part);
+        // A lone name goes in them too, since only an expression has a location. Two names are for an
+        // operator class.
+        const bool stays_bare = (value.size() == 0 || value.size() == 2) &&
+                                std::ranges::none_of(value.tokens(), [](const Token& token) {
+                                    return token.kind == Token::Kind::Operator;
+                                });
+        excerpt.add(stays_bare ? "" : "(").add(value).add(stays_bare ? "" : ")").add(part);
         if (!rest.accept(",")) break;
     }
     Converter converter(excerpt.add(")"));

@@ -103,6 +103,13 @@ private:
 
     // tables.cpp
     void constraint(const PgQuery__Constraint& node, ast::CreateTable& table, ast::ColumnDefinition* column);
+    void check_column_options(const PgQuery__ColumnDef& column);
+    std::string phrase_after(std::string_view keyword, int from, bool ends_at_options) const;
+
+    // alter_table.cpp
+    ast::AlterTable alter_table(const PgQuery__AlterTableStmt& node);
+    ast::AlterTable::Action table_action(const PgQuery__AlterTableCmd& node);
+    StatementNode rename_in_table(const PgQuery__RenameStmt& node);
 
     // statements.cpp
     ast::TransactionControl transaction(const PgQuery__TransactionStmt& node);

@@ -144,4 +144,17 @@ Token::Kind Lexer::scan_operator() {
     return Token::Kind::Operator;
 }
 
+std::string Lexer::take_phrase(const std::function<bool(const Token&)>& ends) {
+    std::optional<Token> token = next();
+    if (!token) return {};
+    const char* start = token->start;
+    const char* end = start;
+    for (int depth = 0; token && (depth > 0 || end == start || !ends(*token)); token = next()) {
+        if (token->is_any({"(", "[", "case"})) ++depth;
+        if (token->is_any({")", "]", "end"})) --depth;
+        end = token->start + token->length;
+    }
+    return {start, end};
+}
+
 }  // namespace tideline::sql::parser

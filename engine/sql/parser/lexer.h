@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace tideline::sql::parser {
@@ -38,6 +40,9 @@ public:
 
     /// Skips spaces and comments. Nothing at the end of the text.
     std::optional<Token> next();
+    /// The text from the next token up to a later one that `ends` it outside any brackets, or else to the
+    /// end.
+    std::string take_phrase(const std::function<bool(const Token&)>& ends);
 
 private:
     char peek(std::size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }

@@ -35,6 +35,11 @@ void TextEditor::replace_relation(std::size_t position, const std::string& name,
     replace_name(position, takes_alias ? name + " AS " + expr::quote_name_if_needed(alias) : name);
 }
 
+void TextEditor::spell_out_table(std::size_t position) {
+    const auto token = token_at(position);
+    if (token != tokens_.begin() && token[-1].is("table")) replace(token[-1], token[-1], "SELECT * FROM");
+}
+
 void TextEditor::replace_option_value(std::size_t position, std::string value) {
     const auto end = std::find_if(token_at(position), tokens_.cend(),
                                   [](const parser::Token& token) { return token.is_any({",", ")"}); });

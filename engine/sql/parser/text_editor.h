@@ -20,6 +20,8 @@ public:
     void replace_name(std::size_t position, std::string name);
     /// The same for a relation in a query, with an `alias` unless that is empty or cannot stand there.
     void replace_relation(std::size_t position, const std::string& name, const std::string& alias);
+    /// `TABLE name` becomes `SELECT * FROM name`, if that is how the relation is read.
+    void spell_out_table(std::size_t position);
     void replace_option_value(std::size_t position, std::string value);
 
     std::string result() const;

@@ -68,7 +68,8 @@ std::optional<ObjectNumber> number_named(std::string_view type, const std::strin
     }
     const std::vector<std::string> names = parse_name<ast::ColumnRef>("qualified.", written).names;
     if (type == "regnamespace") {
-        if (names.size() == 2 && catalog.schemas().contains(names[1])) return schema_oid(names[1]);
+        if (names.size() == 2 && catalog.find<catalog::Namespace>(names[1]) != nullptr)
+            return schema_oid(names[1]);
         return std::nullopt;
     }
     for (const Relation& relation : Model(catalog).relations) {
@@ -101,8 +102,8 @@ ExprPtr number_to_name(std::string_view type, const ExprPtr& number, const catal
     if (type == "regtype") return expr::call("format_type", {number, expr::null(TypeId::Integer)});
     Answers names;
     if (type == "regnamespace") {
-        for (const std::string& schema : catalog.schemas())
-            names.add(schema_oid(schema), quote_name_if_needed(schema));
+        for (const auto* schema : catalog.all<catalog::Namespace>())
+            names.add(schema_oid(schema->name), quote_name_if_needed(schema->name));
     } else {
         for (const Relation& relation : Model(catalog).relations) {
             const std::string schema =

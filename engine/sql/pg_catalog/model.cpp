@@ -2,7 +2,7 @@
 
 #include "expr/function.h"
 #include "expr/scalars/quoting.h"
-#include "sql/pg_catalog/written_text.h"
+#include "sql/parser/lexer.h"
 
 namespace tideline::sql::pg {
 namespace {
@@ -52,41 +52,43 @@ Relation index_relation(ObjectNumber oid, const std::string& name, const catalog
     return relation;
 }
 
+/// AS is a reserved word, so the first token that spells it is no name.
+std::string written_query(std::string_view statement) {
+    parser::Lexer lexer(statement);
+    for (auto token = lexer.next(); token && !token->is("as");) token = lexer.next();
+    return lexer.take_phrase([](const parser::Token& token) { return token.is(";"); });
+}
+
 Relation readable_relation(const catalog::Object& object, const catalog::Catalog& catalog) {
-    const catalog::Constraints& constraints = object.constraints;
+    const catalog::Constraints& constraints = object.constraints();
     Relation relation{.oid = object_oid(object.id),
                       .name = object.name,
                       .checks = static_cast<std::int16_t>(constraints.checks.size()),
                       .has_index = !constraints.keys.empty() || !catalog.indexes_on(object.id).empty()};
-    if (object.query) {
-        relation.kind = object.kind == catalog::Kind::View ? 'v' : 'm';
-        relation.definition = written_query(object.statement);
+    if (object.is<catalog::View>()) {
+        relation.kind = object.kind() == catalog::Kind::View ? 'v' : 'm';
+        relation.definition = written_query(object.definition);
     }
     for (std::size_t i = 0; i < object.columns.size(); ++i) {
         Attribute& attribute = add_attribute(relation, object.columns[i]);
-        if (object.kind != catalog::Kind::Table) continue;
+        if (object.kind() != catalog::Kind::Table) continue;
         attribute.not_null = constraints.not_null[i];
         if (const catalog::Identity* identity = constraints.identity_of(i))
             attribute.identity = identity->is_always ? "a" : "d";
-        if (constraints.defaults[i])
-            attribute.default_value = written_default(object.statement, *constraints.defaults[i]);
+        if (constraints.defaults[i].value) attribute.default_value = constraints.defaults[i].text;
     }
     return relation;
 }
 
-void add_constraints(Model& model, const catalog::Object& table, const Relation& relation,
-                     const catalog::Catalog& catalog) {
+void add_constraints(Model& model, const catalog::Object& table, const Relation& relation) {
     ObjectNumber part = relation.oid;
     const auto next_oid = [&] { return part += kPartStride; };
-    const std::vector<std::string> conditions = written_checks(table.statement);
-    for (std::size_t i = 0; i < table.constraints.checks.size(); ++i) {
-        model.constraints.push_back({next_oid(), table.constraints.checks[i].name, 'c', relation.oid,
-                                     table.name, "CHECK " + conditions.at(i)});
-    }
-    for (const catalog::UniqueKey& key : table.constraints.keys) {
+    for (const catalog::Check& check : table.constraints().checks)
+        model.constraints.push_back(
+            {next_oid(), check.name, 'c', relation.oid, table.name, "CHECK " + check.text});
+    for (const catalog::UniqueKey& key : table.constraints().keys) {
         // The key of a unique index is listed as that index.
-        const catalog::Object* namesake = catalog.find(catalog::Name{table.name.schema, key.name});
-        if (namesake != nullptr && namesake->owner == table.id && namesake->key.unique) continue;
+        if (key.index) continue;
 
         Constraint constraint{next_oid(), key.name, key.primary ? 'p' : 'u', relation.oid, table.name};
         expr::Exprs columns;
@@ -106,14 +108,14 @@ void add_constraints(Model& model, const catalog::Object& table, const Relation&
 }  // namespace
 
 Model::Model(const catalog::Catalog& catalog) {
-    for (const auto& [id, object] : catalog.objects()) {
-        if (object.fault) continue;
-        if (object.kind == catalog::Kind::Index) {
-            relations.push_back(index_relation(object_oid(id), object.name.name, catalog.get(*object.owner),
-                                               object.key.parts, object.key.unique));
-        } else if (object.is_readable()) {
-            Relation relation = readable_relation(object, catalog);
-            if (object.kind == catalog::Kind::Table) add_constraints(*this, object, relation, catalog);
+    for (const catalog::Object* object : catalog.objects()) {
+        if (const auto* index = object->as<catalog::Index>()) {
+            relations.push_back(index_relation(object_oid(object->id), object->name.name,
+                                               catalog.get(*object->owner), index->key.parts,
+                                               index->key.unique));
+        } else if (object->is_readable()) {
+            Relation relation = readable_relation(*object, catalog);
+            add_constraints(*this, *object, relation);
             relations.push_back(std::move(relation));
         }
     }

@@ -3,23 +3,20 @@
 
 #include <optional>
 
+#include "catalog/definition.h"
 #include "core/rows/batch.h"
 #include "storage/clock.h"
 
 namespace tideline::storage {
 
-/// A statement to run when the workspace opens.
-struct Definition {
-    std::string sql;  ///< Empty for a part of a source, which the source's own statement makes.
-    /// The rest is for objects, and is all that is known of one whose statement no longer runs.
-    std::optional<ObjectId> id{}, owner{};
-    std::string kind{}, schema{}, name{}, cluster{};
-    std::string written{};  ///< The user's own text, if it differs and holds no secret.
-    Word recursion_limit = 0;
-    std::vector<ObjectId> inputs{};  ///< What its plan read, indexes included.
-    /// The workspace in which a source or sink was created, which owns what it has made outside. It is empty
-    /// if that was not recorded, and absent from a definition that is new.
-    std::optional<std::string> maker{};
+/// What a dropped source or sink has yet to clear away.
+struct Cleanup {
+    ObjectId id{};
+    std::string name;
+    std::string
+        sql{};  ///< Its definition, if it may have left something outside, such as a replication slot.
+    std::string maker{};
+    std::vector<std::string> secrets{};  ///< The keys of those that it used.
 };
 
 /// Where an object stands. In a change, a part that is absent stays as it was.
@@ -30,9 +27,15 @@ struct Bookmark {
 };
 
 struct SavedObject {
+    std::size_t rows() const;
+    /// Whether its rows have these columns. With `may_be_narrower`, some may lack the last ones.
+    bool fits(std::span<const Type> types, bool may_be_narrower = false) const;
+
     Bookmark bookmark;
     std::vector<Delta> deltas;  ///< In time order. Those up to `since` add up to the snapshot.
 };
+
+using SavedObjects = std::map<ObjectId, SavedObject>;
 
 /// Tells a workspace from its copies.
 struct Identity {
@@ -44,9 +47,10 @@ struct Identity {
 
 struct Contents {
     Identity identity;
-    std::optional<ClockState> clock;  ///< Nothing in a new file.
-    std::vector<Definition> definitions;
-    std::map<ObjectId, SavedObject> objects;
+    std::optional<ClockState> clock;               ///< Nothing in a new file.
+    std::vector<catalog::Definition> definitions;  ///< In the order of their ids.
+    std::vector<Cleanup> cleanups;
+    SavedObjects objects;
 };
 
 using Updates = std::vector<std::pair<ObjectId, Delta>>;
@@ -56,29 +60,55 @@ struct Changeset {
     void add(Changeset later);
     /// Whether it only records that time has passed, so that a copy of the file is whole without it.
     bool is_upkeep() const {
-        return !moves_a_connector && cleared.empty() && updates.empty() && snapshots.empty() &&
-               removed.empty() && !definitions && !identity;
+        return !moves_a_connector && definitions.empty() && cleared.empty() && updates.empty() &&
+               snapshots.empty() && removed.empty() && cleanups.empty() && finished_cleanups.empty() &&
+               !identity;
     }
 
-    std::vector<ObjectId> cleared{};
+    /// These go to the store of secrets, and not into the file.
+    std::map<std::string, std::string> secrets{};
+    std::vector<catalog::Definition> definitions{};  ///< Each replaces any with its id.
+    std::vector<ObjectId> cleared{};                 ///< Their updates and bookmarks go.
     Updates updates{};
     std::vector<std::pair<ObjectId, Bookmark>> bookmarks{};
     /// Each replaces all updates at or before its time, which must not be after `since`.
     Updates snapshots{};
-    std::vector<ObjectId> removed{};
-    std::optional<std::vector<Definition>> definitions{};  ///< All of them.
+    std::vector<ObjectId> removed{};  ///< Their definitions go too, and later changes to them are ignored.
+    std::vector<Cleanup> cleanups{};
+    std::vector<ObjectId> finished_cleanups{};
     std::optional<ClockState> clock{};
     std::optional<Identity> identity{};
     bool moves_a_connector = false;  ///< A bookmark has a source or sink at another place in its data.
 };
 
+inline std::size_t SavedObject::rows() const {
+    std::size_t total = 0;
+    for (const Delta& delta : deltas) total += delta.rows();
+    return total;
+}
+
+inline bool SavedObject::fits(std::span<const Type> types, bool may_be_narrower) const {
+    const auto block_fits = [&](const BlockPtr& block) {
+        const auto own = types.first(may_be_narrower ? std::min(block->width(), types.size()) : types.size());
+        return std::ranges::equal(block->chunk().columns, own, {}, &Column::physical, &Type::physical);
+    };
+    return std::ranges::all_of(
+        deltas, [&](const Delta& delta) { return std::ranges::all_of(delta.blocks, block_fits); });
+}
+
 inline void Changeset::add(Changeset later) {
-    std::ranges::move(later.cleared, std::back_inserter(cleared));
-    std::ranges::move(later.updates, std::back_inserter(updates));
-    std::ranges::move(later.snapshots, std::back_inserter(snapshots));
-    std::ranges::move(later.bookmarks, std::back_inserter(bookmarks));
-    std::ranges::move(later.removed, std::back_inserter(removed));
-    if (later.definitions) definitions = std::move(later.definitions);
+    const auto extend = [&](auto member) {
+        std::ranges::move(later.*member, std::back_inserter(this->*member));
+    };
+    secrets.merge(later.secrets);
+    extend(&Changeset::definitions);
+    extend(&Changeset::cleared);
+    extend(&Changeset::updates);
+    extend(&Changeset::bookmarks);
+    extend(&Changeset::snapshots);
+    extend(&Changeset::removed);
+    extend(&Changeset::cleanups);
+    extend(&Changeset::finished_cleanups);
     if (later.clock) clock = later.clock;
     if (later.identity) identity = std::move(later.identity);
     moves_a_connector |= later.moves_a_connector;

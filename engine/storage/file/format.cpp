@@ -22,15 +22,45 @@ constexpr std::array<const char*, kFormatVersion> kMigrations{
         id INTEGER NOT NULL, time INTEGER NOT NULL, checksum INTEGER NOT NULL, record BLOB NOT NULL);
     CREATE INDEX updates_in_order ON updates (id, time);
     )",
-    // Version 1 left the rows of dropped objects in its free pages.
+    // Version 1 left the rows of dropped objects in its free pages. Its definitions were a script, in which
+    // only objects had ids, and a paused source was followed by ALTER SOURCE.
     R"(
     CREATE TABLE header (
         only INTEGER PRIMARY KEY, workspace TEXT NOT NULL, birth INTEGER NOT NULL, epoch INTEGER NOT NULL,
         previous_epoch INTEGER NOT NULL, whole INTEGER NOT NULL, needs_vacuum INTEGER NOT NULL,
         checksum INTEGER);
     INSERT INTO header SELECT 1, '', 0, 1, 0, 0, count(*), NULL FROM clock;
-    ALTER TABLE definitions ADD COLUMN maker TEXT NOT NULL DEFAULT '';
-    ALTER TABLE definitions ADD COLUMN checksum INTEGER;
+    ALTER TABLE definitions RENAME TO statements;
+    CREATE TABLE definitions (
+        id INTEGER PRIMARY KEY, kind TEXT NOT NULL, sql TEXT NOT NULL, schema TEXT NOT NULL DEFAULT '',
+        name TEXT NOT NULL DEFAULT '', owner INTEGER, cluster TEXT NOT NULL DEFAULT '',
+        recursion_limit INTEGER NOT NULL DEFAULT 0, revision INTEGER NOT NULL DEFAULT 0,
+        bindings TEXT NOT NULL DEFAULT '{}', inputs TEXT NOT NULL DEFAULT '', layout TEXT NOT NULL DEFAULT '',
+        maker TEXT NOT NULL DEFAULT '', written TEXT NOT NULL DEFAULT '', paused INTEGER NOT NULL DEFAULT 0,
+        checksum INTEGER);
+    INSERT INTO definitions (id, kind, sql, schema, name, owner, cluster, recursion_limit, inputs, written, paused)
+        SELECT id, kind, sql, schema, name, owner, cluster, recursion_limit, inputs, written, EXISTS (
+            SELECT 1 FROM statements AS next
+            WHERE next.place = own.place + 1 AND next.id IS NULL AND next.sql LIKE 'ALTER SOURCE %')
+        FROM statements AS own WHERE id IS NOT NULL;
+    INSERT INTO statements SELECT 0, 'CREATE SCHEMA public', NULL, NULL, '', '', '', '', '', 0, ''
+        WHERE EXISTS (SELECT 1 FROM statements)
+        AND NOT EXISTS (SELECT 1 FROM statements WHERE sql = 'DROP SCHEMA public');
+    WITH
+        kinds (start, kind) AS (VALUES
+            ('CREATE SCHEMA *', 'schema'), ('CREATE TIMELINE *', 'timeline'), ('ALTER SYSTEM *', 'setting'),
+            ('CREATE CLUSTER REPLICA *', 'cluster replica'), ('CREATE CLUSTER *FACTOR = 0)', 'cluster'),
+            ('ALTER CLUSTER *', 'cluster')),
+        ids (id) AS (
+            SELECT 1000 UNION ALL SELECT max(id) FROM statements UNION ALL SELECT max(id) FROM bookmarks
+            UNION ALL SELECT max(id) FROM updates)
+        INSERT INTO definitions (id, kind, sql)
+        SELECT (SELECT max(id) FROM ids) + 1 + place, kinds.kind, sql
+        FROM statements JOIN kinds ON sql GLOB start WHERE id IS NULL;
+    DROP TABLE statements;
+    CREATE TABLE cleanups (
+        id INTEGER PRIMARY KEY, name TEXT NOT NULL, sql TEXT NOT NULL, maker TEXT NOT NULL, secrets TEXT NOT NULL,
+        checksum INTEGER);
     ALTER TABLE bookmarks ADD COLUMN checksum INTEGER;
     ALTER TABLE clock ADD COLUMN checksum INTEGER;
     )"};

@@ -19,9 +19,11 @@ struct SealedTable {
 inline constexpr SealedTable kHeaderTable{"header",
                                           "workspace, birth, epoch, previous_epoch, whole, needs_vacuum"};
 inline constexpr SealedTable kClockTable{"clock", "horizon, shift, rate, frozen"};
-inline constexpr SealedTable kDefinitionsTable{
-    "definitions",
-    "place, sql, id, owner, kind, schema, name, cluster, written, recursion_limit, inputs, maker"};
+inline constexpr SealedTable kDefinitionsTable{"definitions",
+                                               "id, kind, sql, schema, name, owner, cluster, "
+                                               "recursion_limit, revision, bindings, inputs, layout, maker, "
+                                               "written, paused"};
+inline constexpr SealedTable kCleanupsTable{"cleanups", "id, name, sql, maker, secrets"};
 inline constexpr SealedTable kBookmarksTable{"bookmarks", "id, since, upper, position"};
 
 /// Gives a checksum to all its rows, or to the one with that rowid.

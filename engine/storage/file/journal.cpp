@@ -10,12 +10,11 @@ constexpr Time kQuietMs = 2000;
 
 }  // namespace
 
-Journal::Journal(std::unique_ptr<WorkspaceFile> file, Secrets kept, Services services,
+Journal::Journal(std::unique_ptr<WorkspaceFile> file, Services services,
                  std::function<PendingMetadata()> pending_metadata)
     : services_(services),
       pending_metadata_(std::move(pending_metadata)),
       file_(std::move(file)),
-      kept_(std::move(kept)),
       last_change_(services.runtime.uptime()),
       executor_(services.runtime.start_executor("journal")) {
     file_state_ = look_at_file();
@@ -40,12 +39,12 @@ std::vector<Journal::Done> Journal::withdraw() {
 void Journal::start() {
     is_writing_ = true;
     PendingMetadata metadata = pending_metadata_();
-    queued_.add(std::move(metadata.changes));
+    metadata.changes.add(std::exchange(queued_, {}));
     waiting_.insert(waiting_.begin(), std::move(metadata.done));
-    executor_->post([this, changes = std::exchange(queued_, {}), secrets = std::move(metadata.secrets),
-                     waiting = std::exchange(waiting_, {}), error = breakdown_]() mutable {
+    executor_->post([this, changes = std::move(metadata.changes), waiting = std::exchange(waiting_, {}),
+                     error = breakdown_]() mutable {
         try {
-            if (!error) write(changes, secrets);
+            if (!error) write(changes);
         } catch (const std::exception&) {
             error = current_error();
         }
@@ -70,22 +69,21 @@ void Journal::settle_when_quiet() {
     executor_->post_after(std::chrono::milliseconds(kQuietMs - quiet), [this] { settle_when_quiet(); });
 }
 
-/// A secret is stored before any definition refers to it, and removed after none does.
-void Journal::write(const Changeset& changes, const std::optional<Secrets>& secrets) {
-    if (!secrets) return file_->write(changes);
-    for (const auto& [key, secret] : *secrets) {
-        if (!kept_.contains(key)) services_.secrets.put(key, secret);
-        kept_[key] = secret;
-    }
-    file_->write(changes);
-    std::erase_if(kept_, [&](const auto& kept) {
-        try {
-            if (!secrets->contains(kept.first)) services_.secrets.remove(kept.first);
-            return !secrets->contains(kept.first);
-        } catch (const std::exception&) {
-            return false;  // The changes are durable all the same, and the next ones will try again.
+/// A secret is stored before any definition refers to it, and taken out again if none is going to.
+void Journal::write(const Changeset& changes) {
+    std::vector<std::string> added;
+    try {
+        for (const auto& [key, secret] : changes.secrets) {
+            if (services_.secrets.get(key)) continue;
+            services_.secrets.put(key, secret);
+            added.push_back(key);
         }
-    });
+        file_->write(changes);
+    } catch (const std::exception&) {
+        if (file_->database().is_in_doubt()) throw;
+        for (const std::string& key : added) services_.secrets.remove(key);
+        throw;
+    }
 }
 
 void Journal::finish(const std::vector<Done>& waiting, const std::optional<Error>& error) {

@@ -9,9 +9,6 @@ namespace tideline::storage {
 
 class WorkspaceFile;
 
-/// By the keys that stand for them in definitions.
-using Secrets = std::map<std::string, std::string>;
-
 /// All calls, both ways, are on the `home` executor.
 class Journal {
 public:
@@ -21,8 +18,7 @@ public:
     /// What every transaction must carry, worked out as it starts.
     struct PendingMetadata {
         Changeset changes;
-        std::optional<Secrets> secrets;  ///< All that its definitions refer to.
-        Done done;                       ///< Called before those of the changes that it was saved with.
+        Done done;  ///< Called before those of the changes that it was saved with.
     };
 
     struct Services {
@@ -38,8 +34,7 @@ public:
         bool is_in_doubt = false;
     };
 
-    /// `kept` are in the secret store already.
-    Journal(std::unique_ptr<WorkspaceFile> file, Secrets kept, Services services,
+    Journal(std::unique_ptr<WorkspaceFile> file, Services services,
             std::function<PendingMetadata()> pending_metadata);
     Journal(const Journal&) = delete;
     Journal& operator=(const Journal&) = delete;
@@ -47,6 +42,7 @@ public:
 
     /// Changes become durable, or fail, in the order submitted.
     void submit(Changeset changes, Done done);
+    bool is_writing() const { return is_writing_; }
     /// Takes back all that have not been started.
     std::vector<Done> withdraw();
     /// Set once a write has left the file in doubt. All later ones fail with it.
@@ -55,7 +51,7 @@ public:
 
 private:
     void start();
-    void write(const Changeset& changes, const std::optional<Secrets>& secrets);
+    void write(const Changeset& changes);
     void finish(const std::vector<Done>& waiting, const std::optional<Error>& error);
     FileState look_at_file() const;
     void settle_when_quiet();
@@ -70,7 +66,6 @@ private:
 
     // Only the journal's executor touches these.
     std::unique_ptr<WorkspaceFile> file_;
-    Secrets kept_;
     Time last_change_ = 0;  ///< As an uptime.
     bool awaits_quiet_ = false;
     std::unique_ptr<Executor> executor_;

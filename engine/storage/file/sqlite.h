@@ -77,12 +77,16 @@ public:
     void run_script(const char* statements);
     /// Each text is prepared once, and kept. It may call `checksum`, which takes any values.
     Rows query(std::string_view sql);
+    template <class First, class... Rest>
+    Rows query(std::string_view sql, const First& first, const Rest&... rest) {
+        Rows rows = query(sql);
+        int index = 0;
+        (rows.bind(++index, first), ..., rows.bind(++index, rest));
+        return rows;
+    }
     template <class... Arguments>
     void run(std::string_view sql, const Arguments&... arguments) {
-        Rows rows = query(sql);
-        [[maybe_unused]] int index = 0;
-        (rows.bind(++index, arguments), ...);
-        rows.next();
+        query(sql, arguments...).next();
     }
     std::int64_t integer(const char* sql);
 

@@ -1,7 +1,11 @@
 #include "storage/file/workspace_file.h"
 
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+
 #include <sstream>
 
+#include "core/values/json/json.h"
 #include "storage/file/format.h"
 #include "storage/file/records.h"
 
@@ -47,15 +51,47 @@ void read_header_and_clock(Sqlite& database, Contents& contents) {
     }
 }
 
+catalog::Bindings loaded_bindings(Sqlite& database, const std::string& json) {
+    catalog::Bindings pairs;
+    for (auto row = database.query("SELECT key, value FROM json_each(?)", json); row.next();)
+        pairs.emplace(row.bytes(0), row.bytes(1));
+    return pairs;
+}
+
+std::string stored_bindings(const catalog::Bindings& pairs) {
+    std::vector<std::string> members;
+    for (const auto& [name, value] : pairs) members.push_back(quoted_json(name) + ": " + quoted_json(value));
+    return "{" + absl::StrJoin(members, ", ") + "}";
+}
+
 void read_definitions(Sqlite& database, Contents& contents) {
-    auto row = database.query(
-        "SELECT sql, id, owner, kind, schema, name, cluster, written, recursion_limit, inputs, maker "
-        "FROM definitions ORDER BY place");
+    auto row =
+        database.query(fmt::format("SELECT {} FROM definitions ORDER BY id", kDefinitionsTable.columns));
     const auto text = [&](int column) { return std::string(row.bytes(column)); };
     while (row.next()) {
-        contents.definitions.push_back({text(0), loaded<ObjectId>(row, 1), loaded<ObjectId>(row, 2), text(3),
-                                        text(4), text(5), text(6), text(7), row.integer(8),
-                                        loaded_ids(text(9)), text(10)});
+        contents.definitions.push_back({static_cast<ObjectId>(row.integer(0)),
+                                        text(1),
+                                        text(2),
+                                        {text(3), text(4)},
+                                        loaded<ObjectId>(row, 5),
+                                        text(6),
+                                        row.integer(7),
+                                        row.integer(8),
+                                        loaded_bindings(database, text(9)),
+                                        loaded_ids(text(10)),
+                                        text(11),
+                                        text(12),
+                                        text(13),
+                                        row.integer(14) != 0});
+    }
+}
+
+void read_cleanups(Sqlite& database, Contents& contents) {
+    auto row = database.query(fmt::format("SELECT {} FROM cleanups", kCleanupsTable.columns));
+    const auto text = [&](int column) { return std::string(row.bytes(column)); };
+    while (row.next()) {
+        contents.cleanups.push_back({static_cast<ObjectId>(row.integer(0)), text(1), text(2), text(3),
+                                     absl::StrSplit(text(4), ' ', absl::SkipEmpty())});
     }
 }
 
@@ -74,16 +110,31 @@ void read_objects(Sqlite& database, Contents& contents) {
         if (stored(record_checksum(id, time, row.bytes(3))) == row.integer(2) &&
             decode_record(row.bytes(3), deltas.back()))
             continue;
-        const auto owner = std::ranges::find(contents.definitions, id, &Definition::id);
-        throw database.damage(fmt::format("the updates of {} at time {} do not match their checksum",
-                                          owner == contents.definitions.end() ? "an object" : owner->name,
-                                          time));
+        const auto owner = std::ranges::find(contents.definitions, id, &catalog::Definition::id);
+        throw database.damage(
+            fmt::format("the updates of {} at time {} do not match their checksum",
+                        owner == contents.definitions.end() ? "an object" : owner->name.name, time));
     }
 }
 
 void erase_object(Sqlite& database, ObjectId id) {
     database.run("DELETE FROM updates WHERE id = ?", stored(id));
     database.run("DELETE FROM bookmarks WHERE id = ?", stored(id));
+}
+
+void save_definition(Sqlite& database, const catalog::Definition& each) {
+    database.run("REPLACE INTO definitions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+                 stored(each.id), each.kind, each.sql, each.name.schema, each.name.name, stored(each.owner),
+                 each.cluster, each.recursion_limit, each.revision, stored_bindings(each.bindings),
+                 stored_ids(each.inputs.value_or(std::vector<ObjectId>())), each.layout, each.maker,
+                 each.written, stored(each.is_paused));
+    seal_rows(database, kDefinitionsTable, stored(each.id));
+}
+
+void save_cleanup(Sqlite& database, const Cleanup& cleanup) {
+    database.run("REPLACE INTO cleanups VALUES (?, ?, ?, ?, ?, NULL)", stored(cleanup.id), cleanup.name,
+                 cleanup.sql, cleanup.maker, absl::StrJoin(cleanup.secrets, " "));
+    seal_rows(database, kCleanupsTable, stored(cleanup.id));
 }
 
 void save_bookmark(Sqlite& database, ObjectId id, const Bookmark& bookmark) {
@@ -100,10 +151,11 @@ void save_bookmark(Sqlite& database, ObjectId id, const Bookmark& bookmark) {
 Contents WorkspaceFile::read() {
     Contents contents;
     database_.read([&](Sqlite& database) {
-        for (const SealedTable& table : {kClockTable, kDefinitionsTable, kBookmarksTable})
+        for (const SealedTable& table : {kClockTable, kDefinitionsTable, kCleanupsTable, kBookmarksTable})
             check_rows(database, table);
         read_header_and_clock(database, contents);
         read_definitions(database, contents);
+        read_cleanups(database, contents);
         read_objects(database, contents);
     });
     return contents;
@@ -111,28 +163,27 @@ Contents WorkspaceFile::read() {
 
 void WorkspaceFile::write(const Changeset& changes) {
     database_.write(changes.is_upkeep(), [&](Sqlite& database) { apply(database, changes); });
+    removed_.insert(changes.removed.begin(), changes.removed.end());
 }
 
 void WorkspaceFile::apply(Sqlite& database, const Changeset& changes) {
+    for (const catalog::Definition& definition : changes.definitions) save_definition(database, definition);
     for (const ObjectId id : changes.cleared) erase_object(database, id);
     for (const auto& [id, delta] : changes.updates) insert(database, id, delta);
-    for (const auto& [id, bookmark] : changes.bookmarks) save_bookmark(database, id, bookmark);
+    for (const auto& [id, bookmark] : changes.bookmarks) {
+        if (!removed_.contains(id)) save_bookmark(database, id, bookmark);
+    }
     for (const auto& [id, snapshot] : changes.snapshots) {
         database.run("DELETE FROM updates WHERE id = ? AND time <= ?", stored(id), stored(snapshot.time));
         insert(database, id, snapshot);
     }
-
-    for (const ObjectId id : changes.removed) erase_object(database, id);
-    if (changes.definitions) {
-        database.run("DELETE FROM definitions");
-        for (const Definition& each : *changes.definitions) {
-            database.run("INSERT INTO definitions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-                         each.sql, stored(each.id), stored(each.owner), each.kind, each.schema, each.name,
-                         each.cluster, each.written, each.recursion_limit, stored_ids(each.inputs),
-                         each.maker.value_or(""));
-        }
-        seal_rows(database, kDefinitionsTable);
+    for (const ObjectId id : changes.removed) {
+        database.run("DELETE FROM definitions WHERE id = ?", stored(id));
+        erase_object(database, id);
     }
+    for (const Cleanup& cleanup : changes.cleanups) save_cleanup(database, cleanup);
+    for (const ObjectId id : changes.finished_cleanups)
+        database.run("DELETE FROM cleanups WHERE id = ?", stored(id));
     if (const auto& clock = changes.clock) {
         database.run("REPLACE INTO clock VALUES (1, ?, ?, ?, ?, NULL)", stored(clock->horizon), clock->offset,
                      clock->rate, stored(clock->frozen));
@@ -145,6 +196,7 @@ void WorkspaceFile::apply(Sqlite& database, const Changeset& changes) {
 }
 
 void WorkspaceFile::insert(Sqlite& database, ObjectId id, const Delta& delta) {
+    if (removed_.contains(id)) return;
     const auto add = [&](const auto& part) {
         if (part.empty()) return;
         encode_record(part, record_);

@@ -1,6 +1,8 @@
 // What a workspace saves, as rows of its file's tables.
 #pragma once
 
+#include <set>
+
 #include "storage/file/contents.h"
 #include "storage/file/logged_database.h"
 
@@ -22,6 +24,7 @@ private:
     void insert(Sqlite& database, ObjectId id, const Delta& delta);
 
     LoggedDatabase database_;
+    std::set<ObjectId> removed_;  ///< A source or sink runs on while its removal is being saved.
     std::string record_;
 };
 

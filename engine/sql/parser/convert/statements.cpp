@@ -10,6 +10,8 @@ std::optional<StatementNode> Converter::statement() {
         case PG_QUERY__NODE__NODE_INSERT_STMT: return insert(*node.insert_stmt);
         case PG_QUERY__NODE__NODE_UPDATE_STMT: return update(*node.update_stmt);
         case PG_QUERY__NODE__NODE_DELETE_STMT: return deletion(*node.delete_stmt);
+        case PG_QUERY__NODE__NODE_ALTER_TABLE_STMT: return alter_table(*node.alter_table_stmt);
+        case PG_QUERY__NODE__NODE_RENAME_STMT: return rename_in_table(*node.rename_stmt);
         case PG_QUERY__NODE__NODE_TRANSACTION_STMT: return transaction(*node.transaction_stmt);
         case PG_QUERY__NODE__NODE_VARIABLE_SET_STMT: return set_variable(*node.variable_set_stmt);
         case PG_QUERY__NODE__NODE_VARIABLE_SHOW_STMT: return ast::ShowVariable{node.variable_show_stmt->name};

@@ -31,6 +31,35 @@ void check_has_no_default(const ast::ColumnDefinition& column, ast::Position pos
 
 }  // namespace
 
+void Converter::check_column_options(const PgQuery__ColumnDef& column) {
+    if (*column.compression != '\0' || column.n_fdwoptions > 0) refuse("a storage option on a column");
+    if (const PgQuery__CollateClause* clause = column.coll_clause) {
+        try {
+            check_collation(builtin_name({clause->collname, clause->n_collname}));
+        } catch (Error& error) {
+            throw std::move(error).at(locate(clause->location));
+        }
+    }
+}
+
+/// The text of the expression that was last converted, which follows a `keyword` at or after `from`. The
+/// keyword is a reserved word, so no name spells it. A comma ends the expression, and so may a column's next
+/// option.
+std::string Converter::phrase_after(std::string_view keyword, int from, bool ends_at_options) const {
+    const std::string_view text = excerpt_.text();
+    Lexer lexer(text.substr(from));
+    Lexer phrase = lexer;
+    for (auto token = lexer.next(); token && token->start < text.data() + last_location_;
+         token = lexer.next()) {
+        if (token->is(keyword)) phrase = lexer;
+    }
+    return phrase.take_phrase([&](const Token& token) {
+        return token.is_any({",", ")"}) ||
+               (ends_at_options && token.is_any({"not", "null", "constraint", "check", "unique", "primary",
+                                                 "collate", "default", "generated", "no", "initially"}));
+    });
+}
+
 void Converter::table_element(const PgNode& node, ast::CreateTable& table) {
     if (node.node_case == PG_QUERY__NODE__NODE_CONSTRAINT) {
         constraint(*node.constraint, table, nullptr);
@@ -41,15 +70,7 @@ void Converter::table_element(const PgNode& node, ast::CreateTable& table) {
     ast::ColumnDefinition column{{"", definition.colname, locate(definition.location)},
                                  type_name(*definition.type_name)};
     expand_serial(column);
-    if (*definition.compression != '\0' || definition.n_fdwoptions > 0)
-        refuse("a storage option on a column");
-    if (const PgQuery__CollateClause* clause = definition.coll_clause) {
-        try {
-            check_collation(builtin_name({clause->collname, clause->n_collname}));
-        } catch (Error& error) {
-            throw std::move(error).at(locate(clause->location));
-        }
-    }
+    check_column_options(definition);
     for (const PgNode* item : PgNodes(definition.constraints, definition.n_constraints))
         constraint(*item->constraint, table, &column);
     table.columns.push_back(std::move(column));
@@ -67,6 +88,7 @@ void Converter::constraint(const PgQuery__Constraint& node, ast::CreateTable& ta
         if (node.contype == PG_QUERY__CONSTR_TYPE__CONSTR_DEFAULT) {
             check_has_no_default(*column, result.position);
             column->default_value = expression(node.raw_expr);
+            column->default_text = phrase_after("default", node.location, true);
             return;
         }
         if (node.contype == PG_QUERY__CONSTR_TYPE__CONSTR_IDENTITY) {
@@ -82,7 +104,10 @@ void Converter::constraint(const PgQuery__Constraint& node, ast::CreateTable& ta
         case PG_QUERY__CONSTR_TYPE__CONSTR_NULL:
         case PG_QUERY__CONSTR_TYPE__CONSTR_ATTR_NOT_DEFERRABLE:
         case PG_QUERY__CONSTR_TYPE__CONSTR_ATTR_IMMEDIATE: return;
-        case PG_QUERY__CONSTR_TYPE__CONSTR_CHECK: result.check = expression(node.raw_expr); break;
+        case PG_QUERY__CONSTR_TYPE__CONSTR_CHECK:
+            result.check = expression(node.raw_expr);
+            result.check_text = phrase_after("check", node.location, true);
+            break;
         case PG_QUERY__CONSTR_TYPE__CONSTR_PRIMARY: result.kind = Kind::PrimaryKey; break;
         case PG_QUERY__CONSTR_TYPE__CONSTR_UNIQUE: result.kind = Kind::Unique; break;
         case PG_QUERY__CONSTR_TYPE__CONSTR_FOREIGN: refuse("a foreign key");

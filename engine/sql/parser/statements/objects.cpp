@@ -69,6 +69,7 @@ ast::AlterSystem parse_system_setting(Cursor& in) {
 }
 
 StatementNode parse_alteration(Cursor& in) {
+    if (in.at("alter table")) return parse_standard_statement(in.take_rest());
     in.expect("alter");
     if (in.accept("system")) return parse_system_setting(in);
     const auto kind = accept_kind(in, &KindSpelling::singular);
@@ -84,7 +85,7 @@ StatementNode parse_alteration(Cursor& in) {
     if (kind == ast::ObjectKind::Source && in.accept("resume")) return ast::PauseSource{rename.name, false};
     throw in.refusal("this form of ALTER")
         .with_hint(
-            "Any object can be renamed, a source paused or resumed, and a cluster resized. "
+            "Any object can be renamed, a table altered, a source paused or resumed, and a cluster resized. "
             "For other changes, use CREATE OR REPLACE.");
 }
 

@@ -1,0 +1,78 @@
+#include "adapter/coordinator/readers.h"
+
+namespace tideline::adapter {
+namespace {
+
+using catalog::Object;
+
+/// Whether a column has been dropped or retyped, so that an old plan would read NULLs in its place.
+bool loses_slots(const Object& before, const Object& after) {
+    const auto is_lost = [&](std::uint32_t slot) {
+        return !after.as<catalog::Table>()->layout.has_slot(slot);
+    };
+    return before.is<catalog::Table>() &&
+           std::ranges::any_of(before.as<catalog::Table>()->layout.slot_of, is_lost);
+}
+
+/// Whether the object, or a column that it keeps, has another name.
+bool is_renamed(const Object& before, const Object& after) {
+    const auto* table = before.as<catalog::Table>();
+    for (std::size_t i = 0; table != nullptr && i < before.columns.size(); ++i) {
+        const plan::Columns& slot_of = after.as<catalog::Table>()->layout.slot_of;
+        const auto kept = std::ranges::find(slot_of, table->layout.slot_of[i]);
+        if (kept != slot_of.end() && after.columns[kept - slot_of.begin()].name != before.columns[i].name)
+            return true;
+    }
+    return before.name != after.name;
+}
+
+/// Ends the read if it cannot go on. Gives any object that it names whose meaning has changed.
+const Object* notice_changes(Reader& reader, const compute::DataflowRequest& request,
+                             const catalog::Change& change, Time time) {
+    const Object* changed = nullptr;
+    for (const ObjectId id : reader.dependencies) {
+        const Object* before = change.before().find(id);
+        const Object* after = change.after().find(id);
+        if (before == nullptr || before == after) continue;
+        if (after == nullptr && !change.replaces({before, after})) {
+            reader.interrupt(Error(sqlstate::kUndefinedTable, "{} \"{}\" was dropped",
+                                   to_string(before->kind()), before->name.to_string()));
+            return nullptr;
+        }
+        if (after != nullptr && reader.subscription)
+            reader.subscription->has_stale_names |= is_renamed(*before, *after);
+        if (after != nullptr && !loses_slots(*before, *after)) continue;
+        changed = before;
+        if (after != nullptr && !reader.subscription && request.spec.as_of >= time &&
+            !request.snapshots.contains(id)) {
+            reader.interrupt(Error(sqlstate::kSerializationFailure,
+                                   "table \"{}\" was altered while the query waited",
+                                   before->name.to_string()));
+        }
+    }
+    return changed;
+}
+
+}  // namespace
+
+void redirect_readers(std::map<ObjectId, Reader>& readers, const compute::Controller& controller,
+                      const catalog::Change& change, Time time) {
+    const auto is_new = [](const catalog::Edit<Object>& edit) { return edit.before == nullptr; };
+    if (std::ranges::all_of(change.objects(), is_new)) return;
+    std::vector<Task> moves;
+    for (auto& [id, reader] : readers) {
+        const Object* changed = notice_changes(reader, controller.flows().at(id).request, change, time);
+        if (changed == nullptr || !reader.subscription) continue;
+        if (reader.subscription->has_stale_names) {
+            reader.interrupt(Error(sqlstate::kObjectNotInPrerequisiteState,
+                                   "what the subscription reads was renamed, and then replaced")
+                                 .with_hint("Subscribe again."));
+        } else {
+            moves.emplace_back([replan = reader.subscription->replan,
+                                seam = seam_on(changed->timeline, time)] { replan(seam); });
+        }
+    }
+    for (const Task& move : moves) move();
+}
+
+}  // namespace tideline::adapter

@@ -1,0 +1,26 @@
+// Planning a definition changes a copy of the catalog, and nothing else. So it needs no way back.
+#pragma once
+
+#include "adapter/coordinator/coordinator.h"
+#include "adapter/options.h"
+#include "sql/ddl/alter_table.h"
+
+namespace tideline::adapter {
+
+/// A catalog that is being changed, and all else that planning may consult or make.
+struct Draft {
+    sql::Environment environment() const { return environment_on(catalog); }
+
+    const Coordinator& coordinator;
+    catalog::Catalog catalog;
+    PreparedObjects& prepared;
+    std::function<sql::Environment(const catalog::Catalog&)> environment_on;
+    std::function<void(std::string)> notify = [](const std::string&) {};
+    std::string cluster{catalog::kMainCluster};  ///< For an object that names none.
+    /// As the transaction sees it, which then depends on the answer.
+    std::function<bool(const catalog::Object& table)> has_rows{};
+    /// Where the values of each table that has been altered come from.
+    std::map<ObjectId, std::vector<sql::ColumnSource>> column_sources{};
+};
+
+}  // namespace tideline::adapter

@@ -1,0 +1,165 @@
+#include "adapter/ddl/objects.h"
+
+#include "adapter/coordinator/sources/ingestion.h"
+#include "adapter/ddl/names.h"
+#include "core/overloaded.h"
+#include "sql/parser/parser.h"
+#include "sql/parser/same_definition.h"
+
+namespace tideline::adapter {
+namespace {
+
+/// A source that is in error is never unchanged, so that running its script again is a way to mend it.
+bool is_unchanged(const Draft& draft, const catalog::Object& existing, const std::string& text) {
+    if (existing.is<catalog::Broken>() || existing.is<catalog::Subsource>()) return false;
+    if (const Ingestion* source = draft.coordinator.source(existing.id);
+        source != nullptr && source->is_in_error())
+        return false;
+    const auto* connector = existing.as<catalog::Connector>();
+    return sql::is_same_definition(text, existing.definition) ||
+           (connector != nullptr && sql::is_same_definition(text, connector->written));
+}
+
+}  // namespace
+
+catalog::Definition new_definition(const Draft& draft, catalog::Name name, std::string sql) {
+    return {.id = draft.coordinator.allocate_id(),
+            .sql = std::move(sql),
+            .name = std::move(name),
+            .recursion_limit = draft.environment().settings.max_recursive_iterations,
+            .maker = draft.coordinator.workspace().id()};
+}
+
+ast::StatementPtr parse_definition(const catalog::Definition& definition) {
+    auto statement = std::make_shared<ast::Statement>(*sql::parse_statement(definition.sql));
+    std::visit(
+        [&]<class Node>(Node& node) {
+            if constexpr (std::is_base_of_v<ast::Create, Node>)
+                node.name = {definition.name.schema, definition.name.name, {}};
+        },
+        statement->node);
+    return statement;
+}
+
+void plan_definition(Draft& draft, const catalog::Definition& definition, const SubsourceIds& ids) {
+    std::visit(Overloaded{
+                   [&](const ast::CreateTable& table) { plan_table(draft, definition, table); },
+                   [&](const ast::CreateView& view) { plan_view(draft, definition, view); },
+                   [&](const ast::CreateIndex& index) { plan_index(draft, definition, index); },
+                   [&](const ast::CreateSource& source) { plan_source(draft, definition, source, ids); },
+                   [&](const ast::CreateSink& sink) { plan_sink(draft, definition, sink); },
+                   [](const auto&) {
+                       throw Error(sqlstate::kSyntaxError, "the statement does not define an object");
+                   },
+               },
+               parse_definition(definition)->node);
+}
+
+void add_object(Draft& draft, const catalog::Definition& definition, catalog::Object object) {
+    draft.catalog.check_available(definition.name);
+    object.id = definition.id;
+    object.name = definition.name;
+    object.definition = definition.sql;
+    object.recursion_limit = definition.recursion_limit;
+    object.revision = definition.revision;
+    draft.catalog.put(std::move(object));
+}
+
+void add_broken(Draft& draft, catalog::Broken broken, std::vector<ObjectId> dependencies) {
+    const catalog::Definition definition = broken.definition;
+    add_object(draft, definition,
+               {.details = std::move(broken),
+                .dependencies = std::move(dependencies),
+                .owner = definition.owner,
+                .volatility = {catalog::Volatility::Unknown, "Its definition could not be restored."},
+                .cluster = definition.cluster});
+}
+
+void remove_object(Draft& draft, ObjectId id) {
+    const catalog::Object& object = draft.catalog.get(id);
+    if (const auto* index = object.as<catalog::Index>(); index != nullptr && index->key.unique) {
+        draft.catalog.amend(*object.owner, [&](catalog::Object& table) {
+            std::erase_if(table.as<catalog::Table>()->constraints.keys,
+                          [&](const catalog::UniqueKey& key) { return key.index == id; });
+            ++table.revision;
+        });
+    }
+    draft.catalog.remove(id);
+}
+
+void remove_timeline_if_unused(Draft& draft, const std::string& timeline) {
+    if (timeline.starts_with(catalog::kOwnTimelinePrefix) &&
+        draft.catalog.members_of<catalog::Timeline>(timeline).empty())
+        draft.catalog.remove(draft.catalog.timeline(timeline).id);
+}
+
+Retention retention_of(std::string_view timeline, const ast::Options& options) {
+    Retention retention =
+        timeline == catalog::kSystemTimeline ? Retention{.span = 60'000} : Retention{.distinct_times = 1000};
+    retention.minimum = history_option(options);
+    return retention;
+}
+
+/// A workspace in memory has its secrets only in its catalog.
+connectors::Preparation preparation_for(const Draft& draft, const std::string& maker,
+                                        std::shared_ptr<catalog::Secrets> used) {
+    connectors::Preparation preparation = draft.coordinator.workspace().preparation(
+        maker, [committed = draft.coordinator.catalog(),
+                find_own = finder_of(draft.prepared.secrets)](const std::string& key) {
+            const std::string* secret = committed.find_secret(key);
+            return secret != nullptr ? std::optional(*secret) : find_own(key);
+        });
+    preparation.find_secret = [find = preparation.find_secret,
+                               used = std::move(used)](const std::string& key) {
+        std::optional<std::string> secret = find(key);
+        if (secret) used->emplace(key, *secret);
+        return secret;
+    };
+    return preparation;
+}
+
+/// The user's own text for a connector with secrets may hold them, so it is kept as one more.
+catalog::Connector connector_for(Draft& draft, const catalog::Definition& definition,
+                                 catalog::Secrets secrets) {
+    std::string written = definition.written;
+    if (!secrets.empty()) {
+        const std::string key =
+            fmt::format("{}{:016x}", secrets.begin()->first, static_cast<std::uint64_t>(definition.id));
+        if (written.empty()) written = preparation_for(draft, definition.maker).find_secret(key).value_or("");
+        if (!written.empty() && written != definition.sql) secrets[key] = written;
+    }
+    draft.prepared.secrets.insert(secrets.begin(), secrets.end());
+    return {written.empty() ? definition.sql : written, definition.maker, std::move(secrets)};
+}
+
+bool should_create(Draft& draft, const ast::Create& statement, catalog::Kind kind, const std::string& text) {
+    const catalog::Name name = full_name(statement.name);
+    if (catalog::is_builtin_schema(name.schema)) {
+        throw Error(sqlstate::kInsufficientPrivilege, "schema \"{}\" is built in, and cannot be changed",
+                    name.schema)
+            .at(statement.name.position);
+    }
+    const catalog::Object* existing = draft.catalog.find(name);
+    if (existing != nullptr && statement.if_not_exists) {
+        draft.notify(fmt::format("relation \"{}\" already exists, skipping", name.name));
+        return false;
+    }
+    if (existing != nullptr && statement.or_replace) {
+        resolve_object(draft.catalog, {name.schema, name.name, statement.name.position}, kind);
+        if (!is_unchanged(draft, *existing, text)) return true;
+        draft.notify(fmt::format("the definition of \"{}\" is unchanged", name.name));
+        return false;
+    }
+    try {
+        draft.catalog.check_available(name);
+    } catch (Error& error) {
+        // A table might lose its rows, and a subsource has no definition of its own.
+        if (existing != nullptr && existing->kind() == kind && !existing->is<catalog::Table>() &&
+            !existing->is<catalog::Subsource>())
+            error.hint = "To change its definition, start with CREATE OR REPLACE.";
+        throw std::move(error).at(statement.name.position);
+    }
+    return true;
+}
+
+}  // namespace tideline::adapter

@@ -1,0 +1,66 @@
+// From a definition to an object in the draft. New statements, the dependents of a replaced object and a
+// workspace's saved definitions all come through here.
+#pragma once
+
+#include "adapter/ddl/draft.h"
+
+namespace tideline::adapter {
+
+/// For an object that a statement is creating now. It has a new id.
+catalog::Definition new_definition(const Draft& draft, catalog::Name name, std::string sql);
+
+/// Gives the id for a subsource, if it had one.
+using SubsourceIds = std::function<std::optional<ObjectId>(const std::string& name)>;
+
+/// Plans one that has nothing left to infer, and consults nothing outside. If it throws, the draft may be
+/// half changed.
+void plan_definition(Draft& draft, const catalog::Definition& definition, const SubsourceIds& ids = {});
+/// Its statement, with the name that the object has.
+ast::StatementPtr parse_definition(const catalog::Definition& definition);
+
+// The same for each kind. The definition has the last word on the name and the cluster.
+
+void plan_table(Draft& draft, const catalog::Definition& definition, const ast::CreateTable& statement);
+void plan_view(Draft& draft, const catalog::Definition& definition, const ast::CreateView& statement);
+void plan_index(Draft& draft, const catalog::Definition& definition, const ast::CreateIndex& statement);
+void plan_source(Draft& draft, const catalog::Definition& definition, const ast::CreateSource& statement,
+                 const SubsourceIds& ids);
+void plan_sink(Draft& draft, const catalog::Definition& definition, const ast::CreateSink& statement);
+
+/// As `CREATE DEFAULT INDEX ON relation`.
+void add_default_index(Draft& draft, const catalog::Object& relation);
+
+// What the kinds share
+
+/// Fills in what the definition says of the object, and adds it.
+void add_object(Draft& draft, const catalog::Definition& definition, catalog::Object object);
+/// Adds an object that only holds its definition's place.
+void add_broken(Draft& draft, catalog::Broken broken, std::vector<ObjectId> dependencies);
+/// Its dependents must have gone, or be about to get it back.
+void remove_object(Draft& draft, ObjectId id);
+/// Removes them with their parts, and with their other dependents if it `cascades`. If not, it throws for
+/// those.
+void drop_objects(Draft& draft, const std::vector<ObjectId>& targets, bool cascades);
+/// For one that a source had to itself.
+void remove_timeline_if_unused(Draft& draft, const std::string& timeline);
+
+/// The timeline's usual retention, with any RETAIN HISTORY.
+Retention retention_of(std::string_view timeline, const ast::Options& options = {});
+/// For a definition of `maker`'s. The stored secrets that it turns out to refer to are put in `used`.
+connectors::Preparation preparation_for(
+    const Draft& draft, const std::string& maker,
+    std::shared_ptr<catalog::Secrets> used = std::make_shared<catalog::Secrets>());
+catalog::Connector connector_for(Draft& draft, const catalog::Definition& definition,
+                                 catalog::Secrets secrets);
+
+// CREATE … [OR REPLACE | IF NOT EXISTS]
+
+/// False if the object is there, and may stay as it is. Throws if the name cannot be had.
+bool should_create(Draft& draft, const ast::Create& statement, catalog::Kind kind, const std::string& text);
+/// Calls `create` with the name free. If an object had it, that is replaced, and its dependents are made
+/// again. Any that no longer works is left broken, for the transaction to mend before it commits.
+void create_or_replace(Draft& draft, const catalog::Name& name, const Task& create);
+/// Gives a table this definition and keeps its rows, its views and all else that it can.
+void alter_table(Draft& draft, ObjectId table, sql::Alteration alteration);
+
+}  // namespace tideline::adapter

@@ -1,0 +1,49 @@
+// What each CREATE, ALTER and DROP does to a draft. `text` is the statement's own. Each gives its command
+// tag.
+#pragma once
+
+#include "adapter/ddl/draft.h"
+
+namespace tideline::adapter {
+
+std::string plan_statement(Draft& draft, const ast::CreateTable& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::AlterTable& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::CreateView& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::CreateIndex& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::PauseSource& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::CreateSchema& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::CreateTimeline& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::CreateCluster& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::CreateReplica& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::AlterCluster& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::Rename& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::Drop& statement, const std::string& text);
+/// For a budget, and not the clock, which is no part of the catalog.
+void set_budget(Draft& draft, const ast::AlterSystem& statement);
+
+// A source or sink may wait long for a file or a server, so it is planned in three steps. The first checks
+// what it can, and gives the work to do on another thread, or nothing if the object is to stay as it is. The
+// last adds the object, to a draft that is by then a later one.
+
+template <class Prepared>
+using Preparer =
+    std::function<Prepared(const std::stop_token&, std::function<void(std::string)> report_progress)>;
+
+Preparer<connectors::PreparedSource> begin_statement(Draft& draft, const ast::CreateSource& statement,
+                                                     const std::string& text);
+void finish_statement(Draft& draft, const ast::CreateSource& statement, const std::string& text,
+                      connectors::PreparedSource prepared);
+
+Preparer<connectors::PreparedSink> begin_statement(Draft& draft, const ast::CreateSink& statement,
+                                                   const std::string& text);
+void finish_statement(Draft& draft, const ast::CreateSink& statement, const std::string& text,
+                      connectors::PreparedSink prepared);
+
+/// Gives a source another definition while it runs. Its connector must be able to gain and lose relations.
+/// Those that it keeps must stay as they are, and nothing may depend on those that it loses.
+void redefine_source(Draft& draft, ObjectId source, const std::string& definition);
+
+/// The last step before a commit. Throws unless all that depends on what has been replaced works again.
+void check_dependents(Draft& draft);
+
+}  // namespace tideline::adapter

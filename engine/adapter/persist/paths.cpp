@@ -1,0 +1,83 @@
+#include "adapter/persist/paths.h"
+
+#include "core/spelling.h"
+#include "core/system/file_status.h"
+#include "core/values/ascii.h"
+#include "sql/parser/cursor.h"
+
+namespace tideline::adapter {
+namespace {
+
+using sql::parser::Token;
+
+struct WrittenPath {
+    Token token;
+    std::string path;
+};
+
+/// A connector writes its own definition, so a path there is always one plain string.
+std::vector<WrittenPath> paths_in(const catalog::Object& object) {
+    if (object.kind() != catalog::Kind::Source && object.kind() != catalog::Kind::Sink) return {};
+    std::vector<Token> tokens;
+    for (sql::parser::Lexer lexer(object.definition); const auto token = lexer.next();)
+        tokens.push_back(*token);
+    std::vector<WrittenPath> paths;
+    for (std::size_t i = 2; i < tokens.size(); ++i) {
+        const bool is_path =
+            tokens[i - 1].is_any({"file", "sqlite"}) ||
+            (tokens[i - 1].is("=") && ascii::lowered(tokens[i - 2].text()).ends_with("_location"));
+        if (is_path && tokens[i].kind == Token::Kind::String)
+            paths.push_back(
+                {tokens[i], sql::parser::Cursor(object.definition, {&tokens[i], 1}, {}).string()});
+    }
+    return paths;
+}
+
+bool names_file(const Workspace& workspace, const catalog::Object& object, const std::string& file) {
+    const std::optional<FileStatus> wanted = FileStatus::of(file);
+    return wanted && std::ranges::any_of(paths_in(object), [&](const WrittenPath& written) {
+               const std::optional<FileStatus> named = FileStatus::of(workspace.locate(written.path));
+               return named && named->is_same_file(*wanted);
+           });
+}
+
+}  // namespace
+
+catalog::Catalog with_relative_paths(catalog::Catalog catalog, const PathNamer& rewrite) {
+    const catalog::Catalog original = catalog;
+    for (const catalog::Object* object : original.objects()) {
+        std::string rewritten;
+        const char* copied = object->definition.data();
+        for (const auto& [token, path] : paths_in(*object)) {
+            if (path.starts_with('/')) continue;
+            rewritten.append(copied, token.start).append(quote_literal(rewrite(path)));
+            copied = token.start + token.length;
+        }
+        if (rewritten.empty()) continue;
+        catalog.amend(object->id,
+                      [&](catalog::Object& moved) { moved.definition = rewritten.append(copied); });
+    }
+    return catalog;
+}
+
+void check_not_an_input(const Workspace& workspace, const catalog::Catalog& catalog, const std::string& file,
+                        std::span<const ObjectId> objects) {
+    for (const catalog::Object* object : catalog.upstream_of(objects)) {
+        if (!names_file(workspace, *object, file)) continue;
+        throw Error(sqlstate::kObjectInUse, "cannot write file \"{}\" because source {} is read from it",
+                    file, object->name.to_string())
+            .with_hint("Choose another file.");
+    }
+}
+
+void check_not_an_output(const Workspace& workspace, const catalog::Catalog& catalog,
+                         const std::string& file) {
+    for (const catalog::Object* object : catalog.objects()) {
+        if (object->kind() != catalog::Kind::Sink || !names_file(workspace, *object, file)) continue;
+        throw Error(sqlstate::kObjectInUse, "cannot write file \"{}\" because sink {} is writing it", file,
+                    object->name.to_string())
+            .with_hint("Choose another file, or drop the sink.");
+    }
+}
+
+}  // namespace tideline::adapter

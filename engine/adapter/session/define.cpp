@@ -1,0 +1,65 @@
+// CREATE, ALTER and DROP, as parts of a transaction. Each is planned on a draft, which the transaction then
+// adopts.
+
+#include "adapter/ddl/statements.h"
+#include "adapter/session/statements.h"
+
+namespace tideline::adapter {
+namespace {
+
+template <class Prepared>
+Async prepare_elsewhere(Execution& execution, std::string name, Preparer<Prepared> prepare,
+                        Prepared& prepared) {
+    Executor& home = execution.coordinator.executor();
+    const auto listener = std::make_shared<Session*>(&execution.session);
+    const auto report = [&home, weak = std::weak_ptr(listener)](std::string progress) {
+        home.post([weak, progress = std::move(progress)] {
+            if (const auto session = weak.lock()) (*session)->set_progress(progress);
+        });
+    };
+    // Destroying the executor waits for the work, so that can use this coroutine's own variables.
+    BlockingExecutor blocking(execution.coordinator.runtime(), home, name);
+    const BlockingExecutor::Work work = [&](const std::stop_token& stop) {
+        prepared = prepare(stop, report);
+    };
+    co_await blocking.run(work);
+}
+
+template <class Prepared, class Statement>
+Async define_connector(Execution& execution, const Statement& statement, std::string tag) {
+    const std::string& text = execution.statement->text;
+    execution.session.check_writable("a definition");
+    execution.tag = tag;
+    Draft first = execution.draft();
+    Preparer<Prepared> prepare = begin_statement(first, statement, text);
+    if (!prepare) co_return;
+    Prepared prepared;
+    co_await prepare_elsewhere(execution, statement.name.name, std::move(prepare), prepared);
+    const std::function<std::string(Draft&)> finish = [&](Draft& draft) {
+        finish_statement(draft, statement, text, std::move(prepared));
+        return tag;
+    };
+    co_await define(execution, finish);
+}
+
+}  // namespace
+
+/// A statement that is all of its transaction keeps other commits out from here on, so that it cannot
+/// conflict with one.
+Async define(Execution& execution, std::function<std::string(Draft&)> plan) {
+    execution.session.check_writable("a definition");
+    if (execution.is_alone) co_await execution.transaction().take_turn_alone();
+    Draft draft = execution.draft();
+    execution.tag = plan(draft);
+    execution.transaction().define(draft);
+}
+
+Async define(Execution& execution, const ast::CreateSource& statement) {
+    return define_connector<connectors::PreparedSource>(execution, statement, "CREATE SOURCE");
+}
+
+Async define(Execution& execution, const ast::CreateSink& statement) {
+    return define_connector<connectors::PreparedSink>(execution, statement, "CREATE SINK");
+}
+
+}  // namespace tideline::adapter

@@ -1,0 +1,111 @@
+// COPY. The wire layer encodes and decodes a client's data itself, so only files are dealt with here.
+
+#include "adapter/copy/decoder.h"
+#include "adapter/copy/encoder.h"
+#include "adapter/copy/output_file.h"
+#include "adapter/persist/paths.h"
+#include "adapter/session/cursor.h"
+#include "adapter/session/statements.h"
+#include "connectors/framing/input_file.h"
+#include "storage/file/locked_file.h"
+
+namespace tideline::adapter {
+namespace {
+
+/// How much to write to a file before other statements, and cancellation, get a turn.
+constexpr std::size_t kCopyPieceBytes = std::size_t{256} << 10;
+
+Async give_way(Execution& execution) {
+    Signal turn(execution.coordinator.executor());
+    turn.trigger()();
+    co_await turn;
+}
+
+Schema filled_columns(const ast::CopyFrom& statement, const catalog::Catalog& catalog) {
+    const catalog::Object& table = sql::resolve_table(statement.table, catalog);
+    Schema columns;
+    for (const auto position : sql::resolve_columns(table.columns, statement.columns))
+        columns.push_back(table.columns[position]);
+    return columns;
+}
+
+Async read_copied_file(Execution& execution, const ast::CopyFrom& statement, CopiedRows& copied) {
+    CopyDecoder decoder(statement, copied.columns, execution.coordinator.memory_budget());
+    const std::string path = execution.coordinator.workspace().locate(*statement.path);
+    storage::check_not_a_workspace(path);
+    connectors::InputFile file(path);
+    for (std::string_view piece = file.read(); !piece.empty(); piece = file.read()) {
+        decoder.append(piece);
+        execution.session.set_progress(fmt::format("reading {}: {}%", *statement.path, file.percent_read()));
+        co_await give_way(execution);
+    }
+    copied.rows = decoder.finish();
+}
+
+Async insert_copied(Execution& execution, const ast::CopyFrom& statement, const CopiedRows& copied) {
+    return run_write(execution, "COPY", {[&](sql::Environment& environment) {
+                         if (filled_columns(statement, environment.catalog) != copied.columns)
+                             throw Error(sqlstate::kSerializationFailure,
+                                         "table \"{}\" was changed during the COPY", statement.table.name);
+                         const catalog::Object& table =
+                             sql::resolve_table(statement.table, environment.catalog);
+                         return sql::plan_copy(table, sql::resolve_columns(table.columns, statement.columns),
+                                               copied.rows, environment);
+                     }});
+}
+
+Async write_copied_file(Execution& execution, const ast::CopyTo& statement) {
+    const std::string path = execution.coordinator.workspace().locate(*statement.path);
+    storage::check_not_a_workspace(path);
+    Cursor cursor(execution, statement.source);
+    co_await cursor.open();
+    RowQueue& rows = cursor.rows();
+    const CopyEncoder encoder(statement.options, rows.columns());
+    check_not_an_input(execution.coordinator.workspace(), execution.catalog(), path, cursor.dependencies());
+    check_not_an_output(execution.coordinator.workspace(), execution.catalog(), path);
+    // Opened last, so that a statement which fails at once leaves the old contents.
+    const OutputFile file(path);
+    std::string piece = encoder.header();
+    std::size_t count = 0;
+    while (true) {
+        for (; !rows.empty() && piece.size() < kCopyPieceBytes; rows.pop(), ++count)
+            encoder.encode(rows, piece);
+        file.write(std::exchange(piece, {}));
+        rows.acknowledge();
+        if (rows.empty() && cursor.has_ended()) break;
+        Signal more(execution.coordinator.executor());
+        cursor.on_change(more.trigger());
+        if (!rows.empty()) more.trigger()();
+        co_await more;
+    }
+    cursor.check_succeeded();
+    execution.tag = fmt::format("COPY {}", count);
+}
+
+}  // namespace
+
+Async copy_from(Execution& execution, const ast::CopyFrom& statement) {
+    CopiedRows copied{filled_columns(statement, execution.catalog())};
+    execution.session.check_writable("COPY FROM");
+    if (execution.only_describes()) {
+        execution.emit(Described{.parameters = execution.parameters.types, .copied_columns = copied.columns});
+        co_return;
+    }
+    if (statement.path) {
+        co_await read_copied_file(execution, statement, copied);
+    } else if (execution.copied) {
+        copied = *execution.copied;
+    } else {
+        throw Error(sqlstate::kFeatureNotSupported,
+                    "COPY FROM STDIN needs a client that sends the data, such as psql")
+            .with_hint("Name a file in place of STDIN.");
+    }
+    co_await insert_copied(execution, statement, copied);
+}
+
+Async copy_to(Execution& execution, const ast::CopyTo& statement) {
+    if (execution.only_describes()) return describe_without_rows(execution, statement.source);
+    return statement.path ? write_copied_file(execution, statement) : run_read(execution, statement.source);
+}
+
+}  // namespace tideline::adapter

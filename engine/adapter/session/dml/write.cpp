@@ -1,0 +1,119 @@
+// INSERT, UPDATE, DELETE and TRUNCATE: finds their rows, and settles races with other writers.
+
+#include "adapter/session/dml/table_writer.h"
+#include "adapter/session/query/reading.h"
+
+namespace tideline::adapter {
+namespace {
+
+/// A write that has been planned, with the rows that its plan gave.
+struct FoundRows {
+    catalog::Catalog catalog;  ///< That it was planned on.
+    sql::PlannedWrite write;
+    Peek peek;
+};
+
+/// If a write reads only tables, it sees them as they stand. That completes no time, so a run of writes
+/// can share one. Otherwise it is a read like any other.
+Async find_rows(Execution& execution, const WritePlanner& plan, FoundRows& found) {
+    const Coordinator& coordinator = execution.coordinator;
+    Transaction& transaction = execution.transaction();
+    auto& [catalog, write, peek] = found;
+    if (plan.before) plan.before();
+    sql::Environment environment = transaction_environment(execution);
+    if (!transaction.read_time()) environment.can_use_index = {};
+    write = plan.plan(environment);
+    catalog = transaction.catalog();
+    transaction.tables().use(catalog.get(write.table));
+    transaction.use_timeline(catalog.get(write.table).timeline);
+    peek = {write.plan, 0, write.dependencies, write.order};
+
+    const auto* constant = std::get_if<plan::Constant>(&write.plan->nodes.back().op);
+    if (constant != nullptr) {
+        peek.rows = constant->rows;
+        co_return;
+    }
+    const auto is_table = [&](ObjectId id) { return found.catalog.get(id).is<catalog::Table>(); };
+    const bool latest = !transaction.read_time() && std::ranges::all_of(write.plan->collections(), is_table);
+    const Time present = std::max(coordinator.time().oracle().upper(), coordinator.clock().now());
+    const ReadTime chosen =
+        latest ? ReadTime{present} : transaction_time(execution, *write.plan, write.dependencies);
+    if (chosen.readiness) {
+        co_await execution.coordinator.wait_until(chosen.readiness);
+        co_await find_rows(execution, plan, found);
+        co_return;
+    }
+    peek.time = chosen.time;
+    peek.snapshots = transaction.read(write, latest);
+    co_await run_peek(execution, peek);
+}
+
+}  // namespace
+
+Async run_write(Execution& execution, std::string command, WritePlanner plan) {
+    const auto result_of = [](const sql::PlannedWrite& write) {
+        return write.columns.empty() ? std::nullopt : std::optional(Started{write.columns});
+    };
+    if (execution.only_describes()) {
+        sql::Environment environment = execution.environment();
+        const sql::PlannedWrite write = plan.plan(environment);
+        execution.announce(result_of(write), write.parameters);
+        co_return;
+    }
+    execution.session.check_writable(command.substr(0, command.find(' ')));
+
+    Transaction& transaction = execution.transaction();
+    FoundRows found;
+    co_await find_rows(execution, plan, found);
+    const auto apply = [&] {
+        if (command != "DELETE")
+            execution.coordinator.memory_budget().check_write(Delta{.blocks = found.peek.rows}.memory());
+        return write_rows(found.write, found.catalog.get(found.write.table), found.peek.rows,
+                          transaction.tables());
+    };
+    std::optional<Written> written;
+    if (!execution.is_alone) {
+        written = apply();
+    } else {
+        // Nothing else has seen its reads, so if it has lost a race it can simply start again, keeping others
+        // out.
+        const Async turn =
+            transaction.has_definitions() ? transaction.take_turn_alone() : transaction.take_turn();
+        co_await turn;
+        const auto has_lost = [&] {
+            return transaction.is_stale() || transaction.catalog().find(found.write.table) == nullptr;
+        };
+        try {
+            if (!has_lost()) written = apply();
+        } catch (const Error&) {
+            if (!has_lost()) throw;
+        }
+        if (!written || has_lost()) {
+            co_await transaction.take_turn_alone();
+            transaction.start_over();
+            co_await find_rows(execution, plan, found);
+            written = apply();
+        }
+        // Its rows must not be shown before they are durable.
+        co_await execution.session.commit();
+    }
+    execution.announce(result_of(found.write));
+    for (BlockPtr& block : written->returned) execution.emit(ResultRows{std::move(block)});
+    execution.tag = fmt::format("{} {}", command, written->count);
+}
+
+void truncate(Execution& execution, const ast::Truncate& statement) {
+    execution.session.check_writable("TRUNCATE");
+    Transaction& transaction = execution.transaction();
+    for (const ast::Name& name : statement.tables) {
+        const catalog::Object& table = sql::resolve_table(name, transaction.catalog());
+        if (statement.restarts_identity && !table.constraints().identities.empty())
+            throw unsupported("RESTART IDENTITY").with_hint("Drop the table, and create it again.");
+        transaction.use_timeline(table.timeline);
+        for (const BlockPtr& block : transaction.tables().examine(table))
+            transaction.tables().remove(table, block);
+    }
+    execution.tag = "TRUNCATE TABLE";
+}
+
+}  // namespace tideline::adapter

@@ -1,0 +1,110 @@
+// A transaction's dealings with tables: its own writes, laid over what is stored, and what it has read of
+// that.
+#pragma once
+
+#include "adapter/coordinator/coordinator.h"
+#include "sql/optimizer/optimizer.h"
+
+namespace tideline::adapter {
+
+/// A table is given as the transaction's catalog has it. It may be one that has not been committed. Rows are
+/// by column unless they are said to be by slot.
+class TableAccess {
+public:
+    explicit TableAccess(Coordinator& coordinator) : coordinator_(coordinator) {}
+
+    std::optional<Time> read_time() const { return read_time_; }
+    void read_at(Time time) { read_time_ = time; }
+    bool has_writes() const { return !writes_.empty(); }
+    bool has_written(ObjectId table) const { return writes_.contains(table); }
+
+    // Reading
+
+    /// Notes the revision that the table has now. Throws 40001 if another transaction has altered it since
+    /// last time.
+    void use(const catalog::Object& table);
+    /// It does nothing for what is no committed table.
+    void note_whole_read(ObjectId table);
+    /// By slot, with the transaction's own writes. It is as of the read time, unless the `latest` are wanted.
+    Delta contents(const catalog::Object& table, bool latest) const;
+    /// All the rows as they stand, consolidated. A commit then depends on them, even if it writes nothing.
+    Blocks examine(const catalog::Object& table);
+    /// By slot, the rows with these keys. Nothing if the keys as they stand might differ from those at the
+    /// read time.
+    std::optional<Delta> probe(const catalog::Object& table, const std::vector<sql::KeyProbe>& probes);
+    /// The row that has these values of a unique key.
+    std::optional<Row> find(const catalog::Object& table, std::size_t key, const Row& values);
+
+    // Writing
+
+    /// Both keep the unique keys up to date, and adding throws for a duplicate.
+    void add(const catalog::Object& table, const BlockPtr& rows);
+    void remove(const catalog::Object& table, const BlockPtr& rows);
+    Word take_number(const catalog::Object& table, std::uint32_t column);
+
+    /// Starts the keys of a table that has been altered afresh, with no rows in them.
+    void reshape(const catalog::Object& table);
+    /// For a column that has moved to a new slot, with the counter of the `old` one. With none, it is a new
+    /// column.
+    void start_slot(const catalog::Object& table, std::uint32_t slot, std::optional<std::uint32_t> old);
+    /// Puts rows that the table already has into its keys.
+    void add_keys(const catalog::Object& table, const Block& rows);
+    /// Retracts rows as an earlier revision of the table had them, and leaves the keys alone.
+    void retract(const catalog::Object& table, const BlockPtr& rows);
+
+    // Ending
+
+    /// From the first mark on, each write is logged with its way back.
+    std::size_t mark();
+    void roll_back_to(std::size_t mark);
+    /// Whether its commit depends on what it has read. Definitions alone do not.
+    bool depends_on_reads() const { return has_writes() || has_examined_; }
+    /// Whether a table that it has used has changed since, or is being changed by a commit in flight.
+    bool is_stale() const;
+    /// But for those to tables that the transaction has gone on to drop.
+    std::map<ObjectId, TableWrites> take_writes(const catalog::Catalog& catalog);
+
+private:
+    struct KeyRead {
+        ObjectId table;
+        std::size_t key;
+        std::string value;
+        std::optional<std::string> row;
+    };
+    /// What a key had among the transaction's own writes, before it was written.
+    struct KeyUndo {
+        std::size_t key;
+        std::string value;
+        std::optional<std::optional<std::string>> row;
+    };
+    /// For one block of writes, which may have failed partway, or for one reshaping.
+    struct Undo {
+        ObjectId table;
+        std::optional<std::size_t>
+            blocks;  ///< How many there were before; nothing if the table was unwritten.
+        std::vector<KeyUndo> keys{};
+        std::optional<TableWrites> reshaped{};  ///< All but the rows, as they were.
+    };
+
+    /// Null if all the table's keys are among the transaction's own writes.
+    const TableState* stored_keys(const catalog::Object& table);
+    TableWrites& writes_to(const catalog::Object& table);
+    void write_key(TableWrites& writes, std::size_t key, const std::string& value,
+                   std::optional<std::string> row);
+    bool conflicts_with(const Commit& earlier) const;
+
+    Coordinator& coordinator_;
+    std::optional<Time> read_time_;
+    std::map<ObjectId, TableWrites> writes_;
+    std::map<ObjectId, TableMarks>
+        new_counters_;  ///< Of slots that are not committed. No rollback touches them.
+    std::optional<std::vector<Undo>> undo_log_;
+    std::map<ObjectId, Word> revisions_;
+    std::map<ObjectId, std::uint64_t> versions_read_;
+    std::vector<KeyRead> keys_read_;
+    bool has_examined_ = false;
+};
+
+Error serialization_failure();
+
+}  // namespace tideline::adapter

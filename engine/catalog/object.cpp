@@ -1,0 +1,80 @@
+#include "catalog/object.h"
+
+#include "core/overloaded.h"
+#include "expr/scalars/quoting.h"
+
+namespace tideline::catalog {
+namespace {
+
+constexpr std::array<std::string_view, 6> kKindNames{"table", "source", "view", "materialized view",
+                                                     "index", "sink"};
+
+/// Ids are given out in the order made. Only a sink keeps its id when what it reads is made anew.
+std::tuple<ObjectId, bool, ObjectId> rank_of(const Object& object) {
+    ObjectId newest = object.id;
+    for (const ObjectId dependency : object.dependencies) newest = std::max(newest, dependency);
+    return {newest, newest != object.id, object.id};
+}
+
+}  // namespace
+
+std::string Name::to_sql() const {
+    const std::string own = expr::quote_name_if_needed(name);
+    return schema == kDefaultSchema ? own : expr::quote_name_if_needed(schema) + "." + own;
+}
+
+std::string_view to_string(Kind kind) {
+    return kKindNames.at(static_cast<std::size_t>(kind));
+}
+
+std::optional<Kind> kind_named(std::string_view name) {
+    const auto* found = std::ranges::find(kKindNames, name);
+    return found != kKindNames.end() ? std::optional(static_cast<Kind>(found - kKindNames.begin()))
+                                     : std::nullopt;
+}
+
+Kind Object::kind() const {
+    return std::visit(
+        Overloaded{
+            [](const Table&) { return Kind::Table; },
+            [](const OneOf<Source, Subsource, Builtin> auto&) { return Kind::Source; },
+            [](const View&) { return Kind::View; },
+            [](const MaterializedView&) { return Kind::MaterializedView; },
+            [](const Index&) { return Kind::Index; },
+            [](const Sink&) { return Kind::Sink; },
+            [](const Broken& broken) { return kind_named(broken.definition.kind).value_or(Kind::View); },
+        },
+        details);
+}
+
+bool Object::is_readable() const {
+    return std::visit(
+        Overloaded{
+            [](const OneOf<Table, Subsource, Builtin, View, MaterializedView> auto&) { return true; },
+            [](const Source& source) { return !source.has_subsources; },
+            [](const OneOf<Index, Sink, Broken> auto&) { return false; },
+        },
+        details);
+}
+
+void Object::check_usable() const {
+    const auto* broken = as<Broken>();
+    if (broken == nullptr) return;
+    const std::string why =
+        broken->replaced ? fmt::format("has not worked since {} was replaced", broken->replaced->to_string())
+                         : "could not be restored";
+    throw Error(sqlstate::kObjectNotInPrerequisiteState, "{} \"{}\" {}: {}", to_string(kind()),
+                name.to_string(), why, broken->cause)
+        .with_hint("SHOW CREATE gives its definition. Correct it with CREATE OR REPLACE, or drop it.");
+}
+
+const Constraints& Object::constraints() const {
+    static const Constraints none;
+    return is<Table>() ? as<Table>()->constraints : none;
+}
+
+bool is_listed_before(const Object* first, const Object* second) {
+    return rank_of(*first) < rank_of(*second);
+}
+
+}  // namespace tideline::catalog
