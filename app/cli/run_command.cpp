@@ -10,6 +10,7 @@ struct RunOptions {
     std::string format = "table";
     std::string path;
     std::string sql;
+    bool is_one_transaction = false;
     WorkspaceOptions workspace;
 };
 
@@ -21,6 +22,8 @@ void add_run_command(CLI::App& app) {
     command->add_option("--format", options->format, "How to print rows")
         ->check(CLI::IsMember(formats()))
         ->capture_default_str();
+    command->add_flag("-1,--single-transaction", options->is_one_transaction,
+                      "Run the script as one transaction, so that all of it takes effect or none");
 
     add_workspace_options(*command, options->workspace);
 
@@ -35,7 +38,8 @@ void add_run_command(CLI::App& app) {
         "  tideline-cli run --format json -c \"SUBSCRIBE (SELECT 1)\"");
     command->callback([options, inline_sql] {
         const Script script = *inline_sql ? Script{"<command>", options->sql} : read_script(options->path);
-        if (const int status = run_script(script, formats().at(options->format), options->workspace))
+        const Commits commits = options->is_one_transaction ? Commits::Once : Commits::AsWritten;
+        if (const int status = run_script(script, formats().at(options->format), options->workspace, commits))
             throw CLI::RuntimeError(status);
     });
 }

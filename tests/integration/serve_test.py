@@ -28,7 +28,7 @@ class ServeTest(unittest.TestCase):
         for stop in (signal.SIGINT, signal.SIGTERM):
             with Server(self.folder) as server, psycopg.connect(server.conninfo) as db:
                 self.assertEqual(stat.S_IMODE(server.socket.stat().st_mode), 0o600)
-                db.execute("CREATE TABLE t (a int); DECLARE c CURSOR FOR SUBSCRIBE t")
+                db.execute("CREATE TABLE t (a int); COMMIT; BEGIN; DECLARE c CURSOR FOR SUBSCRIBE t")
                 server.process.send_signal(stop)
                 self.assertEqual(server.process.wait(), 0)
                 self.assertFalse(server.socket.exists())

@@ -40,6 +40,7 @@ public:
         if (loses_power) disk.lose_power();
         disk.is_off = false;
         disk.fails_after.reset();
+        disk.fills_after.reset();
         open();
     }
 

@@ -27,6 +27,7 @@ struct SimulatedDisk::Methods {
     static int change(sqlite3_file* handle, Write write) {
         File& file = file_of(handle);
         if (disk_of(handle).fails_now()) return SQLITE_IOERR_WRITE;
+        if (write.bytes && disk_of(handle).fills_now()) return SQLITE_FULL;
         if (disk_of(handle).is_full && write.bytes && write.offset + write.bytes->size() > file.cached.size())
             return SQLITE_FULL;
         apply(write, file.cached);
@@ -127,6 +128,12 @@ void SimulatedDisk::apply(const Write& write, std::string& contents) {
     if (!write.bytes) return contents.resize(write.offset);
     contents.resize(std::max(contents.size(), write.offset + write.bytes->size()));
     contents.replace(write.offset, write.bytes->size(), *write.bytes);
+}
+
+bool SimulatedDisk::fills_now() {
+    if (!fills_after || (*fills_after)-- > 0) return false;
+    fills_after.reset();
+    return is_full = true;
 }
 
 bool SimulatedDisk::fails_now() {

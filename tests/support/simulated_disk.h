@@ -29,6 +29,8 @@ public:
 
     bool is_full = false;  ///< No file can grow.
     bool is_off = false;   ///< Nothing can be changed.
+    /// The write that is this many from now finds the disk full, even if it needs no more room.
+    std::optional<unsigned> fills_after;
     /// The write or sync that is this many from now fails; and all after it too, if `failure_lasts`.
     std::optional<unsigned> fails_after;
     bool failure_lasts = false;
@@ -46,6 +48,7 @@ private:
 
     static void apply(const Write& write, std::string& contents);
     bool fails_now();
+    bool fills_now();
 
     std::mt19937 random_;
     std::string name_;

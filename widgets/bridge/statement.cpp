@@ -30,6 +30,18 @@ bool Statement::subscribes() const {
     return word == "SUBSCRIBE" || word == "TAIL";
 }
 
+bool Statement::is_definition() const {
+    if (!QStringList{"CREATE", "ALTER", "DROP"}.contains(keyword())) return false;
+    QStringList words;  // Those outside parentheses.
+    int depth = 0;
+    for (const api::TextSpan token : api::split_tokens(sql_)) {
+        depth += (sql_[token.offset] == '(') - (sql_[token.offset] == ')');
+        if (depth == 0) words += QString::fromStdString(sql_.substr(token.offset, token.length)).toUpper();
+    }
+    const QString kind = words.value(words.value(1) == "OR" ? 3 : 1);
+    return kind != "SYSTEM" && !(words[0] == "CREATE" && kind == "TABLE" && words.contains("AS"));
+}
+
 void Statement::start(std::shared_ptr<api::Session> session, const WithheldSecrets& secrets) {
     session_ = std::move(session);
     session_id_ = session_->id();
@@ -61,6 +73,10 @@ void Statement::stop() {
     if (state_ != State::Running) set_state(State::Stopped);
 }
 
+void Statement::mark_rolled_back() {
+    if (state_ == State::Done) set_state(State::RolledBack);
+}
+
 void Statement::receive(api::Event event) {
     if (finished()) return;
     if (const auto* result = std::get_if<api::Started>(&event)) {
@@ -75,14 +91,23 @@ void Statement::receive(api::Event event) {
     } else if (const auto* notice = std::get_if<api::Notice>(&event)) {
         emit noticed(QString::fromStdString(notice->message));
     } else if (auto* done = std::get_if<api::Done>(&event)) {
-        tag_ = std::move(done->tag);
-        transaction_ = done->status;
-        set_state(State::Done);
+        receive_done(std::move(*done));
     } else {
         failure_ = std::get<api::Failure>(std::move(event));
         if (was_sent_) transaction_ = failure_.status;
         set_state(stop_requested_ && failure_.sqlstate == kQueryCanceled ? State::Stopped : State::Failed);
     }
+}
+
+void Statement::receive_done(api::Done done) {
+    if (tag_.empty()) tag_ = std::move(done.tag);
+    transaction_ = done.status;
+    if (!std::exchange(must_commit_, false))
+        set_state(State::Done);
+    else if (stop_requested_)
+        set_state(State::Stopped);
+    else
+        session_->execute("COMMIT", mailbox_.sender());
 }
 
 void Statement::set_state(State state) {

@@ -13,8 +13,8 @@ class Statement : public QObject {
     Q_OBJECT
 
 public:
-    /// The last three are final. A subscription is Live from the moment that the engine accepts it.
-    enum class State : std::uint8_t { Queued, Running, Live, Done, Stopped, Failed };
+    /// The last four are finished. A subscription is Live from the moment that the engine accepts it.
+    enum class State : std::uint8_t { Queued, Running, Live, Done, Stopped, Failed, RolledBack };
     Q_ENUM(State)
 
     explicit Statement(std::string sql);
@@ -25,6 +25,8 @@ public:
     /// In capitals.
     QString keyword() const;
     bool subscribes() const;
+    /// Whether it changes the catalog, and reads no rows.
+    bool is_definition() const;
 
     /// Of the connection that it was started on.
     api::Id session_id() const { return session_id_; }
@@ -38,6 +40,10 @@ public:
 
     void start(std::shared_ptr<api::Session> session, const WithheldSecrets& secrets = {});
     void stop();
+    /// Has it commit its session's transaction before it is done, so that a failure to commit is its own.
+    void commit_afterwards() { must_commit_ = true; }
+    /// Records that its transaction has undone it, if it was done.
+    void mark_rolled_back();
 
 signals:
     void state_changed();
@@ -49,6 +55,7 @@ signals:
 
 private:
     void receive(api::Event event);
+    void receive_done(api::Done done);
     void set_state(State state);
 
     std::string sql_;
@@ -56,6 +63,7 @@ private:
     api::Id session_id_ = 0;
     bool was_sent_ = false;
     bool stop_requested_ = false;
+    bool must_commit_ = false;
     std::string tag_;
     api::Failure failure_;
     std::optional<api::TransactionStatus> transaction_;

@@ -57,11 +57,32 @@ void StatementQueue::stop() {
 }
 
 void StatementQueue::start_first() {
+    if (group_.empty() && transaction_ == api::TransactionStatus::Idle) begin_group();
     const StatementPtr& statement = queue_.front();
     // Queued, since advancing may release the statement, which must not happen inside its own signal.
     connect(statement.get(), &Statement::state_changed, this, &StatementQueue::advance, Qt::QueuedConnection);
     emit starting(statement);
     statement->start(statement->subscribes() ? connect_with({}) : session_, secrets_);
+}
+
+void StatementQueue::begin_group() {
+    if (queue_.size() < 2) return;
+    const auto end = std::ranges::find_if_not(queue_, &Statement::is_definition);
+    if (end - queue_.begin() < 2) return;
+    group_.assign(queue_.begin(), end);
+    group_.back()->commit_afterwards();
+    session_->execute("BEGIN", [](const api::Event&) {});
+}
+
+/// The group is over once its last statement is finished, as that is when a failure or a stop drops it.
+void StatementQueue::end_group_if_over() {
+    if (!group_.back()->finished()) return;
+    const std::vector<StatementPtr> group = std::exchange(group_, {});
+    if (group.back()->state() == Statement::State::Done) return;
+    session_->execute("ROLLBACK", [](const api::Event&) {});
+    const auto count = std::ranges::count(group, Statement::State::Done, &Statement::state);
+    for (const StatementPtr& each : group) each->mark_rolled_back();
+    if (count > 0) emit rolled_back(static_cast<int>(count));
 }
 
 void StatementQueue::advance() {
@@ -70,8 +91,11 @@ void StatementQueue::advance() {
 
     const Statement& statement = *queue_.front();
     statement.disconnect(this);
-    if (!statement.subscribes()) transaction_ = statement.transaction().value_or(transaction_);
     if (statement.state() == Failed || statement.state() == Stopped) drop_waiting();
+    if (!group_.empty())
+        end_group_if_over();
+    else if (!statement.subscribes())
+        transaction_ = statement.transaction().value_or(transaction_);
     if (statement.subscribes() || (queue_.size() > 1 && !queue_[1]->subscribes())) return start_next();
 
     // Only the session knows what is left of a SET after a rollback, a RESET or the end of a SET LOCAL.

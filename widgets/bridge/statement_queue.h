@@ -9,6 +9,9 @@ namespace tideline::widgets {
 
 /// Runs statements in order on the editor's session, and drops the rest when one fails or is stopped.
 /// A subscription gets a session of its own, and holds up the queue only until the engine accepts it.
+///
+/// Definitions that follow one another run as one transaction. So a script can rename a column in a view and
+/// then in its readers, though neither statement could be committed alone.
 class StatementQueue : public QObject {
     Q_OBJECT
 
@@ -39,9 +42,13 @@ signals:
     void starting(const tideline::widgets::StatementPtr& statement);
     void busy_changed();
     void settings_read();
+    /// These definitions had run, in one transaction with another that then failed or was stopped.
+    void rolled_back(int count);
 
 private:
     void start_first();
+    void begin_group();
+    void end_group_if_over();
     void advance();
     void start_next();
     void drop_waiting();
@@ -49,7 +56,8 @@ private:
 
     api::Engine& engine_;
     std::shared_ptr<api::Session> session_;
-    std::deque<StatementPtr> queue_;  ///< The first one is running.
+    std::deque<StatementPtr> queue_;   ///< The first one is running.
+    std::vector<StatementPtr> group_;  ///< The definitions of the transaction that the queue has begun.
     std::vector<std::weak_ptr<Statement>> aside_;
     Settings defaults_, settings_;
     api::TransactionStatus transaction_ = api::TransactionStatus::Idle;

@@ -85,7 +85,8 @@ void LogView::add_outcome(const Statement& statement) {
 
     switch (statement.state()) {
         case Queued:
-        case Running: break;
+        case Running:
+        case RolledBack: break;
         case Live: add(tr("live")); break;
         case Done: add(counts_rows ? format_row_count(rows) + " · " + took : took); break;
         case Stopped: add(tr("stopped")); break;

@@ -57,6 +57,13 @@ void Workbench::connect_engine() {
     connect(&context_.cursor, &TimeCursor::found_no_earlier_change, this,
             [this] { panels().log->add_notice(tr("No earlier change is kept")); });
     connect(&queue_, &StatementQueue::starting, this, &Workbench::follow_statement);
+    connect(&queue_, &StatementQueue::rolled_back, this, [this](int count) {
+        panels().log->add_notice(
+            count == 1
+                ? tr("The definition before it was rolled back, since they ran as one transaction")
+                : tr("The %1 definitions before it were rolled back, since they ran as one transaction")
+                      .arg(count));
+    });
     connect(&queue_, &StatementQueue::busy_changed, this, &Workbench::update_actions);
     connect(&clock_, &ClockControls::failed, panels().log, &LogView::add_problem);
     window_.may_close = [this] { return await_sinks(context_.engine, window_); };

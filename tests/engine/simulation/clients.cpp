@@ -79,7 +79,8 @@ void Simulation::write_transaction(const std::string& client) {
             rest.push_back(fmt::format("UPDATE lists SET ids = ids || {} WHERE k = {}", id, other));
         const Item& item =
             write.adds.emplace(Item{static_cast<int>(below(kKeys)), found.as_of.value_or(0) + below(1500)});
-        rest.push_back(fmt::format("INSERT INTO items VALUES ({}, {}, {})", id, item.key, item.ends));
+        rest.push_back(
+            fmt::format("INSERT INTO items (id, k, ends) VALUES ({}, {}, {})", id, item.key, item.ends));
         // It has seen the writes in its list, so their items are there to remove.
         if (ids.size() > 1 && below(2) == 0)
             rest.push_back(fmt::format("DELETE FROM items WHERE id = {}",
@@ -98,8 +99,11 @@ void Simulation::read(const std::string& client, const Relation& relation) {
         client,
         {"SET statement_timeout = 500", "SET cluster = " + any_cluster(),
          fmt::format("SET transaction_isolation = '{}serializable'", is_strict ? "strict " : ""),
-         "TABLE " + relation.name + (looks_back ? fmt::format(" AS OF {}", latest_read_) : "")},
+         fmt::format("SELECT * FROM {} AS r", relation.source()) +
+             (looks_back ? fmt::format(" AS OF {}", latest_read_) : "")},
         [=, this, &relation](const Outcome& outcome) {
+            if (outcome.error && outcome.error->state == sqlstate::kUndefinedTable && relation.query.empty())
+                throw Violation("a name that was never committed was in use: " + outcome.error->message);
             if (outcome.error || !outcome.as_of) return;
             history_.reads.push_back(
                 {{began, ++events_}, &relation, is_strict && !looks_back, *outcome.as_of, outcome.rows});
@@ -140,36 +144,9 @@ void Simulation::subscribe(const std::string& client) {
     if (is_busy(client)) return;
     const Relation& relation = any_relation();
     submit(client, "SET cluster = " + any_cluster(), [=, this, &relation](const Outcome&) {
-        submit(client, "SUBSCRIBE " + relation.name +
+        submit(client, "SUBSCRIBE " + relation.source() +
                            (latest_read_ > 0 && below(3) == 0 ? fmt::format(" AS OF {}", latest_read_) : ""));
         subscriptions_.emplace_back(&relation, pending_.back().outcome);
-    });
-}
-
-/// However a view is defined, it means the same.
-void Simulation::define_view() {
-    if (is_busy("definer")) return;
-    const Relation& view = any_relation(2);
-    const std::string known = views_[view.name].value_or("");
-    const std::string kind = known.empty() ? pick({"VIEW", "MATERIALIZED VIEW"}) : known;
-    const bool drops = below(5) == 0;
-    std::map<std::string, std::optional<std::string>> after = views_;
-    for (const Relation& other : relations()) {
-        if (drops && other.needs == view.name) after[other.name] = "";
-    }
-    after[view.name] = drops ? "" : kind;
-    const auto before = views_;
-    for (auto& [name, state] : views_) state = state == after[name] ? state : std::nullopt;
-
-    const std::string sql =
-        drops ? fmt::format("DROP {} {} CASCADE", kind, view.name)
-              : fmt::format("CREATE OR REPLACE {} {} {} AS /* {} */ {}", kind, view.name,
-                            kind == "VIEW" ? "" : "IN CLUSTER " + any_cluster(), events_, view.query);
-    submit("definer", sql, [=, this](const Outcome& outcome) {
-        const SqlState state = outcome.error ? outcome.error->state : sqlstate::kSuccessfulCompletion;
-        if (state != sqlstate::kDiskFull && state != sqlstate::kIoError)
-            views_ = outcome.error ? before : after;
-        tally_["definitions"] += outcome.error ? 0 : 1;
     });
 }
 

@@ -44,6 +44,7 @@ void Simulation::set_up() {
     must("CREATE TABLE lists (k int PRIMARY KEY, ids int[]) WITH (volatility = 'nonvolatile')");
     must("CREATE TABLE items (id int PRIMARY KEY, k int, ends bigint)");
     must(fmt::format("INSERT INTO lists SELECT generate_series(0, {}), '{{}}'", kKeys - 1));
+    must("CREATE TABLE definer AS SELECT 0 AS number");
     must("CREATE SOURCE ticks FROM LOAD GENERATOR COUNTER (TICK INTERVAL '300ms')");
     must(fmt::format("CREATE CLUSTER side (SIZE = '{}')", any_size()));
     must("CREATE SOURCE hand (x int) FROM MANUAL");
@@ -55,7 +56,7 @@ void Simulation::set_up() {
         const std::string kind = pick({"VIEW", "MATERIALIZED VIEW", "MATERIALIZED VIEW"});
         must(fmt::format("CREATE {} {} {} AS {}", kind, view.name,
                          kind == "VIEW" ? "" : "IN CLUSTER " + any_cluster(), view.query));
-        views_[view.name] = kind;
+        definitions_.kinds[view.name] = kind;
     }
     watch_frontiers();
 }
@@ -92,11 +93,11 @@ void Simulation::act() {
     } else if (choice < 65) {
         drive_by_hand();
     } else if (choice < 68) {
-        read_counter("reader" + number);
+        below(2) == 0 ? read_counter("reader" + number) : check_added_column("reader" + number);
     } else if (choice < 74) {
         subscribe("subscriber" + number);
     } else if (choice < 82) {
-        define_view();
+        define();
     } else if (choice < 90) {
         administer();
     } else if (choice < 93) {
@@ -108,8 +109,9 @@ void Simulation::act() {
         log_.push_back(fmt::format("-- the clock jumps by {}", jump));
         database_.runtime.jump(jump);
     } else if (choice < 97) {
-        database_.disk.is_full = !database_.disk.is_full && below(2) == 0;
-        log_.emplace_back(database_.disk.is_full ? "-- the disk fills" : "-- the disk has room");
+        const bool fills = !std::exchange(database_.disk.is_full, false) && below(2) == 0;
+        if (fills) database_.disk.fills_after = below(20);
+        log_.emplace_back(fills ? "-- the disk is about to fill" : "-- the disk has room");
     } else if (choice < 98) {
         crash();
     } else {
@@ -170,25 +172,16 @@ void Simulation::crash() {
     has_restarted_ = true;
     watch_frontiers();
 
-    const std::vector<std::string> listed =
-        must("SELECT name, upper(kind), status FROM tideline.objects").rows;
-    for (auto& [name, kind] : views_) {
-        const auto row = std::ranges::find_if(
-            listed, [&](const std::string& each) { return each.starts_with(name + " | "); });
-        const std::string found =
-            row == listed.end() ? "" : row->substr(name.size() + 3, row->rfind(" | ") - name.size() - 3);
-        if (kind && *kind != found)
-            throw Violation(fmt::format("{} was a '{}' before the crash, and is a '{}'", name, *kind, found));
-        kind = found;
-    }
-    for (const std::string& row : listed) {
-        if (row.ends_with("failed")) throw Violation("not restored: " + row);
-    }
+    check_definitions();
+    for (const std::string& row :
+         must("SELECT name, error FROM tideline.objects WHERE status = 'failed'").rows)
+        throw Violation("not restored: " + row);
 }
 
 void Simulation::wind_up() {
     database_.disk.is_full = false;
     database_.disk.fails_after.reset();
+    database_.disk.fills_after.reset();
     // A client's next statement may wait as well, on a cluster with no replica.
     drain(Patience::Cancel);
     bool is_broken = false;
@@ -196,6 +189,7 @@ void Simulation::wind_up() {
            [&](const Outcome& outcome) { is_broken = outcome.error.has_value(); });
     drain();
     if (is_broken || below(4) == 0) crash();
+    check_definitions();
     for (const char* cluster : {"main", "side"})
         must(fmt::format("ALTER CLUSTER {} SET (REPLICATION FACTOR = 1)", cluster));
 
@@ -210,9 +204,9 @@ void Simulation::wind_up() {
 
     // With nothing in the way, every view must answer, and every subscription must catch up.
     for (const Relation& relation : relations()) {
-        if (!relation.query.empty() && views_[relation.name].value_or("").empty()) continue;
+        if (!relation.query.empty() && !definitions_.kinds.contains(relation.name)) continue;
         const Span span{++events_, ++events_};
-        const Outcome outcome = must("TABLE " + relation.name);
+        const Outcome outcome = must(fmt::format("SELECT * FROM {} AS r", relation.source()));
         history_.reads.push_back({span, &relation, true, outcome.as_of.value_or(0), outcome.rows});
     }
     const Time end = history_.reads.back().time + 1;
@@ -228,7 +222,7 @@ void Simulation::wind_up() {
     }
     // What a view has stored must be right at all times, those around a crash too.
     for (const Relation& relation : relations()) {
-        if (views_[relation.name] == "MATERIALIZED VIEW")
+        if (definitions_.kinds[relation.name] == "MATERIALIZED VIEW")
             history_.streams.push_back(stored_history(relation, end));
     }
     history_.check(stored_history(relations().front(), end));

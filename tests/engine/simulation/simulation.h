@@ -25,6 +25,13 @@ public:
 
 private:
     using Then = std::function<void(const Outcome&)>;
+    /// What the transactions of definitions have made. Each also writes its own number to a table.
+    struct Definitions {
+        bool operator==(const Definitions&) const = default;
+
+        std::map<std::string, std::string> kinds;  ///< Of the views that exist, as SQL names them.
+        std::size_t number = 0;
+    };
     struct Pending {
         std::string client, sql;
         std::shared_ptr<Outcome> outcome;
@@ -62,8 +69,15 @@ private:
     void read_counter(const std::string& client);
     void drive_by_hand();
     void subscribe(const std::string& client);
-    void define_view();
     void administer();
+
+    // Definitions
+    void define();
+    std::string redefine_view(Definitions& definitions);
+    std::vector<std::string> rename_and_back(const Definitions& definitions);
+    std::string alter_items();
+    void check_added_column(const std::string& client);
+    void check_definitions();
 
     std::mt19937 random_;
     SimulatedDatabase database_;
@@ -76,9 +90,9 @@ private:
     std::size_t events_ = 0;
     Time latest_read_ = 0;
 
-    /// The statement that makes each view's kind, if it is certain to exist; empty if it is certain not to.
-    std::map<std::string, std::optional<std::string>> views_;
-    std::map<Time, int> counts_;  ///< Of the counter source.
+    Definitions definitions_;
+    std::optional<Definitions> undecided_;  ///< What a commit would make, whose outcome is not known.
+    std::map<Time, int> counts_;            ///< Of the counter source.
     std::map<std::uint64_t, std::pair<Time, Time>> frontiers_;
     bool has_restarted_ = false;  ///< Since the frontiers were last seen.
     Time hand_upper_ = 0;         ///< The furthest that the manual source has been asked to go.

@@ -29,6 +29,9 @@ struct State {
 using Rows = std::map<std::string, Diff>;
 
 struct Relation {
+    /// What follows SUBSCRIBE. The columns of `items` are named, since ALTER TABLE gives it others.
+    std::string source() const { return name == "items" ? "(SELECT id, k, ends FROM items)" : name; }
+
     std::string name;
     std::string query;  ///< Empty for a table.
     std::string needs;  ///< The view that it reads, if any.

@@ -139,3 +139,73 @@ CREATE TABLE collated (a text COLLATE "ucs_basic", b text COLLATE "C")
 SELECT interval '2000-01-01'
 SELECT interval '1-2.5' AS fraction, interval '-1-2 -3' AS signed
 SELECT interval '1-12'
+
+CREATE TABLE shelf (id serial PRIMARY KEY, label varchar(8), width int CHECK (width > 0), UNIQUE (label, width))
+INSERT INTO shelf (label, width) VALUES ('1', 10), ('22', 20), (NULL, 20)
+CREATE VIEW shelves AS SELECT * FROM shelf
+ALTER TABLE shelf ADD depth int NOT NULL
+ALTER TABLE shelf ADD COLUMN depth int NOT NULL DEFAULT 2 * 3, ADD COLUMN note text
+ALTER TABLE shelf ADD COLUMN depth int
+ALTER TABLE shelf ADD COLUMN IF NOT EXISTS depth text
+ALTER TABLE shelf ADD COLUMN code int UNIQUE DEFAULT 1
+ALTER TABLE shelf ADD COLUMN code int CHECK (code < width) DEFAULT 15
+ALTER TABLE shelf ADD COLUMN code int DEFAULT 'x'
+ALTER TABLE shelf ADD COLUMN place bigserial
+SELECT count(DISTINCT place), min(place), max(place) FROM shelf
+INSERT INTO shelf (label, width) VALUES ('3', 30) RETURNING *
+ALTER TABLE shelf DROP COLUMN place
+SELECT * FROM shelf
+SELECT * FROM shelves
+ALTER TABLE shelf RENAME COLUMN width TO breadth
+ALTER TABLE shelf RENAME width TO breadth
+ALTER TABLE shelf RENAME depth TO breadth
+SELECT * FROM shelves
+INSERT INTO shelf (breadth) VALUES (0)
+ALTER TABLE shelf DROP COLUMN label
+ALTER TABLE shelf ALTER label TYPE text
+ALTER TABLE shelf ALTER COLUMN depth TYPE numeric(4, 1) USING depth + breadth / 8.0
+ALTER TABLE shelf ALTER COLUMN depth TYPE numeric(1, 1)
+ALTER TABLE shelf ALTER COLUMN note TYPE int
+ALTER TABLE shelf ALTER COLUMN note TYPE int USING label::int
+ALTER TABLE shelf ALTER COLUMN note TYPE int USING 1 / (id - 2)
+ALTER TABLE shelf ALTER note SET NOT NULL
+ALTER TABLE shelf ALTER note SET DEFAULT -1, ALTER depth DROP DEFAULT
+INSERT INTO shelf (breadth) VALUES (5)
+ALTER TABLE shelf ALTER depth DROP NOT NULL
+INSERT INTO shelf (breadth) VALUES (5) RETURNING label, breadth, depth, note
+ALTER TABLE shelf ALTER id DROP NOT NULL
+ALTER TABLE shelf ADD UNIQUE (breadth)
+ALTER TABLE shelf ADD PRIMARY KEY (breadth)
+ALTER TABLE shelf ADD CONSTRAINT narrow CHECK (breadth < 25)
+ALTER TABLE shelf ADD CONSTRAINT narrow CHECK (breadth < 35)
+ALTER TABLE shelf ADD CONSTRAINT narrow CHECK (true)
+UPDATE shelf SET breadth = 40
+ALTER TABLE shelf RENAME CONSTRAINT narrow TO slim
+ALTER TABLE shelf DROP CONSTRAINT narrow
+ALTER TABLE shelf DROP CONSTRAINT IF EXISTS narrow, DROP CONSTRAINT slim, DROP CONSTRAINT shelf_width_check
+ALTER TABLE shelf DROP CONSTRAINT shelf_label_width_key
+UPDATE shelf SET breadth = -40, label = 'same' RETURNING breadth
+ALTER TABLE shelf DROP COLUMN label CASCADE
+SELECT * FROM shelves
+ALTER TABLE shelf DROP COLUMN id
+ALTER TABLE shelf ADD PRIMARY KEY (note)
+DELETE FROM shelf WHERE note IS NULL
+ALTER TABLE shelf ADD PRIMARY KEY (note)
+INSERT INTO shelf (note) VALUES (22) ON CONFLICT (note) DO UPDATE SET depth = 0 RETURNING *
+SELECT * FROM shelf
+ALTER TABLE missing ADD x int
+ALTER TABLE IF EXISTS missing ADD x int
+ALTER TABLE cheap ADD x int
+BEGIN
+ALTER TABLE shelf ADD tag text DEFAULT 'kept'
+INSERT INTO shelf (note, tag) VALUES (7, 'new')
+SAVEPOINT s
+ALTER TABLE shelf DROP tag, ALTER note TYPE text
+DROP TABLE parts CASCADE
+CREATE TABLE parts AS TABLE shelf
+TABLE parts
+ROLLBACK TO s
+TABLE shelf
+COMMIT
+TABLE shelf
+TABLE cheap

@@ -41,6 +41,7 @@ public:
     Time upper() const;
     /// What keeps that from moving.
     const ErrorCounts& errors() const { return withheld_.errors; }
+    bool has_failed() const { return failure_.has_value(); }
     bool has_changes() const { return !ready_.empty(); }
     /// The one that it waits for, if any is running.
     std::optional<ObjectId> dataflow() const;

@@ -81,6 +81,11 @@ void StreamDelivery::save_difference() {
     if (ledger_.written <= ledger_.seam) save_unawaited();
 }
 
+std::optional<Time> StreamDelivery::unsaved_seam() const {
+    if (lost_ || backlog_->has_failed() || ledger_.seam == 0 || backlog_->upper() > ledger_.seam) return {};
+    return ledger_.seam;
+}
+
 void StreamDelivery::save_unawaited() {
     coordinator().workspace_.write({.bookmarks = {{sink().id, bookmark()}}}, [](const Error*) {});
 }

@@ -30,6 +30,8 @@ public:
 
     /// Whether it has been given all times, so that none is left for a change.
     bool has_ended() const { return backlog_ && backlog_->upper() == kEndOfTime; }
+    /// The time of a replacement whose difference is still being worked out, and would not survive closing.
+    std::optional<Time> unsaved_seam() const;
     /// Goes on with its new plan, no earlier than `earliest`, once something that it reads has been replaced.
     void carry_on(const catalog::Object& before, Time earliest);
 

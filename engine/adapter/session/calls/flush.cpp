@@ -1,6 +1,6 @@
 #include "adapter/session/calls/flush.h"
 
-#include "adapter/coordinator/sinks/delivery.h"
+#include "adapter/coordinator/sinks/stream_delivery.h"
 #include "adapter/coordinator/sources/ingestion.h"
 #include "adapter/introspection/introspection.h"
 
@@ -32,6 +32,7 @@ public:
     bool is_done() {
         const catalog::Object* sink = coordinator_.catalog().find(sink_);
         if (sink == nullptr) return true;
+        if (coordinator_.sink(sink_)->is_held()) return has_saved_its_difference(*sink);
         if (!target_ || revision_ != sink->revision) {
             if (is_loading(*sink)) return false;
             if (has_no_time_yet(*sink)) return true;
@@ -46,6 +47,16 @@ public:
     }
 
 private:
+    /// A sink that is held writes nothing, but must not lose its place to a replacement.
+    bool has_saved_its_difference(const catalog::Object& sink) const {
+        const auto* stream = dynamic_cast<const StreamDelivery*>(coordinator_.sink(sink_));
+        const std::optional<Time> seam = stream != nullptr ? stream->unsaved_seam() : std::nullopt;
+        if (!seam) return true;
+        check_inputs_can_reach(coordinator_, sink, *seam);
+        if (coordinator_.catalog().replicas_of(sink.cluster).empty()) check_is_moving(coordinator_, sink, sink);
+        return false;
+    }
+
     bool is_loading(const catalog::Object& sink) const {
         bool loading = false;
         for (const catalog::Object* source : sources_of(coordinator_, sink)) {
@@ -112,12 +123,12 @@ Async flush_sinks(Execution& execution, Row /*arguments*/) {
             failures.push_back(Error(sqlstate::kObjectNotInPrerequisiteState, "sink {} could not be restored",
                                      sink->name.to_string())
                                    .with_detail(broken->cause));
-        } else if (coordinator.sink(sink->id)->is_held()) {
-            execution.notify(fmt::format("sink {} is held, and writes nothing", sink->name.to_string()));
-        } else {
-            coordinator.refresh_builtins(coordinator.catalog(), sink->dependencies);
-            flushes.emplace_back(coordinator, sink->id);
+            continue;
         }
+        if (coordinator.sink(sink->id)->is_held())
+            execution.notify(fmt::format("sink {} is held, and writes nothing", sink->name.to_string()));
+        coordinator.refresh_builtins(coordinator.catalog(), sink->dependencies);
+        flushes.emplace_back(coordinator, sink->id);
     }
     const std::function<bool()> are_over = [&] {
         flushes.remove_if([&](Flush& flush) {
