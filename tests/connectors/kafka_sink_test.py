@@ -9,27 +9,18 @@ from avro import io as avro_io, schema as avro_schema  # type: ignore[import]
 
 from kafka_relay import KafkaRelay
 from mock_kafka import MockKafka
+from services import FakeRegistry
 from serving import Server, comes_to
 from sinking import COLUMNS, SinkTest
-from sourcing import FakeHttp, Request
 
 
 class KafkaSinkTest(SinkTest):
     def setUp(self) -> None:
         self.kafka = self.enterContext(MockKafka())
         self.broker = self.kafka.address
-        self.schemas: list[tuple[str, str]] = []
-        self.registry = self.enterContext(FakeHttp(self.answer))
+        self.registry = FakeRegistry(self)
         self.avro = f"AVRO USING CONFLUENT SCHEMA REGISTRY '{self.registry.url}'"
         super().setUp()
-
-    def answer(self, request: Request) -> tuple[int, bytes]:
-        _, kind, subject, last, *_ = request.path.split("/")
-        if request.body:
-            self.schemas.append((subject, json.loads(request.body)["schema"]))
-            return 200, json.dumps({"id": len(self.schemas) - 1}).encode()
-        schema = dict(self.schemas)[subject] if kind == "subjects" else self.schemas[int(last)][1]
-        return 200, json.dumps({"schema": schema}).encode()
 
     def topic(self, name: str) -> str:
         return f"KAFKA BROKER '{self.broker}' TOPIC '{name}'"

@@ -2,30 +2,16 @@
 
 import base64
 import json
-import subprocess
 import time
-import urllib.error
-import urllib.request
-from typing import Any
 
+from services import Kinesalite
 from serving import comes_to
-from sourcing import FakeHttp, Request, SourceTest, installed
-
-LAUNCH = """
-const server = require(process.argv[1])({createStreamMs: 0, updateStreamMs: 0});
-server.listen(0, '127.0.0.1', () => console.log(server.address().port));
-"""
-UNCHECKED_SIGNATURE = {"Authorization": "AWS4-HMAC-SHA256 Credential=a/b, SignedHeaders=host, Signature=c",
-                       "X-Amz-Date": "20240101T000000Z", "Content-Type": "application/x-amz-json-1.1"}
+from sourcing import FakeHttp, Request, SourceTest
 
 
 class KinesisTest(SourceTest):
     def setUp(self) -> None:
-        module = installed("node_modules/kinesalite", "npm")
-        process = self.enterContext(subprocess.Popen(["node", "-e", LAUNCH, module], stdout=subprocess.PIPE))
-        self.addCleanup(process.kill)
-        assert process.stdout
-        self.url = f"http://127.0.0.1:{int(process.stdout.readline())}"
+        self.kinesis = Kinesalite(self)
         self.refusals: list[str] = []
         self.empty_listings = 0
         self.expired: set[bytes] = set()
@@ -33,21 +19,13 @@ class KinesisTest(SourceTest):
         self.relay = self.enterContext(FakeHttp(self.answer))
         super().setUp()
 
-    def forward(self, headers: dict[str, str], body: bytes) -> tuple[int, bytes]:
-        try:
-            with urllib.request.urlopen(urllib.request.Request(self.url, body, headers)) as response:
-                return 200, response.read()
-        except urllib.error.HTTPError as refusal:
-            with refusal:
-                return refusal.code, refusal.read()
-
     def answer(self, request: Request) -> tuple[int, bytes]:
         if self.empty_listings > 0 and request.headers["X-Amz-Target"].endswith("ListShards"):
             self.empty_listings -= 1
             return 200, b'{"Shards": []}'
         if self.refusals and request.headers["X-Amz-Target"].endswith("GetRecords"):
             return 400, json.dumps({"__type": self.refusals.pop(), "message": str(request.headers)}).encode()
-        status, body = self.forward(request.headers, request.body)
+        status, body = self.kinesis.forward(request.headers, request.body)
         if status != 200 or not request.headers["X-Amz-Target"].endswith("GetRecords"):
             return status, body
         self.reads.append(time.monotonic())
@@ -55,20 +33,9 @@ class KinesisTest(SourceTest):
         page["Records"] = [each for each in page["Records"] if base64.b64decode(each["Data"]) not in self.expired]
         return status, json.dumps(page).encode()
 
-    def call(self, action: str, **members: Any) -> Any:
-        status, body = self.forward(UNCHECKED_SIGNATURE | {"X-Amz-Target": f"Kinesis_20131202.{action}"},
-                                    json.dumps({"StreamName": "stream", **members}).encode())
-        self.assertEqual(status, 200, body)
-        return json.loads(body or "{}")
-
-    def reshape(self, action: str, **members: Any) -> None:
-        self.call(action, **members)
-        status = comes_to(lambda: self.call("DescribeStream")["StreamDescription"]["StreamStatus"], "ACTIVE")
-        self.assertEqual(status, "ACTIVE")
-
     def put(self, value: int, keys: int = 20) -> None:
         data = base64.b64encode(b"%d" % value).decode()
-        self.call("PutRecords", Records=[{"PartitionKey": f"k{key}", "Data": data} for key in range(keys)])
+        self.kinesis.call("PutRecords", Records=[{"PartitionKey": f"k{key}", "Data": data} for key in range(keys)])
 
     def create(self, head: str, clauses: str = "", options: str = "") -> None:
         self.db.execute(
@@ -77,16 +44,17 @@ class KinesisTest(SourceTest):
             f" session_token = 'dummy-token', poll_interval = '20ms'{options}) FORMAT TEXT {clauses}")
 
     def test_follows_splits_and_merges_in_order(self) -> None:
-        self.reshape("CreateStream", ShardCount=1)
+        self.kinesis.reshape("CreateStream", ShardCount=1)
         self.put(1)
         self.create("live", "INCLUDE KEY")
         self.assertEqual(self.column("SELECT count(*) FROM live"), [20])
-        self.reshape("SplitShard", ShardToSplit="shardId-000000000000", NewStartingHashKey=str(2**127))
+        self.kinesis.reshape("SplitShard", ShardToSplit="shardId-000000000000", NewStartingHashKey=str(2**127))
         self.put(2)
         self.await_count("live", 40)
         self.crash()
         self.put(3)
-        self.reshape("MergeShards", ShardToMerge="shardId-000000000001", AdjacentShardToMerge="shardId-000000000002")
+        self.kinesis.reshape("MergeShards", ShardToMerge="shardId-000000000001",
+                             AdjacentShardToMerge="shardId-000000000002")
         self.put(4)
         self.start()
         self.await_count("live", 80)
@@ -96,7 +64,7 @@ class KinesisTest(SourceTest):
         self.assertEqual(self.rows("SELECT n, count(*) FROM latest GROUP BY n"), [(4, 20)])
 
     def test_outlasts_throttling_and_expired_iterators(self) -> None:
-        self.reshape("CreateStream", ShardCount=2)
+        self.kinesis.reshape("CreateStream", ShardCount=2)
         self.put(1)
         self.create("s", "INCLUDE TIMESTAMP AS at")
         self.assertEqual(self.rows("SELECT count(*), min(at) > '2020-01-01' FROM s"), [(20, True)])
@@ -109,13 +77,13 @@ class KinesisTest(SourceTest):
         self.assertEqual(self.rows("SELECT n, count(*) FROM s GROUP BY n ORDER BY n"), [(1, 20), (2, 20)])
 
     def test_asks_a_shard_no_more_than_five_times_a_second(self) -> None:
-        self.reshape("CreateStream", ShardCount=1)
+        self.kinesis.reshape("CreateStream", ShardCount=1)
         self.create("s")
         self.assertTrue(comes_to(lambda: len(self.reads) > 6, True))
         self.assertGreaterEqual(self.reads[5] - self.reads[0], 1)
 
     def test_records_that_expired_unread_are_an_error(self) -> None:
-        self.reshape("CreateStream", ShardCount=1)
+        self.kinesis.reshape("CreateStream", ShardCount=1)
         self.put(1, keys=1)
         self.create("strict")
         self.create("lenient", options=", on_error = 'skip'")
@@ -132,7 +100,7 @@ class KinesisTest(SourceTest):
         self.assertIn("may have been missed", self.await_status("lenient", "running"))
 
     def test_a_long_absence_is_no_error_while_the_last_record_is_kept(self) -> None:
-        self.reshape("CreateStream", ShardCount=1)
+        self.kinesis.reshape("CreateStream", ShardCount=1)
         self.put(1, keys=1)
         self.create("s")
         self.assertEqual(self.column("SELECT n FROM s"), [1])
@@ -147,6 +115,6 @@ class KinesisTest(SourceTest):
         self.create("s")
         self.assertIn("ResourceNotFound", self.await_status("s", "stalled"))
         self.empty_listings = 2  # As while it is being created.
-        self.reshape("CreateStream", ShardCount=1)
+        self.kinesis.reshape("CreateStream", ShardCount=1)
         self.put(1, keys=1)
         self.assertEqual(self.first_to_appear("SELECT n FROM s"), (1,))

@@ -1,66 +1,30 @@
 """S3 sources, against MinIO, which checks every signature."""
 
 import gzip
-import hashlib
-import hmac
-import http.client
 import os
-import socket
-import subprocess
-import tempfile
-import time
-import urllib.parse
 
+from services import CREDENTIALS, KEY, SECRET, Minio
 from serving import comes_to, refusal
-from sourcing import FakeHttp, Request, SourceTest, installed
-
-KEY, SECRET = "dummy-access-key", "dummy-secret-key"
-CREDENTIALS = f"access_key_id = '{KEY}', secret_access_key = '{SECRET}'"
+from sourcing import FakeHttp, Request, SourceTest
 
 
 class S3Test(SourceTest):
-    address: str
+    minio: Minio
 
     @classmethod
     def setUpClass(cls) -> None:
-        minio = installed("minio/bin/minio", "micromamba")
-        folder = cls.enterClassContext(tempfile.TemporaryDirectory())
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            cls.address = f"127.0.0.1:{probe.getsockname()[1]}"
-        process = cls.enterClassContext(subprocess.Popen(
-            [minio, "server", "--address", cls.address, f"{folder}/data"], text=True,
-            stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-            env={"HOME": folder, "PATH": os.environ["PATH"], "MINIO_ROOT_USER": KEY, "MINIO_ROOT_PASSWORD": SECRET,
-                 "MINIO_UPDATE": "off", "MINIO_BROWSER": "off", "MINIO_CI_CD": "on"}))
-        cls.addClassCleanup(process.kill)
-        assert process.stdout and any(line.startswith("API:") for line in process.stdout), "MinIO did not start"
+        cls.minio = Minio(cls)
 
     def setUp(self) -> None:
         super().setUp()
         self.bucket = f"b{os.urandom(8).hex()}"
-        self.link = http.client.HTTPConnection(self.address)
-        self.addCleanup(self.link.close)
         self.request("PUT", "")
 
     def request(self, method: str, key: str, body: bytes = b"") -> None:
-        path = urllib.parse.quote(f"/{self.bucket}/{key}")
-        moment = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
-        scope = [moment[:8], "us-east-1", "s3", "aws4_request"]
-        headers = {"host": self.address, "x-amz-content-sha256": "UNSIGNED-PAYLOAD", "x-amz-date": moment}
-        canonical = "\n".join([method, path, "", *map(":".join, headers.items()), "", ";".join(headers),
-                               "UNSIGNED-PAYLOAD"])
-        claim = "\n".join(["AWS4-HMAC-SHA256", moment, "/".join(scope), hashlib.sha256(canonical.encode()).hexdigest()])
-        signature = f"AWS4{SECRET}".encode()
-        for part in *scope, claim:
-            signature = hmac.digest(signature, part.encode(), "sha256")
-        self.link.request(method, path, body, headers | {"Authorization": (
-            f"AWS4-HMAC-SHA256 Credential={KEY}/{'/'.join(scope)}, SignedHeaders={';'.join(headers)}, "
-            f"Signature={signature.hex()}")})
-        response = self.link.getresponse()
-        self.assertLess(response.status, 300, response.read())
+        self.minio.request(method, f"/{self.bucket}/{key}", body)
 
     def statement(self, head: str, glob: str, decoding: str, *options: str) -> str:
-        listed = ", ".join([f"endpoint = 'http://{self.address}'", "poll_interval = '50ms'", *options])
+        listed = ", ".join([f"endpoint = 'http://{self.minio.address}'", "poll_interval = '50ms'", *options])
         return (f"CREATE SOURCE {head} FROM S3 DISCOVER OBJECTS MATCHING '{glob}' USING BUCKET SCAN '{self.bucket}'"
                 f" WITH ({listed}) FORMAT {decoding}")
 

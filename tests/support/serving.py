@@ -31,11 +31,11 @@ def settings_in(folder: Path) -> dict[str, str]:
 class Server:
     """It is accepting connections by the time that it has said how to connect."""
 
-    def __init__(self, folder: Path, *flags: str, password: Optional[str] = None) -> None:
+    def __init__(self, folder: Path, *flags: str, password: Optional[str] = None, program: str = CLI) -> None:
         self.socket = folder / SOCKET_NAME
         self.conninfo = f"host={folder} port=6875 user=tideline dbname=tideline"
         environment = settings_in(folder) | ({"TIDELINE_PASSWORD": password} if password else {})
-        self.process = subprocess.Popen([CLI, "serve", "--socket-dir", folder, *flags],
+        self.process = subprocess.Popen([program, "serve", "--socket-dir", folder, *flags],
                                         stdout=subprocess.PIPE, text=True, env=environment)
         assert self.process.stdout
         for line in self.process.stdout:
