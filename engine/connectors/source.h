@@ -37,6 +37,8 @@ public:
     /// The same for a source whose data carries its own times. Each batch starts where the last one
     /// ended, and the first at zero.
     virtual void commit_timed(Batch batch, std::string position, Task accepted) = 0;
+    /// Likewise, where the position is the last one with `addendum` at its end. Only that is then written.
+    virtual void commit_with_addendum(Batch batch, std::string addendum, Task accepted) = 0;
     /// Gives `then` all that has been committed to a relation. Retractions are not yet cancelled.
     virtual void read_back(std::size_t relation, std::function<void(Delta)> then) = 0;
     /// `message` gives the cause of a stall or failure, or a remark such as a count of skipped records.

@@ -88,7 +88,8 @@ Exprs conjuncts(const ExprPtr& condition) {
     if (!condition->is(Kind::And)) return {condition};
     Exprs all;
     for (const ExprPtr& part : condition->arguments)
-        std::ranges::move(conjuncts(part), std::back_inserter(all));
+        std::ranges::move(conjuncts(part->span ? part : with_span(part, condition->span)),
+                          std::back_inserter(all));
     return all;
 }
 
@@ -142,6 +143,13 @@ ExprPtr rewrite(const ExprPtr& root, const std::function<ExprPtr(const ExprPtr&)
     arguments.reserve(root->arguments.size());
     for (const ExprPtr& argument : root->arguments) arguments.push_back(rewrite(argument, replace));
     return with_arguments(root, std::move(arguments));
+}
+
+ExprPtr with_span(const ExprPtr& original, SqlSpanPtr span) {
+    if (!span) return original;
+    Expr copy = *original;
+    copy.span = std::move(span);
+    return share(std::move(copy));
 }
 
 ExprPtr with_arguments(const ExprPtr& original, Exprs arguments) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include "core/sql_span.h"
 #include "core/type.h"
 #include "core/value.h"
 
@@ -43,6 +44,7 @@ struct Expr {
     const ScalarFunction* function = nullptr;
     std::shared_ptr<const std::vector<Value>> members;  ///< Of an InSet; sorted, so any NULL comes last.
     std::shared_ptr<Type> inferred;                     ///< Where coercing a Parameter records its type.
+    SqlSpanPtr span;  ///< Of a whole condition, which keeps it wherever the optimizer moves it.
 };
 
 ExprPtr column(std::uint32_t column, Type type);
@@ -76,6 +78,7 @@ bool is_constant(const Expr& root);
 /// Replaces the outermost subexpressions for which `replace` returns non-null.
 ExprPtr rewrite(const ExprPtr& root, const std::function<ExprPtr(const ExprPtr&)>& replace);
 ExprPtr with_arguments(const ExprPtr& original, Exprs arguments);
+ExprPtr with_span(const ExprPtr& original, SqlSpanPtr span);
 
 /// As SQL, for EXPLAIN.
 std::string to_string(const Expr& root, const std::function<std::string(std::uint32_t)>& column_name);

@@ -72,11 +72,12 @@ Plan distribute(const Plan& plan, const std::optional<Exchange>& result) {
     for (const auto& exchanges : following) moved.push_back(moved.back() + 1 + exchanges.size());
     Plan spread;
     for (NodeId id = 0; id < plan.nodes.size(); ++id) {
-        Node& node = spread.nodes.emplace_back(Node{plan.nodes[id].op, {}, plan.nodes[id].columns});
+        Node& node = spread.nodes.emplace_back(plan.nodes[id]);
+        node.inputs.clear();
         for (const auto& [producer, exchange] : edges[id])
             node.inputs.push_back(moved[producer] + (exchange ? *exchange + 1 : 0));
         for (const Exchange& exchange : following[id])
-            spread.nodes.push_back({exchange, {moved[id]}, plan.nodes[id].columns});
+            spread.nodes.push_back({exchange, {moved[id]}, plan.nodes[id].columns, plan.nodes[id].span});
     }
     return spread;
 }

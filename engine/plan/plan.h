@@ -129,6 +129,7 @@ struct Node {
         op;
     std::vector<NodeId> inputs;
     Schema columns;  ///< The names serve only EXPLAIN.
+    SqlSpanPtr span{};
 };
 
 /// Inputs come before the nodes that read them, and the last node is the result.

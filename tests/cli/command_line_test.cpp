@@ -105,6 +105,25 @@ private slots:
         QCOMPARE(report.value(2), "   |          ^");
     }
 
+    void runs_a_script_as_one_transaction() {
+        const QTemporaryDir folder;
+        const auto run = [&](const QString& sql) {
+            return cli(
+                {"run", "-1", "--format", "csv", "--workspace", folder.filePath("w.tideline"), "-c", sql});
+        };
+        QCOMPARE(run("CREATE VIEW low AS SELECT 1 AS a; CREATE VIEW high AS SELECT a FROM low").status, 0);
+        QCOMPARE(run("DROP VIEW high; SELECT 1 / 0").status, 1);
+        QVERIFY(
+            run("CREATE OR REPLACE VIEW low AS SELECT 2 AS b").errors.contains("high would no longer work"));
+        QVERIFY(run("DROP VIEW high; commit; SELECT 1")
+                    .errors.startsWith("<command>:1:17: error: a script that"));
+        QCOMPARE(run("SAVEPOINT s; DROP VIEW high; ROLLBACK TO s; TABLE high").output, "a\n1\n");
+        QCOMPARE(run("CREATE OR REPLACE VIEW low AS SELECT 2 AS b; CREATE OR REPLACE VIEW high AS TABLE low")
+                     .status,
+                 0);
+        QCOMPARE(run("TABLE high").output, "b\n2\n");
+    }
+
     void prints_nothing_for_a_query_that_fails() {
         const Outcome outcome =
             run("csv", "CREATE TABLE t (a int); INSERT INTO t VALUES (0); SELECT 1 / a FROM t");

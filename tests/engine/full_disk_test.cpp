@@ -1,6 +1,9 @@
-// Each kind of change, with the disk filling at each of its writes in turn.
+// Each kind of change, with the disk filling or failing at each of its writes in turn.
 
 #include <fmt/ranges.h>
+
+#include <QFile>
+#include <filesystem>
 
 #include "support/simulated_database.h"
 #include "support/suites.h"
@@ -64,7 +67,45 @@ private slots:
         QVERIFY(writes > 1);
     }
 
+    void a_crash_halfway_through_a_migration_leaves_the_workspace_whole() {
+        const std::string whole = describe_sample(*crashed_in_migration({}).first);
+        QVERIFY2(whole.find("größe") != std::string::npos, whole.c_str());
+        unsigned writes = 0;
+        for (bool has_crashed = true; has_crashed; ++writes) {
+            std::unique_ptr<SimulatedDatabase> database;
+            std::tie(database, has_crashed) = crashed_in_migration(writes);
+            QCOMPARE(describe_sample(*database).c_str(), whole.c_str());
+        }
+        QVERIFY(writes > 10);
+    }
+
 private:
+    /// Opens the sample of the first format and writes to it, and then opens it again after a power cut. Says
+    /// too whether the disk had failed by then.
+    static std::pair<std::unique_ptr<SimulatedDatabase>, bool> crashed_in_migration(
+        std::optional<unsigned> writes) {
+        QFile sample(QFINDTESTDATA("../workspaces/version1.tideline"));
+        if (!sample.open(QFile::ReadOnly)) throw std::runtime_error("the sample is missing");
+        auto database = std::make_unique<SimulatedDatabase>(writes.value_or(0));
+        database->path = std::filesystem::absolute("sample.tideline");
+        database->disk.put(database->path, sample.readAll().toStdString());
+        bool has_failed = true;
+        try {
+            database->restart(false, writes);
+            has_failed = !run(*database, "CREATE SCHEMA later").empty();
+        } catch (const Error& error) {
+            if (error.state != sqlstate::kIoError) throw;
+        }
+        database->restart(true);
+        return {std::move(database), has_failed};
+    }
+
+    static std::string describe_sample(SimulatedDatabase& database) {
+        return describe(database, {"SELECT name, definition, cluster, error FROM tideline.objects",
+                                   "SHOW CLUSTERS", "TABLE shop.every_type", "TABLE total", "TABLE inverse",
+                                   "TABLE ticks", "SELECT count(DISTINCT line) FROM compressed"});
+    }
+
     /// Gives the SQLSTATE of the first failure.
     static std::string run(SimulatedDatabase& database, const QString& script) {
         for (const QString& statement : script.split(';')) {
@@ -93,11 +134,15 @@ private:
     }
 
     static std::string describe(SimulatedDatabase& database) {
+        return describe(database,
+                        {"SELECT name, definition, status = 'paused' FROM tideline.objects", "SHOW SCHEMAS",
+                         "SELECT name FROM tideline.timelines", "SELECT cluster, name FROM tideline.replicas",
+                         "SHOW history_budget", "TABLE t", "TABLE big", "TABLE total"});
+    }
+
+    static std::string describe(SimulatedDatabase& database, const std::vector<std::string>& queries) {
         std::string text;
-        for (const char* query :
-             {"SELECT name, definition, status = 'paused' FROM tideline.objects", "SHOW SCHEMAS",
-              "SELECT name FROM tideline.timelines", "SELECT cluster, name FROM tideline.replicas",
-              "SHOW history_budget", "TABLE t", "TABLE big", "TABLE total"}) {
+        for (const std::string& query : queries) {
             Outcome outcome = database.run(query);
             std::ranges::sort(outcome.rows);
             text += fmt::format("{}{}\n", outcome.rows, outcome.error ? outcome.error->message : "");

@@ -14,7 +14,7 @@ bool avro(std::string_view input) {
     const bool is_container = data.starts_with("Obj");
     return accepts([&] {
         sql::ast::Format format{sql::ast::Format::Kind::AvroSchema, {}, schema};
-        const SourceOptions options({}, {});
+        const ConnectorOptions options({}, {}, {});
         const auto decoder = make_decoder({format, {}}, {options, {}, is_container});
         Block rows(types_of(schema_of(decoder->columns())));
         if (!is_container) return decoder->decode({.value = data}, rows.columns());

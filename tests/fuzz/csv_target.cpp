@@ -31,7 +31,7 @@ bool csv(std::string_view input) {
     Framing framing{.codec = codec_of(input), .layout = Layout::Csv, .has_header = true};
     sql::ast::Format format;
     SourceColumns columns;
-    SourceOptions options({}, {});
+    ConnectorOptions options({}, {}, {});
     std::vector<std::string> notices;
     const ByteOpener open = [input] { return std::make_unique<Pieces>(input, input.size()); };
     if (!accepts([&] { Sniffer{open, false, {}, framing, format, columns, options, notices, {}}.run(); }))

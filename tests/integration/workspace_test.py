@@ -106,9 +106,10 @@ class WorkspaceTest(RunTest):
 
     def test_a_change_to_any_saved_value_is_noticed(self) -> None:
         self.run_sql("""CREATE SOURCE s FROM LOAD GENERATOR BANK; CREATE MATERIALIZED VIEW m AS TABLE accounts;
-                        TABLE m""")
+                        TABLE m; CREATE SOURCE hand FROM MANUAL; CALL tideline.emit('hand', '1', 1, 1);
+                        CALL tideline.emit('hand', '2', 1, 1)""")
         whole = self.file.read_bytes()
-        for table in "header", "clock", "definitions", "bookmarks":
+        for table in "header", "clock", "definitions", "bookmarks", "addenda":
             with closing(sqlite3.connect(self.file)) as database:
                 columns = [name for _, name, *_ in database.execute(f"PRAGMA table_info({table})") if name != "only"]
             for column in columns:

@@ -105,6 +105,10 @@ void FakeFeed::commit_timed(Batch batch, std::string position, Task accepted) {
     commit({all}, std::move(position), std::move(accepted));
 }
 
+void FakeFeed::commit_with_addendum(Batch batch, std::string addendum, Task accepted) {
+    commit_timed(std::move(batch), position_.value() + addendum, std::move(accepted));
+}
+
 void FakeFeed::report(connectors::SourceStatus reported, std::string message) {
     status = reported;
     remark = QString::fromStdString(message);

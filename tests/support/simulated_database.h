@@ -32,14 +32,16 @@ public:
         open();
     }
 
-    /// Stops the program where it stands, and opens the workspace again.
-    void restart(bool loses_power) {
+    /// Stops the program where it stands, and opens the workspace again. The disk may then fail for good,
+    /// after so many writes.
+    void restart(bool loses_power, std::optional<unsigned> fails_after = {}) {
         disk.is_off = true;
         clients_.clear();
         database.reset();
         if (loses_power) disk.lose_power();
         disk.is_off = false;
-        disk.fails_after.reset();
+        disk.fails_after = fails_after;
+        disk.failure_lasts = true;
         disk.fills_after.reset();
         open();
     }

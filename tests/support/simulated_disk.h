@@ -24,6 +24,8 @@ public:
     /// Of all files.
     std::size_t size() const;
 
+    /// Makes a file, as if it had been there all along.
+    void put(const std::string& path, const std::string& bytes) { files_[path] = {bytes, bytes}; }
     /// Each write since its file's last sync is kept, lost or torn.
     void lose_power();
 

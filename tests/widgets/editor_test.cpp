@@ -95,6 +95,23 @@ private slots:
         QVERIFY(!desk.log().contains("never"));
     }
 
+    void runs_consecutive_definitions_as_one_transaction() {
+        Desk desk;
+        QVERIFY(desk.run_script("CREATE VIEW low AS SELECT 1 AS a;\nCREATE VIEW high AS SELECT a FROM low;"));
+        QVERIFY(
+            desk.run_script("CREATE OR REPLACE VIEW low AS SELECT 2 AS b;\n"
+                            "CREATE OR REPLACE VIEW high AS SELECT b FROM low;\nSELECT b FROM high;"));
+
+        // This one fails only as it commits.
+        desk.type("CREATE TABLE t (x int);\nCREATE OR REPLACE VIEW low AS SELECT 3 AS c;");
+        desk.press(Qt::Key_F5);
+        QVERIFY(wait_for_mark(desk, 1, State::Failed));
+        QTRY_VERIFY(desk.log().contains("The definition before it was rolled back"));
+        QTRY_VERIFY(!desk.editor().marks().state_at(0));
+        QVERIFY(desk.log().contains("view high would no longer work"));
+        QVERIFY(desk.run_script("CREATE TABLE t (y int);"));
+    }
+
     void saves_the_bytes_that_it_opened() {
         Desk desk;
         const QString path = desk.append_to_file("a.sql", "SELECT 'é';\r\n");

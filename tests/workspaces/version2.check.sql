@@ -5,3 +5,7 @@ TABLE total;
 SHOW CREATE SINK changes;
 CALL tideline.step('1 second');
 SELECT * FROM ticks ORDER BY 1;
+INSERT INTO shop.altered (n) VALUES ('two');
+SELECT * FROM shop.altered JOIN ids USING (id) ORDER BY id;
+CALL tideline.advance('hand', 3);
+SELECT x FROM hand ORDER BY x;

@@ -262,7 +262,7 @@ void Views::add(Draft& draft, const View& view) const {
     if (view.is_adopted) options.emplace_back("use_existing_table = true");
     const ast::StatementPtr source = sql::parse_statement(coordinator_.catalog().get(source_).definition);
     for (const ast::Option& option : std::get<ast::CreateSource>(source->node).options) {
-        if (option.name.ends_with(connectors::kSecretSuffix))
+        if (option.name.ends_with(" secret"))
             options.push_back(option.name + " " + quote_literal(option.value));
     }
     plan_definition(draft, new_definition(draft, view_name(view),

@@ -4,6 +4,7 @@
 #include "expr/reference.h"
 #include "expr/registry.h"
 #include "plan/explain.h"
+#include "sql/parser/spans.h"
 
 namespace tideline::adapter {
 namespace {
@@ -84,16 +85,18 @@ void add_operator_rows(const Coordinator& coordinator, ObjectId dataflow, const 
                        const Row& place, std::vector<Row>& rows) {
     const std::vector<std::string> texts =
         plan::describe_nodes(*run.probe.plan, [&](ObjectId id) { return name_of(coordinator, id); });
+    std::vector<std::string> clauses;
+    for (const plan::Node& node : run.probe.plan->nodes) clauses.emplace_back(sql::text_of(node.span));
     for (std::size_t i = 0; i < run.probe.gauges->size(); ++i) {
         const compute::OperatorGauge& gauge = (*run.probe.gauges)[i];
         const plan::Node& node = run.probe.plan->nodes[i % texts.size()];
-        rows.push_back({Value(name_of(coordinator, dataflow)), place[0], place[1],
-                        count_value(i / texts.size()), count_value(i % texts.size()),
-                        Value(texts[i % texts.size()]), count_value(gauge.rows), count_value(gauge.bytes),
-                        Value(Word{gauge.is_busy}), count_value(gauge.busy_nanoseconds / 1000),
-                        Value(fmt::to_string(fmt::join(node.inputs, ","))),
-                        Value(fmt::to_string(fmt::join(public_ids(plan::Plan{{node}}.indexes()), ","))),
-                        count_value(static_cast<std::size_t>(dataflow))});
+        rows.push_back(
+            {Value(name_of(coordinator, dataflow)), place[0], place[1], count_value(i / texts.size()),
+             count_value(i % texts.size()), Value(texts[i % texts.size()]), count_value(gauge.rows),
+             count_value(gauge.bytes), Value(Word{gauge.is_busy}), count_value(gauge.busy_nanoseconds / 1000),
+             Value(fmt::to_string(fmt::join(node.inputs, ","))),
+             Value(fmt::to_string(fmt::join(public_ids(plan::Plan{{node}}.indexes()), ","))),
+             count_value(static_cast<std::size_t>(dataflow)), text_or_null(clauses[i % texts.size()])});
     }
 }
 
@@ -203,7 +206,8 @@ std::vector<BuiltinRelation> tideline_relations(const QueryLog& queries) {
           {"busy_microseconds", kCount},
           {"input_nodes", kText},
           {"input_indexes", kText},
-          {"id", kCount}},
+          {"id", kCount},
+          {"sql", kText}},
          operator_rows},
         {{"tideline", "subscriptions"},
          {{"id", kCount},

@@ -42,6 +42,12 @@ void TableAccess::note_whole_read(ObjectId table) {
 }
 
 Delta TableAccess::contents(const catalog::Object& table, bool latest) const {
+    // Its own writes may not fit rows that came after those that it read, and it could never commit anyway.
+    const auto read = versions_read_.find(table.id);
+    const TableState* state = coordinator_.table(table.id);
+    if (latest && has_written(table.id) && state != nullptr && read != versions_read_.end() &&
+        read->second != state->version)
+        throw serialization_failure();
     Delta contents;
     if (const storage::Collection* stored = coordinator_.collection(table.id))
         contents = latest ? stored->latest() : stored->snapshot(*read_time_);

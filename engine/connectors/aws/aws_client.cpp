@@ -34,18 +34,16 @@ std::map<std::string, std::string> read_shared_profile() {
 
 }  // namespace
 
-std::vector<std::string> aws_options() {
-    return {"region", "endpoint", "access_key_id secret", "secret_access_key secret", "session_token secret"};
+OptionTable aws_options() {
+    return {"region", "endpoint", secret_option("access_key_id"), secret_option("secret_access_key"),
+            secret_option("session_token")};
 }
 
-AwsSettings settle_aws_settings(const std::optional<std::string>& region, SourceOptions& options,
-                                const Preparation& preparation, PreparedSource& prepared) {
+AwsSettings settle_aws_settings(const std::optional<std::string>& region, ConnectorOptions& options) {
     options.settle("region", region.value_or(from_environment(
                                  "AWS_REGION", from_environment("AWS_DEFAULT_REGION", "us-east-1"))));
-    AwsSettings settings{*options.text("region"), options.text("endpoint"),
-                         options.take_secret("access_key_id", preparation, prepared),
-                         options.take_secret("secret_access_key", preparation, prepared),
-                         options.take_secret("session_token", preparation, prepared)};
+    AwsSettings settings{*options.text("region"), options.text("endpoint"), options.secret("access_key_id"),
+                         options.secret("secret_access_key"), options.secret("session_token")};
     const auto is_legal = [](char c) { return ascii::is_lower(c) || ascii::is_digit(c) || c == '-'; };
     if (settings.region.empty() || !std::ranges::all_of(settings.region, is_legal))
         throw options.invalid("region", "like 'us-east-1'");

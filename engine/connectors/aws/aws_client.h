@@ -14,10 +14,9 @@ struct AwsSettings {
     std::optional<Secret> session_token;
 };
 
-std::vector<std::string> aws_options();
+OptionTable aws_options();
 /// `region` is used if there is no option for it, and failing that the environment's.
-AwsSettings settle_aws_settings(const std::optional<std::string>& region, SourceOptions& options,
-                                const Preparation& preparation, PreparedSource& prepared);
+AwsSettings settle_aws_settings(const std::optional<std::string>& region, ConnectorOptions& options);
 
 /// Credentials come from the options, the environment or the shared credentials file, in that order, and
 /// from nowhere else. They are looked up for each request, since temporary ones get replaced.

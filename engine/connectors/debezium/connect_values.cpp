@@ -129,7 +129,7 @@ Respelled respell_parts(Json sent, const ConnectSchema& schema, const Type& colu
 
 }  // namespace
 
-DebeziumModes DebeziumModes::from(const SourceOptions& options) {
+DebeziumModes DebeziumModes::from(const ConnectorOptions& options) {
     return {as_mode<Time>(options.choice("time_precision_mode", kTimePrecisionModes)),
             as_mode<Decimal>(options.choice("decimal_handling_mode", kDecimalHandlingModes)),
             as_mode<Binary>(options.choice("binary_handling_mode", kBinaryHandlingModes))};

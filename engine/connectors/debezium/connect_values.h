@@ -12,7 +12,7 @@ struct DebeziumModes {
     enum class Decimal : std::uint8_t { Precise, String, Double };
     enum class Binary : std::uint8_t { Bytes, Base64, Base64UrlSafe, Hex };
 
-    static DebeziumModes from(const SourceOptions& options);
+    static DebeziumModes from(const ConnectorOptions& options);
 
     std::optional<Time> time_precision;
     std::optional<Decimal> decimal_handling;

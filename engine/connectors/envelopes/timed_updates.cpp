@@ -15,6 +15,10 @@ std::map<std::string_view, Diff> sum_by_row(const std::vector<TimedUpdate>& upda
 
 }  // namespace
 
+void TimedUpdate::save(PositionWriter& position) const {
+    position.text(to_hex(row)).number(diff);
+}
+
 TimedUpdate make_timed_update(const Row& row, Diff diff) {
     if (diff < -kMaxTimedDiff || diff > kMaxTimedDiff)
         throw Error(sqlstate::kNumericOutOfRange, "a diff must be from -{0} to {0}, not {1}", kMaxTimedDiff,
@@ -41,6 +45,7 @@ Batch TimedUpdates::release(Time upper) {
     BlockWriter rows(types_of(schema_));
     while (!held_.empty() && held_.begin()->first < upper) {
         const auto updates = held_.extract(held_.begin());
+        held_count_ -= updates.mapped().size();
         for (const auto& [row, diff] : sum_by_row(updates.mapped())) {
             released_.add(row, diff);
             rows.push(decode_row(row), diff);
@@ -54,7 +59,7 @@ void TimedUpdates::save(PositionWriter& position) const {
     position.number(held_.size());
     for (const auto& [time, updates] : held_) {
         position.number(time).number(updates.size());
-        for (const TimedUpdate& update : updates) position.text(to_hex(update.row)).number(update.diff);
+        for (const TimedUpdate& update : updates) update.save(position);
     }
 }
 
@@ -63,9 +68,13 @@ void TimedUpdates::restore(PositionReader& position, const Resumption& resumptio
     released_.restore(resumption.contents.front());
     for (std::uint64_t times = position.number(); times > 0; --times) {
         const Time time = position.number();
-        for (std::uint64_t left = position.number(); left > 0; --left)
-            hold(time, {from_hex(position.text()), static_cast<Diff>(position.number())});
+        for (std::uint64_t left = position.number(); left > 0; --left) restore_update(position, time);
     }
+}
+
+void TimedUpdates::restore_update(PositionReader& position, Time time) {
+    TimedUpdate update{from_hex(position.text()), static_cast<Diff>(position.number())};
+    if (time >= upper_) hold(time, std::move(update));
 }
 
 }  // namespace tideline::connectors

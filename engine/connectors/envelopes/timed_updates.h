@@ -12,6 +12,7 @@ inline constexpr Diff kMaxTimedDiff = std::numeric_limits<std::int32_t>::max();
 
 struct TimedUpdate {
     auto operator<=>(const TimedUpdate&) const = default;
+    void save(PositionWriter& position) const;
 
     std::string row;  ///< Encoded.
     Diff diff = 0;
@@ -33,7 +34,11 @@ public:
     /// Every earlier time has been released.
     Time upper() const { return upper_; }
     const std::map<Time, std::vector<TimedUpdate>>& held() const { return held_; }
-    void hold(Time time, TimedUpdate update) { held_[time].push_back(std::move(update)); }
+    std::size_t held_count() const { return held_count_; }
+    void hold(Time time, TimedUpdate update) {
+        held_[time].push_back(std::move(update));
+        ++held_count_;
+    }
 
     /// The first below `upper`.
     std::optional<Shortfall> find_shortfall(Time upper) const;
@@ -42,16 +47,20 @@ public:
     /// Drops what is held, and leaves no time open.
     void abandon() {
         held_.clear();
+        held_count_ = 0;
         upper_ = kEndOfTime;
     }
 
     void save(PositionWriter& position) const;
     void restore(PositionReader& position, const Resumption& resumption);
+    /// Holds what `TimedUpdate::save` wrote, unless its time has been released since.
+    void restore_update(PositionReader& position, Time time);
 
 private:
     Schema schema_;
     Time upper_ = 0;
     std::map<Time, std::vector<TimedUpdate>> held_;
+    std::size_t held_count_ = 0;
     RowCounts released_;
 };
 

@@ -41,7 +41,7 @@ PreparedSource prepare_connector(const sql::ast::FileConnector& file, const sql:
                                  {"tail", "on_rewrite", "rows_per_second", "volatility"},
                                  {LineNumber, Offset},
                                  true});
-    const SourceOptions& options = definition.options;
+    const ConnectorOptions& options = definition.options;
     judge_volatility(options, "file", "edited or removed", definition.prepared);
     FileSettings settings{
         .path = preparation.locate(file.path),

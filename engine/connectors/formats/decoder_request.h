@@ -20,7 +20,7 @@ struct DecoderRequest {
 
 /// What a source's key and value decoders share.
 struct DecodingContext {
-    const SourceOptions& options;
+    const ConnectorOptions& options;
     sql::ast::EnvelopeClause::Kind envelope;
     bool reads_files = false;
     std::string topic;  ///< Names the subjects in a schema registry.

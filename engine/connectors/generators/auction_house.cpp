@@ -137,7 +137,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Generator> make_auction_house(SourceOptions& options, const GeneratorBasics& basics) {
+std::unique_ptr<Generator> make_auction_house(ConnectorOptions& options, const GeneratorBasics& basics) {
     AuctionSettings settings;
     // A quicker tick brings more bids, unless their rate is given.
     settings.bids_per_second =

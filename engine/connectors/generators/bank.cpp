@@ -95,7 +95,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Generator> make_bank(SourceOptions& options, const GeneratorBasics& basics) {
+std::unique_ptr<Generator> make_bank(ConnectorOptions& options, const GeneratorBasics& basics) {
     const Word accounts = settle_number(options, "accounts", 10, 2, kMaxAccounts);
     const Word transfers = settle_number(options, "transfers per tick", 1, 1, kMaxTransfersPerTick);
     const bool splits = options.flag("split transactions") == true;

@@ -24,7 +24,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Generator> make_counter(SourceOptions& options, const GeneratorBasics& basics) {
+std::unique_ptr<Generator> make_counter(ConnectorOptions& options, const GeneratorBasics& basics) {
     return std::make_unique<Counter>(basics,
                                      options.number("max cardinality", 1, std::numeric_limits<Word>::max()));
 }

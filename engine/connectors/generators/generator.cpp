@@ -22,7 +22,7 @@ void Generator::add_row(std::size_t relation, std::initializer_list<Datum> value
     ++pending_rows_;
 }
 
-Word settle_number(SourceOptions& options, std::string_view name, Word fallback, Word least, Word most) {
+Word settle_number(ConnectorOptions& options, std::string_view name, Word fallback, Word least, Word most) {
     options.settle(name, std::to_string(fallback));
     return *options.number(name, least, most);
 }

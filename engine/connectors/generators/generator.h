@@ -51,12 +51,12 @@ private:
 };
 
 /// Reads a number, and fixes it in the definition even if it was left out.
-Word settle_number(SourceOptions& options, std::string_view name, Word fallback, Word least, Word most);
+Word settle_number(ConnectorOptions& options, std::string_view name, Word fallback, Word least, Word most);
 
 /// Each leaves in `options` every value that its rows depend on.
-std::unique_ptr<Generator> make_auction_house(SourceOptions& options, const GeneratorBasics& basics);
-std::unique_ptr<Generator> make_bank(SourceOptions& options, const GeneratorBasics& basics);
-std::unique_ptr<Generator> make_counter(SourceOptions& options, const GeneratorBasics& basics);
-std::unique_ptr<Generator> make_tpch(SourceOptions& options, const GeneratorBasics& basics);
+std::unique_ptr<Generator> make_auction_house(ConnectorOptions& options, const GeneratorBasics& basics);
+std::unique_ptr<Generator> make_bank(ConnectorOptions& options, const GeneratorBasics& basics);
+std::unique_ptr<Generator> make_counter(ConnectorOptions& options, const GeneratorBasics& basics);
+std::unique_ptr<Generator> make_tpch(ConnectorOptions& options, const GeneratorBasics& basics);
 
 }  // namespace tideline::connectors

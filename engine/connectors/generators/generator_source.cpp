@@ -96,7 +96,7 @@ private:
 struct GeneratorKind {
     std::string_view name;
     std::string_view default_tick;
-    std::vector<std::string> options;
+    OptionTable options;
     decltype(&make_counter) make;
 };
 
@@ -116,7 +116,7 @@ GeneratorKind find_generator(const std::string& name) {
         .with_hint("The generators are AUCTION, BANK, COUNTER and TPCH.");
 }
 
-GeneratorBasics settle_basics(SourceOptions& options, std::string_view default_tick, Time now) {
+GeneratorBasics settle_basics(ConnectorOptions& options, std::string_view default_tick, Time now) {
     options.settle("tick interval", std::string(default_tick));
     const Word tick = *options.milliseconds("tick interval");
     options.settle("start time", format_value(TypeId::TimestampTz, Datum::of(static_cast<Word>(now) * 1000)));
@@ -132,9 +132,9 @@ PreparedSource prepare_connector(const sql::ast::GeneratorConnector& generator,
                                  const sql::ast::CreateSource& statement, const Preparation& preparation) {
     GeneratorKind kind = find_generator(generator.generator);
     refuse_decoding_clauses(statement, "a load generator");
-    const SourceOptions common(statement.options, with_common_options({}));
+    const ConnectorOptions common(statement.options, with_common_options({}), preparation);
     kind.options.insert(kind.options.begin(), {"tick interval", "seed", "start time"});
-    SourceOptions options(generator.options, kind.options);
+    ConnectorOptions options(generator.options, kind.options, preparation);
     auto model = kind.make(options, settle_basics(options, kind.default_tick, preparation.now));
     std::vector<SourceRelation> relations = model->relations();
     if (relations.size() == 1) relations.front().name = statement.name.name;

@@ -249,7 +249,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Generator> make_tpch(SourceOptions& options, const GeneratorBasics& basics) {
+std::unique_ptr<Generator> make_tpch(ConnectorOptions& options, const GeneratorBasics& basics) {
     options.settle("scale factor", "0.01");
     const double scale = to_double(options.value("scale factor", TypeId::Double)->word());
     if (std::isnan(scale) || scale < 0.001 || scale > 10)

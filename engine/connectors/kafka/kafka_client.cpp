@@ -17,10 +17,6 @@ constexpr int kConnectionLooks = 40;
 constexpr std::array<std::string_view, 4> kSecurityProtocols{"plaintext", "ssl", "sasl_plaintext",
                                                              "sasl_ssl"};
 constexpr std::array<std::string_view, 3> kSaslMechanisms{"plain", "scram-sha-256", "scram-sha-512"};
-constexpr std::array<std::string_view, 6> kOpenKafkaOptions{
-    "security_protocol", "sasl_mechanisms",          "sasl_username",
-    "ssl_ca_location",   "ssl_certificate_location", "ssl_key_location"};
-constexpr std::array<std::string_view, 2> kSecretKafkaOptions{"sasl_password", "ssl_key_password"};
 
 std::string property_for(std::string_view option) {
     std::string property(option);
@@ -39,15 +35,20 @@ void check_topic_name(const std::string& topic) {
         .with_detail("A name has up to 249 ASCII letters, digits, points, underscores and hyphens.");
 }
 
-std::vector<std::string> kafka_connection_options() {
-    std::vector<std::string> names(kOpenKafkaOptions.begin(), kOpenKafkaOptions.end());
-    for (const std::string_view name : kSecretKafkaOptions)
-        names.push_back(std::string(name).append(kSecretSuffix));
-    return names;
+/// Each is the client library's property of that name, with points for underscores.
+OptionTable kafka_connection_options() {
+    return {"security_protocol",
+            "sasl_mechanisms",
+            "sasl_username",
+            "ssl_ca_location",
+            "ssl_certificate_location",
+            "ssl_key_location",
+            secret_option("sasl_password"),
+            secret_option("ssl_key_password")};
 }
 
-KafkaSettings settle_kafka_settings(std::string brokers, SourceOptions& options,
-                                    const Preparation& preparation, PreparedSource& prepared) {
+KafkaSettings settle_kafka_settings(std::string brokers, ConnectorOptions& options,
+                                    const Preparation& preparation) {
     if (ascii::trimmed(brokers).empty() || brokers.find('@') != std::string::npos)
         throw Error(sqlstate::kInvalidParameterValue,
                     "BROKER must be host:port, or several with commas between");
@@ -62,17 +63,15 @@ KafkaSettings settle_kafka_settings(std::string brokers, SourceOptions& options,
     if (protocol.starts_with("sasl")) options.settle("sasl_mechanisms", "plain");
 
     KafkaSettings settings{std::move(brokers)};
-    for (const std::string_view name : kOpenKafkaOptions) {
-        if (const auto value = options.text(name))
+    for (const auto& [name, is_secret] : kafka_connection_options()) {
+        if (auto secret = options.secret(name))
+            settings.secret_properties.emplace(property_for(name), std::move(*secret));
+        if (const auto value = is_secret ? std::nullopt : options.text(name))
             settings.properties[property_for(name)] =
                 name.ends_with("_location") ? preparation.locate(*value) : *value;
     }
     if (const auto mechanism = options.choice("sasl_mechanisms", kSaslMechanisms))
         settings.properties["sasl.mechanisms"] = ascii::uppered(kSaslMechanisms.at(*mechanism));
-    for (const std::string_view name : kSecretKafkaOptions) {
-        if (auto secret = options.take_secret(std::string(name), preparation, prepared))
-            settings.secret_properties.emplace(property_for(name), std::move(*secret));
-    }
     // Without brokers it connects to nothing, but still opens the certificates and checks the rest.
     if (!preparation.is_saved)
         KafkaClient({"", settings.properties, settings.secret_properties}, RD_KAFKA_CONSUMER);

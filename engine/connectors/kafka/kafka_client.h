@@ -17,9 +17,9 @@ struct KafkaSettings {
 using KafkaTopic = std::unique_ptr<rd_kafka_topic_t, decltype(&rd_kafka_topic_destroy)>;
 
 void check_topic_name(const std::string& topic);
-std::vector<std::string> kafka_connection_options();
-KafkaSettings settle_kafka_settings(std::string brokers, SourceOptions& options,
-                                    const Preparation& preparation, PreparedSource& prepared);
+OptionTable kafka_connection_options();
+KafkaSettings settle_kafka_settings(std::string brokers, ConnectorOptions& options,
+                                    const Preparation& preparation);
 
 /// A question that the cluster does not answer throws an Outage.
 class KafkaClient {

@@ -152,10 +152,10 @@ Error written_by_original(const std::string& topic) {
         .with_hint("Drop the sink and create it again.");
 }
 
-std::vector<std::string> kafka_sink_options(const sql::ast::SinkFormat& format) {
-    std::vector<std::string> names = kafka_connection_options();
+OptionTable kafka_sink_options(const sql::ast::SinkFormat& format) {
+    OptionTable names = kafka_connection_options();
     names.emplace_back("progress_topic");
-    if (format.registry) names.insert(names.end(), {"registry_username", "registry_password secret"});
+    if (format.registry) names.insert(names.end(), {"registry_username", secret_option("registry_password")});
     return names;
 }
 
@@ -165,14 +165,12 @@ PreparedSink prepare_destination(const sql::ast::KafkaConnector& kafka, const Si
     const sql::ast::SinkFormat& format = request.statement.format;
     check_topic_name(kafka.topic);
     StreamDefinition definition(request, kafka_sink_options(format), true);
-    SourceOptions& options = definition.options;
-    PreparedSource& secrets = definition.secret_holder;
+    ConnectorOptions& options = definition.options;
     KafkaSinkSettings settings{
-        .connection = settle_kafka_settings(kafka.broker, options, request.preparation, secrets),
+        .connection = settle_kafka_settings(kafka.broker, options, request.preparation),
         .topic = kafka.topic,
         .encoder = definition.encoder,
-        .login = {options.text("registry_username").value_or(""),
-                  options.take_secret("registry_password", request.preparation, secrets)}};
+        .login = {options.text("registry_username").value_or(""), options.secret("registry_password")}};
     if (format.registry)
         settings.registry = checked_base_url(*format.registry, "the schema registry's address");
     if (definition.is_exactly_once) {

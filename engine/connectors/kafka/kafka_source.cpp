@@ -14,7 +14,7 @@ constexpr Word kDefaultRefreshMs = 5000;
 constexpr Word kLongestRefreshMs = 3'600'000;
 constexpr std::array<std::string_view, 2> kIsolationLevels{"read_committed", "read_uncommitted"};
 
-std::vector<std::int64_t> start_offsets(const SourceOptions& options) {
+std::vector<std::int64_t> start_offsets(const ConnectorOptions& options) {
     const std::optional<std::string> list = options.text("start_offset");
     if (!list) return {};
     std::vector<std::int64_t> offsets;
@@ -36,18 +36,18 @@ PreparedSource prepare_connector(const sql::ast::KafkaConnector& kafka,
                                  const sql::ast::CreateSource& statement, const Preparation& preparation) {
     using enum sql::ast::Inclusion::Kind;
     check_topic_name(kafka.topic);
-    ConnectorTraits traits{.name = "a Kafka source",
-                           .options = kafka_connection_options(),
-                           .inclusions = {Key, Partition, Offset, Timestamp},
-                           .topic = kafka.topic};
-    traits.options.insert(traits.options.end(), {"start_offset", "isolation_level",
-                                                 "topic_metadata_refresh_interval_ms", "volatility"});
+    const ConnectorTraits traits{.name = "a Kafka source",
+                                 .options = kafka_connection_options() +
+                                            OptionTable{"start_offset", "isolation_level",
+                                                        "topic_metadata_refresh_interval_ms", "volatility"},
+                                 .inclusions = {Key, Partition, Offset, Timestamp},
+                                 .topic = kafka.topic};
     RecordDefinition definition(statement, preparation, traits);
-    SourceOptions& options = definition.options;
+    ConnectorOptions& options = definition.options;
     judge_volatility(options, "topic", "trimmed or compacted", definition.prepared);
     TopicSettings settings{
-        settle_kafka_settings(kafka.broker, options, preparation, definition.prepared), kafka.topic,
-        start_offsets(options), definition.prepared.volatility == catalog::Volatility::Nonvolatile,
+        settle_kafka_settings(kafka.broker, options, preparation), kafka.topic, start_offsets(options),
+        definition.prepared.volatility == catalog::Volatility::Nonvolatile,
         std::chrono::milliseconds(options.number("topic_metadata_refresh_interval_ms", 10, kLongestRefreshMs)
                                       .value_or(kDefaultRefreshMs))};
     using Wrapping = sql::ast::EnvelopeClause::Kind;

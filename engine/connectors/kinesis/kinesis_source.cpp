@@ -219,13 +219,12 @@ PreparedSource prepare_connector(const sql::ast::KinesisConnector& kinesis,
                                  const sql::ast::CreateSource& statement, const Preparation& preparation) {
     using enum sql::ast::Inclusion::Kind;
     StreamArn arn(kinesis.arn);
-    ConnectorTraits traits{"a Kinesis source", aws_options(), {Key, Timestamp}};
-    traits.options.emplace_back("poll_interval");
+    const ConnectorTraits traits{
+        "a Kinesis source", aws_options() + OptionTable{"poll_interval"}, {Key, Timestamp}};
     RecordDefinition definition(statement, preparation, traits);
     definition.declare_volatile(
         "Kinesis drops records once their retention period is over, so a restart cannot replay them.");
-    AwsSettings settings =
-        settle_aws_settings(arn.region, definition.options, preparation, definition.prepared);
+    AwsSettings settings = settle_aws_settings(arn.region, definition.options);
     return definition.finish(
         "KINESIS ARN " + quote_literal(kinesis.arn),
         std::make_unique<KinesisReader>(

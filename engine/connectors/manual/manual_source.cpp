@@ -8,6 +8,8 @@ namespace tideline::connectors {
 
 namespace {
 
+/// Its position is the updates that it held at some time, and then each that it has been given since. That is
+/// written afresh once most of it has been released, so no call costs as much as all that is held.
 class ManualSource final : public Source {
 public:
     ManualSource(RowDecoder decoder, bool unpacks)
@@ -19,6 +21,7 @@ public:
             if (resumption) {
                 PositionReader position(resumption->position);
                 updates_.restore(position, *resumption);
+                while (!position.at_end()) updates_.restore_update(position, position.number());
             }
             report();
         } catch (const Error& error) {
@@ -31,15 +34,19 @@ public:
         if (failure_) throw Error(*failure_);
         if (updates_.upper() == kEndOfTime)
             throw Error(sqlstate::kObjectNotInPrerequisiteState, "the source has ended");
-        Batch batch = std::visit([this](const auto& order) { return run(order); }, command);
+        PositionWriter addendum;
+        Batch batch = std::visit([&](const auto& order) { return run(order, addendum); }, command);
+        report();
+        if (saved_count_ && *saved_count_ <= 2 * updates_.held_count())
+            return feed_->commit_with_addendum(std::move(batch), addendum.finish(), accepted);
         PositionWriter position;
         updates_.save(position);
-        report();
+        saved_count_ = updates_.held_count();
         feed_->commit_timed(std::move(batch), position.finish(), accepted);
     }
 
 private:
-    Batch run(const Emit& emit) {
+    Batch run(const Emit& emit, PositionWriter& addendum) {
         if (emit.time < updates_.upper() || emit.time == kEndOfTime) {
             throw Error(sqlstate::kInvalidParameterValue, "cannot add an update at time {}", emit.time)
                 .with_detail(
@@ -48,11 +55,14 @@ private:
         }
         const std::string document = read_json(emit.json);
         check_members(Json(document));
-        updates_.hold(emit.time, make_timed_update(decoder_.row({}, Json(document)), emit.diff));
+        TimedUpdate update = make_timed_update(decoder_.row({}, Json(document)), emit.diff);
+        update.save(addendum.number(emit.time));
+        updates_.hold(emit.time, std::move(update));
+        if (saved_count_) ++*saved_count_;
         return updates_.release(updates_.upper());
     }
 
-    Batch run(const AdvanceTo& advance) {
+    Batch run(const AdvanceTo& advance, PositionWriter& /*addendum*/) {
         if (advance.upper < updates_.upper()) {
             throw Error(sqlstate::kInvalidParameterValue, "cannot move the write frontier back from {} to {}",
                         updates_.upper(), advance.upper);
@@ -86,6 +96,8 @@ private:
     RowDecoder decoder_;
     bool unpacks_;
     TimedUpdates updates_;
+    std::optional<std::size_t>
+        saved_count_;  ///< Of the updates in its position, once this run has written that.
     std::optional<Error> failure_;
     Feed* feed_ = nullptr;
 };
@@ -93,10 +105,10 @@ private:
 }  // namespace
 
 PreparedSource prepare_connector(const sql::ast::ManualConnector& /*manual*/,
-                                 const sql::ast::CreateSource& statement,
-                                 const Preparation& /*preparation*/) {
+                                 const sql::ast::CreateSource& statement, const Preparation& preparation) {
     refuse_decoding_clauses(statement, "a manual source", true);
-    const SourceOptions options(statement.options, with_common_options({"epoch_ms_timeline"}));
+    const ConnectorOptions options(statement.options, with_common_options({"epoch_ms_timeline"}),
+                                   preparation);
     const SourceColumns columns = declared_columns(statement.columns);
     require_types(columns);
     const bool unpacks = !columns.empty();

@@ -16,13 +16,13 @@ using Wrapping = sql::ast::EnvelopeClause::Kind;
 
 constexpr Word kDefaultProgressMs = 1000;
 
-std::vector<std::string> with_stream_options(std::vector<std::string> own, Wrapping envelope) {
+OptionTable with_stream_options(OptionTable own, Wrapping envelope) {
     own.insert(own.end(), {"exactly_once", "reuse_topic"});
     if (envelope == Wrapping::Materialize) own.emplace_back("progress_interval");
     return own;
 }
 
-bool wants_exactly_once(const SourceOptions& options) {
+bool wants_exactly_once(const ConnectorOptions& options) {
     const std::optional<bool> plain = options.flag("exactly_once");
     const std::optional<bool> other = options.flag("reuse_topic");
     if (plain && other && plain != other)
@@ -66,10 +66,10 @@ void MessageEncoder::encode(const Batch& batch, const std::function<void(const M
     });
 }
 
-StreamDefinition::StreamDefinition(const SinkRequest& request, std::vector<std::string> own_options,
-                                   bool has_keys)
+StreamDefinition::StreamDefinition(const SinkRequest& request, OptionTable own_options, bool has_keys)
     : options(request.statement.options,
-              with_stream_options(std::move(own_options), request.statement.envelope.kind)),
+              with_stream_options(std::move(own_options), request.statement.envelope.kind),
+              request.preparation),
       is_exactly_once(wants_exactly_once(options)),
       request_(request) {
     const sql::ast::CreateSink& statement = request.statement;
@@ -102,7 +102,7 @@ PreparedSink StreamDefinition::finish(std::string_view destination, decltype(Str
         definition += " USING CONFLUENT SCHEMA REGISTRY " + quote_literal(*statement.format.registry);
     if (envelope != Wrapping::None) definition += " ENVELOPE " + phrase_of(statement.envelope);
     return {
-        .definition = std::move(definition), .secrets = secret_holder.secrets, .output = std::move(output)};
+        .definition = std::move(definition), .secrets = options.new_secrets(), .output = std::move(output)};
 }
 
 }  // namespace tideline::connectors

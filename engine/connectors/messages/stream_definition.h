@@ -32,13 +32,12 @@ private:
 class StreamDefinition {
 public:
     /// Throws for clauses that do not go together. `has_keys` is for messages that can have one.
-    StreamDefinition(const SinkRequest& request, std::vector<std::string> own_options, bool has_keys);
+    StreamDefinition(const SinkRequest& request, OptionTable own_options, bool has_keys);
 
     /// `destination` is the text after INTO.
     PreparedSink finish(std::string_view destination, decltype(StreamOutput::open) open) const;
 
-    SourceOptions options;
-    PreparedSource secret_holder;  ///< Takes the secrets out of `options`.
+    ConnectorOptions options;
     bool is_exactly_once;
     std::shared_ptr<const MessageEncoder> encoder;
 

@@ -5,8 +5,6 @@
 namespace tideline::connectors::postgres {
 namespace {
 
-constexpr std::array<std::string_view, 2> kSecretKeywords{"password", "sslpassword"};
-
 /// In a URL, a password's unescaped `@` or `/` leaves the rest of it in the host, the port or the database.
 bool spills_password(std::string_view conninfo) {
     if (!conninfo.starts_with("postgresql://") && !conninfo.starts_with("postgres://")) return false;
@@ -30,8 +28,10 @@ void append_setting(std::string& conninfo, std::string_view keyword, std::string
 
 }  // namespace
 
-Endpoint::Endpoint(const std::string& conninfo, SourceOptions& options, const Preparation& preparation,
-                   PreparedSource& prepared) {
+std::pair<Endpoint, ConnectorOptions> Endpoint::with_options(const std::string& conninfo,
+                                                             sql::ast::Options given,
+                                                             const OptionTable& table,
+                                                             const Preparation& preparation) {
     const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> parsed(
         PQconninfoParse(conninfo.c_str(), nullptr), PQconninfoFree);
     // libpq's own message would quote the string, password and all.
@@ -43,30 +43,28 @@ Endpoint::Endpoint(const std::string& conninfo, SourceOptions& options, const Pr
         throw Error(sqlstate::kInvalidParameterValue, "the connection URL is ambiguous")
             .with_hint("In a user's name, a password or a database's name, write @ as %40 and / as %2F.");
     }
+    const OptionTable passwords{secret_option("password"), secret_option("sslpassword")};
+    Endpoint endpoint;
     for (const PQconninfoOption* setting = parsed.get(); setting->keyword != nullptr; ++setting) {
         if (setting->val == nullptr) continue;
-        if (std::ranges::count(kSecretKeywords, setting->keyword) > 0) {
-            options.settle(setting->keyword, setting->val);
-        } else {
-            append_setting(shown_, setting->keyword, setting->val);
+        if (std::ranges::count(passwords, setting->keyword, &KnownOption::name) == 0) {
+            append_setting(endpoint.shown_, setting->keyword, setting->val);
+        } else if (std::ranges::count(given, setting->keyword, &sql::ast::Option::name) == 0) {
+            given.push_back({setting->keyword, setting->val});
         }
     }
-    for (const std::string_view keyword : kSecretKeywords) {
-        if (auto secret = options.take_secret(std::string(keyword), preparation, prepared))
-            secrets_.emplace_back(keyword, std::move(*secret));
+    ConnectorOptions options(std::move(given), table + passwords, preparation);
+    for (const KnownOption& password : passwords) {
+        if (auto secret = options.secret(password.name))
+            endpoint.secrets_.emplace_back(password.name, std::move(*secret));
     }
+    return {std::move(endpoint), std::move(options)};
 }
 
 std::string Endpoint::conninfo() const {
     std::string whole = shown_;
     for (const auto& [keyword, secret] : secrets_) append_setting(whole, keyword, secret.reveal());
     return whole;
-}
-
-std::vector<std::string> Endpoint::with_options(std::vector<std::string> own) {
-    for (const std::string_view keyword : kSecretKeywords)
-        own.push_back(fmt::format("{}{}", keyword, kSecretSuffix));
-    return own;
 }
 
 }  // namespace tideline::connectors::postgres

@@ -7,19 +7,21 @@ namespace tideline::connectors::postgres {
 
 class Endpoint {
 public:
-    /// Throws if the string is malformed. A password in it becomes the option `password`, and so a secret.
-    Endpoint(const std::string& conninfo, SourceOptions& options, const Preparation& preparation,
-             PreparedSource& prepared);
+    /// Throws if the string is malformed. A password in it joins the `given` options, and so becomes a
+    /// secret. `table` lists the connector's own.
+    static std::pair<Endpoint, ConnectorOptions> with_options(const std::string& conninfo,
+                                                              sql::ast::Options given,
+                                                              const OptionTable& table,
+                                                              const Preparation& preparation);
 
     /// Without the password.
     const std::string& shown() const { return shown_; }
     /// With it. Throws if that has been lost.
     std::string conninfo() const;
 
-    /// The options that this adds to a connector's own.
-    static std::vector<std::string> with_options(std::vector<std::string> own);
-
 private:
+    Endpoint() = default;
+
     std::string shown_;
     std::vector<std::pair<std::string, Secret>> secrets_;
 };

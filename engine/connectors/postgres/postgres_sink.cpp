@@ -43,10 +43,10 @@ DropCleanup drop_staging_table(const SinkSettings& settings) {
 PreparedSink prepare_destination(const sql::ast::PostgresDestination& table, const SinkRequest& request) {
     const auto& [statement, columns, preparation] = request;
     using namespace postgres;
-    SourceOptions options(statement.options, Endpoint::with_options({"use_existing_table", "role", "query"}));
-    PreparedSource holder;
+    const auto [endpoint, options] = Endpoint::with_options(
+        table.conninfo, statement.options, {"use_existing_table", "role", "query"}, preparation);
     const SinkSettings settings{
-        Endpoint(table.conninfo, options, preparation, holder),
+        endpoint,
         table.table,
         options.text("role").value_or(""),
         {Mark(kResultTableHeading, preparation).for_sink(statement.name.name), columns,
@@ -67,7 +67,7 @@ PreparedSink prepare_destination(const sql::ast::PostgresDestination& table, con
         .definition = fmt::format("{} POSTGRES CONNECTION {} TABLE {}{}", request.definition_head(),
                                   quote_literal(settings.endpoint.shown()), quote_literal(settings.table),
                                   options.with_clause()),
-        .secrets = std::move(holder.secrets),
+        .secrets = options.new_secrets(),
         .output = preparation.is_inherited ? leave_table_to_original(settings.table) : write_table(settings),
         .cleanup = preparation.is_inherited ? DropCleanup() : drop_staging_table(settings)};
 }

@@ -121,7 +121,8 @@ PreparedSource prepare_connector(const sql::ast::PostgresConnector& connector,
     std::erase_if(given, [&](const sql::ast::Option& option) {
         return option.name == "slot" && !preparation.is_saved;
     });
-    SourceOptions options(given, with_common_options(Endpoint::with_options({"slot", "volatility"})));
+    auto [endpoint, options] = Endpoint::with_options(
+        connector.conninfo, given, with_common_options({"slot", "volatility"}), preparation);
     options.settle("slot", "tideline_" + random_key().substr(0, kSlotDigits));
     const std::string slot = own_slot(*options.text("slot"), preparation);
     if (slot.size() <= kSlotDigits ||
@@ -134,7 +135,7 @@ PreparedSource prepare_connector(const sql::ast::PostgresConnector& connector,
         prepared.volatility_reason =
             "PostgreSQL does not keep its past changes, so a replay would start from a newer copy of its "
             "tables.";
-    const Endpoint endpoint(connector.conninfo, options, preparation, prepared);
+    prepared.secrets = options.new_secrets();
     SourceSettings settings{endpoint,
                             connector.publication,
                             slot,
@@ -152,7 +153,9 @@ PreparedSource prepare_connector(const sql::ast::PostgresConnector& connector,
         prepared.relations.push_back({table.alias, table.columns, not_yet_copied(table)});
     }
     prepared.definition = settings.definition(tables);
-    prepared.cleanup = [endpoint, slot](const std::stop_token& stop) { drop_slots(endpoint, slot, stop); };
+    prepared.cleanup = [endpoint = endpoint, slot](const std::stop_token& stop) {
+        drop_slots(endpoint, slot, stop);
+    };
     prepared.source = std::make_unique<Forwarder>(std::move(settings), tables);
     return prepared;
 }

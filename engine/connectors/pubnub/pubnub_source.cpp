@@ -115,23 +115,24 @@ PreparedSource prepare_connector(const sql::ast::PubNubConnector& pubnub,
                     "neither the subscribe key nor the channel can be empty");
     RecordDefinition definition(statement, preparation,
                                 {"a PubNub source",
-                                 {"endpoint", "user_id", "auth_key secret"},
+                                 {"endpoint", "user_id", secret_option("auth_key")},
                                  {sql::ast::Inclusion::Kind::Timestamp}});
     definition.declare_volatile(
         "PubNub sends only what is published while the source listens, so a restart cannot replay it.");
-    SourceOptions& options = definition.options;
+    ConnectorOptions& options = definition.options;
     options.settle("user_id", "tideline-" + random_key().substr(0, 8));
-    SourceOptions key({pubnub.key}, {"subscribe_key secret"});
+    const ConnectorOptions key({pubnub.key}, {secret_option("subscribe_key")}, preparation);
+    definition.prepared.secrets.insert(key.new_secrets().begin(), key.new_secrets().end());
     ChannelSettings settings{
         checked_base_url(options.text("endpoint").value_or("https://ps.pndsn.com"), "the endpoint"),
-        *key.take_secret("subscribe_key", preparation, definition.prepared),
-        definition.take_secret("auth_key"),
+        key.secret("subscribe_key").value(),
+        options.secret("auth_key"),
         pubnub.channel,
         *options.text("user_id"),
         statement.format->kind == sql::ast::Format::Kind::Json};
     return definition.finish(
         fmt::format("PUBNUB SUBSCRIBE KEY SECRET {} CHANNEL {}",
-                    quote_literal(*key.text("subscribe_key secret")), quote_literal(pubnub.channel)),
+                    quote_literal(key.key_of_secret("subscribe_key")), quote_literal(pubnub.channel)),
         std::make_unique<PubNubReader>(std::move(settings)));
 }
 

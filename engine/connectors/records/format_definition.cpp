@@ -10,7 +10,7 @@ namespace {
 
 using FormatKind = sql::ast::Format::Kind;
 
-LocalSpelling spelling_options(const SourceOptions& options) {
+LocalSpelling spelling_options(const ConnectorOptions& options) {
     LocalSpelling spelling{.null_text = options.text("null_text"),
                            .has_exact_times = options.flag("exact_times") == true};
     if (const auto mark = options.choice("decimal_mark", kDecimalMarks))
@@ -32,7 +32,7 @@ SourceColumns own_columns(const sql::ast::Format& format) {
 }
 
 std::unique_ptr<Decoder> make_json_decoder(DecoderRequest request, const DecodingContext& context) {
-    const SourceOptions& options = context.options;
+    const ConnectorOptions& options = context.options;
     SourceColumns& columns = request.columns;
     const bool unpacks = !request.is_key && options.flag("unpack").value_or(!columns.empty());
     if (!unpacks && columns.empty()) columns.push_back({request.is_key ? "key" : "data"});
@@ -48,10 +48,10 @@ std::unique_ptr<Decoder> make_json_decoder(DecoderRequest request, const Decodin
 
 }  // namespace
 
-std::vector<std::string> format_options(const sql::ast::CreateSource& statement,
-                                        const sql::ast::Format& format, bool reads_files) {
-    std::vector<std::string> names;
-    const auto add = [&](bool applies, std::initializer_list<std::string> more) {
+OptionTable format_options(const sql::ast::CreateSource& statement, const sql::ast::Format& format,
+                           bool reads_files) {
+    OptionTable names;
+    const auto add = [&](bool applies, std::initializer_list<KnownOption> more) {
         if (applies) names.insert(names.end(), more);
     };
     const bool is_text = format.kind != FormatKind::Bytes && !format.is_avro();
@@ -73,11 +73,11 @@ std::vector<std::string> format_options(const sql::ast::CreateSource& statement,
     };
     add(!reads_files && (has_own_schema(format) || has_own_schema(key)), {"confluent_wire_format"});
     add(format.kind == FormatKind::AvroRegistry || key.kind == FormatKind::AvroRegistry,
-        {"registry_username", "registry_password secret"});
+        {"registry_username", secret_option("registry_password")});
     return names;
 }
 
-bool has_backslash_escapes(const SourceOptions& options) {
+bool has_backslash_escapes(const ConnectorOptions& options) {
     constexpr std::array<std::string_view, 2> kEscapes{"\"", "\\"};
     return options.choice("escape", kEscapes) == 1U;
 }
@@ -93,7 +93,7 @@ SourceColumns format_columns(const sql::ast::Format& format, SourceColumns decla
 }
 
 std::unique_ptr<Decoder> make_decoder(DecoderRequest request, const DecodingContext& context) {
-    const SourceOptions& options = context.options;
+    const ConnectorOptions& options = context.options;
     const sql::ast::Format& format = request.format;
     if (format.is_avro()) return make_avro_decoder(std::move(request), context);
     if (request.is_key) request.columns.clear();

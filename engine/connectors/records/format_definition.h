@@ -6,10 +6,10 @@
 namespace tideline::connectors {
 
 /// The options that the statement's formats take. `format` is that of its values.
-std::vector<std::string> format_options(const sql::ast::CreateSource& statement,
-                                        const sql::ast::Format& format, bool reads_files);
+OptionTable format_options(const sql::ast::CreateSource& statement, const sql::ast::Format& format,
+                           bool reads_files);
 /// Whether the option `escape` asks for backslashes.
-bool has_backslash_escapes(const SourceOptions& options);
+bool has_backslash_escapes(const ConnectorOptions& options);
 
 /// The columns that a format gives by itself, renamed and retyped as `declared`. Empty if the data decides.
 SourceColumns format_columns(const sql::ast::Format& format, SourceColumns declared);

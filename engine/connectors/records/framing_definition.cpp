@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::array<std::string_view, 2> kBlankRowPolicies{"skip", "keep"};
 
-Layout layout_for(const sql::ast::Format& format, const SourceOptions& options) {
+Layout layout_for(const sql::ast::Format& format, const ConnectorOptions& options) {
     using enum sql::ast::Format::Kind;
     switch (format.kind) {
         case Csv: return Layout::Csv;
@@ -23,7 +23,7 @@ Layout layout_for(const sql::ast::Format& format, const SourceOptions& options) 
     }
 }
 
-void check_framing(const Framing& framing, const SourceOptions& options) {
+void check_framing(const Framing& framing, const ConnectorOptions& options) {
     if (options.find("encoding") != nullptr && !is_known_encoding(framing.encoding)) {
         throw options.invalid("encoding", "an encoding's name, such as 'windows-1252'")
             .with_hint("The command iconv --list gives them all.");
@@ -41,7 +41,7 @@ void check_framing(const Framing& framing, const SourceOptions& options) {
 
 }  // namespace
 
-Framing framing_for(const sql::ast::Format& format, const SourceOptions& options) {
+Framing framing_for(const sql::ast::Format& format, const ConnectorOptions& options) {
     constexpr Word kAny = std::numeric_limits<Word>::max();
     Framing framing;
     framing.max_expansion = options.number("max_expansion", 1, 10'000).value_or(kDefaultMaxExpansion);

@@ -7,6 +7,6 @@
 namespace tideline::connectors {
 
 /// Without what sniffing, or the columns, will add.
-Framing framing_for(const sql::ast::Format& format, const SourceOptions& options);
+Framing framing_for(const sql::ast::Format& format, const ConnectorOptions& options);
 
 }  // namespace tideline::connectors

@@ -31,21 +31,18 @@ Format value_format(const sql::ast::CreateSource& statement, const ConnectorTrai
                        : "Add FORMAT JSON, or FORMAT TEXT.");
 }
 
-std::vector<std::string> known_record_options(const sql::ast::CreateSource& statement,
-                                              const ConnectorTraits& traits) {
-    std::vector<std::string> names = traits.options;
-    names.emplace_back("on_error");
-    std::ranges::copy(format_options(statement, value_format(statement, traits), traits.reads_files),
-                      std::back_inserter(names));
-    if (statement.envelope.kind == EnvelopeKind::Materialize) names.emplace_back("epoch_ms_timeline");
-    return with_common_options(std::move(names));
+OptionTable known_record_options(const sql::ast::CreateSource& statement, const ConnectorTraits& traits) {
+    OptionTable table = traits.options + OptionTable{"on_error"} +
+                        format_options(statement, value_format(statement, traits), traits.reads_files);
+    if (statement.envelope.kind == EnvelopeKind::Materialize) table.emplace_back("epoch_ms_timeline");
+    return with_common_options(std::move(table));
 }
 
 }  // namespace
 
 RecordDefinition::RecordDefinition(const sql::ast::CreateSource& statement, const Preparation& preparation,
                                    const ConnectorTraits& traits)
-    : options(statement.options, known_record_options(statement, traits)),
+    : options(statement.options, known_record_options(statement, traits), preparation),
       statement_(statement),
       preparation_(preparation),
       topic_(traits.topic),
@@ -54,6 +51,7 @@ RecordDefinition::RecordDefinition(const sql::ast::CreateSource& statement, cons
       key_format_(statement.key_format),
       format_(value_format(statement, traits)),
       columns_(format_columns(format_, declared_columns(statement.columns))) {
+    prepared.secrets = options.new_secrets();
     check_clauses(traits);
     for (Format* format : {&format_, key_format_ ? &*key_format_ : nullptr}) {
         if (format != nullptr && format->kind == Format::Kind::AvroSchemaFile)
@@ -213,7 +211,7 @@ PreparedSource RecordDefinition::finish(std::string_view connector, std::unique_
         statement_.envelope.kind,
         reads_files_,
         topic_,
-        {options.text("registry_username").value_or(""), take_secret("registry_password")},
+        {options.text("registry_username").value_or(""), options.secret("registry_password")},
         preparation_.stop};
     auto value = make_decoder({format_, columns_}, context);
     const bool renames_key = std::ranges::any_of(statement_.inclusions, [](const Inclusion& inclusion) {

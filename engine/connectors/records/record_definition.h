@@ -8,7 +8,7 @@ namespace tideline::connectors {
 
 struct ConnectorTraits {
     std::string_view name;  ///< "a file source"
-    std::vector<std::string> options;
+    OptionTable options;
     std::vector<sql::ast::Inclusion::Kind> inclusions;
     bool reads_files = false;  ///< Whether it must find for itself where records end.
     std::string topic;
@@ -31,14 +31,11 @@ public:
         prepared.volatility = catalog::Volatility::Volatile;
         prepared.volatility_reason = std::move(reason);
     }
-    std::optional<Secret> take_secret(const std::string& name) {
-        return options.take_secret(name, preparation_, prepared);
-    }
 
     /// `connector` is what follows FROM.
     PreparedSource finish(std::string_view connector, std::unique_ptr<RecordReader> reader);
 
-    SourceOptions options;
+    ConnectorOptions options;
     PreparedSource prepared;
 
 private:

@@ -203,14 +203,16 @@ void sniff_first_object(RecordDefinition& definition, Bucket& bucket, const std:
 PreparedSource prepare_connector(const sql::ast::S3Connector& s3, const sql::ast::CreateSource& statement,
                                  const Preparation& preparation) {
     using enum sql::ast::Inclusion::Kind;
-    ConnectorTraits traits{"an S3 source", aws_options(), {LineNumber, Offset}, true};
-    traits.options.insert(traits.options.end(), {"poll_interval", "volatility"});
+    const ConnectorTraits traits{"an S3 source",
+                                 aws_options() + OptionTable{"poll_interval", "volatility"},
+                                 {LineNumber, Offset},
+                                 true};
     RecordDefinition definition(statement, preparation, traits);
-    SourceOptions& options = definition.options;
+    ConnectorOptions& options = definition.options;
     judge_volatility(options, "bucket", "changed by replacing or removing an object", definition.prepared);
     const Word interval = options.milliseconds("poll_interval").value_or(kDefaultScanIntervalMs);
-    auto bucket = std::make_unique<Bucket>(settle_aws_settings({}, options, preparation, definition.prepared),
-                                           s3.bucket, KeyPattern(s3.matching.value_or("**")));
+    auto bucket = std::make_unique<Bucket>(settle_aws_settings({}, options), s3.bucket,
+                                           KeyPattern(s3.matching.value_or("**")));
     definition.set_compression(s3.compression);
     if (!preparation.is_saved) sniff_first_object(definition, *bucket, preparation.stop);
     return definition.finish(

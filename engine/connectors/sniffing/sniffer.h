@@ -21,7 +21,7 @@ struct Sniffer {
     Framing& framing;
     sql::ast::Format& format;
     SourceColumns& columns;  ///< Those that were declared, if any.
-    SourceOptions& options;
+    ConnectorOptions& options;
     std::vector<std::string>& notices;
     std::stop_token stop;
     bool is_format_implied = false;  ///< By the name, which cannot say whether there is a header.

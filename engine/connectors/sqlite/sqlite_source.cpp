@@ -156,7 +156,8 @@ void check_name_fits(const std::string& name) {
 PreparedSource prepare_connector(const sql::ast::SqliteConnector& sqlite,
                                  const sql::ast::CreateSource& statement, const Preparation& preparation) {
     refuse_decoding_clauses(statement, "a SQLite source");
-    const SourceOptions options(statement.options, with_common_options({"poll_interval", "volatility"}));
+    const ConnectorOptions options(statement.options, with_common_options({"poll_interval", "volatility"}),
+                                   preparation);
     PreparedSource prepared{.is_local = true};
     judge_volatility(options, "SQLite database", "changed in place", prepared);
     SqliteSettings settings{

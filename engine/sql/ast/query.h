@@ -102,6 +102,7 @@ struct Query {
     std::vector<SortKey> order_by;
     ExprPtr limit, offset;
     bool with_ties = false;
+    std::shared_ptr<const std::string> text{};  ///< The statement that its positions are in.
 };
 
 }  // namespace tideline::sql::ast

@@ -71,6 +71,9 @@ private:
     friend class Grouper;
 
     // query.cpp
+    /// Null if the query has no text, or the place is unknown.
+    SqlSpanPtr span_at(SqlSpan::Part part, ast::Position anchor) const;
+    static ast::Position start_of(const ast::Query& query);
     BoundQuery bind_values(const ast::Values& values, Level& level);
     void bind_outer_order(BoundQuery& bound, const ast::Query& query, Level& level);
 
@@ -94,6 +97,7 @@ private:
     From use_definition(Definition& definition, const std::string& name);
 
     // from.cpp
+    static ast::Position start_of(const ast::FromItem& item);
     From bind_item(const ast::FromItem& item, Level& level, const Scope& lateral);
     From bind_name(const ast::Name& name, Level& level);
     std::vector<rel::SortKey> order_of_view(const catalog::Object& view, const NamedColumns& columns);
@@ -202,7 +206,8 @@ private:
     Builder builder_;
     std::vector<ObjectId> dependencies_;
     catalog::Bindings bindings_;
-    const catalog::Object* view_ = nullptr;  ///< The one whose own text is being bound, if any.
+    const catalog::Object* view_ = nullptr;    ///< The one whose own text is being bound, if any.
+    std::shared_ptr<const std::string> text_;  ///< Of the query that is being bound.
     const catalog::Object* timeline_witness_ = nullptr;
     std::map<ObjectId, Definition> views_;
     std::size_t view_depth_ = 0;

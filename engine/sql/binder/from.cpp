@@ -1,6 +1,7 @@
 // FROM and WHERE.
 
 #include "catalog/inheritance.h"
+#include "core/overloaded.h"
 #include "sql/binder/binder.h"
 #include "sql/temporal.h"
 
@@ -25,6 +26,7 @@ Binder::From Binder::bind_from(const std::vector<ast::FromPtr>& items, Level& le
         at_position(item->position, [&] { from.scope.add(next.scope); });
         from.order = from.relation ? joined_order(from, next) : next.order;
         from.relation = from.relation ? Builder::join({}, from.relation, next.relation) : next.relation;
+        attribute(from.relation, span_at(SqlSpan::Part::Join, start_of(*item)));
     }
     if (!from.relation) from.relation = Builder::unit();
     return from;
@@ -43,7 +45,8 @@ RelationPtr Binder::bind_where(RelationPtr input, const ast::ExprPtr& condition,
     for (const ast::Expr* conjunct : conjuncts) {
         level.whole_condition = conjunct->as<ast::Subquery>();
         const expr::ExprPtr bound =
-            bind_condition(*conjunct, level, conjuncts.size() > 1 ? "AND" : clause.name);
+            expr::with_span(bind_condition(*conjunct, level, conjuncts.size() > 1 ? "AND" : clause.name),
+                            span_at(SqlSpan::Part::Condition, conjunct->position));
         if (environment_.maintained) at_position(conjunct->position, [&] { return time_boundaries(bound); });
         if (level.subqueries.empty() && (later.empty() || !expr::can_fail(*bound))) {
             plain.push_back(bound);
@@ -55,6 +58,17 @@ RelationPtr Binder::bind_where(RelationPtr input, const ast::ExprPtr& condition,
     input = Builder::filter(std::move(input), std::move(plain));
     for (const auto& [subqueries, bound] : later) input = Builder::filter(attach(input, subqueries), {bound});
     return builder_.select(input, columns);
+}
+
+ast::Position Binder::start_of(const ast::FromItem& item) {
+    return std::visit(
+        Overloaded{
+            [](const ast::Name& name) { return name.position; },
+            [](const ast::DerivedTable& derived) { return start_of(*derived.query); },
+            [](const ast::FunctionTable& functions) { return functions.calls.front()->position; },
+            [](const ast::Join& join) { return start_of(*join.left); },
+        },
+        item.node);
 }
 
 Binder::From Binder::bind_item(const ast::FromItem& item, Level& level, const Scope& lateral) {
@@ -84,6 +98,9 @@ Binder::From Binder::bind_item(const ast::FromItem& item, Level& level, const Sc
         for (const auto& [name, id] : range.columns) builder_.rename(id, range.name + "." + name);
         return From{from.relation, Scope::of(std::move(range)), std::move(from.order)};
     });
+    const auto* join = std::get_if<ast::Join>(&item.node);
+    attribute(bound.relation, join != nullptr ? span_at(SqlSpan::Part::Join, start_of(*join->right))
+                                              : span_at(SqlSpan::Part::FromItem, start_of(item)));
     if (observer_ != nullptr) observer_->saw(item, schema_of(bound.scope.columns));
     return bound;
 }

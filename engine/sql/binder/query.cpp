@@ -32,6 +32,7 @@ std::optional<Row> constant_row(const Exprs& values, const Level& level) {
 }  // namespace
 
 BoundQuery Binder::bind_query(const ast::Query& query, Level* parent) {
+    const Override text(text_, query.text ? query.text : text_);
     Level level(parent);
     bind_with(query.with, level);
     BoundQuery bound;
@@ -43,9 +44,31 @@ BoundQuery Binder::bind_query(const ast::Query& query, Level* parent) {
                                   : bind_set_operation(std::get<ast::SetOperation>(query.body), level);
         bind_outer_order(bound, query, level);
     }
+    const auto* operation = std::get_if<ast::SetOperation>(&query.body);
+    attribute(bound.relation, operation != nullptr
+                                  ? span_at(SqlSpan::Part::SetOperation, start_of(*operation->right))
+                                  : span_at(SqlSpan::Part::SelectList, start_of(query)));
     bind_limit(bound, query, level);
+    if (const ast::ExprPtr& count = query.limit ? query.limit : query.offset)
+        attribute(bound.relation, span_at(SqlSpan::Part::Limit, count->position));
     if (observer_ != nullptr) observer_->saw(query, schema_of(bound.columns));
     return bound;
+}
+
+SqlSpanPtr Binder::span_at(SqlSpan::Part part, ast::Position anchor) const {
+    if (!text_ || !anchor) return nullptr;
+    return std::make_shared<const SqlSpan>(
+        SqlSpan{text_, view_ != nullptr ? view_->id : ObjectId{}, part, *anchor});
+}
+
+ast::Position Binder::start_of(const ast::Query& query) {
+    if (const auto* select = std::get_if<ast::Select>(&query.body)) {
+        if (!select->items.empty()) return select->items.front().value->position;
+        return select->from.empty() ? std::nullopt : start_of(*select->from.front());
+    }
+    if (const auto* values = std::get_if<ast::Values>(&query.body))
+        return values->rows.front().front()->position;
+    return start_of(*std::get<ast::SetOperation>(query.body).left);
 }
 
 Schema Binder::schema_of(const NamedColumns& columns) const {

@@ -29,6 +29,15 @@ void check_sorted_first(const std::vector<std::size_t>& distinct_on, const std::
     }
 }
 
+ast::Position first_key(const std::vector<ast::Grouping>& groupings) {
+    for (const ast::Grouping& grouping : groupings) {
+        const ast::Position first =
+            grouping.values.empty() ? first_key(grouping.children) : grouping.values.front()->position;
+        if (first) return first;
+    }
+    return {};
+}
+
 bool overlap(const ColumnSet& a, const ColumnSet& b) {
     return std::ranges::any_of(a, [&](ColumnId column) { return b.contains(column); });
 }
@@ -246,9 +255,15 @@ void SelectBinder::group(const ast::Select& select) {
         for (auto* subqueries : {&later, &level_.subqueries}) {
             for (PendingSubquery& subquery : *subqueries) grouper_.regroup(subquery, *relation_);
         }
-        relation_ = Builder::filter(
-            binder_.attach_pending(grouper_.group(relation_, std::exchange(implied_, {})), level_),
-            expr::conjuncts(having));
+        relation_ = grouper_.group(relation_, std::exchange(implied_, {}));
+        attribute(relation_, binder_.span_at(SqlSpan::Part::Grouping, first_key(select.group_by)));
+        expr::Exprs conditions = expr::conjuncts(having);
+        for (ExprPtr& condition : conditions) {
+            if (select.having)
+                condition = expr::with_span(condition,
+                                            binder_.span_at(SqlSpan::Part::Having, select.having->position));
+        }
+        relation_ = Builder::filter(binder_.attach_pending(relation_, level_), std::move(conditions));
     }
     level_.subqueries = std::move(later);
 }

@@ -73,6 +73,7 @@ RelationPtr make(Relation::Op op, std::vector<RelationPtr> inputs, ColumnIds def
     for_each_expression(relation.op, [&](const expr::ExprPtr& value) {
         relation.can_fail = relation.can_fail || expr::can_fail(*value);
         relation.is_random = relation.is_random || expr::is_random(*value);
+        if (!relation.span) relation.span = value->span;
     });
     for (const RelationPtr& input : relation.inputs) {
         relation.can_fail |= input->can_fail;
@@ -87,7 +88,18 @@ RelationPtr make(Relation::Op op, std::vector<RelationPtr> inputs, ColumnIds def
 }
 
 RelationPtr with_inputs(const RelationPtr& original, std::vector<RelationPtr> inputs) {
-    return inputs == original->inputs ? original : make(original->op, std::move(inputs), original->defined);
+    if (inputs == original->inputs) return original;
+    RelationPtr copy = make(original->op, std::move(inputs), original->defined);
+    copy->span = original->span;
+    return copy;
+}
+
+RelationPtr attribute(RelationPtr relation, const SqlSpanPtr& span) {
+    if (!span || relation->is_attributed) return relation;
+    if (!relation->span) relation->span = span;
+    relation->is_attributed = true;
+    for (const RelationPtr& input : relation->inputs) attribute(input, relation->span);
+    return relation;
 }
 
 Relation::Op map_expressions(Relation::Op op,
@@ -173,7 +185,7 @@ RelationPtr rewrite_upwards(const RelationPtr& root,
         std::vector<RelationPtr> inputs;
         inputs.reserve(relation->inputs.size());
         for (const RelationPtr& input : relation->inputs) inputs.push_back(visit(input));
-        RelationPtr result = rewrite(with_inputs(relation, std::move(inputs)));
+        RelationPtr result = attribute(rewrite(with_inputs(relation, std::move(inputs))), relation->span);
         if (relation->as<rel::Shared>()) shared[relation] = result;
         return result;
     };

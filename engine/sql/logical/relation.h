@@ -31,6 +31,10 @@ struct Relation {
     /// The columns that it makes itself, as opposed to those that it passes on.
     ColumnIds defined;
 
+    /// Given once, by `attribute`, unless one of its conditions has one.
+    mutable SqlSpanPtr span{};
+    mutable bool is_attributed = false;  ///< Whether all below it have theirs too.
+
     // All that follows is derived, by `make`.
     ColumnIds columns;
     ColumnSet free;
@@ -41,6 +45,8 @@ struct Relation {
 
 RelationPtr make(Relation::Op op, std::vector<RelationPtr> inputs, ColumnIds defined = {});
 RelationPtr with_inputs(const RelationPtr& original, std::vector<RelationPtr> inputs);
+/// Gives the span to each node that has none yet, which are those made since its inputs were given theirs.
+RelationPtr attribute(RelationPtr relation, const SqlSpanPtr& span);
 
 /// The same operator, with each expression replaced.
 Relation::Op map_expressions(Relation::Op op,

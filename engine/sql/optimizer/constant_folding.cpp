@@ -80,7 +80,7 @@ RelationPtr fold_constants(const RelationPtr& root) {
         Relation::Op op = map_expressions(relation->op, [&](const ExprPtr& value) {
             ExprPtr folded = fold_constants(value);
             changed |= folded != value;
-            return folded;
+            return folded->span ? folded : expr::with_span(folded, value->span);
         });
         return changed ? make(std::move(op), relation->inputs, relation->defined) : relation;
     });

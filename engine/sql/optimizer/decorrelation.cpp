@@ -39,7 +39,9 @@ public:
             const RelationPtr domain = builder_.renamed(domain_, outer_);
             return {make(rel::Join{}, {domain, relation}), domain->columns};
         }
-        return std::visit([&](const auto& op) { return push(*relation, op); }, relation->op);
+        Tagged pushed = std::visit([&](const auto& op) { return push(*relation, op); }, relation->op);
+        attribute(pushed.relation, relation->span);
+        return pushed;
     }
 
     expr::Exprs matching(const ColumnIds& a, const ColumnIds& b) const {
@@ -219,6 +221,7 @@ RelationPtr unnest(const Relation& relation, const rel::Apply& apply, Builder& b
     outer = Builder::shared(outer);
     const RelationPtr wanted = apply.guard ? Builder::filter(outer, {builder.ref(*apply.guard)}) : outer;
     const RelationPtr domain = Builder::shared(make(rel::Reduce{.key = used, .is_distinct = true}, {wanted}));
+    attribute(domain, relation.span);
     DomainPush pusher(builder, domain, used, apply.guard.has_value());
     const auto [results, tags] = pusher.push(inner);
     const expr::Exprs same_row = pusher.matching(used, tags);

@@ -22,7 +22,8 @@ public:
     RelationPtr visit(const RelationPtr& relation) {
         RelationPtr& done = visited_[relation];
         if (done) return done;
-        if (is_inner_join(*relation)) return done = builder_.select(reorder(relation), relation->columns);
+        if (is_inner_join(*relation))
+            return done = attribute(builder_.select(reorder(relation), relation->columns), relation->span);
         std::vector<RelationPtr> inputs;
         inputs.reserve(relation->inputs.size());
         for (const RelationPtr& input : relation->inputs) inputs.push_back(visit(input));

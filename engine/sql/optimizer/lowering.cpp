@@ -45,6 +45,7 @@ Lowering::Lowering(RelationPtr root, const Builder& builder, const Environment& 
       writer_(environment.settings.allows(Rewrite::CommonSubplans)) {}
 
 OptimizedPlan Lowering::run() && {
+    writer_.attribute_to(root_->span);
     const plan::NodeId root =
         materialize(lower(*root_, {root_->columns.begin(), root_->columns.end()}), root_->columns);
     for (const ObjectId table : scanned_) probes_.erase(table);
@@ -57,7 +58,10 @@ OptimizedPlan Lowering::run() && {
 }
 
 Lowering::Stream Lowering::lower(const Relation& relation, const ColumnSet& wanted) {
-    return std::visit([&](const auto& op) { return lower(relation, op, wanted); }, relation.op);
+    const SqlSpanPtr outer = writer_.attribute_to(relation.span);
+    Stream stream = std::visit([&](const auto& op) { return lower(relation, op, wanted); }, relation.op);
+    writer_.attribute_to(outer);
+    return stream;
 }
 
 Lowering::Stream Lowering::lower_input(const Relation& relation, std::size_t index, const ColumnSet& wanted) {
@@ -104,6 +108,7 @@ plan::NodeId Lowering::materialize(Stream stream, Exprs outputs, const std::vect
     const auto* object = std::get_if<const catalog::Object*>(&stream.source);
     const plan::NodeId input =
         object != nullptr ? open(**object, stream.filters, outputs) : std::get<plan::NodeId>(stream.source);
+    if (object != nullptr && stream.source_span) writer_[input].span = stream.source_span;
     const Schema& available = writer_[input].columns;
 
     bool is_identity = stream.filters.empty() && outputs.size() == available.size();
@@ -119,13 +124,17 @@ plan::NodeId Lowering::materialize(Stream stream, Exprs outputs, const std::vect
         columns.push_back({name.size() > kLongestName ? fmt::format("#{}", i + 1) : name, outputs[i]->type});
     }
     if (is_identity) return input;
-    return writer_.add(
-        {plan::Map{std::move(stream.filters), std::move(outputs)}, {input}, std::move(columns)});
+    SqlSpanPtr span = stream.filters.empty() ? nullptr : stream.filters.front()->span;
+    return writer_.add({plan::Map{std::move(stream.filters), std::move(outputs)},
+                        {input},
+                        std::move(columns),
+                        std::move(span)});
 }
 
 Lowering::Stream Lowering::lower(const Relation& relation, const rel::Get& get, const ColumnSet& /*wanted*/) {
     Stream stream = stream_of(0, relation.columns);
     stream.source = &environment_.catalog.get(get.object);
+    stream.source_span = relation.span;
     return stream;
 }
 
@@ -172,7 +181,7 @@ Lowering::Stream Lowering::lower(const Relation& relation, const rel::Project& p
     }
     Stream input = lower_input(relation, 0, wanted);
     if (repeats_work(input.columns, values)) input = settled(input);
-    Stream stream{input.source, std::move(input.filters)};
+    Stream stream{input.source, std::move(input.filters), {}, input.source_span};
     for (std::size_t i = 0; i < columns.size(); ++i)
         stream.columns[columns[i]] = substitute(values[i], input.columns);
     const bool is_random =

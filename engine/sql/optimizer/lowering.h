@@ -24,6 +24,7 @@ private:
         // Both are over the source's columns, by position.
         expr::Exprs filters{};
         std::map<ColumnId, expr::ExprPtr> columns{};
+        SqlSpanPtr source_span{};  ///< Where an object is named.
     };
     /// One side of a join, while it is being chosen.
     struct Side {

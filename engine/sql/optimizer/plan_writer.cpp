@@ -32,6 +32,7 @@ plan::NodeId PlanWriter::add(plan::Node node) {
     }
     const auto id = static_cast<plan::NodeId>(nodes_.size());
     if (shares_ && can_share(node)) siblings.push_back(id);
+    if (!node.span) node.span = span_;
     nodes_.push_back(std::move(node));
     return id;
 }

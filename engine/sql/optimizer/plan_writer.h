@@ -11,6 +11,8 @@ class PlanWriter {
 public:
     explicit PlanWriter(bool shares) : shares_(shares) {}
 
+    /// Nodes that are added with no span get this one. Gives the one before.
+    SqlSpanPtr attribute_to(SqlSpanPtr span) { return std::exchange(span_, std::move(span)); }
     plan::NodeId add(plan::Node node);
     plan::Node& operator[](plan::NodeId id) { return nodes_[id]; }
 
@@ -19,6 +21,7 @@ public:
 
 private:
     bool shares_;
+    SqlSpanPtr span_;
     std::vector<plan::Node> nodes_;
     std::map<std::vector<plan::NodeId>, std::vector<plan::NodeId>> by_inputs_;
 };

@@ -81,6 +81,11 @@ void spread_constants(Exprs& conditions) {
 class PredicatePushdown {
 public:
     RelationPtr push(const RelationPtr& relation, Exprs conditions) {
+        return attribute(push_into(relation, std::move(conditions)), relation->span);
+    }
+
+private:
+    RelationPtr push_into(const RelationPtr& relation, Exprs conditions) {
         if (const auto* filter = relation->as<rel::Filter>()) {
             return push(relation->input(), flattened(filter->conditions, conditions));
         }
@@ -107,7 +112,6 @@ public:
         return Builder::filter(with_inputs(relation, std::move(inputs)), std::move(conditions));
     }
 
-private:
     /// A condition on an operator's key keeps or drops whole groups, so it may go first.
     static bool commutes(const Relation& relation, const ExprPtr& condition) {
         using namespace rel;

@@ -119,6 +119,7 @@ private:
     const Excerpt& excerpt_;
     PgTree tree_;
     std::size_t last_location_ = 0;
+    std::shared_ptr<const std::string> text_;  ///< Copied once a query needs it.
 };
 
 }  // namespace tideline::sql::parser

@@ -19,6 +19,7 @@ public:
     Cursor(std::string_view statement, std::span<const Token> tokens, Token following)
         : statement_(statement), tokens_(tokens), following_(following) {}
 
+    std::string_view statement() const { return statement_; }
     std::span<const Token> tokens() const { return tokens_; }
     std::size_t size() const { return tokens_.size(); }
     bool done() const { return tokens_.empty(); }

@@ -80,6 +80,7 @@ Excerpt& Excerpt::add(std::string_view scaffolding) {
 
 Excerpt& Excerpt::add(const Cursor& tokens) {
     pieces_.push_back({text_.size(), tokens.position(), tokens.text().size()});
+    statement_ = tokens.statement();
     following_ = tokens.following().text();
     following_offset_ = tokens.offset_of(tokens.following());
     return add(tokens.text());

@@ -16,6 +16,7 @@ public:
     Excerpt& add(const Cursor& tokens);
 
     const std::string& text() const { return text_; }
+    std::string_view statement() const { return statement_; }
     /// Scaffolding maps to the nearest of the user's text.
     std::size_t statement_offset(std::size_t offset) const;
     /// PostgreSQL's complaint about the character numbered `character`, in terms of the user's text.
@@ -29,6 +30,7 @@ private:
     };
 
     std::string text_;
+    std::string_view statement_;
     std::vector<Piece> pieces_;
     std::string_view following_;  ///< The user's token after the last piece.
     std::size_t following_offset_ = 0;

@@ -17,7 +17,7 @@ using Spans = std::vector<TextSpan>;
 constexpr std::string_view kSecretName = "pas+w|pwd|acces+_?key|_token|auth_?key|secret_|_secret";
 
 bool has_sign_of_secret(std::string_view text) {
-    static const RE2 sign(fmt::format(R"((?i){}|subscribe\s+key|://)", kSecretName), RE2::Latin1);
+    static const RE2 sign(fmt::format(R"((?i){}|subscribe[\s_]+key|://)", kSecretName), RE2::Latin1);
     return RE2::PartialMatch(text, sign);
 }
 

@@ -24,6 +24,7 @@ struct Bookmark {
     std::optional<Time> since{};
     std::optional<Time> upper{};            ///< Of one that does not share its timeline's.
     std::optional<std::string> position{};  ///< Whatever else its kind needs in order to go on.
+    std::string addendum{};                 ///< In a change, what goes at the end of the position.
 };
 
 struct SavedObject {

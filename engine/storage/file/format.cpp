@@ -61,6 +61,8 @@ constexpr std::array<const char*, kFormatVersion> kMigrations{
     CREATE TABLE cleanups (
         id INTEGER PRIMARY KEY, name TEXT NOT NULL, sql TEXT NOT NULL, maker TEXT NOT NULL, secrets TEXT NOT NULL,
         checksum INTEGER);
+    CREATE TABLE addenda (place INTEGER PRIMARY KEY, id INTEGER NOT NULL, addendum BLOB NOT NULL, checksum INTEGER);
+    CREATE INDEX addenda_by_object ON addenda (id);
     ALTER TABLE bookmarks ADD COLUMN checksum INTEGER;
     ALTER TABLE clock ADD COLUMN checksum INTEGER;
     )"};

@@ -101,6 +101,11 @@ void read_objects(Sqlite& database, Contents& contents) {
             loaded<Time>(row, 1), loaded<Time>(row, 2),
             row.is_null(3) ? std::nullopt : std::optional(std::string(row.bytes(3)))};
     }
+    for (auto row = database.query("SELECT id, addendum FROM addenda ORDER BY place"); row.next();) {
+        auto& position = contents.objects[static_cast<ObjectId>(row.integer(0))].bookmark.position;
+        if (!position) throw database.damage("a position has an addendum and no beginning");
+        *position += row.bytes(1);
+    }
     for (auto row = database.query("SELECT id, time, checksum, record FROM updates ORDER BY id, time");
          row.next();) {
         const auto id = static_cast<ObjectId>(row.integer(0));
@@ -120,6 +125,7 @@ void read_objects(Sqlite& database, Contents& contents) {
 void erase_object(Sqlite& database, ObjectId id) {
     database.run("DELETE FROM updates WHERE id = ?", stored(id));
     database.run("DELETE FROM bookmarks WHERE id = ?", stored(id));
+    database.run("DELETE FROM addenda WHERE id = ?", stored(id));
 }
 
 void save_definition(Sqlite& database, const catalog::Definition& each) {
@@ -138,6 +144,11 @@ void save_cleanup(Sqlite& database, const Cleanup& cleanup) {
 }
 
 void save_bookmark(Sqlite& database, ObjectId id, const Bookmark& bookmark) {
+    if (bookmark.position) database.run("DELETE FROM addenda WHERE id = ?", stored(id));
+    if (!bookmark.addendum.empty()) {
+        database.run("INSERT INTO addenda VALUES (NULL, ?, ?, NULL)", stored(id), Blob{bookmark.addendum});
+        seal_rows(database, kAddendaTable, database.integer("SELECT last_insert_rowid()"));
+    }
     database.run(
         "INSERT INTO bookmarks VALUES (?1, ?2, ?3, ?4, NULL) ON CONFLICT DO UPDATE "
         "SET since = coalesce(?2, since), upper = coalesce(?3, upper), position = coalesce(?4, position)",
@@ -151,7 +162,8 @@ void save_bookmark(Sqlite& database, ObjectId id, const Bookmark& bookmark) {
 Contents WorkspaceFile::read() {
     Contents contents;
     database_.read([&](Sqlite& database) {
-        for (const SealedTable& table : {kClockTable, kDefinitionsTable, kCleanupsTable, kBookmarksTable})
+        for (const SealedTable& table :
+             {kClockTable, kDefinitionsTable, kCleanupsTable, kBookmarksTable, kAddendaTable})
             check_rows(database, table);
         read_header_and_clock(database, contents);
         read_definitions(database, contents);

@@ -132,7 +132,8 @@ void Simulation::work(unsigned tasks) {
             log_.push_back(
                 fmt::format("{} got: {}", finished.client, error ? error->message : finished.outcome->tag));
             if (error) ++tally_["error " + std::string(error->state.code)];
-            if (error && error->state == sqlstate::kInternalError)
+            if (error &&
+                (error->state == sqlstate::kInternalError || error->state == sqlstate::kNotNullViolation))
                 throw Violation(finished.sql + ": " + error->message);
             if (finished.then) finished.then(*finished.outcome);
         }

@@ -158,8 +158,9 @@ void Ingestion::save_next() {
     if (must_wait()) return;
     is_saving_ = true;
     const SourceCommit& commit = commits_.front();
-    storage::Changeset changes{.bookmarks = {{source_, {.position = commit.position}}},
-                               .moves_a_connector = carries_times()};
+    const storage::Bookmark moved = commit.is_addendum ? storage::Bookmark{.addendum = commit.position}
+                                                       : storage::Bookmark{.position = commit.position};
+    storage::Changeset changes{.bookmarks = {{source_, moved}}, .moves_a_connector = carries_times()};
     if (const auto* batch = std::get_if<Batch>(&commit.updates)) {
         for (const Delta& delta : batch->deltas) changes.updates.emplace_back(relations_.front(), delta);
         changes.bookmarks.front().second.upper = batch->upper;
@@ -199,7 +200,10 @@ void Ingestion::finish(const storage::Changeset& changes, const Error* error) {
         return;
     }
     for (const auto& [id, delta] : changes.updates) coordinator_.append(id, delta);
-    bookmark_ = changes.bookmarks.front().second;
+    const storage::Bookmark& moved = changes.bookmarks.front().second;
+    bookmark_.upper = moved.upper;
+    if (moved.position) bookmark_.position = moved.position;
+    bookmark_.position.value() += moved.addendum;
     update_frontier();
     save_failure_.clear();
     is_saving_ = false;

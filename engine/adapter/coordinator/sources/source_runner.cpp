@@ -65,15 +65,20 @@ void SourceRunner::when_idle(Task task) {
 }
 
 void SourceRunner::commit(connectors::SourceUpdates updates, std::string position, Task accepted) {
-    uncommitted_bytes_ = 0;
-    tell([commit = SourceCommit{std::move(updates), std::move(position), std::move(accepted)}](
-             Listener& listener) mutable { listener.on_commit(std::move(commit)); });
+    send({std::move(updates), std::move(position), std::move(accepted)});
 }
 
 void SourceRunner::commit_timed(Batch batch, std::string position, Task accepted) {
+    send({std::move(batch), std::move(position), std::move(accepted)});
+}
+
+void SourceRunner::commit_with_addendum(Batch batch, std::string addendum, Task accepted) {
+    send({std::move(batch), std::move(addendum), std::move(accepted), true});
+}
+
+void SourceRunner::send(SourceCommit commit) {
     uncommitted_bytes_ = 0;
-    tell([commit = SourceCommit{std::move(batch), std::move(position), std::move(accepted)}](
-             Listener& listener) mutable { listener.on_commit(std::move(commit)); });
+    tell([commit = std::move(commit)](Listener& listener) mutable { listener.on_commit(std::move(commit)); });
 }
 
 void SourceRunner::read_back(std::size_t relation, std::function<void(Delta)> then) {

@@ -10,7 +10,8 @@ namespace tideline::adapter {
 struct SourceCommit {
     std::variant<connectors::SourceUpdates, Batch> updates;
     std::string position;
-    Task accepted;  ///< To be given to `accept`.
+    Task accepted;             ///< To be given to `accept`.
+    bool is_addendum = false;  ///< Whether `position` is only what the last one has gained.
 };
 
 class SourceRunner final : connectors::Feed {
@@ -52,6 +53,7 @@ public:
 private:
     void commit(connectors::SourceUpdates updates, std::string position, Task accepted) override;
     void commit_timed(Batch batch, std::string position, Task accepted) override;
+    void commit_with_addendum(Batch batch, std::string addendum, Task accepted) override;
     void read_back(std::size_t relation, std::function<void(Delta)> then) override;
     void report(connectors::SourceStatus status, std::string message) override;
     Time now() const override { return clock_.now(); }
@@ -61,6 +63,7 @@ private:
     void await_memory(std::size_t bytes) override;
     std::stop_token stop_token() const override { return stop_.get_token(); }
 
+    void send(SourceCommit commit);
     void tell(std::function<void(Listener&)> message);
     void set_timer();
     void ring();

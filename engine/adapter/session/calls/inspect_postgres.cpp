@@ -10,9 +10,7 @@ namespace tideline::adapter {
 namespace postgres = connectors::postgres;
 
 std::string checked_conninfo(const Value& argument) {
-    connectors::SourceOptions options({}, {});
-    connectors::PreparedSource unused;
-    return postgres::Endpoint(std::string(argument.bytes()), options, {}, unused).conninfo();
+    return postgres::Endpoint::with_options(std::string(argument.bytes()), {}, {}, {}).first.conninfo();
 }
 
 Async inspect_postgres(Execution& execution, Row arguments) {

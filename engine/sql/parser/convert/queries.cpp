@@ -24,6 +24,10 @@ ast::QueryPtr Converter::query(const PgQuery__SelectStmt& node) {
     } else {
         result->body = select(node);
     }
+    if (node.n_values_lists == 0) {
+        if (!text_) text_ = std::make_shared<const std::string>(excerpt_.statement());
+        result->text = text_;
+    }
     result->order_by =
         sort_keys({node.sort_clause, node.n_sort_clause}, {node.target_list, node.n_target_list});
     result->limit = expression(node.limit_count);
