@@ -24,7 +24,8 @@ struct Definition {
     std::int64_t recursion_limit = 0;
     std::int64_t revision = 0;  ///< Of a sink.
     Bindings bindings{};
-    /// What its plan read, which it may read again. With nothing, it is new, and may use any index.
+    /// The collections and indexes that its plan read. After a restart it reads no other index. A new object
+    /// has no such list, and may use any.
     std::optional<std::vector<ObjectId>> inputs{};
 
     std::string layout{};  ///< Of a table, as `Layout::to_string` gives it.

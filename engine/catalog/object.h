@@ -85,6 +85,9 @@ struct Broken {
     /// The object whose replacement broke it, in a transaction that must mend it before it commits. With
     /// none, it was found so when the workspace was opened.
     std::optional<Name> replaced{};
+    /// Whether something that it names has been renamed or altered meanwhile. Its text could not be rewritten
+    /// to match, so it must not be planned again.
+    bool is_outdated = false;
 };
 
 template <class Wanted, class Variant>

@@ -41,11 +41,8 @@ Definition object_definition(const Object& object) {
 }
 
 template <class Named>
-Definition named_definition(const Named& named, std::string sql) {
-    return {.id = named.id,
-            .kind = std::string(Named::kKind),
-            .sql = std::move(sql),
-            .inputs = std::vector<ObjectId>()};
+Definition named_definition(const Named& named, const std::string& sql) {
+    return {.id = named.id, .kind = std::string(Named::kKind), .sql = sql, .inputs = std::vector<ObjectId>()};
 }
 
 }  // namespace

@@ -7,7 +7,7 @@ namespace tideline::catalog {
 
 /// False for what each run makes for itself: the built-in entries, and a source's own timeline.
 bool is_saved(const Entry& entry);
-/// A cluster's makes it with no replicas, since those are entries of their own.
+/// What is saved for an entry. A cluster's statement leaves out its replicas, which are entries of their own.
 Definition definition_of(const Entry& entry);
 
 /// The statement for the cluster with this many replicas of its usual size.

@@ -28,6 +28,10 @@ public:
         const auto* budget = state_.catalog_.find<catalog::Setting>(catalog::Setting::kMemoryBudget);
         state_.memory_budget_.choose(budget != nullptr ? std::optional(budget->bytes) : std::nullopt);
         state_.replicas_.start(change_);
+        // Sinks go first, since a new one may want the same file or table.
+        for (const auto& [before, after] : change_.objects()) {
+            if (after == nullptr && before->is<catalog::Sink>()) retire(*before);
+        }
         for (const auto& edit : change_.objects()) {
             if (edit.after == nullptr) continue;
             if (edit.before != nullptr) {
@@ -38,7 +42,7 @@ public:
         }
         redirect_readers(state_.readers_, state_.controller_, change_, time_);
         for (const auto& [before, after] : std::views::reverse(change_.objects())) {
-            if (after == nullptr) retire(*before);
+            if (after == nullptr && !before->is<catalog::Sink>()) retire(*before);
         }
         state_.replicas_.stop(change_);
         return std::move(attempts_);
@@ -99,7 +103,7 @@ private:
         state_.start_dataflow(std::move(request), object.timeline);
         if (!is_kept(object)) return;
         state_.workspace_.frontiers().keep_view(object.id, output, resumption);
-        // This ends the saved quiet, since the inputs may now compact past the change that did.
+        // The bookmark's `quiet_until` is good only while the inputs keep their history, so it is cleared.
         if (resumption)
             state_.workspace_.write_soon({.bookmarks = {{object.id, to_bookmark({*resumption})}}});
     }
@@ -121,11 +125,12 @@ private:
         } else {
             delivery = std::make_unique<TableDelivery>(state_, object.id, std::move(prepared));
         }
-        if (state_.workspace_.may_start(object.definition, sink.maker)) delivery->start();
+        if (state_.workspace_.may_start(object.definition, sink.maker)) delivery->start(attempts_);
     }
 
-    /// Nothing holds a broken view's inputs, so they will not go on showing how long it had nothing to do. It
-    /// had got past all that it let them compact.
+    /// A broken view holds nothing, so its inputs will compact away the history from which its frontier is
+    /// worked out at opening. That frontier is saved outright now: it had passed all that they have
+    /// compacted.
     void start(const Object& object, const catalog::Broken& broken) {
         const std::optional<compute::Progress> saved = to_progress(bookmark(object.id));
         if (object.kind() != catalog::Kind::MaterializedView || !saved) return;

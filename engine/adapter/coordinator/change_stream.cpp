@@ -45,7 +45,7 @@ Time ChangeStream::switch_to(Query query, Time earliest, bool sends_snapshot) {
         std::max({coordinator_.controller().upper(last.reader->id()), last.delivered, last.start, earliest});
     for (const ObjectId input : query.plan->inputs())
         start = std::max(start, coordinator_.trace(input)->since());
-    // A query that has not got through its first time gives way altogether.
+    // If the old query has not yet given its snapshot, the new one simply takes its place.
     if (start == last.start && sends_snapshot) {
         start_leg(last, std::move(query));
         return start;

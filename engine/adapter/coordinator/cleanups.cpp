@@ -148,7 +148,8 @@ Async Cleanups::clear_outside(Job& job) {
     job.cleanup.sql.clear();
 }
 
-/// Its turn at the gate keeps out any commit that would start to use one of them.
+/// Removes the secrets that nothing else uses. It holds a turn at the commit gate, so that no new definition
+/// starts to use one meanwhile.
 Async Cleanups::remove_secrets(Job& job) {
     const std::unique_ptr<CommitGate::Turn> turn = coordinator_.queue_for_commit();
     CommitGate::Turn& own_turn = *turn;

@@ -42,7 +42,7 @@ public:
     /// else.
     std::shared_ptr<const Attempt> start(storage::Cleanup cleanup, catalog::Secrets secrets, Task dismissal);
     std::vector<Pending> pending() const;
-    /// Has those of objects with this name leave what is outside as it is. False if there are none.
+    /// Stops trying to clear up outside after objects of this name. False if no such clean-up is pending.
     bool abandon(const std::string& name);
 
 private:

@@ -27,7 +27,7 @@ bool moves_slots(const ObjectEdit& edit) {
            edit.before->as<catalog::Table>()->layout != edit.after->as<catalog::Table>()->layout;
 }
 
-/// A commit takes a time if those who are reading could tell it from the time before.
+/// Whether the commit changes what a reader of some existing name sees. Only then does it need a timestamp.
 bool takes_a_time(const Commit& commit) {
     const auto has_rows = [](const auto& written) { return !written.second.rows.empty(); };
     const auto shows = [&](const ObjectEdit& edit) {
@@ -104,11 +104,7 @@ storage::SavedObjects Coordinator::first_states(const Commit& commit, Time prese
         if (!adds_frontiers(edit)) continue;
         const catalog::Object& object = *edit.after;
         if (object.is<catalog::Table>()) {
-            // The table was empty before it existed, so transactions that are already reading can read it
-            // too.
-            const Holders& holders = time_.holders(next.timeline(object.timeline));
-            firsts[object.id].bookmark.since =
-                holders.empty() ? present : std::min(present, holders.begin()->first);
+            firsts[object.id].bookmark.since = present;
         } else if (object.is<catalog::Maintained>()) {
             if (object.timeline == catalog::kSystemTimeline) firsts[object.id].bookmark.since = start;
         } else if (object.is_stored()) {

@@ -30,7 +30,7 @@ struct Commit {
     /// From the coordinator's present catalog, if the transaction has definitions.
     std::optional<catalog::Change> change{};
     PreparedObjects prepared{};
-    std::unique_ptr<CommitGate::Turn> turn{};  ///< With a change.
+    std::unique_ptr<CommitGate::Turn> turn{};  ///< Kept until the change is applied, if there is one.
 };
 
 }  // namespace tideline::adapter

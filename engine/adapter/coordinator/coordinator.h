@@ -81,7 +81,7 @@ public:
     /// Saves it, and only then applies it, at one time. The caller must have its turn, and have checked it.
     /// `done` gets an error if it could not be saved, and otherwise the first attempts at its clean-ups.
     void commit(Commit commit, std::function<void(const Error*, Cleanups::Attempts)> done);
-    /// The next for an identity column that has been committed.
+    /// Advances the counter of a committed table's identity column, and gives its new value.
     Word take_number(const catalog::Object& table, std::uint32_t column);
 
     /// Waits until the changes, and the clock as it stands, are durable. Throws if they cannot be.

@@ -14,8 +14,9 @@ bool loses_slots(const Object& before, const Object& after) {
            std::ranges::any_of(before.as<catalog::Table>()->layout.slot_of, is_lost);
 }
 
-/// Whether the object, or a column that it keeps, has another name.
-bool is_renamed(const Object& before, const Object& after) {
+/// Whether the text of a query over the object might now mean something else: it has another name, or a
+/// column has, or it has gained a column that `*` or NATURAL would take in.
+bool changes_names(const Object& before, const Object& after) {
     const auto* table = before.as<catalog::Table>();
     for (std::size_t i = 0; table != nullptr && i < before.columns.size(); ++i) {
         const plan::Columns& slot_of = after.as<catalog::Table>()->layout.slot_of;
@@ -23,7 +24,10 @@ bool is_renamed(const Object& before, const Object& after) {
         if (kept != slot_of.end() && after.columns[kept - slot_of.begin()].name != before.columns[i].name)
             return true;
     }
-    return before.name != after.name;
+    const auto is_added = [&](const Field& column) {
+        return std::ranges::count(before.columns, column.name, &Field::name) == 0;
+    };
+    return before.name != after.name || std::ranges::any_of(after.columns, is_added);
 }
 
 /// Ends the read if it cannot go on. Gives any object that it names whose meaning has changed.
@@ -40,7 +44,7 @@ const Object* notice_changes(Reader& reader, const compute::DataflowRequest& req
             return nullptr;
         }
         if (after != nullptr && reader.subscription)
-            reader.subscription->has_stale_names |= is_renamed(*before, *after);
+            reader.subscription->has_stale_names |= changes_names(*before, *after);
         if (after != nullptr && !loses_slots(*before, *after)) continue;
         changed = before;
         if (after != nullptr && !reader.subscription && request.spec.as_of >= time &&
@@ -65,7 +69,7 @@ void redirect_readers(std::map<ObjectId, Reader>& readers, const compute::Contro
         if (changed == nullptr || !reader.subscription) continue;
         if (reader.subscription->has_stale_names) {
             reader.interrupt(Error(sqlstate::kObjectNotInPrerequisiteState,
-                                   "what the subscription reads was renamed, and then replaced")
+                                   "what the subscription reads was renamed or altered, and then replaced")
                                  .with_hint("Subscribe again."));
         } else {
             moves.emplace_back([replan = reader.subscription->replan,

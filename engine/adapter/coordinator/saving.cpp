@@ -82,7 +82,7 @@ Async Coordinator::save(storage::Changeset changes) {
 }
 
 Async Coordinator::give_up_lost_file() {
-    // Only a write finds out.
+    // An empty write makes the journal notice that its file has gone.
     workspace_.write({}, [](const Error*) {});
     const std::function<bool()> is_idle = [this] { return !workspace_.is_writing(); };
     co_await wait_until(is_idle);

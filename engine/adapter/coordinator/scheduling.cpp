@@ -79,7 +79,7 @@ void Coordinator::turn_away_stuck_queries() {
         const std::optional<api::Cause> cause = root_cause(*this, id);
         const Error* obstacle = cause ? workspace_.frontiers().obstacle_to(ObjectId{cause->object}) : nullptr;
         if (obstacle == nullptr || trace(ObjectId{cause->object})->upper() > spec.as_of) continue;
-        // The interruption is a task, and so comes back here before the query has ended.
+        // This runs again before the query has ended, so the callback is taken in order to call it only once.
         std::exchange(reader.interrupt, [](const Error&) {})(Error(*obstacle).with_detail(fmt::format(
             "The query reads materialized view {}, whose latest changes cannot be saved.", cause->subject)));
     }

@@ -21,7 +21,7 @@ struct TableMarks {
     std::string to_string() const;
     bool empty() const { return last_numbers.empty() && retyped_at.empty(); }
 
-    /// The next for an identity column. As in PostgreSQL, a rollback does not give it back.
+    /// Advances an identity column's counter. As in PostgreSQL, a rollback does not give it back.
     Word take_number(const catalog::Object& table, std::uint32_t column);
 
     std::map<std::uint32_t, Word> last_numbers;

@@ -28,6 +28,7 @@ public:
         redefine_table();
         for (const Object* dependent : before_.dependents_of(old_.id)) {
             if (draft_.catalog.find(dependent->id) == nullptr) continue;
+            if (dependent->is<catalog::Broken>()) draft_.catalog.amend(dependent->id, outdate_if_broken);
             if (dependent->is<catalog::View>()) rewrite(*dependent);
             if (dependent->is<catalog::Sink>() && (has_moved_slots() || table().columns != old_.columns))
                 refuse_for(*dependent);
@@ -54,7 +55,7 @@ private:
             const Field& column = table().columns[layout.slot_of.size()];
             if (earlier) kept_[old_.columns[*earlier].name] = column.name;
             layout.slot_of.push_back(value ? layout.types.size()
-                                         : old_.as<catalog::Table>()->layout.slot_of[earlier.value()]);
+                                           : old_.as<catalog::Table>()->layout.slot_of[earlier.value()]);
             if (value) layout.types.push_back(column.type);
         }
         if (layout.types.size() > sql::kMaxTableColumns) {

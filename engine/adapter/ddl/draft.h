@@ -17,7 +17,8 @@ struct Draft {
     std::function<sql::Environment(const catalog::Catalog&)> environment_on;
     std::function<void(std::string)> notify = [](const std::string&) {};
     std::string cluster{catalog::kMainCluster};  ///< For an object that names none.
-    /// As the transaction sees it, which then depends on the answer.
+    /// Whether a table has rows, counting the transaction's own writes. The commit fails if another
+    /// transaction writes the table meanwhile.
     std::function<bool(const catalog::Object& table)> has_rows{};
     /// Where the values of each table that has been altered come from.
     std::map<ObjectId, std::vector<sql::ColumnSource>> column_sources{};

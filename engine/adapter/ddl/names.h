@@ -15,28 +15,29 @@ std::string_view kind_name(ast::ObjectKind kind);
 const catalog::Entry* find_entry(const catalog::Catalog& catalog, ast::ObjectKind kind,
                                  const ast::Name& name);
 
-// Each of these throws, at the name.
+// Each of these throws, at the name, if it finds nothing that fits.
 
 const catalog::Entry& resolve_entry(const catalog::Catalog& catalog, ast::ObjectKind kind,
                                     const ast::Name& name);
-/// Unless it exists and is the user's own to drop or rename. `verb` says which.
+/// An entry that the user may drop or rename: neither built in nor part of a source. `verb` is for the error.
 const catalog::Entry& resolve_changeable(const catalog::Catalog& catalog, ast::ObjectKind kind,
                                          const ast::Name& name, std::string_view verb);
-/// Unless there is such an object and it is of the `kind`, if one is given.
+/// An object of that `kind`, or of any if none is given.
 const catalog::Object& resolve_object(const catalog::Catalog& catalog, const ast::Name& name,
                                       std::optional<catalog::Kind> kind = {});
 /// The object that an index or a sink is defined on.
 const catalog::Object& resolve_bound(const catalog::Catalog& catalog, const ast::Name& name,
                                      catalog::Bindings& bindings);
-/// Unless it is a whole source of the user's own.
+/// A source that the user created, and not a subsource or a built-in relation.
 const catalog::Object& resolve_source(const catalog::Catalog& catalog, const ast::Name& name);
-/// With near misses.
+/// Any cluster. The error suggests names that are close.
 const catalog::Cluster& resolve_cluster(const catalog::Catalog& catalog, const std::string& name,
                                         ast::Position position = {});
-/// Any but that of introspection.
+/// A cluster that the user may change or put objects in, which the one for introspection is not.
 const catalog::Cluster& users_cluster(const catalog::Catalog& catalog, const std::string& name,
                                       ast::Position position = {});
-/// If the name is one that only Tideline gives out.
+
+/// Throws if the name is reserved for the timelines that Tideline makes itself.
 void check_timeline_name(const std::string& name, ast::Position position);
 
 }  // namespace tideline::adapter

@@ -75,6 +75,13 @@ void add_broken(Draft& draft, catalog::Broken broken, std::vector<ObjectId> depe
                 .cluster = definition.cluster});
 }
 
+void outdate_if_broken(catalog::Object& object) {
+    auto* broken = object.as<catalog::Broken>();
+    if (broken == nullptr || !broken->replaced) return;
+    broken->is_outdated = true;
+    broken->cause = "it, or something that it reads, was then renamed or altered";
+}
+
 void remove_object(Draft& draft, ObjectId id) {
     const catalog::Object& object = draft.catalog.get(id);
     if (const auto* index = object.as<catalog::Index>(); index != nullptr && index->key.unique) {

@@ -34,19 +34,22 @@ void add_default_index(Draft& draft, const catalog::Object& relation);
 
 /// Fills in what the definition says of the object, and adds it.
 void add_object(Draft& draft, const catalog::Definition& definition, catalog::Object object);
-/// Adds an object that only holds its definition's place.
+/// Adds a `Broken` object, which keeps the name and the text of a definition that cannot be planned.
 void add_broken(Draft& draft, catalog::Broken broken, std::vector<ObjectId> dependencies);
-/// Its dependents must have gone, or be about to get it back.
+/// Forbids planning an object again if a replacement has broken it, since its text can no longer be trusted.
+void outdate_if_broken(catalog::Object& object);
+/// Removes one object. The caller must remove its dependents too, or add it again under the same id.
 void remove_object(Draft& draft, ObjectId id);
 /// Removes them with their parts, and with their other dependents if it `cascades`. If not, it throws for
 /// those.
 void drop_objects(Draft& draft, const std::vector<ObjectId>& targets, bool cascades);
-/// For one that a source had to itself.
+/// Removes a timeline that was made for one source, once nothing is left on it.
 void remove_timeline_if_unused(Draft& draft, const std::string& timeline);
 
 /// The timeline's usual retention, with any RETAIN HISTORY.
 Retention retention_of(std::string_view timeline, const ast::Options& options = {});
-/// For a definition of `maker`'s. The stored secrets that it turns out to refer to are put in `used`.
+/// The settings for preparing a connector that the workspace `maker` created. The stored secrets that it
+/// refers to are put in `used`.
 connectors::Preparation preparation_for(
     const Draft& draft, const std::string& maker,
     std::shared_ptr<catalog::Secrets> used = std::make_shared<catalog::Secrets>());

@@ -54,7 +54,7 @@ public:
         draft_.catalog.put(catalog::Replica{replica.id, name, replica.cluster, replica.sizing});
     }
 
-    /// No statement names one.
+    /// A setting cannot be renamed, so no statement comes here.
     void operator()(const catalog::Setting& /*setting*/, const std::string& /*name*/) {}
 
     /// Throws if a definition would not hold. A verdict of volatility has names in it, so all dependents are
@@ -77,7 +77,7 @@ private:
         if (objects_.contains(old.id)) object.name = objects_.at(old.id);
         if (clusters_.contains(old.cluster)) object.cluster = clusters_.at(old.cluster);
         if (timelines_.contains(old.timeline)) object.timeline = timelines_.at(old.timeline);
-        if (old.is<catalog::Broken>()) return;
+        if (old.is<catalog::Broken>()) return outdate_if_broken(object);
 
         object.volatility =
             old.kind() == catalog::Kind::Table || old.kind() == catalog::Kind::Source

@@ -16,7 +16,8 @@ namespace {
 
 using catalog::Object;
 
-/// One that has been broken since the workspace was opened has lost its place, even if it is a sink.
+/// The definition that makes a dependent again. A sink keeps its id, and so goes on where it stood, unless it
+/// could not be restored and so never started.
 catalog::Definition successor_of(const Draft& draft, const Object& old) {
     catalog::Definition definition = catalog::definition_of(old);
     definition.inputs.reset();
@@ -38,7 +39,10 @@ void make_again(Draft& draft, const catalog::Catalog& before, const Object& old,
         return;
     catalog::Definition definition = successor_of(draft, old);
     const catalog::Catalog untried = draft.catalog;
+    const auto* broken = old.as<catalog::Broken>();
+    const bool is_outdated = broken != nullptr && broken->is_outdated;
     try {
+        if (is_outdated) throw Error(sqlstate::kDependentObjectsExist, "{}", broken->cause);
         plan_definition(draft, definition);
     } catch (const Error& error) {
         draft.catalog = untried;
@@ -50,8 +54,7 @@ void make_again(Draft& draft, const catalog::Catalog& before, const Object& old,
         definition.owner =
             old.owner && !dependencies.empty() ? std::optional(dependencies.front()) : std::nullopt;
         add_broken(draft,
-                   {definition, error.message,
-                    old.is<catalog::Broken>() ? old.as<catalog::Broken>()->replaced : replaced},
+                   {definition, error.message, broken != nullptr ? broken->replaced : replaced, is_outdated},
                    std::move(dependencies));
     }
 }
@@ -69,6 +72,7 @@ void replace(Draft& draft, ObjectId id, const Task& create) {
 void try_to_mend(Draft& draft, ObjectId id) {
     const catalog::Catalog untried = draft.catalog;
     const Object& broken = untried.get(id);
+    if (broken.as<catalog::Broken>()->is_outdated) return;
     try {
         replace(draft, id, [&] { plan_definition(draft, successor_of(draft, broken)); });
     } catch (const Error& error) {

@@ -108,7 +108,8 @@ private:
     std::map<std::pair<ObjectId, std::string>, ObjectId> subsources_;
 };
 
-/// Objects come after what they are put in, and after what they read. Only a sink can be older than that.
+/// The order of restoring: containers, replicas, objects, and then sinks. Within a stage the order of ids
+/// puts each object after its inputs. A sink comes last since it keeps its id when its input is replaced.
 int stage_of(const catalog::Definition* definition) {
     const std::optional<catalog::Kind> kind = catalog::kind_named(definition->kind);
     if (!kind) return definition->kind == catalog::Replica::kKind ? 1 : 0;

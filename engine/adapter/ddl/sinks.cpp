@@ -60,6 +60,16 @@ void check_exactly_once(Draft& draft, const ast::CreateSink& statement, const ca
         draft.notify("the workspace is in memory, so exactly-once covers only this run");
 }
 
+/// Throws if the sink would write over a workspace, or over a file that it reads.
+void check_file(const Draft& draft, const ast::CreateSink& statement, const sql::PlannedQuery& query) {
+    const auto* file = std::get_if<ast::FileDestination>(&statement.destination);
+    if (file == nullptr) return;
+    const Workspace& workspace = draft.coordinator.workspace();
+    const std::string path = workspace.locate(file->path);
+    storage::check_not_a_workspace(path);
+    check_not_an_input(workspace, draft.catalog, path, query.dependencies);
+}
+
 void add_sink(Draft& draft, const catalog::Definition& definition, const ast::CreateSink& statement,
               const sql::PlannedQuery& query, std::shared_ptr<connectors::PreparedSink> prepared) {
     const auto* stream = std::get_if<connectors::StreamOutput>(&prepared->output);
@@ -88,14 +98,16 @@ void add_sink(Draft& draft, const catalog::Definition& definition, const ast::Cr
 
 void plan_sink(Draft& draft, const catalog::Definition& definition, const ast::CreateSink& statement) {
     const sql::PlannedQuery query = sink_query(draft, statement, definition.bindings);
+    if (!definition.inputs) check_file(draft, statement, query);
     // One that is new in this transaction keeps what only a new sink may do, such as overwrite a file.
     const auto first = draft.prepared.sinks.find({definition.id, 0});
-    if (first != draft.prepared.sinks.end() && first->second->columns == query.columns)
+    const bool is_new = first != draft.prepared.sinks.end();
+    if (is_new && first->second->columns == query.columns)
         return add_sink(draft, definition, statement, query, first->second);
 
     const auto used = std::make_shared<catalog::Secrets>();
     connectors::Preparation preparation = preparation_for(draft, definition.maker, used);
-    preparation.is_saved = true;
+    preparation.is_saved = !is_new || !std::holds_alternative<ast::FileDestination>(statement.destination);
     const auto prepared = std::make_shared<connectors::PreparedSink>(
         connectors::prepare_sink(statement, query.columns, preparation));
     prepared->secrets.merge(*used);
@@ -107,11 +119,7 @@ Preparer<connectors::PreparedSink> begin_statement(Draft& draft, const ast::Crea
     if (!should_create(draft, statement, catalog::Kind::Sink, text)) return {};
     const Workspace& workspace = draft.coordinator.workspace();
     const sql::PlannedQuery query = sink_query(draft, statement, {});
-    if (const auto* file = std::get_if<ast::FileDestination>(&statement.destination)) {
-        const std::string path = workspace.locate(file->path);
-        storage::check_not_a_workspace(path);
-        check_not_an_input(workspace, draft.catalog, path, query.dependencies);
-    }
+    check_file(draft, statement, query);
     return [statement, columns = query.columns, preparation = preparation_for(draft, workspace.id())](
                const std::stop_token& stop, const std::function<void(std::string)>&) mutable {
         preparation.stop = stop;
@@ -136,6 +144,9 @@ void finish_statement(Draft& draft, const ast::CreateSink& statement, const std:
             : draft.cluster;
     for (const std::string& notice : prepared.notices) draft.notify(notice);
     create_or_replace(draft, definition.name, [&] {
+        const Workspace& workspace = draft.coordinator.workspace();
+        if (const auto* file = std::get_if<ast::FileDestination>(&statement.destination))
+            check_not_an_output(workspace, draft.catalog, workspace.locate(file->path));
         add_sink(draft, definition, statement, query,
                  std::make_shared<connectors::PreparedSink>(std::move(prepared)));
     });

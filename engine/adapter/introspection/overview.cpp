@@ -122,7 +122,7 @@ std::string replica_status(const Coordinator& coordinator, const catalog::Replic
 
 api::Timeline describe_timeline(const Coordinator& coordinator, const catalog::Catalog& catalog,
                                 const std::string& name) {
-    const api::Timeline on_the_clock{name, true, coordinator.time().oracle(name).upper()};
+    api::Timeline on_the_clock{name, true, coordinator.time().oracle(name).upper()};
     if (catalog::is_present_tense(name)) return on_the_clock;
     std::optional<Time> furthest;
     for (const catalog::Object* member : catalog.members_of<catalog::Timeline>(name)) {

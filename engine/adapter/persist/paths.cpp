@@ -72,6 +72,7 @@ void check_not_an_input(const Workspace& workspace, const catalog::Catalog& cata
 
 void check_not_an_output(const Workspace& workspace, const catalog::Catalog& catalog,
                          const std::string& file) {
+    if (!FileStatus::of(file)) return;
     for (const catalog::Object* object : catalog.objects()) {
         if (object->kind() != catalog::Kind::Sink || !names_file(workspace, *object, file)) continue;
         throw Error(sqlstate::kObjectInUse, "cannot write file \"{}\" because sink {} is writing it", file,

@@ -82,7 +82,8 @@ void Transaction::use_timeline(const std::string& timeline) {
         .with_hint("A transaction's reads share one time. End it first.");
 }
 
-/// Its own renames and replacements do not count, so this goes by the committed name.
+/// Objects are remembered by their committed names, so that the transaction's own renames and replacements
+/// are not taken for another's.
 void Transaction::use_definition(const catalog::Object& object) {
     const catalog::Object* committed = coordinator_.catalog().find(object.id);
     if (committed == nullptr ||
@@ -105,6 +106,7 @@ std::map<ObjectId, Delta> Transaction::read(const sql::OptimizedPlan& plan, bool
     std::vector<ObjectId> read_whole = plan.plan->indexes();
     for (const ObjectId id : plan.plan->collections()) {
         const catalog::Object& object = own.get(id);
+        if (tables_->has_written(id)) tables_->use(object);
         const auto probes = plan.probes.find(id);
         if (auto rows = probes == plan.probes.end() ? std::nullopt : tables_->probe(object, probes->second)) {
             contents[id] = std::move(*rows);
@@ -164,7 +166,8 @@ bool Transaction::is_stale() {
     return tables_->is_stale();
 }
 
-/// Commits that reads keep apart take a millisecond each, and must not push time far ahead of the clock.
+/// A commit that follows a read needs a later millisecond. A fast run of those would push time ever further
+/// ahead of the clock, so a commit waits while the lead is too great.
 Async Transaction::await_clock() {
     const storage::Clock& clock = coordinator_.clock();
     const storage::TimestampOracle& oracle = std::as_const(coordinator_).time().oracle();

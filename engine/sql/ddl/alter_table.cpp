@@ -186,6 +186,7 @@ private:
             const std::string named = name.empty() ? "" : "CONSTRAINT " + quote_name_if_needed(name) + " ";
             if (!check.empty()) return named + "CHECK " + check;
             std::vector<std::string> key;
+            key.reserve(columns.size());
             for (const std::string& column : columns) key.push_back(quote_name_if_needed(column));
             return fmt::format("{}{} ({})", named, primary ? "PRIMARY KEY" : "UNIQUE", fmt::join(key, ", "));
         }
@@ -231,6 +232,7 @@ private:
 
     Error undefined_column(const std::string& column) const {
         std::vector<std::string> known;
+        known.reserve(columns_.size());
         for (const Column& each : columns_) known.push_back(each.field.name);
         return Error(sqlstate::kUndefinedColumn, R"(column "{}" of relation "{}" does not exist)", column,
                      name())
@@ -246,7 +248,7 @@ private:
         const auto found = std::ranges::find(constraints_, constraint, &Constraint::name);
         if (found != constraints_.end()) return found;
         std::vector<std::string> known;
-        for (const Constraint& each : constraints_) known.push_back(each.name);
+        std::ranges::transform(constraints_, std::back_inserter(known), &Constraint::name);
         throw Error(sqlstate::kUndefinedObject, R"(constraint "{}" of relation "{}" does not exist)",
                     constraint, name())
             .with_hint(known.empty() ? "" : fmt::format("Its constraints are {}.", fmt::join(known, ", ")));

@@ -18,12 +18,11 @@ void Simulation::define() {
         for (unsigned left = 1 + below(3); left > 0; --left) {
             const unsigned choice = below(6);
             Definitions undone = after;
-            const std::vector<std::string> step =
-                choice < 2    ? std::vector{redefine_view(after)}
-                : choice == 2 ? rename_and_back(after)
-                : choice == 3
-                    ? std::vector<std::string>{"SAVEPOINT s", redefine_view(undone), "ROLLBACK TO s"}
-                    : std::vector{alter_items()};
+            std::vector<std::string> step;
+            if (choice < 2) step = {redefine_view(after)};
+            if (choice == 2) step = rename_and_back(after);
+            if (choice == 3) step = {"SAVEPOINT s", redefine_view(undone), "ROLLBACK TO s"};
+            if (choice > 3) step = {alter_items()};
             statements.insert(statements.end(), step.begin(), step.end());
         }
         statements.emplace_back(below(6) == 0 ? "ROLLBACK" : "COMMIT");

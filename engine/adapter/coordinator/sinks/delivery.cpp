@@ -23,9 +23,9 @@ std::optional<Error> Delivery::trouble() const {
     return Error(sqlstate::kObjectNotInPrerequisiteState, "cluster {} has no replica", sink().cluster);
 }
 
-void Delivery::start() {
+void Delivery::start(Cleanups::Attempts predecessors) {
     is_held_ = false;
-    delivering_ = keep_delivering();
+    delivering_ = keep_delivering(std::move(predecessors));
     delivering_.start();
 }
 
@@ -44,7 +44,11 @@ Task Delivery::dismiss() {
     };
 }
 
-Async Delivery::keep_delivering() {
+Async Delivery::keep_delivering(Cleanups::Attempts predecessors) {
+    const std::function<bool()> is_free = [&] {
+        return std::ranges::all_of(predecessors, &Cleanups::Attempt::is_over);
+    };
+    co_await coordinator_.wait_until(is_free);
     for (auto delay = kFirstRetryDelay;; delay = std::min(2 * delay, kLastRetryDelay)) {
         const std::optional<Time> before = last_written_;
         try {

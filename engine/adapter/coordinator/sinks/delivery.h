@@ -43,7 +43,8 @@ public:
 
     /// Lets go of the destination, until `start`.
     Async stop();
-    void start();
+    /// It opens its destination once the sinks that were dropped with these clean-ups have let go of theirs.
+    void start(Cleanups::Attempts predecessors = {});
     /// Until it is first started, it touches nothing outside.
     bool is_held() const { return is_held_; }
     /// For a sink that is being dropped: the result waits for its writer to close.
@@ -78,7 +79,7 @@ protected:
     void note_written(std::optional<Time> newest);
 
 private:
-    Async keep_delivering();
+    Async keep_delivering(Cleanups::Attempts predecessors);
     Async close_writer();
 
     Coordinator& coordinator_;

@@ -53,7 +53,8 @@ private:
         const std::optional<Time> seam = stream != nullptr ? stream->unsaved_seam() : std::nullopt;
         if (!seam) return true;
         check_inputs_can_reach(coordinator_, sink, *seam);
-        if (coordinator_.catalog().replicas_of(sink.cluster).empty()) check_is_moving(coordinator_, sink, sink);
+        if (coordinator_.catalog().replicas_of(sink.cluster).empty())
+            check_is_moving(coordinator_, sink, sink);
         return false;
     }
 
@@ -109,7 +110,11 @@ Error combined(const std::vector<Error>& failures) {
 void check_inputs_can_reach(const Coordinator& coordinator, const catalog::Object& sink, Time time) {
     for (const catalog::Object* input : coordinator.catalog().upstream_of(sink.dependencies)) {
         const Trace* trace = coordinator.trace(input->id);
-        if (trace != nullptr && trace->upper() <= time) check_is_moving(coordinator, sink, *input);
+        if (trace == nullptr || trace->upper() > time) continue;
+        // A source that is held or has stalled still follows the clock, once it has its initial contents.
+        const bool follows_clock = catalog::is_present_tense(input->timeline) &&
+                                   trace->upper() == coordinator.time().oracle(input->timeline).upper();
+        if (!follows_clock) check_is_moving(coordinator, sink, *input);
     }
 }
 

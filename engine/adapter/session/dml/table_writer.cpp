@@ -241,6 +241,7 @@ void convert_rows(const catalog::Object& before, const catalog::Object& after,
 
 std::vector<sql::ColumnSource> unchanged_columns(const catalog::Object& table) {
     std::vector<sql::ColumnSource> sources;
+    sources.reserve(table.columns.size());
     for (std::uint32_t column = 0; column < table.columns.size(); ++column) sources.push_back({column});
     return sources;
 }

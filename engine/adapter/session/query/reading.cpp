@@ -104,8 +104,13 @@ void for_each_slot(const Coordinator& coordinator, const plan::Plan& plan, const
     }
 }
 
-/// A transaction must not find NULLs in a column that was filled after its time.
+/// A transaction must not find a table empty, or a column NULL, because that was made after its time.
 void check_not_altered_since(const Coordinator& coordinator, const plan::Plan& plan, Time time) {
+    for (const ObjectId id : plan.collections()) {
+        if (coordinator.table(id) == nullptr || coordinator.trace(id)->since() <= time) continue;
+        throw serialization_failure().with_detail(fmt::format(
+            "Table {} was created after this transaction began to read.", name_of(coordinator, id)));
+    }
     for_each_slot(coordinator, plan, [&](ObjectId id, const TableState& table, std::uint32_t slot) {
         if (!table.added_at.contains(slot) || table.added_at.at(slot) <= time) return;
         throw serialization_failure().with_detail(fmt::format(
@@ -219,8 +224,8 @@ ReadTime transaction_time(const Execution& execution, const plan::Plan& plan,
         transaction.read_at(timeline, choose_time(execution, plan, timeline, dependencies));
     }
     const Time time = *transaction.read_time();
-    check_not_compacted(coordinator, plan, time);
     check_not_altered_since(coordinator, plan, time);
+    check_not_compacted(coordinator, plan, time);
     for (const catalog::Object* input : catalog.upstream_of(dependencies)) {
         if (input->kind() == catalog::Kind::Source) check_can_reach(coordinator, *input, time);
         if (execution.session.in_block()) transaction.use_definition(*input);
