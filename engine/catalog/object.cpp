@@ -57,6 +57,12 @@ bool Object::is_readable() const {
         details);
 }
 
+bool Object::emits_on_close() const {
+    return is<MaterializedView>() && std::ranges::any_of(plan()->nodes, [](const plan::Node& node) {
+               return std::holds_alternative<plan::EmitOnClose>(node.op);
+           });
+}
+
 void Object::check_usable() const {
     const auto* broken = as<Broken>();
     if (broken == nullptr) return;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "catalog/definition.h"
+#include "catalog/event_time.h"
 #include "catalog/table.h"
 #include "catalog/volatility.h"
 #include "core/trace.h"
@@ -20,8 +21,12 @@ std::string_view to_string(Kind kind);
 std::optional<Kind> kind_named(std::string_view name);
 
 struct Table {
+    /// What users may do to its rows.
+    enum class Access : std::uint8_t { All, InsertOnly, DeleteOnly, ReadOnly };
+
     Constraints constraints;
     Layout layout;
+    Access access = Access::All;
 };
 
 /// By the keys that stand for them in definitions.
@@ -36,10 +41,23 @@ struct Connector {
     Secrets secrets;
 };
 
+/// How fast a file is replayed. With neither, it is read at once.
+struct Pace {
+    bool operator==(const Pace&) const = default;
+    bool is_set() const { return rows_per_second || speed; }
+
+    std::optional<Word> rows_per_second{};
+    std::optional<double> speed{};          ///< As a multiple of the rate at which its own times pass.
+    std::optional<std::uint32_t> column{};  ///< That has those times.
+};
+
 struct Source : Connector {
     bool has_subsources = false;  ///< If so, it has no rows of its own.
     bool carries_times = false;
     bool is_paused = false;
+    Pace pace{};
+    std::vector<ObjectId>
+        relations{};  ///< That hold its rows, in its connector's order. It may be the first itself.
 };
 
 /// One relation of a source that has several, which is its owner.
@@ -121,6 +139,10 @@ struct Object {
     /// Whether its rows are in a collection of its own.
     bool is_stored() const { return is_readable() && !std::holds_alternative<View>(details); }
     bool is_builtin() const { return is<Builtin>(); }
+    /// Whether it is a relation that its owner's statement makes, and so has no definition of its own.
+    bool is_part() const { return owner && kind() != Kind::Index; }
+    /// Whether it has closed windows, which cannot be worked out afresh.
+    bool emits_on_close() const;
     /// Throws if it is broken.
     void check_usable() const;
     /// None, for anything but a table.
@@ -145,6 +167,8 @@ struct Object {
     /// How often it has changed while keeping its id: a table's columns or constraints, a source's relations,
     /// or a sink's plan. A new name does not count.
     Word revision = 0;
+    EventTime event_time{};
+    TimeColumns time_columns{};
 };
 
 /// Whether `first` must be made before `second` could be, in the order in which objects are listed.

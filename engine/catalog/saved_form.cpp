@@ -21,7 +21,7 @@ Definition object_definition(const Object& object) {
     definition.id = object.id;
     definition.name = object.name;
     definition.cluster = object.cluster;
-    if (!object.is<Subsource>()) definition.sql = object.definition;
+    if (!object.is_part()) definition.sql = object.definition;
     if (broken != nullptr) return definition;
 
     definition.kind = to_string(object.kind());

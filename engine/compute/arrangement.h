@@ -58,6 +58,8 @@ public:
     /// The change in errors over `[from, through]`.
     ErrorCounts errors_between(Time from, Time through) const;
 
+    Slot key_of(Slot row) const { return rows_[row].key; }
+    Diff count(Slot row) const { return rows_[row].count; }
     const RowSet& rows() const { return rows_; }
     std::size_t memory() const { return rows_.memory() + keys_.memory() + log_.size() * sizeof(Change); }
 

@@ -177,6 +177,7 @@ void Controller::receive(ObjectId replica, std::size_t worker, Report report) {
     Run& run = found->second.runs.at(replica);
     if (report.failure) stop(id, replica, *report.failure);
     if (!run.failure) {
+        found->second.ages.add(report.ages);
         report = run.merger.add(worker, std::move(report));
         if (found->second.index) {
             for (const Delta& delta : std::exchange(report.output.deltas, {}))

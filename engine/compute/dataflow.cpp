@@ -53,6 +53,7 @@ void Dataflow::render(const SharedArrangements& indexes) {
         if (!node.inputs.empty()) context.input = types_of(nodes[node.inputs.front()].columns);
         for (std::size_t port = 0; port < node.inputs.size(); ++port) {
             const plan::NodeId input = node.inputs[port];
+            if (port == 1) context.second_input = types_of(nodes[input].columns);
             vertices_[input].consumers.push_back({id, port});
             context.last_feeders.push_back(last_feeder[input]);
             last_feeder[id] = std::max(last_feeder[id], last_feeder[input]);
@@ -206,6 +207,7 @@ Report Dataflow::take_report() {
     report.id = spec_.id;
     report.output.upper = report_.output.lower = upper_;
     report.next_time = next_time();
+    report.ages = step_.ages;
     return report;
 }
 

@@ -69,6 +69,7 @@ struct Flow {
     std::map<ObjectId, Run> runs;  ///< By replica.
     Time supplied = 0;             ///< Some replica has given all the output before this.
     bool dropped = false;
+    RowAges ages{};
     /// Of a materialized view in a workspace file, whose write frontier goes only as far as this shows.
     std::optional<Progress> saved;
     StoredInputs stored_inputs;        ///< Known once it is `saved`.

@@ -7,6 +7,7 @@
 
 #include <coroutine>
 
+#include "compute/protocol.h"
 #include "core/rows/batch.h"
 #include "plan/plan.h"
 
@@ -66,6 +67,7 @@ struct Step {
     /// The node being completed. A node is finished if it and all that feed it are before this one.
     plan::NodeId completing = 0;
     ErrorCounts errors;
+    RowAges ages;  ///< Over all times so far.
 };
 
 class Operator {

@@ -13,8 +13,13 @@ using expr::GroupId;
 /// Updates gather as each row's `change` until they are committed, so that the owner sees their net
 /// effect beside the counts that it replaces.
 class OrderedGroups {
+    /// A value stands for all rows that have it as their first sort key.
     struct Less {
+        using is_transparent = void;  // NOLINT(readability-identifier-naming): the library requires this name
+
         bool operator()(Slot a, Slot b) const { return owner->less(a, b); }
+        bool operator()(Slot row, Datum value) const { return owner->compare_to(row, value) < 0; }
+        bool operator()(Datum value, Slot row) const { return owner->compare_to(row, value) > 0; }
         const OrderedGroups* owner;
     };
 
@@ -34,6 +39,8 @@ public:
     void commit(Slot row) { rows_[row].count += std::exchange(rows_[row].change, 0); }
     /// Erases the row if no copy is left. True if that empties its group.
     bool prune(Slot row);
+    /// Takes a row with no copies out of its group's members. It can still be read until it is pruned.
+    void unlist(Slot row) { groups_[group_of(row)].erase(row); }
     /// Commits and prunes everything.
     void settle();
 
@@ -42,6 +49,7 @@ public:
     GroupId group_of(Slot row) const {
         return static_cast<GroupId>(rows_.layout().word(rows_.row(row), width_));
     }
+    Slot slot_limit() const { return rows_.slot_limit(); }
     Diff count(Slot row) const { return rows_[row].count; }
     Diff change(Slot row) const { return rows_[row].change; }
     bool less(Slot a, Slot b) const { return order_.less(rows_.row(a), rows_.row(b)); }
@@ -62,6 +70,7 @@ private:
     };
 
     void place(Slot row);
+    int compare_to(Slot row, Datum value) const { return order_.compare_first_key(rows_.row(row), value); }
 
     std::size_t width_;
     RowOrder order_;

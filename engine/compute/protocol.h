@@ -30,6 +30,18 @@ struct Advance {
     Time upper = 0;
 };
 
+/// What a dataflow's filters on `mz_now()` have been given.
+struct RowAges {
+    void add(RowAges other) {
+        has_long_past |= other.has_long_past;
+        has_other |= other.has_other;
+    }
+    bool are_all_long_past() const { return has_long_past && !has_other; }
+
+    bool has_long_past = false;
+    bool has_other = false;
+};
+
 struct Report {
     ObjectId id{};
     /// For an index, only the span and the errors: `changes` tells when it changed within that.
@@ -39,6 +51,7 @@ struct Report {
     Time next_time = kEndOfTime;
     /// It has stopped, and its state is gone. That says nothing about the data: another replica may go on.
     std::optional<Error> failure;
+    RowAges ages{};
 };
 
 /// One operator on one worker, which updates it after each turn. Anyone may read it meanwhile.

@@ -24,4 +24,7 @@ PreparedSource prepare_connector(const sql::ast::PostgresConnector& connector,
 PreparedSource prepare_connector(const sql::ast::ManualConnector& manual,
                                  const sql::ast::CreateSource& statement, const Preparation& preparation);
 
+/// Applies any WATERMARK, RETAIN ROWS and TIMESTAMP BY to a source that its connector has prepared.
+void add_event_time(const sql::ast::CreateSource& statement, PreparedSource& prepared);
+
 }  // namespace tideline::connectors

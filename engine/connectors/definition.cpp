@@ -31,6 +31,17 @@ void judge_volatility(const ConnectorOptions& options, std::string_view thing, s
     }
 }
 
+bool has_event_time(const sql::ast::CreateSource& statement) {
+    return statement.watermark || statement.timestamp_by ||
+           duration_option(statement.options, "retain rows") > 0;
+}
+
+std::string event_time_column(const sql::ast::CreateSource& statement) {
+    if (statement.watermark) return statement.watermark->column.name;
+    const auto* column = statement.timestamp_by ? statement.timestamp_by->as<sql::ast::ColumnRef>() : nullptr;
+    return column != nullptr && !column->names.empty() ? column->names.back() : "";
+}
+
 SourceColumns declared_columns(const std::vector<sql::ast::ColumnDefinition>& definitions) {
     SourceColumns columns;
     for (const sql::ast::ColumnDefinition& definition : definitions) {
@@ -74,12 +85,13 @@ void refuse_decoding_clauses(const sql::ast::CreateSource& statement, std::strin
         refuse("ENVELOPE", statement.envelope.position);
 }
 
-std::string column_list(const SourceColumns& columns) {
+std::string column_list(const SourceColumns& columns, const std::optional<sql::ast::Watermark>& watermark) {
     std::vector<std::string> listed;
     for (const SourceColumn& column : columns) {
         listed.push_back(fmt::format("{} {}{}", quote_identifier(column.name), column.type.short_name(),
                                      column.not_null ? " NOT NULL" : ""));
     }
+    if (watermark) listed.push_back(watermark->text);
     return listed.empty() ? "" : fmt::format(" ({})", fmt::join(listed, ", "));
 }
 
@@ -87,7 +99,7 @@ std::string definition_head(const sql::ast::CreateSource& statement, const Sourc
     const sql::ast::Name& name = statement.name;
     return fmt::format("CREATE {}SOURCE {}{}{}", statement.materialized ? "MATERIALIZED " : "",
                        name.schema.empty() ? "" : quote_identifier(name.schema) + ".",
-                       quote_identifier(name.name), column_list(columns));
+                       quote_identifier(name.name), column_list(columns, statement.watermark));
 }
 
 }  // namespace tideline::connectors

@@ -11,6 +11,11 @@ namespace tideline::connectors {
 void judge_volatility(const ConnectorOptions& options, std::string_view thing, std::string_view risk,
                       PreparedSource& prepared);
 
+/// Whether it has a WATERMARK, RETAIN ROWS or TIMESTAMP BY.
+bool has_event_time(const sql::ast::CreateSource& statement);
+/// The column that its WATERMARK or TIMESTAMP BY names. Empty if there is none.
+std::string event_time_column(const sql::ast::CreateSource& statement);
+
 SourceColumns declared_columns(const std::vector<sql::ast::ColumnDefinition>& definitions);
 /// Throws for a column that has none, where there is no data to infer it from.
 void require_types(const SourceColumns& columns);
@@ -24,7 +29,8 @@ std::string phrase_of(const Clause& clause) {
     return ascii::uppered(Clause::kPhrases.at(static_cast<std::size_t>(clause.kind)));
 }
 /// ` (name type, …)`, or nothing.
-std::string column_list(const SourceColumns& columns);
+std::string column_list(const SourceColumns& columns,
+                        const std::optional<sql::ast::Watermark>& watermark = {});
 /// `CREATE SOURCE name (columns)`
 std::string definition_head(const sql::ast::CreateSource& statement, const SourceColumns& columns = {});
 

@@ -49,7 +49,24 @@ OptionTable operator+(OptionTable first, const OptionTable& second) {
 }
 
 OptionTable with_common_options(OptionTable own) {
-    return std::move(own) + OptionTable{"timeline", "retain history"};
+    return std::move(own) + OptionTable{"timeline", "retain history", "retain rows", "idle_timeout"};
+}
+
+Time duration_option(const sql::ast::Options& options, std::string_view name) {
+    constexpr Int128 kLongestMs = Int128{1} << 48;
+    const auto option = std::ranges::find(options, name, &sql::ast::Option::name);
+    if (option == options.end()) return 0;
+    try {
+        const Int128 milliseconds = Interval::parse(option->value).span() / 1000;
+        if (milliseconds > 0 && milliseconds < kLongestMs) return static_cast<Time>(milliseconds);
+    } catch (Error& error) {
+        error.position = option->position;
+        throw;
+    }
+    throw Error(sqlstate::kInvalidParameterValue,
+                "option \"{}\" must be from a millisecond to 8,000 years, not {}", name,
+                quote_literal(option->value))
+        .at(option->position);
 }
 
 ConnectorOptions::ConnectorOptions(sql::ast::Options options, const OptionTable& table,
@@ -59,8 +76,9 @@ ConnectorOptions::ConnectorOptions(sql::ast::Options options, const OptionTable&
         const auto known = std::ranges::find(table, without_secret_suffix(option.name), &KnownOption::name);
         if (known != table.end() && (known->is_secret || known->name == option.name)) continue;
         if (option.name == "epoch_ms_timeline") {
-            throw Error(sqlstate::kInvalidParameterValue,
-                        "epoch_ms_timeline applies only to a source with ENVELOPE MATERIALIZE")
+            throw Error(
+                sqlstate::kInvalidParameterValue,
+                "epoch_ms_timeline applies only to a source with ENVELOPE MATERIALIZE or TIMESTAMP BY")
                 .with_hint("This source already stamps its records with Unix milliseconds.")
                 .at(option.position);
         }
@@ -183,7 +201,7 @@ std::string ConnectorOptions::with_clause() const {
     for (const sql::ast::Option& option : options_) {
         const std::string name = without_secret_suffix(option.name);
         const std::string lead = name + (name == option.name ? " = " : " SECRET ");
-        items.push_back((name == "retain history" ? "RETAIN HISTORY FOR " : lead) +
+        items.push_back((name.starts_with("retain ") ? ascii::uppered(name) + " FOR " : lead) +
                         quote_literal(option.value));
     }
     return items.empty() ? "" : fmt::format(" WITH ({})", fmt::join(items, ", "));

@@ -38,6 +38,9 @@ OptionTable operator+(OptionTable first, const OptionTable& second);
 /// The options of every source, with a connector's own.
 OptionTable with_common_options(OptionTable own);
 
+/// The milliseconds of an option such as RETAIN ROWS, or zero without it. Throws unless they are positive.
+Time duration_option(const sql::ast::Options& options, std::string_view name);
+
 class ConnectorOptions {
 public:
     /// Throws for an option that is not in the table. Each secret's value is taken out at once, and

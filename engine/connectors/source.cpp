@@ -24,9 +24,11 @@ std::string Preparation::locate(const std::string& path) const {
 
 PreparedSource prepare_source(const sql::ast::CreateSource& statement, const Preparation& preparation) {
     try {
-        return std::visit(
+        PreparedSource prepared = std::visit(
             [&](const auto& connector) { return prepare_connector(connector, statement, preparation); },
             statement.connector);
+        add_event_time(statement, prepared);
+        return prepared;
     } catch (Error& error) {
         throw std::move(error).at(statement.connector_position);
     }

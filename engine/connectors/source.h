@@ -6,7 +6,7 @@
 #include <map>
 #include <stop_token>
 
-#include "catalog/volatility.h"
+#include "catalog/object.h"
 #include "core/rows/batch.h"
 #include "core/system/runtime.h"
 #include "sql/ast/statement.h"
@@ -25,6 +25,13 @@ enum class SourceStatus : std::uint8_t {
 /// One transaction: a Delta for each of the source's relations. Storage fills in the time.
 using SourceUpdates = std::vector<Delta>;
 
+/// How far a source has got, for those who watch it.
+struct SourceProgress {
+    std::optional<int> percent{};    ///< Of a file that is replayed.
+    std::optional<Word> replayed{};  ///< The latest of its own times so far, in Unix milliseconds.
+    std::string held_by{};           ///< The partition whose watermark is the least, if it has several.
+};
+
 class Feed {
 public:
     virtual ~Feed() = default;
@@ -34,15 +41,19 @@ public:
     /// where to resume after them. `accepted` runs once both are durable, which can be much later: a
     /// source commits again only after that.
     virtual void commit(SourceUpdates updates, std::string position, Task accepted) = 0;
-    /// The same for a source whose data carries its own times. Each batch starts where the last one
-    /// ended, and the first at zero.
-    virtual void commit_timed(Batch batch, std::string position, Task accepted) = 0;
-    /// Likewise, where the position is the last one with `addendum` at its end. Only that is then written.
-    virtual void commit_with_addendum(Batch batch, std::string addendum, Task accepted) = 0;
+    /// The same for a source whose data carries its own times, with a batch for each relation. All have the
+    /// same bounds, and start where the last ones ended, or at zero. With `is_addendum`, the position is the
+    /// last one with this at its end, and only that is written.
+    virtual void commit_batches(std::vector<Batch> batches, std::string position, bool is_addendum,
+                                Task accepted) = 0;
+    void commit_timed(Batch batch, std::string position, Task accepted) {
+        commit_batches({std::move(batch)}, std::move(position), false, std::move(accepted));
+    }
     /// Gives `then` all that has been committed to a relation. Retractions are not yet cancelled.
     virtual void read_back(std::size_t relation, std::function<void(Delta)> then) = 0;
     /// `message` gives the cause of a stall or failure, or a remark such as a count of skipped records.
     virtual void report(SourceStatus status, std::string message) = 0;
+    virtual void report_progress(SourceProgress /*progress*/) {}
 
     /// The timeline's clock.
     virtual Time now() const = 0;
@@ -62,8 +73,17 @@ public:
 /// What an earlier run had committed.
 struct Resumption {
     std::string position;
-    std::vector<Delta> contents;  ///< Of each relation. Retractions are not yet cancelled.
-    Time upper = 0;               ///< Where the next timed batch starts.
+    std::vector<Delta> contents;                  ///< Of each relation. Retractions are not yet cancelled.
+    Time upper = 0;                               ///< Where the next timed batch starts.
+    std::vector<std::vector<Delta>> histories{};  ///< The same contents, with the times that are still known.
+};
+
+/// Where the rows of a commit came from.
+struct Provenance {
+    /// The partition of each run of rows, with its length. None if the source has no partitions.
+    std::vector<std::pair<std::string, std::size_t>> runs{};
+    std::vector<std::string> partitions{};  ///< All that may have more.
+    bool has_ended = false;                 ///< Whether no row can follow.
 };
 
 /// `CALL tideline.emit` and `CALL tideline.advance`.
@@ -87,6 +107,11 @@ public:
     /// For a manual source. Throws if the command is refused; otherwise commits it with `accepted`.
     virtual void drive(const ManualCommand& command, const Task& accepted);
 
+    /// For a file. A replay goes on from where it stands, and does not make up for lost time.
+    virtual void set_pace(const catalog::Pace& /*pace*/) {}
+    /// Asked once during each commit, of a source with a watermark or the like.
+    virtual Provenance take_provenance() { return {}; }
+
     // For a source whose relations can change while it runs. Any thread may call these.
 
     /// Takes on a relation of `redefined`, which was prepared from its new definition, as its own last.
@@ -100,13 +125,17 @@ struct SourceRelation {
     Schema columns;
     /// What it holds, if it is added to a running source, until the source retracts that.
     std::optional<Error> placeholder{};
+    bool is_stream = false;  ///< Whether it only ever gains rows, and does not just hold reference data.
+    catalog::EventTime event_time{};  ///< Without the ids of its companions.
+    bool is_companion = false;        ///< Whether it holds another's late rows or its watermark.
 };
 
 /// Clears away what a dropped source or sink has left outside. It may wait, and throw.
 using DropCleanup = std::function<void(const std::stop_token&)>;
 
 struct PreparedSource {
-    /// One with the source's own name; or, as from a load generator, several with names of their own.
+    /// One with the source's own name; or, as from a load generator, several with names of their own. Any
+    /// companions come last.
     std::vector<SourceRelation> relations;
     catalog::Volatility volatility = catalog::Volatility::Unknown;
     std::string volatility_reason;  ///< A sentence.
@@ -120,6 +149,9 @@ struct PreparedSource {
     bool is_local = false;  ///< Whether it reads a file, so that no service can keep it from catching up.
     std::unique_ptr<Source> source;
     DropCleanup cleanup{};
+    bool is_finite = false;  ///< Whether it ends once it has read what is there.
+    bool is_replayable = false;
+    catalog::Pace pace{};
 };
 
 struct Preparation {

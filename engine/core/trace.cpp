@@ -33,6 +33,7 @@ Time Trace::last_complete() const {
 }
 
 Time Trace::retained_from() const {
+    if (retention_.keeps_all) return since_;
     const Time latest = last_complete();
     const Time by_span = latest - std::min(latest, retention_.span);
     if (retention_.distinct_times == 0) return by_span;
@@ -74,8 +75,10 @@ std::vector<Time> plan_compaction(const std::vector<std::pair<Trace*, Time>>& tr
                                   std::size_t budget) {
     std::vector<Time> plan;
     std::size_t kept = 0;
+    const auto is_exempt = [&](const Trace* trace) { return trace->retention().keeps_all && budget > 0; };
     for (const auto& [trace, limit] : traces_and_limits) {
         plan.push_back(trace->reachable_since(std::min(limit, trace->retained_from())));
+        if (is_exempt(trace)) continue;
         kept += trace->history_bytes();
         for (const Trace::Change& change : trace->changes()) {
             if (change.time > plan.back()) break;
@@ -86,6 +89,7 @@ std::vector<Time> plan_compaction(const std::vector<std::pair<Trace*, Time>>& tr
 
     std::vector<Trace::Change> changes;
     for (std::size_t i = 0; i < plan.size(); ++i) {
+        if (is_exempt(traces_and_limits[i].first)) continue;
         const std::deque<Trace::Change>& own = traces_and_limits[i].first->changes();
         changes.insert(changes.end(), std::ranges::upper_bound(own, plan[i], {}, &Trace::Change::time),
                        own.end());
@@ -98,7 +102,7 @@ std::vector<Time> plan_compaction(const std::vector<std::pair<Trace*, Time>>& tr
     }
     for (std::size_t i = 0; i < plan.size(); ++i) {
         const auto& [trace, limit] = traces_and_limits[i];
-        plan[i] = std::max(plan[i], trace->reachable_since(std::min(limit, cut)));
+        if (!is_exempt(trace)) plan[i] = std::max(plan[i], trace->reachable_since(std::min(limit, cut)));
     }
     return plan;
 }

@@ -14,7 +14,8 @@ namespace tideline {
 struct Retention {
     Time span = 0;                   ///< Counted back from `upper`…
     std::size_t distinct_times = 0;  ///< …or this many times of change, if that reaches further back.
-    Time minimum = 0;                ///< A span that outranks the memory budget.
+    Time minimum = 0;                ///< A span that outranks the history budget.
+    bool keeps_all = false;          ///< Whether all of it stays, until the process runs short of memory.
 };
 
 class Trace {
@@ -34,6 +35,7 @@ public:
     Time upper() const;
     /// The time just before `upper`; or, if it has ended, that of its last change.
     Time last_complete() const;
+    const Retention& retention() const { return retention_; }
 
     /// Lets the write frontier follow another's, worked out when asked for. That keeps the passing
     /// of time free: nothing has to be told. An empty function stops it where it stands.
@@ -71,7 +73,8 @@ private:
 };
 
 /// Where each `since` should go: by its policy, and then dropping the oldest history until the rest fits
-/// `budget` bytes. Each trace is paired with a time that it must not pass.
+/// `budget` bytes. Each trace is paired with a time that it must not pass. One that `keeps_all` counts only
+/// against a budget of zero.
 std::vector<Time> plan_compaction(const std::vector<std::pair<Trace*, Time>>& traces_and_limits,
                                   std::size_t budget);
 

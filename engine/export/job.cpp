@@ -64,6 +64,10 @@ std::vector<const Object*> Job::parts_of(const Object& source) const {
 void Job::check_dependencies(const Object& object) const {
     if (const auto* broken = object.as<catalog::Broken>())
         throw Inexpressible("its definition", "It no longer runs: " + broken->cause);
+    if (object.event_time.is_declared() && !keeps_event_time_) {
+        throw Inexpressible("WATERMARK, RETAIN ROWS or TIMESTAMP BY",
+                            "Without that clause it would keep other rows.");
+    }
     for (const ObjectId id : object.dependencies) {
         if (left_out_.contains(id))
             throw Inexpressible(catalog().get(id).name.to_string(), "It depends on this, which is left out.");

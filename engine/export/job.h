@@ -45,6 +45,8 @@ public:
     /// The parts of a source with several relations that are in the export.
     std::vector<const Object*> parts_of(const Object& source) const;
 
+    /// Says that the target has the clauses on event time. Without this, an input that has one is left out.
+    void keep_event_time() { keeps_event_time_ = true; }
     Piece attempt(const Object& object, const Write& write);
     /// Every object's piece, with a blank line before each.
     std::string script(const Write& write);
@@ -64,6 +66,7 @@ private:
     std::vector<const Object*> objects_;
     std::vector<Problem> problems_;
     std::string current_;
+    bool keeps_event_time_ = false;
 };
 
 /// Lines of SQL comment, whatever the text holds.

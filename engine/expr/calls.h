@@ -27,6 +27,8 @@ std::optional<FunctionKind> function_kind(std::string_view name);
 ///   $only_value(bigint count, x)                x, or error 21000 if count > 1
 ///   $to_time(x)                                 Unix milliseconds of a date or timestamp, or a number
 ///                                               itself: rounded down to a bigint, saturating
+///   $from_time(bigint)                          the timestamptz at those Unix milliseconds, saturating
+///   $float_rank(float8)                         a bigint that is in the same order
 ExprPtr call(std::string_view name, Exprs arguments);
 
 /// `ROW(fields…)`, whose type is the record `type`.

@@ -31,6 +31,9 @@ const Column& Evaluator::evaluate(const Input& input, RowErrors& errors) {
             if (input.selected == nullptr) return *input.columns[expression_->column];
             result_.append(*input.columns[expression_->column], {input.selected, input.size});
             return result_;
+        case Kind::Watermark:
+            throw_broken_invariant("only a temporal filter reads a watermark",
+                                   std::source_location::current());
         case Kind::Now: return repeat(Datum::of(static_cast<Word>(input.now)), input.size);
         case Kind::Call: return evaluate_call(input, errors);
         case Kind::And:

@@ -96,8 +96,7 @@ Exprs conjuncts(const ExprPtr& condition) {
 bool equal(const Expr& a, const Expr& b) {
     if (&a == &b) return true;
     return a.kind == b.kind && a.column == b.column && a.function == b.function && a.literal == b.literal &&
-           a.type == b.type && (!a.is(Kind::InSet) || *a.members == *b.members) &&
-           equal(a.arguments, b.arguments);
+           a.type == b.type && (!a.members || *a.members == *b.members) && equal(a.arguments, b.arguments);
 }
 
 bool equal(std::span<const ExprPtr> a, std::span<const ExprPtr> b) {
@@ -127,12 +126,12 @@ bool is_random(const Expr& root) {
 }
 
 bool reads_now(const Expr& root) {
-    return contains(root, [](const Expr& node) { return node.is(Kind::Now); });
+    return contains(root, [](const Expr& node) { return node.is_clock(); });
 }
 
 bool is_constant(const Expr& root) {
     return !contains(root, [](const Expr& node) {
-        return node.is(Kind::Column) || node.is(Kind::Now) || node.is(Kind::Parameter) ||
+        return node.is(Kind::Column) || node.is_clock() || node.is(Kind::Parameter) ||
                (node.is(Kind::Call) && node.function->random);
     });
 }
@@ -143,6 +142,13 @@ ExprPtr rewrite(const ExprPtr& root, const std::function<ExprPtr(const ExprPtr&)
     arguments.reserve(root->arguments.size());
     for (const ExprPtr& argument : root->arguments) arguments.push_back(rewrite(argument, replace));
     return with_arguments(root, std::move(arguments));
+}
+
+ExprPtr watermark(std::span<const ObjectId> relations, Word ticks_per_ms, Type type) {
+    auto ids = std::make_shared<std::vector<Value>>();
+    for (const ObjectId id : relations) ids->emplace_back(static_cast<Word>(id));
+    return share(
+        {.kind = Kind::Watermark, .type = std::move(type), .literal = Value(ticks_per_ms), .members = ids});
 }
 
 ExprPtr with_span(const ExprPtr& original, SqlSpanPtr span) {

@@ -21,6 +21,7 @@ enum class Kind : std::uint8_t {
     Literal,
     Parameter,  ///< `$n` in a statement that is being described. It is never evaluated.
     Now,        ///< `mz_now()`
+    Watermark,  ///< `current_watermark()` in a maintained query. A temporal filter gives it its value.
     Call,
     // These evaluate an argument only for the rows that need it.
     And,
@@ -32,6 +33,7 @@ enum class Kind : std::uint8_t {
 
 struct Expr {
     bool is(Kind other) const { return kind == other; }
+    bool is_clock() const { return kind == Kind::Now || kind == Kind::Watermark; }
     /// Whether this calls the function or operator of that name.
     bool calls(std::string_view name) const;
 
@@ -42,8 +44,9 @@ struct Expr {
     std::uint32_t column = 0;
     Value literal;
     const ScalarFunction* function = nullptr;
-    std::shared_ptr<const std::vector<Value>> members;  ///< Of an InSet; sorted, so any NULL comes last.
-    std::shared_ptr<Type> inferred;                     ///< Where coercing a Parameter records its type.
+    /// Of an InSet; sorted, so any NULL comes last. For a Watermark, the ids of the relations that hold it.
+    std::shared_ptr<const std::vector<Value>> members;
+    std::shared_ptr<Type> inferred;  ///< Where coercing a Parameter records its type.
     SqlSpanPtr span;  ///< Of a whole condition, which keeps it wherever the optimizer moves it.
 };
 
@@ -53,6 +56,8 @@ ExprPtr null(Type type = {});
 ExprPtr boolean(bool value);
 ExprPtr bigint(Word value);
 ExprPtr now();
+/// `ticks_per_ms` is as in `plan::Clock`, and is kept as its literal.
+ExprPtr watermark(std::span<const ObjectId> relations, Word ticks_per_ms, Type type);
 /// A call with exactly these arguments. `calls.h` chooses among overloads.
 ExprPtr apply(const ScalarFunction& function, Exprs arguments, Type result);
 ExprPtr combine(Kind kind, Exprs arguments, Type result);
@@ -71,6 +76,7 @@ void for_each_column(const Expr& root, const std::function<void(const Expr&)>& v
 bool can_fail(const Expr& root);
 /// Whether it may differ each time that it is evaluated, as `random()` does.
 bool is_random(const Expr& root);
+/// Whether it reads `mz_now()` or a watermark.
 bool reads_now(const Expr& root);
 /// Whether its value is known without a row or a time.
 bool is_constant(const Expr& root);

@@ -97,6 +97,7 @@ private:
             case Kind::Literal: return literal_phrase(node.type, node.literal);
             case Kind::Parameter: return {"?"};
             case Kind::Now: return {"mz_now()"};
+            case Kind::Watermark: return {"current_watermark()"};
             case Kind::And: return {list(node.arguments, " AND ", Binding::And), Binding::And};
             case Kind::Or: return {list(node.arguments, " OR "), Binding::Or};
             case Kind::Coalesce: return {"coalesce(" + list(node.arguments) + ")"};

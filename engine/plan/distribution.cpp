@@ -25,7 +25,11 @@ Route route_into(const Node& node, std::size_t port, const Schema& input) {
             [](const Reduce& reduce) -> Route { return Exchange{reduce.key}; },
             [](const TopK& top) -> Route { return Exchange{top.key}; },
             [](const Window& window) -> Route { return Exchange{window.key}; },
-            [&](const TemporalFilter&) -> Route { return by_whole_row(input); },
+            [&](const OneOf<TemporalFilter, EmitOnClose> auto&) -> Route {
+                return port == 0 ? by_whole_row(input) : Exchange{.to_all = true};
+            },
+            [](const Sessions& sessions) -> Route { return Exchange{sessions.key}; },
+            [&](const AsOfJoin& join) -> Route { return Exchange{(port == 0 ? join.left : join.right).key}; },
             [&](const Map& map) { return map.is_random() ? Route(by_whole_row(input)) : std::nullopt; },
             [&](const Iterate& iterate) -> Route {
                 return iterate.distinct_key ? Exchange{*iterate.distinct_key} : by_whole_row(input);

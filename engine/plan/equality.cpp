@@ -32,8 +32,14 @@ bool same_op(const Join& a, const Join& b) {
     const auto identity = [](const JoinSide& side) {
         return std::tie(side.index, side.key, side.preserved, side.summed);
     };
+    const auto ranges = [](const Join& join) {
+        return join.left.lower
+                   ? expr::Exprs{join.left.lower, join.left.upper, join.right.lower, join.right.upper}
+                   : expr::Exprs();
+    };
     return identity(a.left) == identity(b.left) && identity(a.right) == identity(b.right) &&
-           a.nulls_match == b.nulls_match && a.outputs == b.outputs && expr::equal(a.filters, b.filters);
+           expr::equal(ranges(a), ranges(b)) && a.nulls_match == b.nulls_match && a.outputs == b.outputs &&
+           expr::equal(a.filters, b.filters);
 }
 bool same_op(const Reduce& a, const Reduce& b) {
     return a.key == b.key && a.aggregates == b.aggregates && a.is_distinct == b.is_distinct;
@@ -47,7 +53,8 @@ bool same_op(const Window& a, const Window& b) {
 bool same_op(const Iterate& a, const Iterate& b) {
     return a.distinct_key == b.distinct_key && a.iteration_limit == b.iteration_limit;
 }
-bool same_op(const Exchange& a, const Exchange& b) {
+template <OneOf<Exchange, Sessions, AsOfJoin, EmitOnClose> Plain>
+bool same_op(const Plain& a, const Plain& b) {
     return a == b;
 }
 template <OneOf<Union, Repeat, Feedback> Bare>

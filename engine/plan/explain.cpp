@@ -126,6 +126,25 @@ private:
         return "Temporal filter " + describe_exprs(input_of(node), {filter.condition});
     }
 
+    std::string describe(const Node& node, const EmitOnClose& closing) const {
+        return "Emit on reaching " + input_of(node)[closing.end].name;
+    }
+
+    std::string describe(const Node& node, const Sessions& sessions) const {
+        return fmt::format("Sessions by {}{}", input_of(node)[sessions.time].name,
+                           per_group(node, sessions.key));
+    }
+
+    std::string describe(const Node& node, const AsOfJoin& join) const {
+        const Schema& left = input_of(node);
+        const Schema& right = plan_.nodes[node.inputs.back()].columns;
+        std::string text = join.keeps_unmatched ? "As-of left join on " : "As-of join on ";
+        for (std::size_t i = 0; i < join.left.key.size(); ++i)
+            text += fmt::format("{} = {} AND ", left[join.left.key[i]].name, right[join.right.key[i]].name);
+        return fmt::format("{}{} {}{} {}", text, left[join.left.time].name, join.looks_ahead ? '<' : '>',
+                           join.is_strict ? "" : "=", right[join.right.time].name);
+    }
+
     std::string describe(const Node& node, const FlatMap& flat_map) const {
         return "Flat map " + list_of(flat_map.calls, [&](const TableCall& call) {
                    return fmt::format("{}({})", call.function->name,
@@ -147,6 +166,7 @@ private:
 
         std::string kind = join.left.key.empty() ? "Cross join" : "Join";
         if (join.left.preserved) kind = join.right.preserved ? "Full join" : "Left join";
+        if (join.left.lower) kind = join.left.preserved ? kind + " by range" : "Range join";
         std::string text =
             conditions.empty() ? kind : fmt::format("{} on {}", kind, fmt::join(conditions, " AND "));
         for (const JoinSide* side : {&join.left, &join.right}) {

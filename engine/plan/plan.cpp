@@ -45,8 +45,12 @@ std::vector<ObjectId> Plan::indexes() const {
 }
 
 bool Plan::follows_time() const {
-    return std::ranges::any_of(
-        nodes, [](const Node& node) { return std::holds_alternative<TemporalFilter>(node.op); });
+    return std::ranges::any_of(nodes, [](const Node& node) {
+        const auto* filter = std::get_if<TemporalFilter>(&node.op);
+        const auto* closing = std::get_if<EmitOnClose>(&node.op);
+        return (filter != nullptr && filter->clock.ticks_per_ms > 0) ||
+               (closing != nullptr && closing->clock.ticks_per_ms > 0);
+    });
 }
 
 /// A Reduce replaces each group's row once. So it is enough that all its columns come through.

@@ -37,11 +37,63 @@ struct Map {
     expr::Exprs outputs;
 };
 
-/// Keeps each row during the times at which `condition`, which reads `mz_now()`, holds for it.
+/// What an operator tells the time by. It never goes back.
+///
+/// The operator's inputs after the first are watermarks, of which the least counts. Where a timeline is the
+/// data's own, the virtual time counts too, and a watermark only says that its source has ended.
+struct Clock {
+    bool operator==(const Clock&) const = default;
+
+    Word ticks_per_ms = 0;  ///< Of the virtual time; zero if that does not count.
+};
+
+/// Keeps each row during the times at which `condition`, which reads the clock, holds for it.
 struct TemporalFilter {
     expr::ExprPtr condition;
-    /// The condition can change only at these times and just after them.
+    /// The condition can change only at these readings of the clock, and just after them.
     expr::Exprs boundaries;
+    Clock clock{1};
+};
+
+/// EMIT ON WINDOW CLOSE. It passes each row on as it stands when the clock first reaches its `end`, and
+/// ignores all later changes to it. A watermark's second column is the latest time that has been forgotten.
+struct EmitOnClose {
+    bool operator==(const EmitOnClose&) const = default;
+
+    std::uint32_t end = 0;
+    Clock clock;
+    // Where the input forgets its rows, these tell which of the windows that had closed by the first time may
+    // have lost some. Those are left out.
+    Word longest_window = 0;
+    Word retention = 0;
+};
+
+/// Extends each row with the start of its session, and if `gives_end`, the end. Rows of one key that are less
+/// than `gap` apart share a session.
+struct Sessions {
+    bool operator==(const Sessions&) const = default;
+
+    Columns key;
+    std::uint32_t time = 0;
+    Word gap = 0;
+    bool gives_end = true;
+};
+
+/// Pairs each left row with the nearest right row of its key, and gives the columns of both. Of rows that are
+/// equally near, it takes the least.
+struct AsOfJoin {
+    struct Side {
+        bool operator==(const Side&) const = default;
+
+        Columns key;
+        std::uint32_t time = 0;
+    };
+    bool operator==(const AsOfJoin&) const = default;
+
+    Side left, right;
+    bool looks_ahead = false;  ///< Whether the right row is the later.
+    bool is_strict = false;    ///< Whether it must not be at the same time.
+    bool keeps_unmatched = false;
 };
 
 struct TableCall {
@@ -66,6 +118,9 @@ struct JoinSide {
     bool preserved = false;
     /// Integers of which only the sum matters, from here on. Rows that differ only in these are kept as one.
     Columns summed{};
+    /// In a range join, over its own columns: two rows can match only if their ranges overlap. The filters
+    /// say so too, so these only narrow the search.
+    expr::ExprPtr lower{}, upper{};
 };
 
 /// `filters` and `outputs` see the left columns followed by the right.
@@ -125,7 +180,7 @@ struct Exchange {
 
 struct Node {
     std::variant<Constant, Scan, Map, TemporalFilter, FlatMap, Join, Reduce, TopK, Window, Union, Repeat,
-                 Iterate, Feedback, Exchange>
+                 Iterate, Feedback, Exchange, Sessions, AsOfJoin, EmitOnClose>
         op;
     std::vector<NodeId> inputs;
     Schema columns;  ///< The names serve only EXPLAIN.

@@ -51,6 +51,8 @@ struct Environment {
     const catalog::Catalog& catalog;
     /// Whether the query will be kept up to date, and so must mean the same at every time.
     bool maintained = false;
+    /// Whether a query for one time has temporal filters too, which can tell that their rows are long past.
+    bool notes_row_ages = false;
     OptimizerSettings settings{};
     Parameters parameters{};
     Word transaction_start = 0;  ///< What `now()` gives, in microseconds.

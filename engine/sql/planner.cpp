@@ -12,8 +12,29 @@ namespace tideline::sql {
 namespace {
 
 Description description_of(const BoundQuery& query, Binder& binder) {
+    catalog::TimeColumns times;
+    for (std::uint32_t place = 0; place < query.columns.size(); ++place) {
+        if (const catalog::TimeColumn* time = binder.builder().time_of(query.columns[place].id))
+            times[place] = *time;
+    }
     return {binder.schema_of(query.columns), binder.parameter_types(), binder.dependencies(),
-            binder.bindings()};
+            binder.bindings(), std::move(times)};
+}
+
+void check_access(const catalog::Object& table, WriteKind kind) {
+    using enum catalog::Table::Access;
+    const catalog::Table::Access access = table.as<catalog::Table>()->access;
+    if (access == All || (access == InsertOnly && kind == WriteKind::Insert) ||
+        (access == DeleteOnly && kind == WriteKind::Delete))
+        return;
+    if (access == InsertOnly) {
+        throw Error(sqlstate::kWrongObjectType, "table \"{}\" takes only inserts", table.name.name)
+            .with_detail(table.event_time.watermark
+                             ? "It has a watermark, and a window that has closed cannot change."
+                             : "It is APPEND ONLY.");
+    }
+    throw Error(sqlstate::kWrongObjectType, "table \"{}\" is kept by Tideline, and {}", table.name.name,
+                access == DeleteOnly ? "its rows can only be deleted" : "cannot be changed");
 }
 
 }  // namespace
@@ -117,7 +138,7 @@ Arguments evaluate_arguments(const ast::Exprs& sources, std::span<const Type> ty
     return arguments;
 }
 
-const catalog::Object& resolve_table(const ast::Name& name, const catalog::Catalog& catalog) {
+const catalog::Object& resolve_table(const ast::Name& name, const catalog::Catalog& catalog, WriteKind kind) {
     return *at_position(name.position, [&] {
         const catalog::Object& object = catalog.resolve(name.schema, name.name);
         object.check_usable();
@@ -129,6 +150,7 @@ const catalog::Object& resolve_table(const ast::Name& name, const catalog::Catal
                         name.name)
                 .with_hint("Only tables can be written to.");
         }
+        check_access(object, kind);
         return &object;
     });
 }

@@ -14,6 +14,7 @@ struct Description {
     std::vector<Type> parameters{};
     std::vector<ObjectId> dependencies{};  ///< The objects that it names itself.
     catalog::Bindings bindings{};
+    catalog::TimeColumns time_columns{};
 };
 
 struct PlannedQuery : OptimizedPlan, Description {
@@ -75,8 +76,10 @@ PlannedWrite plan_write(const ast::Statement& statement, Environment& environmen
 PlannedWrite plan_copy(const catalog::Object& table, const plan::Columns& columns, Blocks rows,
                        Environment& environment);
 
-/// Throws unless the name is that of a table that users may write to.
-const catalog::Object& resolve_table(const ast::Name& name, const catalog::Catalog& catalog);
+enum class WriteKind : std::uint8_t { Insert, Update, Delete };
+
+/// Throws unless the name is that of a table that users may write to in this way.
+const catalog::Object& resolve_table(const ast::Name& name, const catalog::Catalog& catalog, WriteKind kind);
 /// The positions of the named columns; of all, if none is named.
 plan::Columns resolve_columns(const Schema& columns, const std::vector<ast::Name>& names);
 

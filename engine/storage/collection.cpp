@@ -1,9 +1,16 @@
 #include "storage/collection.h"
 
+#include <numeric>
+
 #include "core/rows/consolidator.h"
 
 namespace tideline::storage {
 namespace {
+
+/// A view's rows may have more copies in all than a Diff can count.
+Diff add_wrapping(Diff a, Diff b) {
+    return static_cast<Diff>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
+}
 
 std::size_t retractions_in(const Block& block) {
     return std::ranges::count_if(block.diffs(), [](Diff diff) { return diff < 0; });
@@ -60,6 +67,9 @@ void Collection::append(Delta delta) {
     record({delta.time, delta.rows(), bytes});
     memory_ += bytes;
     latest_errors_.add(delta.errors);
+    for (const BlockPtr& block : delta.blocks)
+        latest_count_ =
+            std::reduce(block->diffs().begin(), block->diffs().end(), latest_count_, add_wrapping);
     log_rows_ += delta.rows();
     log_blocks_ += delta.blocks.size();
     if (!log_.empty() && log_.back().time == delta.time) {

@@ -45,6 +45,8 @@ public:
     Delta latest() const { return contents_through(kEndOfTime); }
     /// The errors among those contents.
     const ErrorCounts& latest_errors() const { return latest_errors_; }
+    /// How many rows those contents have.
+    Diff latest_count() const { return latest_count_; }
     Batch read(Time lower, Time upper) const;
     /// The updates from `time` on, whether or not their times are complete.
     std::vector<Delta> updates_from(Time time) const;
@@ -71,6 +73,7 @@ private:
     std::vector<Type> types_;
     Executors executors_;
     ErrorCounts latest_errors_;
+    Diff latest_count_ = 0;
     Delta base_;
     std::deque<Delta> log_;  ///< One for each of the trace's changes.
 

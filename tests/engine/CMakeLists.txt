@@ -1,5 +1,6 @@
 tideline_suites(engine ../support/run_suites.cpp ../support/naive_evaluator.cpp ../support/simulated_disk.cpp
-    simulation/clients.cpp simulation/definitions.cpp simulation/history.cpp simulation/simulation.cpp
+    simulation/clients.cpp simulation/definitions.cpp simulation/events.cpp
+    simulation/history.cpp simulation/simulation.cpp
     simulation/views.cpp)
 target_link_libraries(engine_tests PRIVATE PostgreSQL::PostgreSQL SQLite::SQLite3)
 target_precompile_headers(engine_tests PRIVATE <QTest> <fmt/format.h>)

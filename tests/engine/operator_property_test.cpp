@@ -30,7 +30,9 @@ public:
                                                         kEndOfTime, index.as<catalog::Index>()->key.columns},
                                   arrangements_);
         }
-        query = generator_.query();
+        invent_events(
+            planner_.create_table("CREATE TABLE events (a int, b int, c int, WATERMARK FOR c AS c - 3)"));
+        query = seed % 7 == 0 ? generator_.event_query() : generator_.query();
         plan = planner_.plan(query, seed % 2 == 0, {seed % 5 == 0 ? generator_.below(128) : 0});
     }
 
@@ -95,6 +97,35 @@ private:
                                     writer.take().front());
             }
             contents_[time][table.id] = rows;
+        }
+    }
+
+    /// No row is late, and the watermark follows the rows.
+    void invent_events(const catalog::Object& table) {
+        const catalog::Object& watermarks = planner_.catalog.resolve("", "events_watermark");
+        const auto change = [&](const catalog::Object& relation, Time time, const Row& row, Diff diff) {
+            BlockWriter writer(types_of(relation.columns));
+            writer.push(row, diff);
+            history_[relation.id][time].blocks.push_back(writer.take().front());
+            for (Time later = time; later < kTimes; ++later) add_to(contents_[later][relation.id], row, diff);
+        };
+        std::optional<Word> watermark;
+        for (Time time = 0; time < kTimes; ++time) {
+            for (const catalog::Object* relation : {&table, &watermarks}) {
+                history_[relation->id].push_back({time});
+                contents_[time].try_emplace(relation->id);
+            }
+            const std::optional<Word> before = watermark;
+            for (std::size_t rows = generator_.below(3); rows > 0; --rows) {
+                const Word at = before.value_or(0) + static_cast<Word>(generator_.below(8));
+                change(table, time,
+                       {Value(static_cast<Word>(generator_.below(2))),
+                        Value(static_cast<Word>(generator_.below(5))), Value(at)},
+                       1);
+                watermark = std::max(watermark.value_or(at - 3), at - 3);
+            }
+            if (before) change(watermarks, time, {Value(*before), {}, {}}, -1);
+            if (watermark) change(watermarks, time, {Value(*watermark), {}, {}}, 1);
         }
     }
 

@@ -26,8 +26,8 @@ private slots:
         for (const auto& [what, count] : tally) qInfo("%s: %zu", what.c_str(), count);
         for (const char* expected :
              {"commits", "reads", "changes sent", "definitions", "transactions of definitions",
-              "added columns checked", "crashes", "frontiers compared across a crash", "error 40001",
-              "error 53100", "error 58030"})
+              "added columns checked", "crashes", "late events", "closed windows",
+              "frontiers compared across a crash", "error 40001", "error 53100", "error 58030"})
             QVERIFY2(all_seeds.size() < 100 || tally[expected] > 0, expected);
     }
 

@@ -86,7 +86,10 @@ void FakeFeed::commit(connectors::SourceUpdates updates, std::string position, T
     post(std::move(accepted));
 }
 
-void FakeFeed::commit_timed(Batch batch, std::string position, Task accepted) {
+void FakeFeed::commit_batches(std::vector<Batch> batches, std::string position, bool is_addendum,
+                              Task accepted) {
+    const Batch& batch = batches.front();
+    if (is_addendum) position.insert(0, position_.value());
     ensure(batch.lower == upper && batch.upper >= upper, "a batch starts where the last one ended");
     Delta all;
     for (const Delta& delta : batch.deltas) {
@@ -103,10 +106,6 @@ void FakeFeed::commit_timed(Batch batch, std::string position, Task accepted) {
     }
     upper = batch.upper;
     commit({all}, std::move(position), std::move(accepted));
-}
-
-void FakeFeed::commit_with_addendum(Batch batch, std::string addendum, Task accepted) {
-    commit_timed(std::move(batch), position_.value() + addendum, std::move(accepted));
 }
 
 void FakeFeed::report(connectors::SourceStatus reported, std::string message) {

@@ -32,8 +32,8 @@ public:
     QString notices() const;
 
     void commit(connectors::SourceUpdates updates, std::string position, Task accepted) override;
-    void commit_timed(Batch batch, std::string position, Task accepted) override;
-    void commit_with_addendum(Batch batch, std::string addendum, Task accepted) override;
+    void commit_batches(std::vector<Batch> batches, std::string position, bool is_addendum,
+                        Task accepted) override;
     void read_back(std::size_t relation, std::function<void(Delta)> then) override {
         then(contents.at(relation));
     }

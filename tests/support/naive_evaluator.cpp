@@ -134,6 +134,8 @@ private:
                                Diff copies, Contents& out) const {
         const auto value_of = [&](const expr::ExprPtr& value) {
             return expr::evaluate_row(expr::rewrite(value, [&](const expr::ExprPtr& node) -> expr::ExprPtr {
+                if (node->is(expr::Kind::Watermark))
+                    return expr::bigint(watermark_in(static_cast<ObjectId>(node->members->front().word())));
                 if (node->is(expr::Kind::Now)) return expr::bigint(static_cast<Word>(time_));
                 return node->is(expr::Kind::Column) ? expr::literal(row[node->column], node->type) : nullptr;
             }));
@@ -176,7 +178,78 @@ private:
         }
     }
 
+    Word watermark_in(ObjectId relation) const {
+        const Bag& rows = inputs_.at(relation);
+        return rows.empty() ? std::numeric_limits<Word>::min() : rows.begin()->first.front().word();
+    }
+
+    /// This holds as long as no row of a closed window changes.
+    void evaluate(const plan::EmitOnClose& closing, const plan::Node& node, Contents& out) {
+        const Word watermark = watermark_in(std::get<plan::Scan>(plan_.nodes[node.inputs[1]].op).object);
+        for (const auto& [row, copies] : rows_of(node.inputs[0])) {
+            if (!row[closing.end].is_null() && row[closing.end].word() <= watermark)
+                add_to(out.rows, row, copies);
+        }
+    }
+
+    void evaluate(const plan::Sessions& sessions, const plan::Node& node, Contents& out) {
+        for (const auto& [key, rows] : sorted_groups(rows_of(node.inputs[0]), sessions.key, {})) {
+            for (const Row& row : rows) {
+                Word start = row[sessions.time].word();
+                Word last = start;
+                for (std::size_t round = 0; round < rows.size(); ++round) {
+                    for (const Row& other : rows) {
+                        const Word time = other[sessions.time].word();
+                        if (other[sessions.time].is_null() || time <= start - sessions.gap ||
+                            time >= last + sessions.gap)
+                            continue;
+                        start = std::min(start, time);
+                        last = std::max(last, time);
+                    }
+                }
+                Row bounds =
+                    row[sessions.time].is_null() ? Row(2) : Row{Value(start), Value(last + sessions.gap)};
+                bounds.resize(sessions.gives_end ? 2 : 1);
+                add_to(out.rows, joined(row, bounds), 1);
+            }
+        }
+    }
+
+    void evaluate(const plan::AsOfJoin& join, const plan::Node& node, Contents& out) {
+        const Bag right = rows_of(node.inputs[1]);
+        for (const auto& [a, copies] : rows_of(node.inputs[0])) {
+            const Row key = chosen(a, join.left.key);
+            std::optional<std::pair<Word, Row>> nearest;
+            for (const auto& [b, b_copies] : right) {
+                const Word distance =
+                    (a[join.left.time].word() - b[join.right.time].word()) * (join.looks_ahead ? -1 : 1);
+                const bool has_null = a[join.left.time].is_null() || b[join.right.time].is_null() ||
+                                      std::ranges::any_of(key, &Value::is_null);
+                if (has_null || key != chosen(b, join.right.key) || distance < (join.is_strict ? 1 : 0))
+                    continue;
+                if (!nearest || std::pair(distance, b) < *nearest) nearest.emplace(distance, b);
+            }
+            if (nearest || join.keeps_unmatched)
+                add_to(out.rows, joined(a, nearest ? nearest->second : Row(node.columns.size() - a.size())),
+                       copies);
+        }
+    }
+
+    void evaluate_hops(const plan::FlatMap& hops, const plan::Node& node, Contents& out) {
+        for (const auto& [row, copies] : rows_of(node.inputs[0])) {
+            const auto terms = map_row({}, hops.calls.front().arguments, row, copies, out);
+            if (!terms) continue;
+            const Word time = terms->at(0).word();
+            if (terms->at(0).is_null()) add_to(out.rows, joined(chosen(row, hops.kept), Row(1)), copies);
+            for (Word start = time; !terms->at(0).is_null() && start > time - terms->at(2).word(); --start) {
+                if ((start - terms->at(3).word()) % terms->at(1).word() == 0)
+                    add_to(out.rows, joined(chosen(row, hops.kept), {Value(start)}), copies);
+            }
+        }
+    }
+
     void evaluate(const plan::FlatMap& series, const plan::Node& node, Contents& out) {
+        if (series.calls.front().function->name == "hop") return evaluate_hops(series, node, out);
         for (const auto& [row, copies] : rows_of(node.inputs[0])) {
             const auto ends = map_row({}, series.calls.front().arguments, row, copies, out);
             if (!ends || ends->front().is_null()) continue;

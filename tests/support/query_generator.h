@@ -22,7 +22,7 @@ struct Domain {
 
 class QueryGenerator {
 public:
-    /// With `streaming`, queries may also divide by zero and filter on mz_now().
+    /// With `streaming`, queries may also divide by zero, filter on mz_now(), and use windows and ASOF JOIN.
     QueryGenerator(unsigned seed, bool streaming, Domain domain = {})
         : random_(seed), streaming_(streaming), domain_(std::move(domain)) {}
 
@@ -30,6 +30,26 @@ public:
     std::string table() { return fmt::format("t{}", below(3)); }
     std::string cell() { return below(7) == 0 ? "NULL" : constant(below(domain_.values.size())); }
     std::string query() { return select(3, {}); }
+
+    /// The end of a materialized view's definition, over the table `events`, whose column c has a watermark.
+    std::string event_query() {
+        const std::string windows = windows_over("events", "c");
+        const std::string key = windows.ends_with(", a)") ? "a, " : "";
+        switch (below(5)) {
+            case 0:
+                return fmt::format("SELECT * FROM events WHERE c {} current_watermark(c) + {}",
+                                   pick({"<", ">=", "="}), below(4));
+            case 1:
+                return fmt::format(
+                    "SELECT a, b, rank() OVER (PARTITION BY {}window_start, window_end ORDER BY b) FROM {} "
+                    "EMIT ON WINDOW CLOSE",
+                    key, windows);
+            default:
+                return fmt::format("SELECT count(*), {} FROM {} GROUP BY {}{} EMIT ON WINDOW CLOSE",
+                                   aggregate({"events"}), windows, key,
+                                   pick({"window_start", "window_end", "window_start, window_end"}));
+        }
+    }
 
     /// A query that gives the rows of the relation `{}` in an order that leaves nothing open.
     std::string sorting() {
@@ -218,6 +238,44 @@ private:
             column({all[1]}), used.size() == 3 ? third : "");
     }
 
+    std::string windows_over(const std::string& relation, const std::string& time) {
+        const std::size_t length = 1 + below(3);
+        return pick({fmt::format("TUMBLE({}, {}, {}, {})", relation, time, length, below(3)),
+                     fmt::format("HOP({}, {}, {}, {}, {})", relation, time, length, 1 + below(5), below(3)),
+                     fmt::format("SESSION({}, {}, {})", relation, time, length),
+                     fmt::format("SESSION({}, {}, {}, a)", relation, time, length)});
+    }
+
+    /// Windows, ASOF JOIN, or a join on a range. None reads an outer query's row.
+    std::string over_time(int depth) {
+        const Scope both{alias(), alias()};
+        const std::string key =
+            below(2) == 0 ? "" : fmt::format("{} = {} AND ", column({both[0]}), column({both[1]}));
+        const auto joined = [&](const std::string& kind, const std::string& on) {
+            return fmt::format("SELECT {} FROM {} {} {} {} {} ON {}{}", outputs(0, both),
+                               source(depth - 1, {}), both[0], kind, source(depth - 1, {}), both[1], key, on);
+        };
+        const std::string windows = windows_over(source(depth - 1, {}), pick({"b", "c", "b * 2 - c"}));
+        switch (below(4)) {
+            case 0:
+                return fmt::format("SELECT a, window_start::int AS b, {}::int AS c FROM {}",
+                                   pick({"c", "window_end"}), windows);
+            case 1:
+                return fmt::format(
+                    "SELECT count(*)::int AS a, window_start::int AS b, window_end::int AS c FROM {} GROUP "
+                    "BY {}2, 3",
+                    windows, pick({"", "a, "}));
+            case 2:
+                return joined(pick({"ASOF JOIN", "ASOF LEFT JOIN"}),
+                              fmt::format("{} {} {}", column({both[0]}), pick({"<", "<=", ">", ">="}),
+                                          column({both[1]})));
+            default:
+                return joined(pick({"JOIN", "LEFT JOIN", "FULL JOIN"}),
+                              fmt::format("{} BETWEEN {} AND {} + 1", column({both[0]}), column({both[1]}),
+                                          column({both[1]})));
+        }
+    }
+
     std::string recursive(int depth, const Scope& outer) {
         const Scope both{alias(), alias()};
         const bool all = below(3) == 0;
@@ -236,6 +294,7 @@ private:
             return fmt::format("FROM {} {}{}", source(depth - 1, outer), own,
                                outer.empty() ? "" : " WHERE " + condition(0, scope));
         };
+        if (streaming_ && depth > 0 && outer.empty() && below(5) == 0) return over_time(depth);
         // The last three kinds need arithmetic.
         switch (depth <= 0 ? 0 : below(has_integers() ? 15 : 12)) {
             case 14: return summed_join(depth, outer);

@@ -14,6 +14,14 @@ public:
         catalog::Object table =
             sql::define_table(*sql::parse_statement(sql)->as<sql::ast::CreateTable>(), environment);
         table.name.schema = catalog::kDefaultSchema;
+        if (const catalog::EventTime& terms = table.event_time; terms.column) {
+            const Schema columns = catalog::watermark_columns(terms.time->type);
+            const ObjectId watermarks = add({.name = {table.name.schema, table.name.name + "_watermark"},
+                                             .details = catalog::Subsource(),
+                                             .columns = columns})
+                                            .id;
+            table.time_columns[*terms.column] = {.watermarks = {watermarks}};
+        }
         return add(std::move(table));
     }
 
@@ -31,11 +39,10 @@ public:
 
     plan::PlanPtr plan(const std::string& query, bool with_indexes = false,
                        sql::OptimizerSettings settings = {}) const {
-        sql::Environment environment{catalog, true, settings};
+        sql::Environment environment{.catalog = catalog, .maintained = true, .settings = settings};
         environment.can_use_index = [=](const catalog::Object&) { return with_indexes; };
-        return sql::plan_query(*sql::parse_statement(query)->as<sql::ast::SelectStatement>()->query,
-                               environment)
-            .plan;
+        const sql::ast::StatementPtr view = sql::parse_statement("CREATE MATERIALIZED VIEW v AS " + query);
+        return sql::plan_query(*view->as<sql::ast::CreateView>()->query, environment).plan;
     }
 
     catalog::Catalog catalog;

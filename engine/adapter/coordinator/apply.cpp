@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "adapter/coordinator/coordinator.h"
+#include "adapter/coordinator/event_tables.h"
 #include "adapter/coordinator/sinks/stream_delivery.h"
 #include "adapter/coordinator/sinks/table_delivery.h"
 #include "adapter/coordinator/sources/ingestion.h"
@@ -56,6 +57,8 @@ private:
         stored.follow([&oracle = state_.time_.oracle()] { return oracle.upper(); });
         state_.tables_.try_emplace(object.id, object, stored,
                                    TableMarks::parse(bookmark(object.id).position.value_or("")));
+        if (object.event_time.forgets())
+            state_.retainers_[object.id] = std::make_unique<Retainer>(state_, object);
     }
 
     void start(const Object& object, const catalog::Builtin& /*builtin*/) {
@@ -68,15 +71,13 @@ private:
 
     void start(const Object& object, const catalog::Source& source) {
         connectors::PreparedSource& prepared = *prepared_.sources.at(PreparedObjects::version_of(object));
-        std::vector<ObjectId> relations;
-        for (const Object* relation : relations_of(state_.catalog_, object, prepared)) {
-            open_collection(*relation, types_of(relation->columns),
-                            source.carries_times ? 0 : first_time(*relation));
-            relations.push_back(relation->id);
+        for (const ObjectId id : source.relations) {
+            const Object& relation = state_.catalog_.get(id);
+            open_collection(relation, types_of(relation.columns),
+                            source.carries_times ? 0 : first_time(relation));
         }
-        Ingestion& ingestion =
-            *(state_.sources_[object.id] = std::make_shared<Ingestion>(
-                  state_, object, std::move(prepared), std::move(relations), bookmark(object.id)));
+        Ingestion& ingestion = *(state_.sources_[object.id] = std::make_shared<Ingestion>(
+                                     state_, object, std::move(prepared), bookmark(object.id)));
         if (source.is_paused) ingestion.set_paused(true);
         if (state_.workspace_.may_start(object.definition, source.maker)) ingestion.start();
     }
@@ -210,6 +211,8 @@ private:
         const auto* source = after.as<catalog::Source>();
         if (source != nullptr && source->is_paused != before.as<catalog::Source>()->is_paused)
             state_.sources_.at(after.id)->set_paused(source->is_paused);
+        if (source != nullptr && source->pace != before.as<catalog::Source>()->pace)
+            state_.sources_.at(after.id)->set_pace(source->pace);
         if (before.revision == after.revision) return;
         if (const auto* table = after.as<catalog::Table>()) add_slots(after.id, table->layout);
         if (source != nullptr) add_relations(after);
@@ -227,11 +230,12 @@ private:
     void add_relations(const Object& source) {
         const connectors::PreparedSource& prepared =
             *prepared_.sources.at(PreparedObjects::version_of(source));
-        const std::vector<const Object*> relations = relations_of(state_.catalog_, source, prepared);
+        const std::vector<ObjectId>& relations = source.as<catalog::Source>()->relations;
         for (std::size_t i = 0; i < relations.size(); ++i) {
-            if (state_.collections_.contains(relations[i]->id)) continue;
-            open_collection(*relations[i], types_of(relations[i]->columns), first_time(*relations[i]));
-            state_.sources_.at(source.id)->add_relation(relations[i]->id, *prepared.source, i);
+            if (state_.collections_.contains(relations[i])) continue;
+            const Object& relation = state_.catalog_.get(relations[i]);
+            open_collection(relation, types_of(relation.columns), first_time(relation));
+            state_.sources_.at(source.id)->add_relation(relation.id, *prepared.source, i);
         }
     }
 
@@ -257,6 +261,7 @@ private:
             stored.mapped()->follow([] { return kEndOfTime; });
         }
         state_.tables_.erase(object.id);
+        state_.retainers_.erase(object.id);
         if (object.is<catalog::Subsource>() && change_.after().find(*object.owner) != nullptr)
             state_.sources_.at(*object.owner)->remove_relation(object.id);
 

@@ -9,6 +9,15 @@ namespace tideline::adapter {
 inline constexpr std::string_view kHeldMessage =
     "it touches nothing outside until you agree to that, with CALL tideline.trust()";
 
+inline constexpr std::string_view kLongPastAdvice =
+    "every row that a filter on time has seen is more than a day in the past, so none passes; to follow the "
+    "data's own dates, end CREATE SOURCE with TIMESTAMP BY its time column";
+
+/// Whether that advice is for this dataflow.
+inline bool is_long_past(const compute::Flow& flow, const std::string& timeline) {
+    return timeline == catalog::kSystemTimeline && flow.ages.are_all_long_past();
+}
+
 /// Of an object or a dataflow, which may have been dropped.
 std::string name_of(const Coordinator& coordinator, ObjectId id);
 /// Empty if it has been dropped.

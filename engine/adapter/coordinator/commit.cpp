@@ -1,6 +1,7 @@
 // The one way in which tables and the catalog change: a commit is stamped, saved, and only then applied.
 
 #include "adapter/coordinator/coordinator.h"
+#include "adapter/coordinator/event_tables.h"
 #include "adapter/coordinator/sources/ingestion.h"
 
 namespace tideline::adapter {
@@ -69,6 +70,7 @@ void Coordinator::commit(Commit commit, std::function<void(const Error*, Cleanup
                 attempts = apply(*saving->change, std::move(saving->prepared), firsts, stamp.value_or(0));
             for (auto& [id, writes] : saving->writes) {
                 if (error != nullptr) break;
+                if (retainers_.contains(id)) retainers_.at(id)->note(writes.rows);
                 append(id, std::move(writes.rows));
                 TableState& table = tables_.at(id);
                 table.apply(std::move(writes), stamp.value_or(table.last_write));

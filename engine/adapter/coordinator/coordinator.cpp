@@ -2,6 +2,7 @@
 
 #include "adapter/coordinator/coordinator.h"
 
+#include "adapter/coordinator/event_tables.h"
 #include "adapter/coordinator/sinks/delivery.h"
 #include "adapter/coordinator/sources/ingestion.h"
 
@@ -32,6 +33,7 @@ Coordinator::Coordinator(Runtime& runtime, Limits limits, Persistence persistenc
       time_(runtime, *executor_,
             [this] {
                 for (const auto& [id, source] : sources_) source->clock_changed();
+                for (const auto& [id, retainer] : retainers_) retainer->wake();
             }),
       controller_(runtime, memory_budget_, {*executor_, *background_}),
       replicas_(controller_, limits.replica_bytes, [this] { return allocate_id(); }),

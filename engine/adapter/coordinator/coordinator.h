@@ -15,6 +15,7 @@ namespace tideline::adapter {
 
 class Delivery;
 class Ingestion;
+class Retainer;
 
 class Coordinator {
 public:
@@ -78,6 +79,10 @@ public:
     }
     /// Those that have passed the gate, and are being saved.
     const std::list<Commit>& commits_in_flight() const { return in_flight_; }
+    bool is_saving_rows_of(ObjectId table) const {
+        return std::ranges::any_of(in_flight_,
+                                   [&](const Commit& commit) { return commit.writes.contains(table); });
+    }
     /// Saves it, and only then applies it, at one time. The caller must have its turn, and have checked it.
     /// `done` gets an error if it could not be saved, and otherwise the first attempts at its clean-ups.
     void commit(Commit commit, std::function<void(const Error*, Cleanups::Attempts)> done);
@@ -187,6 +192,7 @@ private:
     std::set<ObjectId> resuming_sources_;
     std::map<ObjectId, std::shared_ptr<Ingestion>> sources_;
     std::map<ObjectId, std::unique_ptr<Delivery>> sinks_;
+    std::map<ObjectId, std::unique_ptr<Retainer>> retainers_;
     std::list<Commit> in_flight_;
     Cleanups cleanups_;
     Workspace workspace_;

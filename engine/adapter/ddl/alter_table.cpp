@@ -148,6 +148,12 @@ std::string plan_statement(Draft& draft, const ast::AlterTable& statement, const
     }
     const Object& table = resolve_object(draft.catalog, statement.name, catalog::Kind::Table);
     table.check_usable();
+    check_not_a_part(draft.catalog, table, "altered", statement.name.position);
+    if (table.event_time.is_declared()) {
+        throw unsupported("ALTER TABLE on a table with a WATERMARK or RETAIN ROWS")
+            .with_hint("Create another table, and fill it with INSERT … SELECT.")
+            .at(statement.name.position);
+    }
     sql::Environment environment = draft.environment();
     sql::Alteration alteration = sql::plan_alteration(table, statement, environment);
     for (const std::string& notice : alteration.notices) draft.notify(notice);

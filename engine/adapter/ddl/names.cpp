@@ -65,13 +65,19 @@ const catalog::Entry& resolve_changeable(const catalog::Catalog& catalog, ast::O
                     kind_name(kind), name.name, verb)
             .at(name.position);
     }
-    const auto owner =
-        kind == ast::ObjectKind::Source ? std::get<catalog::Object>(entry).owner : std::nullopt;
-    if (!owner) return entry;
-    throw Error(sqlstate::kDependentObjectsExist, "{} cannot be {} because it is part of a source", name.name,
-                verb)
-        .with_hint(fmt::format("Its source is {}.", catalog.get(*owner).name.to_string()))
-        .at(name.position);
+    if (const auto* object = std::get_if<catalog::Object>(&entry))
+        check_not_a_part(catalog, *object, verb, name.position);
+    return entry;
+}
+
+void check_not_a_part(const catalog::Catalog& catalog, const catalog::Object& object, std::string_view verb,
+                      ast::Position position) {
+    if (!object.is_part()) return;
+    throw Error(sqlstate::kDependentObjectsExist, "{} cannot be {} because it is part of a {}",
+                object.name.name, verb, to_string(object.kind()))
+        .with_hint(fmt::format("Its {} is {}.", to_string(object.kind()),
+                               catalog.get(*object.owner).name.to_string()))
+        .at(position);
 }
 
 const catalog::Object& resolve_object(const catalog::Catalog& catalog, const ast::Name& name,

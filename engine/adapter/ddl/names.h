@@ -37,6 +37,9 @@ const catalog::Cluster& resolve_cluster(const catalog::Catalog& catalog, const s
 const catalog::Cluster& users_cluster(const catalog::Catalog& catalog, const std::string& name,
                                       ast::Position position = {});
 
+/// Throws if the object is a subsource, or the companion of a table.
+void check_not_a_part(const catalog::Catalog& catalog, const catalog::Object& object, std::string_view verb,
+                      ast::Position position);
 /// Throws if the name is reserved for the timelines that Tideline makes itself.
 void check_timeline_name(const std::string& name, ast::Position position);
 

@@ -2,6 +2,7 @@
 
 #include "adapter/coordinator/sources/ingestion.h"
 #include "adapter/ddl/names.h"
+#include "catalog/inheritance.h"
 #include "core/overloaded.h"
 #include "sql/parser/parser.h"
 #include "sql/parser/same_definition.h"
@@ -11,7 +12,7 @@ namespace {
 
 /// A source that is in error is never unchanged, so that running its script again is a way to mend it.
 bool is_unchanged(const Draft& draft, const catalog::Object& existing, const std::string& text) {
-    if (existing.is<catalog::Broken>() || existing.is<catalog::Subsource>()) return false;
+    if (existing.is<catalog::Broken>() || existing.is_part()) return false;
     if (const Ingestion* source = draft.coordinator.source(existing.id);
         source != nullptr && source->is_in_error())
         return false;
@@ -41,9 +42,9 @@ ast::StatementPtr parse_definition(const catalog::Definition& definition) {
     return statement;
 }
 
-void plan_definition(Draft& draft, const catalog::Definition& definition, const SubsourceIds& ids) {
+void plan_definition(Draft& draft, const catalog::Definition& definition, const PartIds& ids) {
     std::visit(Overloaded{
-                   [&](const ast::CreateTable& table) { plan_table(draft, definition, table); },
+                   [&](const ast::CreateTable& table) { plan_table(draft, definition, table, ids); },
                    [&](const ast::CreateView& view) { plan_view(draft, definition, view); },
                    [&](const ast::CreateIndex& index) { plan_index(draft, definition, index); },
                    [&](const ast::CreateSource& source) { plan_source(draft, definition, source, ids); },
@@ -63,6 +64,53 @@ void add_object(Draft& draft, const catalog::Definition& definition, catalog::Ob
     object.recursion_limit = definition.recursion_limit;
     object.revision = definition.revision;
     draft.catalog.put(std::move(object));
+}
+
+ObjectId add_part(Draft& draft, ObjectId owner, const std::string& name, Schema columns,
+                  decltype(catalog::Object::details) details, const PartIds& ids) {
+    catalog::Object part = draft.catalog.get(owner);
+    part.name.name = name;
+    if (draft.catalog.find(part.name) != nullptr) {
+        throw Error(sqlstate::kDuplicateTable, "relation \"{}\" already exists", name)
+            .with_detail(fmt::format("The {} makes a relation of that name.", to_string(part.kind())))
+            .with_hint(
+                fmt::format("Drop the other, or create the {} under another name or in another schema.",
+                            to_string(part.kind())));
+    }
+    const std::optional<ObjectId> known = ids ? ids(name) : std::nullopt;
+    const ObjectId id = part.id = known ? *known : draft.coordinator.allocate_id();
+    part.details = std::move(details);
+    part.columns = std::move(columns);
+    part.dependencies = {*(part.owner = owner)};
+    part.event_time = {};
+    part.volatility = catalog::own_volatility(part.name, part.volatility.level, part.volatility.root_reason);
+    draft.catalog.put(std::move(part));
+    return id;
+}
+
+void settle_event_time(Draft& draft, ObjectId relation, catalog::EventTime terms) {
+    const catalog::Name name = draft.catalog.get(relation).name;
+    const auto companion = [&](std::string_view suffix) {
+        return draft.catalog.find(catalog::Name{name.schema, catalog::companion_name(name.name, suffix)})->id;
+    };
+    if (terms.watermark) terms.late_rows = companion(catalog::kLateSuffix);
+    if (terms.column) terms.watermarks = companion(catalog::kWatermarkSuffix);
+    draft.catalog.amend(relation, [&](catalog::Object& object) {
+        if (terms.column) {
+            object.time_columns[*terms.column] = {.watermarks = {*terms.watermarks},
+                                                  .is_timeline = terms.is_timeline,
+                                                  .retention = terms.retained_ticks()};
+        }
+        // A restart learns when each row arrived from the relation's history.
+        if (terms.forgets_by_arrival())
+            object.retention.minimum = std::max(object.retention.minimum, terms.retention);
+        if (terms.forgets()) {
+            object.volatility = catalog::own_volatility(
+                name, catalog::Volatility::Volatile,
+                "It forgets its rows, by RETAIN ROWS, so what is worked out afresh lacks them.");
+        }
+        object.event_time = std::move(terms);
+    });
 }
 
 void add_broken(Draft& draft, catalog::Broken broken, std::vector<ObjectId> dependencies) {
@@ -153,6 +201,7 @@ bool should_create(Draft& draft, const ast::Create& statement, catalog::Kind kin
     }
     if (existing != nullptr && statement.or_replace) {
         resolve_object(draft.catalog, {name.schema, name.name, statement.name.position}, kind);
+        check_not_a_part(draft.catalog, *existing, "replaced", statement.name.position);
         if (!is_unchanged(draft, *existing, text)) return true;
         draft.notify(fmt::format("the definition of \"{}\" is unchanged", name.name));
         return false;

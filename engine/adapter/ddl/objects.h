@@ -9,22 +9,23 @@ namespace tideline::adapter {
 /// For an object that a statement is creating now. It has a new id.
 catalog::Definition new_definition(const Draft& draft, catalog::Name name, std::string sql);
 
-/// Gives the id for a subsource, if it had one.
-using SubsourceIds = std::function<std::optional<ObjectId>(const std::string& name)>;
+/// Gives the id for a subsource or a table's companion, if it had one.
+using PartIds = std::function<std::optional<ObjectId>(const std::string& name)>;
 
 /// Plans one that has nothing left to infer, and consults nothing outside. If it throws, the draft may be
 /// half changed.
-void plan_definition(Draft& draft, const catalog::Definition& definition, const SubsourceIds& ids = {});
+void plan_definition(Draft& draft, const catalog::Definition& definition, const PartIds& ids = {});
 /// Its statement, with the name that the object has.
 ast::StatementPtr parse_definition(const catalog::Definition& definition);
 
 // The same for each kind. The definition has the last word on the name and the cluster.
 
-void plan_table(Draft& draft, const catalog::Definition& definition, const ast::CreateTable& statement);
+void plan_table(Draft& draft, const catalog::Definition& definition, const ast::CreateTable& statement,
+                const PartIds& ids = {});
 void plan_view(Draft& draft, const catalog::Definition& definition, const ast::CreateView& statement);
 void plan_index(Draft& draft, const catalog::Definition& definition, const ast::CreateIndex& statement);
 void plan_source(Draft& draft, const catalog::Definition& definition, const ast::CreateSource& statement,
-                 const SubsourceIds& ids);
+                 const PartIds& ids);
 void plan_sink(Draft& draft, const catalog::Definition& definition, const ast::CreateSink& statement);
 
 /// As `CREATE DEFAULT INDEX ON relation`.
@@ -34,6 +35,12 @@ void add_default_index(Draft& draft, const catalog::Object& relation);
 
 /// Fills in what the definition says of the object, and adds it.
 void add_object(Draft& draft, const catalog::Definition& definition, catalog::Object object);
+/// Adds a relation that its owner's statement makes. It takes all but its name, columns and details from
+/// that.
+ObjectId add_part(Draft& draft, ObjectId owner, const std::string& name, Schema columns,
+                  decltype(catalog::Object::details) details, const PartIds& ids);
+/// Gives a relation what it declares of event time, once its companions have been added.
+void settle_event_time(Draft& draft, ObjectId relation, catalog::EventTime terms);
 /// Adds a `Broken` object, which keeps the name and the text of a definition that cannot be planned.
 void add_broken(Draft& draft, catalog::Broken broken, std::vector<ObjectId> dependencies);
 /// Forbids planning an object again if a replacement has broken it, since its text can no longer be trusted.

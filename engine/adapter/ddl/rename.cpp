@@ -28,6 +28,12 @@ public:
     void operator()(const Object& object, const std::string& name) {
         before_.check_available({object.name.schema, name});
         rename_object(object, {object.name.schema, name});
+        for (const auto& [id, suffix] :
+             {std::pair{object.event_time.late_rows, catalog::kLateSuffix},
+              std::pair{object.event_time.watermarks, catalog::kWatermarkSuffix}}) {
+            const catalog::Name renamed{object.name.schema, catalog::companion_name(name, suffix)};
+            if (id && before_.get(*id).name != renamed) (*this)(before_.get(*id), renamed.name);
+        }
     }
 
     void operator()(const catalog::Namespace& schema, const std::string& name) {
@@ -83,9 +89,8 @@ private:
             old.kind() == catalog::Kind::Table || old.kind() == catalog::Kind::Source
                 ? catalog::own_volatility(object.name, old.volatility.level, old.volatility.root_reason)
                 : catalog::inherited_volatility(draft_.catalog, object.name.to_string(), old.dependencies);
-        object.definition =
-            old.is<catalog::Subsource>() ? draft_.catalog.get(*old.owner).definition : rewritten(old);
-        if (object.definition == old.definition || old.is<catalog::Subsource>()) return;
+        object.definition = old.is_part() ? draft_.catalog.get(*old.owner).definition : rewritten(old);
+        if (object.definition == old.definition || old.is_part()) return;
         try {
             reread(old, object);
         } catch (const Error& error) {

@@ -32,9 +32,9 @@ catalog::Definition successor_of(const Draft& draft, const Object& old) {
 
 void make_again(Draft& draft, const catalog::Catalog& before, const Object& old,
                 const catalog::Name& replaced) {
-    // A source makes its own subsources, and may have made their default indexes.
+    // A source or table makes its own parts, and a source may have made their default indexes.
     const Object* namesake = draft.catalog.find(old.name);
-    if ((old.kind() == catalog::Kind::Source && old.owner) ||
+    if (old.is_part() ||
         (namesake != nullptr && namesake->is<catalog::Index>() && old.kind() == catalog::Kind::Index))
         return;
     catalog::Definition definition = successor_of(draft, old);
@@ -135,9 +135,6 @@ void check_sink_can_go_on(const Draft& draft, const catalog::Change& change, con
 void create_or_replace(Draft& draft, const catalog::Name& name, const Task& create) {
     const Object* existing = draft.catalog.find(name);
     if (existing == nullptr) return create();
-    if (existing->kind() == catalog::Kind::Source && existing->owner)
-        throw Error(sqlstate::kDependentObjectsExist, "cannot replace {} because it is part of a source",
-                    name.to_string());
     replace(draft, existing->id, create);
 }
 

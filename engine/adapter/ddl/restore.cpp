@@ -48,7 +48,7 @@ class Restorer {
 public:
     Restorer(Draft& draft, const storage::Contents& saved) : draft_(draft), saved_(saved) {
         for (const catalog::Definition& each : saved.definitions) {
-            if (each.sql.empty() && each.owner) subsources_[{*each.owner, each.name.name}] = each.id;
+            if (each.sql.empty() && each.owner) parts_[{*each.owner, each.name.name}] = each.id;
         }
     }
 
@@ -66,10 +66,10 @@ public:
         const catalog::Catalog untried = draft_.catalog;
         try {
             if (definition.sql.empty())
-                throw Error(sqlstate::kDataCorrupted, "the source that it is part of did not make it");
+                throw Error(sqlstate::kDataCorrupted, "the object that it is part of did not make it");
             plan_definition(draft_, definition, [&](const std::string& name) {
-                const auto found = subsources_.find({definition.id, name});
-                return found != subsources_.end() ? std::optional(found->second) : std::nullopt;
+                const auto found = parts_.find({definition.id, name});
+                return found != parts_.end() ? std::optional(found->second) : std::nullopt;
             });
             const catalog::Change made(untried, draft_.catalog);
             for (const auto& edit : made.objects()) check_rows_fit(*edit.after);
@@ -105,7 +105,7 @@ private:
 
     Draft& draft_;
     const storage::Contents& saved_;
-    std::map<std::pair<ObjectId, std::string>, ObjectId> subsources_;
+    std::map<std::pair<ObjectId, std::string>, ObjectId> parts_;
 };
 
 /// The order of restoring: containers, replicas, objects, and then sinks. Within a stage the order of ids

@@ -1,5 +1,6 @@
-// CREATE SOURCE, and ALTER SOURCE … PAUSE.
+// CREATE SOURCE and ALTER SOURCE.
 
+#include "adapter/coordinator/sources/ingestion.h"
 #include "adapter/ddl/names.h"
 #include "adapter/ddl/objects.h"
 #include "adapter/ddl/statements.h"
@@ -45,54 +46,58 @@ void check_has_own_schemas(const ast::CreateSource& source) {
     }
 }
 
-void add_subsource(Draft& draft, const Object& source, const connectors::SourceRelation& relation,
-                   const SubsourceIds& ids) {
-    Object part = source;
-    part.name.name = relation.name;
-    if (draft.catalog.find(part.name) != nullptr) {
-        throw Error(sqlstate::kDuplicateTable, "relation \"{}\" already exists", relation.name)
-            .with_detail("The source makes a relation of that name.")
-            .with_hint("Drop the other, or create the source under another name or in another schema.");
-    }
-    const std::optional<ObjectId> known = ids ? ids(relation.name) : std::nullopt;
-    part.id = known ? *known : draft.coordinator.allocate_id();
-    part.details = catalog::Subsource();
-    part.columns = relation.columns;
-    part.dependencies = {*(part.owner = source.id)};
-    part.volatility =
-        catalog::own_volatility(part.name, source.volatility.level, source.volatility.root_reason);
-    draft.catalog.put(std::move(part));
-}
-
 /// Naming a timeline creates it.
 void add_source(Draft& draft, const catalog::Definition& definition, const ast::CreateSource& statement,
-                connectors::PreparedSource prepared, const SubsourceIds& ids) {
+                connectors::PreparedSource prepared, const PartIds& ids) {
     if (draft.coordinator.source_adapter())
         draft.coordinator.source_adapter()(definition.name.name, prepared);
     const std::string timeline = choose_timeline(statement, prepared.carries_times);
     if (draft.catalog.find<catalog::Timeline>(timeline) == nullptr)
         draft.catalog.put(catalog::Timeline{draft.coordinator.allocate_id(), timeline});
+    const std::vector<connectors::SourceRelation>& relations = prepared.relations;
     const bool has_subsources =
-        prepared.relations.size() != 1 || prepared.relations.front().name != definition.name.name;
+        std::ranges::count(relations, false, &connectors::SourceRelation::is_companion) != 1 ||
+        relations.front().name != definition.name.name;
+    Retention retention = retention_of(timeline, statement.options);
+    retention.keeps_all = statement.timestamp_by && timeline != catalog::kSystemTimeline;
     add_object(draft, definition,
                {.details = catalog::Source{connector_for(draft, definition, prepared.secrets), has_subsources,
-                                           prepared.carries_times, definition.is_paused},
-                .columns = has_subsources ? Schema() : prepared.relations.front().columns,
+                                           prepared.carries_times, definition.is_paused, prepared.pace},
+                .columns = has_subsources ? Schema() : relations.front().columns,
                 .timeline = timeline,
                 .volatility =
                     catalog::own_volatility(definition.name, prepared.volatility, prepared.volatility_reason),
-                .retention = retention_of(timeline, statement.options)});
+                .retention = retention});
+    std::vector<ObjectId> holders;
+    for (const connectors::SourceRelation& relation : relations) {
+        const bool is_own = !has_subsources && holders.empty();
+        holders.push_back(is_own ? definition.id
+                                 : add_part(draft, definition.id, relation.name, relation.columns,
+                                            catalog::Subsource(), ids));
+    }
+    for (std::size_t i = 0; i < relations.size(); ++i) {
+        if (relations[i].event_time.is_declared())
+            settle_event_time(draft, holders[i], relations[i].event_time);
+    }
+    draft.catalog.amend(definition.id,
+                        [&](Object& source) { source.as<catalog::Source>()->relations = holders; });
     const Object& source = draft.catalog.get(definition.id);
-    for (std::size_t i = 0; has_subsources && i < prepared.relations.size(); ++i)
-        add_subsource(draft, source, prepared.relations[i], ids);
     draft.prepared.sources[PreparedObjects::version_of(source)] =
         std::make_shared<connectors::PreparedSource>(std::move(prepared));
+}
+
+const Object& resolve_file_source(const Draft& draft, const ast::Name& name) {
+    const Object& source = resolve_source(draft.catalog, name);
+    const ast::StatementPtr statement = parse_definition(catalog::definition_of(source));
+    if (std::holds_alternative<ast::FileConnector>(statement->as<ast::CreateSource>()->connector))
+        return source;
+    throw Error(sqlstate::kWrongObjectType, "only a file source can be replayed").at(name.position);
 }
 
 }  // namespace
 
 void plan_source(Draft& draft, const catalog::Definition& definition, const ast::CreateSource& statement,
-                 const SubsourceIds& ids) {
+                 const PartIds& ids) {
     check_has_own_schemas(statement);
     const auto used = std::make_shared<catalog::Secrets>();
     connectors::Preparation preparation = preparation_for(draft, definition.maker, used);
@@ -150,6 +155,43 @@ void redefine_source(Draft& draft, ObjectId source, const std::string& definitio
 std::string plan_statement(Draft& draft, const ast::PauseSource& statement, const std::string& /*text*/) {
     draft.catalog.amend(resolve_source(draft.catalog, statement.name).id,
                         [&](Object& source) { source.as<catalog::Source>()->is_paused = statement.paused; });
+    return "ALTER SOURCE";
+}
+
+/// Its definition shows the new pace. The user's own text stays, so running its script again changes nothing.
+std::string plan_statement(Draft& draft, const ast::PaceSource& statement, const std::string& /*text*/) {
+    check_options(statement.options, {"rows_per_second", "replay_speed", "replay_by"});
+    const catalog::Definition definition = catalog::definition_of(resolve_file_source(draft, statement.name));
+    ast::CreateSource paced = *parse_definition(definition)->as<ast::CreateSource>();
+    std::erase_if(paced.options, [&](const ast::Option& option) {
+        return option.name == "rows_per_second" || option.name == "replay_speed" ||
+               find_option(statement.options, option.name) != nullptr;
+    });
+    std::ranges::copy(statement.options, std::back_inserter(paced.options));
+    paced.connector_position = statement.name.position;
+    connectors::Preparation preparation = preparation_for(draft, definition.maker);
+    preparation.is_saved = true;
+    const connectors::PreparedSource prepared = connectors::prepare_source(paced, preparation);
+    for (const ObjectId id : std::vector(draft.catalog.get(definition.id).as<catalog::Source>()->relations)) {
+        draft.catalog.amend(id, [&](Object& relation) {
+            relation.definition = prepared.definition;
+            if (auto* source = relation.as<catalog::Source>()) source->pace = prepared.pace;
+        });
+    }
+    return "ALTER SOURCE";
+}
+
+/// The source is replaced by one with the same definition, which has read nothing.
+std::string plan_statement(Draft& draft, const ast::RestartSource& statement, const std::string& /*text*/) {
+    catalog::Definition definition = catalog::definition_of(resolve_file_source(draft, statement.name));
+    if (const Ingestion* running = draft.coordinator.source(definition.id);
+        running != nullptr && running->is_held()) {
+        throw Error(sqlstate::kObjectNotInPrerequisiteState, "source {} is held", definition.name.to_string())
+            .with_hint("Start it with CALL tideline.trust().");
+    }
+    definition.id = draft.coordinator.allocate_id();
+    definition.is_paused = false;
+    create_or_replace(draft, definition.name, [&] { plan_definition(draft, definition); });
     return "ALTER SOURCE";
 }
 

@@ -11,6 +11,8 @@ std::string plan_statement(Draft& draft, const ast::AlterTable& statement, const
 std::string plan_statement(Draft& draft, const ast::CreateView& statement, const std::string& text);
 std::string plan_statement(Draft& draft, const ast::CreateIndex& statement, const std::string& text);
 std::string plan_statement(Draft& draft, const ast::PauseSource& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::PaceSource& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::RestartSource& statement, const std::string& text);
 std::string plan_statement(Draft& draft, const ast::CreateSchema& statement, const std::string& text);
 std::string plan_statement(Draft& draft, const ast::CreateTimeline& statement, const std::string& text);
 std::string plan_statement(Draft& draft, const ast::CreateCluster& statement, const std::string& text);

@@ -4,6 +4,7 @@
 #include "adapter/ddl/objects.h"
 #include "adapter/ddl/statements.h"
 #include "catalog/inheritance.h"
+#include "connectors/options.h"
 #include "sql/ddl/table_definition.h"
 
 namespace tideline::adapter {
@@ -26,12 +27,22 @@ bool is_declared_nonvolatile(const Workspace& workspace, const ast::Options& opt
 
 catalog::Object defined_table(const Draft& draft, const catalog::Name& name,
                               const ast::CreateTable& statement) {
-    check_options(statement.options, {"retain history", "volatility"});
+    check_options(statement.options, {"retain history", "retain rows", "volatility"});
     sql::Environment environment = draft.environment();
     catalog::Object table = sql::define_table(statement, environment);
     table.timeline = catalog::kSystemTimeline;
     table.retention = retention_of(table.timeline, statement.options);
+    table.event_time.retention = connectors::duration_option(statement.options, "retain rows");
+    if (table.event_time.forgets() &&
+        table.as<catalog::Table>()->access != catalog::Table::Access::InsertOnly) {
+        throw Error(sqlstate::kInvalidTableDefinition, "RETAIN ROWS needs a table that takes only inserts")
+            .with_hint("Give it a WATERMARK, or write APPEND ONLY after its columns.")
+            .at(find_option(statement.options, "retain rows")->position);
+    }
     if (is_declared_nonvolatile(draft.coordinator.workspace(), statement.options)) {
+        if (table.event_time.forgets())
+            throw Error(sqlstate::kInvalidTableDefinition,
+                        "a table that has RETAIN ROWS cannot be nonvolatile");
         table.retention.minimum = kEndOfTime;
         table.volatility =
             catalog::own_volatility(name, catalog::Volatility::Nonvolatile,
@@ -48,6 +59,7 @@ catalog::Object defined_table(const Draft& draft, const catalog::Name& name,
 std::optional<sql::Alteration> as_alteration(Draft& draft, const catalog::Object& table,
                                              const ast::CreateTable& statement, const std::string& text) {
     const catalog::Object wanted = defined_table(draft, table.name, statement);
+    if (table.event_time.is_declared() || wanted.event_time.is_declared()) return {};
     const auto is_kept = [&](const Field& column) { return std::ranges::count(wanted.columns, column) > 0; };
     if (!std::ranges::all_of(table.columns, is_kept) || wanted.retention.minimum != table.retention.minimum)
         return {};
@@ -72,10 +84,24 @@ std::optional<sql::Alteration> as_alteration(Draft& draft, const catalog::Object
 
 }  // namespace
 
-void plan_table(Draft& draft, const catalog::Definition& definition, const ast::CreateTable& statement) {
+void plan_table(Draft& draft, const catalog::Definition& definition, const ast::CreateTable& statement,
+                const PartIds& ids) {
     catalog::Object table = defined_table(draft, definition.name, statement);
     table.as<catalog::Table>()->layout = catalog::Layout::parse(definition.layout, table.columns);
-    add_object(draft, definition, std::move(table));
+    add_object(draft, definition, table);
+    const auto add_companion = [&](std::string_view suffix, const Schema& columns,
+                                   catalog::Table::Access access) {
+        const catalog::Constraints none{std::vector<bool>(columns.size()),
+                                        std::vector<catalog::Default>(columns.size())};
+        add_part(draft, definition.id, catalog::companion_name(definition.name.name, suffix), columns,
+                 catalog::Table{none, catalog::Layout::of(columns), access}, ids);
+    };
+    if (table.event_time.watermark) {
+        add_companion(catalog::kLateSuffix, table.columns, catalog::Table::Access::DeleteOnly);
+        add_companion(catalog::kWatermarkSuffix, catalog::watermark_columns(table.event_time.time->type),
+                      catalog::Table::Access::ReadOnly);
+    }
+    if (table.event_time.is_declared()) settle_event_time(draft, definition.id, table.event_time);
 }
 
 std::string plan_statement(Draft& draft, const ast::CreateTable& statement, const std::string& text) {
@@ -88,13 +114,16 @@ std::string plan_statement(Draft& draft, const ast::CreateTable& statement, cons
             alter_table(draft, existing->id, std::move(*alteration));
             return kTag;
         }
-        if (is_broken || draft.has_rows(*existing)) {
+        const std::optional<ObjectId> late = existing->event_time.late_rows;
+        if (is_broken || draft.has_rows(*existing) || (late && draft.has_rows(draft.catalog.get(*late)))) {
             throw Error(sqlstate::kObjectNotInPrerequisiteState,
                         "cannot replace table {} because its rows would be lost", name.to_string())
                 .with_detail(
                     "A table with rows can be replaced only by one that has all its columns, and the same "
                     "options.")
-                .with_hint("Use ALTER TABLE, or empty it with TRUNCATE first.");
+                .with_hint(existing->event_time.is_declared()
+                               ? "Drop it first."
+                               : "Use ALTER TABLE, or empty it with TRUNCATE first.");
         }
     }
     create_or_replace(draft, name, [&] { plan_table(draft, new_definition(draft, name, text), statement); });

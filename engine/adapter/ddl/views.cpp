@@ -49,6 +49,8 @@ void add_derived(Draft& draft, const catalog::Definition& definition, const ast:
                              : users_cluster(draft.catalog, definition.cluster).name;
         object.retention = retention_of(object.timeline, options);
     }
+    object.retention.keeps_all = std::ranges::any_of(
+        object.dependencies, [&](ObjectId id) { return draft.catalog.get(id).retention.keeps_all; });
     object.volatility =
         catalog::inherited_volatility(draft.catalog, definition.name.to_string(), object.dependencies);
     add_object(draft, definition, std::move(object));
@@ -77,7 +79,7 @@ void add_unique_key(Draft& draft, ObjectId table, const catalog::Definition& ind
         names.push_back({"", column->names.back(), part->position});
     }
     draft.catalog.amend(table, [&](Object& keyed) {
-        if (!keyed.is<catalog::Table>())
+        if (!keyed.is<catalog::Table>() || keyed.is_part())
             throw Error(sqlstate::kWrongObjectType, "only a table can have a unique index");
         std::vector<catalog::UniqueKey>& keys = keyed.as<catalog::Table>()->constraints.keys;
         if (std::ranges::count(keys, index.name.name, &catalog::UniqueKey::name) > 0)
@@ -122,7 +124,8 @@ void plan_view(Draft& draft, const catalog::Definition& definition, const ast::C
     Object object{.details = view,
                   .columns = named_columns(query.columns, statement.columns),
                   .dependencies = query.dependencies,
-                  .bindings = query.bindings};
+                  .bindings = query.bindings,
+                  .time_columns = query.time_columns};
     if (statement.materialized) object.details = catalog::MaterializedView{view, {query.plan}};
     add_derived(draft, definition, statement.options, std::move(object));
 }

@@ -18,6 +18,9 @@ std::optional<std::string> system_setting(const Coordinator& coordinator, std::s
 /// All but the loads, which sessions know of.
 api::Overview take_overview(const Coordinator& coordinator, const QueryLog& queries);
 api::Object describe_object(const Coordinator& coordinator, const catalog::Object& object);
+/// Fills in its watermark, its windows and its replay.
+void describe_event_time(const Coordinator& coordinator, const catalog::Object& object,
+                         api::Object& described);
 /// The status, and the error if there is one. The object may be one that a transaction has yet to commit.
 std::pair<std::string, std::string> status_of(const Coordinator& coordinator, const catalog::Object& object);
 std::string replica_status(const Coordinator& coordinator, const catalog::Replica& replica);

@@ -89,7 +89,8 @@ std::pair<std::string, std::string> status_of(const Coordinator& coordinator, co
         return {"stalled", fmt::format("cluster {} has no replica", object.cluster)};
     if (const Error* error = coordinator.controller().latest_error(object.id))
         return {"in error", explain_in_line(*error)};
-    return {trace.upper() > trace.since() ? "running" : "starting", ""};
+    return {trace.upper() > trace.since() ? "running" : "starting",
+            is_long_past(flow, object.timeline) ? std::string(kLongPastAdvice) : ""};
 }
 
 std::vector<std::string> warnings_of(const Coordinator& coordinator) {
@@ -125,15 +126,17 @@ api::Timeline describe_timeline(const Coordinator& coordinator, const catalog::C
     api::Timeline on_the_clock{name, true, coordinator.time().oracle(name).upper()};
     if (catalog::is_present_tense(name)) return on_the_clock;
     std::optional<Time> furthest;
+    bool has_dates = false;
     for (const catalog::Object* member : catalog.members_of<catalog::Timeline>(name)) {
         const auto* source = member->as<catalog::Source>();
         if (source == nullptr) continue;
         if (!source->carries_times) return on_the_clock;
+        has_dates |= member->event_time.is_timeline;
         const Trace* trace = coordinator.trace(member->id);
         const Time upper = trace != nullptr ? trace->upper() : 0;
         furthest = std::max(furthest.value_or(0), upper == kEndOfTime ? trace->last_complete() + 1 : upper);
     }
-    return furthest ? api::Timeline{name, false, *furthest} : on_the_clock;
+    return furthest ? api::Timeline{name, has_dates, *furthest, false} : on_the_clock;
 }
 
 api::Frontiers describe_frontiers(const Coordinator& coordinator, ObjectId id, const std::string& timeline,
@@ -142,7 +145,7 @@ api::Frontiers describe_frontiers(const Coordinator& coordinator, ObjectId id, c
     const Time lag = line.now - std::min(line.now, upper);
     // Where the clock does not move time on, standing still is no sign of trouble, but its cause is always of
     // interest.
-    const bool waits = !line.unix_milliseconds || lag >= kNotableLag || upper <= since ||
+    const bool waits = !line.follows_clock || lag >= kNotableLag || upper <= since ||
                        (lag > 0 && coordinator.clock().is_frozen());
     std::optional<api::Cause> cause =
         waits && upper < kEndOfTime ? root_cause(coordinator, id) : std::nullopt;
@@ -163,6 +166,8 @@ api::Object describe_object(const Coordinator& coordinator, const catalog::Objec
                           std::move(error),
                           object.definition};
     described.dependencies = public_ids(object.dependencies);
+    described.owner = static_cast<api::Id>(object.owner.value_or(ObjectId{}));
+    describe_event_time(coordinator, object, described);
     for (const Field& column : object.columns) {
         if (object.is_readable()) described.columns.emplace_back(column.name, column.type.name());
     }

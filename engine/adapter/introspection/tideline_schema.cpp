@@ -31,12 +31,16 @@ std::vector<Row> object_rows(const Coordinator& coordinator, const catalog::Cata
 std::vector<Row> frontier_rows(const Coordinator& coordinator, const catalog::Catalog& /*catalog*/) {
     return for_users_objects(coordinator.catalog(), [&](const catalog::Object& object,
                                                         std::vector<Row>& rows) {
-        const std::optional<api::Frontiers> frontiers = describe_object(coordinator, object).frontiers;
+        const api::Object described = describe_object(coordinator, object);
+        const std::optional<api::Frontiers>& frontiers = described.frontiers;
+        const std::optional<api::EventTime>& events = described.event_time;
         if (!frontiers) return;
         rows.push_back({Value(object.name.name), time_value(frontiers->since), time_value(frontiers->upper),
                         time_value(frontiers->lag), text_or_null(frontiers->waiting_on),
                         frontiers->holds.empty() ? Value() : Value(frontiers->holds.front().holder),
-                        Value(object.name.schema)});
+                        Value(object.name.schema), text_or_null(events ? events->watermark : ""),
+                        events && events->late != 0 ? Value(static_cast<Word>(events->late_rows)) : Value(),
+                        text_or_null(events ? events->held_by : "")});
     });
 }
 
@@ -172,7 +176,10 @@ std::vector<BuiltinRelation> tideline_relations(const QueryLog& queries) {
           {"lag", kTime},
           {"waiting_on", kText},
           {"held_by", kText},
-          {"schema", kText}},
+          {"schema", kText},
+          {"watermark", kText},
+          {"late_rows", kCount},
+          {"watermark_held_by", kText}},
          frontier_rows},
         {{"tideline", "dependencies"}, {{"name", kText}, {"depends_on", kText}}, dependency_rows},
         {{"tideline", "timelines"},

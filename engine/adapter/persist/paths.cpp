@@ -1,5 +1,9 @@
 #include "adapter/persist/paths.h"
 
+#include <fnmatch.h>
+
+#include <filesystem>
+
 #include "core/spelling.h"
 #include "core/system/file_status.h"
 #include "core/values/ascii.h"
@@ -35,10 +39,15 @@ std::vector<WrittenPath> paths_in(const catalog::Object& object) {
 
 bool names_file(const Workspace& workspace, const catalog::Object& object, const std::string& file) {
     const std::optional<FileStatus> wanted = FileStatus::of(file);
-    return wanted && std::ranges::any_of(paths_in(object), [&](const WrittenPath& written) {
-               const std::optional<FileStatus> named = FileStatus::of(workspace.locate(written.path));
-               return named && named->is_same_file(*wanted);
-           });
+    return std::ranges::any_of(paths_in(object), [&](const WrittenPath& written) {
+        const std::filesystem::path path = workspace.locate(written.path);
+        if (const std::optional<FileStatus> named = FileStatus::of(path))
+            return wanted && named->is_same_file(*wanted);
+        // A source's pattern may match a file that is yet to be made.
+        return object.is<catalog::Source>() && fnmatch(path.lexically_normal().c_str(),
+                                                       std::filesystem::path(file).lexically_normal().c_str(),
+                                                       FNM_PATHNAME | FNM_PERIOD) == 0;
+    });
 }
 
 }  // namespace

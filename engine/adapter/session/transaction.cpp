@@ -2,6 +2,7 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include "adapter/coordinator/event_tables.h"
 #include "adapter/coordinator/sinks/stream_delivery.h"
 #include "adapter/ddl/statements.h"
 #include "adapter/session/calls/flush.h"
@@ -177,6 +178,34 @@ Async Transaction::await_clock() {
     }
 }
 
+/// Its rows are judged against the watermarks that earlier commits leave.
+Async Transaction::await_watermarks() {
+    const std::function<bool()> are_settled = [this] {
+        return std::ranges::none_of(coordinator_.commits_in_flight(), [&](const Commit& earlier) {
+            return std::ranges::any_of(earlier.writes, [&](const auto& written) {
+                return tables_->has_written(written.first) &&
+                       coordinator_.catalog().get(written.first).event_time.watermark;
+            });
+        });
+    };
+    co_await coordinator_.wait_until(are_settled);
+}
+
+std::vector<std::string> Transaction::judge(std::map<ObjectId, TableWrites>& writes) {
+    std::vector<std::string> notices;
+    for (const auto& [id, written] : writes) {
+        const catalog::Object& table = catalog().get(id);
+        if (const Diff late = table.event_time.watermark ? judge_writes(coordinator_, table, writes) : 0;
+            late > 0) {
+            notices.push_back(
+                fmt::format("{} behind the watermark, and went to {}",
+                            late == 1 ? "1 row was" : fmt::format("{} rows were", late),
+                            catalog().get(table.event_time.late_rows.value()).name.to_string()));
+        }
+    }
+    return notices;
+}
+
 catalog::Change Transaction::final_change(const Notify& notify) {
     Draft last = draft(notify);
     const bool has_connectors = !prepared_.sources.empty() || !prepared_.sinks.empty();
@@ -194,11 +223,13 @@ Async Transaction::commit(const Notify& notify, Cleanups::Attempts& attempts) {
     const Async turn = definitions_ ? take_turn_alone() : take_turn();
     co_await turn;
     co_await await_clock();
+    co_await await_watermarks();
     const std::optional<catalog::Change> change =
         definitions_ ? std::optional(final_change(notify)) : std::nullopt;
     if (tables_->depends_on_reads() && tables_->is_stale()) throw serialization_failure();
     Commit commit{tables_->take_writes(catalog()), change, std::move(prepared_),
                   change ? std::move(turn_) : nullptr};
+    const std::vector<std::string> lateness = judge(commit.writes);
 
     struct Outcome {
         bool is_known = false;
@@ -223,6 +254,7 @@ Async Transaction::commit(const Notify& notify, Cleanups::Attempts& attempts) {
     }
     if (outcome->error) throw Error(*outcome->error);
     attempts = std::move(outcome->attempts);
+    std::ranges::for_each(lateness, notify);
     if (change) warn_about_unwritten_differences(coordinator_, *change, notify);
 }
 

@@ -78,6 +78,9 @@ public:
 
 private:
     Async await_clock();
+    Async await_watermarks();
+    /// Sends late rows to their own tables, and gives a notice for each table that has any.
+    std::vector<std::string> judge(std::map<ObjectId, TableWrites>& writes);
     catalog::Change final_change(const Notify& notify);
 
     Coordinator& coordinator_;

@@ -76,7 +76,7 @@ private:
     Emissions match(JoinSide& side, Chunk chunk, Step& step) {
         JoinSide& other = other_than(side);
         if (side.plan.preserved || other.plan.preserved) matched_.assign(chunk.size(), 0);
-        for (other.search(chunk, side.plan.key, plan_.nulls_match, step); other.next_pairs(candidates_);) {
+        for (other.search(side, chunk, plan_.nulls_match, step); other.next_pairs(candidates_);) {
             co_yield pair_up(side, chunk, step);
             if (other.plan.preserved) co_yield pad_stored(other);
         }

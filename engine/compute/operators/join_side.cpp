@@ -16,6 +16,7 @@ JoinSide::JoinSide(const plan::JoinSide& side, std::size_t first_column, const S
     } else {
         own_.emplace(types_, side.key);
         if (!side.summed.empty()) sums_.emplace(side.summed);
+        if (side.lower) ranges_.emplace(side);
     }
 }
 
@@ -24,8 +25,8 @@ void JoinSide::unpack(std::span<const PackedRow> packed, std::size_t column, Col
     if (sums_) sums_->fill(column, out);
 }
 
-void JoinSide::search(Chunk chunk, const plan::Columns& key, const std::vector<bool>& nulls_match,
-                      const Step& step) {
+void JoinSide::search(JoinSide& other, Chunk chunk, const std::vector<bool>& nulls_match, const Step& step) {
+    const plan::Columns& key = other.plan.key;
     keys_.pack(chunk, key);
     arrangement().find_keys(keys_, key_slots_);
     for (std::size_t part = 0; part < key.size(); ++part) {
@@ -35,6 +36,7 @@ void JoinSide::search(Chunk chunk, const plan::Columns& key, const std::vector<b
             if (column.is_null(row)) key_slots_[row] = kNoSlot;
         }
     }
+    if (ranges_) return ranges_->start_search(key_slots_, other.ranges_.value().ranges_of(chunk));
     if (own_) return own_->start_walk(key_slots_, walkers_);
     visible_ = shared->visible(step);
     next_key_ = 0;
@@ -44,6 +46,7 @@ bool JoinSide::next_pairs(CandidatePairs& pairs) {
     pairs.probing.clear();
     pairs.stored.clear();
     if (shared) read_index(pairs);
+    if (ranges_) ranges_->search(*own_, pairs.probing, pairs.stored);
     while (!walkers_.empty() && (pairs.stored.empty() || pairs.stored.size() + walkers_.size() <= kBlockRows))
         own_->walk(walkers_, pairs.probing, pairs.stored);
     if (sums_) sums_->spell_out(pairs.probing, pairs.stored);
@@ -70,7 +73,7 @@ void JoinSide::read_index(CandidatePairs& pairs) {
 
 void JoinSide::store(Chunk chunk, std::span<const Diff> matched) {
     if (sums_) return sums_->update(*own_, chunk);
-    const std::span<const Slot> slots = own_->update(chunk);
+    const std::span<const Slot> slots = ranges_ ? ranges_->update(*own_, chunk) : own_->update(chunk);
     if (!plan.preserved) return;
     matches.resize(rows().slot_limit());
     for (std::size_t row = 0; row < slots.size(); ++row) matches[slots[row]] = matched[row];
@@ -95,7 +98,8 @@ void JoinSide::store_backlog() {
 }
 
 std::size_t JoinSide::memory() const {
-    return (own_ ? own_->memory() : 0) + (sums_ ? sums_->memory() : 0) + matches.memory() + backlog_bytes_;
+    return (own_ ? own_->memory() : 0) + (sums_ ? sums_->memory() : 0) + (ranges_ ? ranges_->memory() : 0) +
+           matches.memory() + backlog_bytes_;
 }
 
 }  // namespace tideline::compute

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compute/index_reader.h"
+#include "compute/range_index.h"
 #include "compute/summed_rows.h"
 
 namespace tideline::compute {
@@ -22,8 +23,7 @@ public:
     void unpack(std::span<const PackedRow> packed, std::size_t column, Column& out) const;
 
     /// Starts to look for the rows that the other side's chunk can meet.
-    void search(Chunk chunk, const plan::Columns& key, const std::vector<bool>& nulls_match,
-                const Step& step);
+    void search(JoinSide& other, Chunk chunk, const std::vector<bool>& nulls_match, const Step& step);
     /// Replaces `pairs` with about a block of them. False if there were none left.
     bool next_pairs(CandidatePairs& pairs);
 
@@ -55,6 +55,7 @@ private:
     std::vector<Type> types_;
     std::optional<Arrangement> own_;
     std::optional<SummedRows> sums_;
+    std::optional<RangeIndex> ranges_;
     std::deque<Unstored> backlog_;
     std::size_t backlog_bytes_ = 0;
 

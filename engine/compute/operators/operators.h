@@ -23,12 +23,16 @@ struct OperatorContext {
     std::function<InputQueue&(ObjectId)> open_input;
     const WorkerGroup& group;
     Channel* channel = nullptr;  ///< For an exchange.
+    std::vector<Type> second_input{};
 };
 
 OperatorPtr make_operator(const plan::Constant& constant, const OperatorContext& context);
 OperatorPtr make_operator(const plan::Scan& scan, const OperatorContext& context);
 OperatorPtr make_operator(const plan::Map& map, const OperatorContext& context);
 OperatorPtr make_operator(const plan::TemporalFilter& filter, const OperatorContext& context);
+OperatorPtr make_operator(const plan::EmitOnClose& closing, const OperatorContext& context);
+OperatorPtr make_operator(const plan::Sessions& sessions, const OperatorContext& context);
+OperatorPtr make_operator(const plan::AsOfJoin& join, const OperatorContext& context);
 OperatorPtr make_operator(const plan::FlatMap& flat_map, const OperatorContext& context);
 OperatorPtr make_operator(const plan::Join& join, const OperatorContext& context);
 OperatorPtr make_operator(const plan::Reduce& reduce, const OperatorContext& context);

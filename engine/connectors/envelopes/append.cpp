@@ -13,6 +13,8 @@ public:
         if (record.value) decoder.append(record, rows_.next());
     }
 
+    void append(const Row& row) override { rows_.push(row); }
+
     std::variant<Delta, Batch> take(ErrorCounts errors) override {
         return Delta{.blocks = rows_.take(), .errors = std::move(errors)};
     }

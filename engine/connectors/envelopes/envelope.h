@@ -25,6 +25,8 @@ public:
 
     /// Throws for a bad record, and then nothing changes.
     virtual void apply(const Record& record) = 0;
+    /// For ENVELOPE NONE: adds a row that has been decoded already.
+    virtual void append(const Row& /*row*/) { ensure(false, "only plain rows are held back"); }
     /// The updates since the last call, with `errors` among them. A Batch if they have times of their own.
     virtual std::variant<Delta, Batch> take(ErrorCounts errors) = 0;
     /// Forgets every record so far, and what has not been taken, so that the input can be read afresh.

@@ -47,6 +47,7 @@ public:
         return settings_.is_nonvolatile ? std::optional(kWatchIntervalMs) : std::nullopt;
     }
     bool has_ended() const override { return ended_; }
+    bool is_finite() const override { return !settings_.tail; }
     std::string subject() const override { return fmt::format("file \"{}\"", settings_.path); }
     std::optional<int> percent_read() const override { return open_ ? open_->file.percent_read() : 100; }
     std::string remark() const override {

@@ -4,6 +4,7 @@
 
 #include "connectors/connectors.h"
 #include "connectors/file/file_reader.h"
+#include "connectors/file/glob_reader.h"
 #include "connectors/framing/input_file.h"
 #include "connectors/records/record_definition.h"
 #include "core/spelling.h"
@@ -31,16 +32,27 @@ private:
     int reported_ = 0;
 };
 
+/// The file that stands for all that match, which is the first that is not empty. Empty if there is none.
+std::string sample_of(const std::string& pattern, bool is_needed) {
+    for (const std::string& path : files_matching(pattern)) {
+        if (!InputFile(path, true).is_empty()) return path;
+    }
+    if (!is_needed) return {};
+    throw Error(sqlstate::kUndefinedFile, "no file with any contents matches \"{}\"", pattern)
+        .with_hint("To wait for the first, declare the columns, and add WITH (tail = true).");
+}
+
 }  // namespace
 
 PreparedSource prepare_connector(const sql::ast::FileConnector& file, const sql::ast::CreateSource& statement,
                                  const Preparation& preparation) {
     using enum sql::ast::Inclusion::Kind;
-    RecordDefinition definition(statement, preparation,
-                                {"a file source",
-                                 {"tail", "on_rewrite", "rows_per_second", "volatility"},
-                                 {LineNumber, Offset},
-                                 true});
+    RecordDefinition definition(
+        statement, preparation,
+        {"a file source",
+         {"tail", "on_rewrite", "rows_per_second", "replay_speed", "replay_by", "glob", "volatility"},
+         {LineNumber, Offset},
+         true});
     const ConnectorOptions& options = definition.options;
     judge_volatility(options, "file", "edited or removed", definition.prepared);
     FileSettings settings{
@@ -52,21 +64,36 @@ PreparedSource prepare_connector(const sql::ast::FileConnector& file, const sql:
     if (const auto policy = options.choice("on_rewrite", kOnRewriteNames))
         settings.on_rewrite = static_cast<OnRewrite>(*policy);
 
+    // A file's own name may have the characters of a pattern in it, so which is meant is settled once.
+    if (!preparation.is_saved && is_pattern(file.path) && !std::filesystem::exists(settings.path))
+        definition.options.settle("glob", "true");
+    const bool is_glob = options.flag("glob") == true;
+    if (is_glob && options.find("on_rewrite") != nullptr)
+        throw options.invalid("on_rewrite", "left out for a pattern");
+    const std::string pattern =
+        file.path.starts_with('/')
+            ? file.path
+            : escape_pattern(std::filesystem::path(preparation.locate("file")).parent_path().string()) + "/" +
+                  file.path;
+    if (is_glob && !preparation.is_saved)
+        settings.path = sample_of(pattern, definition.lacks_columns() || !settings.tail);
+
     sql::ast::Compression compression = file.compression;
-    if (compression == sql::ast::Compression::Unstated && !preparation.is_saved) {
+    if (compression == sql::ast::Compression::Unstated && !preparation.is_saved && !is_glob) {
         if (const Codec codec = codec_of(InputFile(settings.path, true).read()); codec != Codec::None) {
             compression = codec == Codec::Gzip ? sql::ast::Compression::Gzip : sql::ast::Compression::Zstd;
             definition.prepared.notices.push_back(fmt::format("the file is read as {}; COMPRESSION decides",
                                                               codec == Codec::Gzip ? "gzip" : "zstd"));
         }
     }
-    definition.prepared.is_local = true;
+    definition.prepared.is_local = definition.prepared.is_replayable = true;
     definition.set_compression(compression);
-    definition.sniff([&] { return std::make_unique<SniffedFile>(settings, preparation); }, settings.tail);
+    if (!is_glob || !settings.path.empty())
+        definition.sniff([&] { return std::make_unique<SniffedFile>(settings, preparation); }, settings.tail);
     settings.framing = definition.framing();
     return definition.finish(
         fmt::format("FILE {}{}", quote_literal(file.path), compression_clause(compression)),
-        make_file_reader(settings));
+        is_glob ? make_glob_reader(pattern, settings) : make_file_reader(settings));
 }
 
 }  // namespace tideline::connectors

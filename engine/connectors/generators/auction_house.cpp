@@ -32,13 +32,18 @@ std::vector<SourceRelation> auction_relations() {
         {"organizations", {{"id", BigInt}, {"name", Text}}},
         {"users", {{"id", BigInt}, {"org_id", BigInt}, {"name", Text}}},
         {"accounts", {{"id", BigInt}, {"org_id", BigInt}, {"balance", BigInt}}},
-        {"auctions", {{"id", BigInt}, {"seller", BigInt}, {"item", Text}, {"end_time", TimestampTz}}},
+        {"auctions",
+         {{"id", BigInt}, {"seller", BigInt}, {"item", Text}, {"end_time", TimestampTz}},
+         {},
+         true},
         {"bids",
          {{"id", BigInt},
           {"buyer", BigInt},
           {"auction_id", BigInt},
           {"amount", BigInt},
-          {"bid_time", TimestampTz}}},
+          {"bid_time", TimestampTz}},
+         {},
+         true},
     };
 }
 

@@ -20,9 +20,11 @@ std::vector<SourceRelation> bank_relations() {
               {"from_account", BigInt},
               {"to_account", BigInt},
               {"amount", BigInt},
-              {"transfer_time", TimestampTz}}},
-            {"debits", entry},
-            {"credits", entry}};
+              {"transfer_time", TimestampTz}},
+             {},
+             true},
+            {"debits", entry, {}, true},
+            {"credits", entry, {}, true}};
 }
 
 class Bank final : public Generator {

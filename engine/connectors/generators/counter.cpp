@@ -8,7 +8,7 @@ namespace {
 class Counter final : public Generator {
 public:
     Counter(const GeneratorBasics& basics, std::optional<Word> kept)
-        : Generator({{"counter", {{"counter", TypeId::BigInt}}}}, basics), kept_(kept) {}
+        : Generator({{"counter", {{"counter", TypeId::BigInt}}, {}, !kept}}, basics), kept_(kept) {}
 
     void open(const std::stop_token& /*stop*/) override { act(); }
 

@@ -96,6 +96,18 @@ public:
     std::optional<Time> pause() const override { return kKafkaPauseMs; }
     std::string subject() const override { return fmt::format("topic \"{}\"", settings_.topic); }
 
+    std::vector<std::string> partitions() const override {
+        std::vector<std::string> names;
+        for (std::size_t id = 0; id < partitions_.size(); ++id)
+            names.push_back(fmt::format("partition {}", id));
+        return names;
+    }
+    std::string_view partition() const override {
+        if (std::exchange(named_, record_.partition) != record_.partition)
+            name_ = fmt::format("partition {}", named_.value());
+        return name_;
+    }
+
     void save(PositionWriter& position) const override {
         position.version(1).number(partitions_.size());
         for (const Partition& partition : partitions_) {
@@ -271,6 +283,8 @@ private:
     std::chrono::steady_clock::time_point next_refresh_, last_asked_;
     std::optional<Error> objection_;
     Record record_;
+    mutable std::optional<Word> named_;  ///< The partition whose name was last asked for, and that name.
+    mutable std::string name_;
 };
 
 }  // namespace

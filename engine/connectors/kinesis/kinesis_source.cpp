@@ -47,6 +47,15 @@ public:
     std::optional<Time> pause() const override { return interval_; }
     std::string subject() const override { return fmt::format("stream \"{}\"", stream_.name()); }
 
+    std::vector<std::string> partitions() const override {
+        std::vector<std::string> open;
+        for (const auto& [id, shard] : shards_) {
+            if (!shard.is_finished) open.push_back(id);
+        }
+        return open;
+    }
+    std::string_view partition() const override { return round_.front(); }
+
     void save(PositionWriter& position) const override {
         position.version(1).number(shards_.size());
         for (const auto& [id, shard] : shards_) {

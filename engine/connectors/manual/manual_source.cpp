@@ -38,7 +38,7 @@ public:
         Batch batch = std::visit([&](const auto& order) { return run(order, addendum); }, command);
         report();
         if (saved_count_ && *saved_count_ <= 2 * updates_.held_count())
-            return feed_->commit_with_addendum(std::move(batch), addendum.finish(), accepted);
+            return feed_->commit_batches({std::move(batch)}, addendum.finish(), true, accepted);
         PositionWriter position;
         updates_.save(position);
         saved_count_ = updates_.held_count();

@@ -6,6 +6,7 @@
 #include "connectors/avro/avro_decoder.h"
 #include "connectors/records/file_name.h"
 #include "connectors/records/framing_definition.h"
+#include "connectors/records/pacer.h"
 #include "core/spelling.h"
 #include "core/values/ascii.h"
 
@@ -18,7 +19,6 @@ using sql::ast::Inclusion;
 using EnvelopeKind = sql::ast::EnvelopeClause::Kind;
 
 constexpr std::array<std::string_view, 2> kErrorPolicies{"fail", "skip"};
-constexpr Word kMaxRowsPerSecond = 1'000'000'000;
 
 Format value_format(const sql::ast::CreateSource& statement, const ConnectorTraits& traits) {
     if (statement.format) return *statement.format;
@@ -34,7 +34,8 @@ Format value_format(const sql::ast::CreateSource& statement, const ConnectorTrai
 OptionTable known_record_options(const sql::ast::CreateSource& statement, const ConnectorTraits& traits) {
     OptionTable table = traits.options + OptionTable{"on_error"} +
                         format_options(statement, value_format(statement, traits), traits.reads_files);
-    if (statement.envelope.kind == EnvelopeKind::Materialize) table.emplace_back("epoch_ms_timeline");
+    if (statement.envelope.kind == EnvelopeKind::Materialize || statement.timestamp_by)
+        table.emplace_back("epoch_ms_timeline");
     return with_common_options(std::move(table));
 }
 
@@ -213,6 +214,8 @@ PreparedSource RecordDefinition::finish(std::string_view connector, std::unique_
         topic_,
         {options.text("registry_username").value_or(""), options.secret("registry_password")},
         preparation_.stop};
+    const std::string time_column = event_time_column(statement_);
+    for (SourceColumn& column : columns_) column.not_null |= column.name == time_column;
     auto value = make_decoder({format_, columns_}, context);
     const bool renames_key = std::ranges::any_of(statement_.inclusions, [](const Inclusion& inclusion) {
         return inclusion.kind == Inclusion::Kind::Key && !inclusion.alias.empty();
@@ -223,10 +226,15 @@ PreparedSource RecordDefinition::finish(std::string_view connector, std::unique_
             : nullptr;
     const std::string head = definition_head(statement_, value->columns());
     RowDecoder decoder(std::move(key), std::move(value), statement_.inclusions);
-    const RecordPolicy policy{options.choice("on_error", kErrorPolicies) == 1U,
-                              options.number("rows_per_second", 1, kMaxRowsPerSecond)};
+    const bool is_stream = statement_.envelope.kind == EnvelopeKind::None;
+    prepared.pace = pace_of(options, decoder.schema(), time_column);
+    if (prepared.pace.speed && !is_stream)
+        throw options.invalid("replay_speed", "left out when there is an ENVELOPE");
+    const RecordPolicy policy{options.choice("on_error", kErrorPolicies) == 1U, prepared.pace,
+                              has_event_time(statement_)};
 
-    prepared.relations = {{statement_.name.name, decoder.schema()}};
+    prepared.relations = {{statement_.name.name, decoder.schema(), {}, is_stream}};
+    prepared.is_finite = reader->is_finite();
     prepared.definition =
         fmt::format("{} FROM {}{}{}", head, connector, options.with_clause(), decoding_clauses());
     prepared.carries_times = carries_times();

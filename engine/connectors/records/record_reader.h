@@ -39,6 +39,13 @@ public:
     virtual bool look_for_correction(const std::stop_token& /*stop*/) { return false; }
     /// Whether no record can follow.
     virtual bool has_ended() const { return false; }
+    /// Whether it will end, once it has caught up.
+    virtual bool is_finite() const { return !pause(); }
+    /// The names of the parts of its origin that are each in an order of their own, and may have more
+    /// records.
+    virtual std::vector<std::string> partitions() const { return {}; }
+    /// The one that the last record is from.
+    virtual std::string_view partition() const { return {}; }
 
     /// What is being read, for errors: `file "a.csv"`.
     virtual std::string subject() const = 0;

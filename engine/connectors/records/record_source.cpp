@@ -3,7 +3,9 @@
 #include <fmt/ranges.h>
 
 #include "connectors/records/bad_records.h"
+#include "connectors/records/pacer.h"
 #include "core/rows/consolidator.h"
+#include "core/rows/row_encoding.h"
 
 namespace tideline::connectors {
 
@@ -33,13 +35,16 @@ class RecordSource final : public Source {
 public:
     RecordSource(std::unique_ptr<RecordReader> reader, std::unique_ptr<Envelope> envelope,
                  RecordPolicy policy)
-        : reader_(std::move(reader)), envelope_(std::move(envelope)), policy_(policy) {}
+        : reader_(std::move(reader)),
+          envelope_(std::move(envelope)),
+          policy_(policy),
+          pacer_(policy.pace, envelope_->decoder.schema()) {}
 
     void start(Feed& feed, const std::optional<Resumption>& resumption) override {
         feed_ = &feed;
         stop_ = feed.stop_token();
         envelope_->decoder.stop_on(stop_);
-        pace_start_ = feed.now();
+        pacer_.rebase(feed.now());
         try {
             if (resumption) restore(*resumption);
         } catch (const Error& error) {
@@ -49,7 +54,18 @@ public:
         if (!report_if_over()) poll();
     }
 
+    void set_pace(const catalog::Pace& pace) override {
+        pacer_.set_pace(pace, feed_ != nullptr ? feed_->now() : 0);
+        if (is_asleep_ && is_behind_) wake_at(feed_->now());
+    }
+
+    Provenance take_provenance() override {
+        return {std::exchange(runs_, {}), reader_->partitions(), has_ended()};
+    }
+
 private:
+    bool has_ended() const { return reader_->is_finite() && !is_behind_ && !fault_ && !outage_; }
+
     void restore(const Resumption& resumption) {
         PositionReader position(resumption.position);
         reader_->restore(position);
@@ -57,9 +73,10 @@ private:
         bad_.restore(position);
         fault_ = find_error(resumption.contents.front().errors, position.text());
         if (!position.at_end()) gap_ = position.text();
+        if (!position.at_end()) early_row_ = decode_row(position.text());
         committed_position_ = this->position();
         has_committed_ = true;
-        is_resuming_ = !policy_.rows_per_second;
+        is_resuming_ = !pacer_.pace().is_set();
     }
 
     std::string position() const {
@@ -67,7 +84,9 @@ private:
         reader_->save(position);
         envelope_->save(position);
         bad_.save(position);
-        return position.text(fault_ ? fault_->message : "").text(gap_).finish();
+        position.text(fault_ ? fault_->message : "").text(gap_);
+        if (early_row_) position.text(encode_row(*early_row_));
+        return position.finish();
     }
 
     void poll() {
@@ -99,11 +118,12 @@ private:
              is_loading() || fault_ || (records < kMaxCommittedRecords && bytes < kMaxCommittedBytes);
              ++records) {
             if (undecided_ == nullptr) {
-                if (policy_.rows_per_second && !fault_ && !is_replacing_ && feed_->now() < next_due()) return;
+                if (pacer_.pace().is_set() && !fault_ && !is_replacing_ && feed_->now() < next_due()) return;
+                if (early_row_) give_early_row();
                 undecided_ = next_record();
                 is_behind_ = undecided_ != nullptr;
                 if (!is_behind_) return;
-                ++paced_records_;
+                pacer_.count_record();
             }
             bytes += undecided_->value.value_or("").size();
             apply(*undecided_);
@@ -114,11 +134,20 @@ private:
         }
     }
 
+    void give_early_row() {
+        pacer_.note_given(*early_row_, feed_->now());
+        envelope_->append(*std::exchange(early_row_, {}));
+    }
+
     const Record* next_record() {
         while (true) {
             try {
                 const Record* record = reader_->next(stop_);
                 if (record != &fresh_start) return record;
+                if (policy_.has_event_time && has_committed_)
+                    throw Gap(
+                        fmt::format("{} was rewritten, and events that have been read cannot be taken back",
+                                    reader_->subject()));
                 start_afresh();
             } catch (const Gap& gap) {
                 note_gap(gap);
@@ -128,6 +157,7 @@ private:
 
     void start_afresh() {
         envelope_->clear();
+        runs_.clear();
         errors_ = {};
         bad_ = {};
         gap_.clear();
@@ -154,7 +184,12 @@ private:
             if (record.value.value_or("").size() > kMaxRecordBytes)
                 throw Error(sqlstate::kProgramLimitExceeded, "it is longer than {} MiB",
                             kMaxRecordBytes >> 20);
-            envelope_->apply(record);
+            if (pacer_.pace().speed && record.value) {
+                early_row_ = envelope_->decoder.row(record);
+            } else {
+                envelope_->apply(record);
+            }
+            if (policy_.has_event_time && record.value) note_partition(reader_->partition());
         } catch (const Outage&) {
             throw;
         } catch (const Error& cause) {
@@ -164,6 +199,12 @@ private:
             errors_.add(Error(cause.state, "{}, {}", reader_->subject(), placed).with_hint(kBadRecordHint),
                         1);
         }
+    }
+
+    void note_partition(std::string_view partition) {
+        if (partition.empty()) return;
+        if (runs_.empty() || runs_.back().first != partition) runs_.emplace_back(partition, 0);
+        ++runs_.back().second;
     }
 
     /// Trouble with the data's origin is an error in the data for as long as it lasts.
@@ -179,7 +220,10 @@ private:
             return;
         }
         const std::string previous = std::exchange(committed_position_, position());
-        if (std::exchange(has_committed_, true) && delta.empty() && committed_position_ == previous) {
+        const bool has_just_ended =
+            policy_.has_event_time && has_ended() && !std::exchange(has_committed_end_, true);
+        if (std::exchange(has_committed_, true) && delta.empty() && committed_position_ == previous &&
+            !has_just_ended) {
             proceed();
         } else {
             feed_->commit({std::move(delta)}, committed_position_, [this] { proceed(); });
@@ -202,27 +246,23 @@ private:
         }
     }
 
-    Time next_due() const {
-        const auto rate = static_cast<Time>(*policy_.rows_per_second);
-        return pace_start_ + ((paced_records_ + 1) * 1000 + rate - 1) / rate;
-    }
+    Time next_due() const { return early_row_ ? pacer_.due(*early_row_) : pacer_.next_read(); }
 
     void proceed() {
         if (report_if_over()) return;
         is_resuming_ &= is_behind_ && !outage_ && !fault_;
         if (!is_resuming_) report(status());
+        if (pacer_.pace().is_set()) feed_->report_progress({reader_->percent_read(), pacer_.replayed()});
         const Time now = feed_->now();
         const std::optional<Time> pause = reader_->pause();
         retry_ms_ = outage_ ? std::clamp(retry_ms_ * 2, kFirstRetryMs, kLongestRetryMs) : 0;
         if (outage_ || fault_ || !is_behind_) {
             if (!pause && !outage_) return await_correction();
             // A paced replay does not make up for time in which it had nothing to give.
-            pace_start_ = now;
-            paced_records_ = 0;
+            pacer_.rebase(now);
             wake_at(now + (outage_ ? retry_ms_ : *pause));
         } else {
-            wake_at(policy_.rows_per_second && next_due() > now ? std::max(next_due(), now + kShortestPaceMs)
-                                                                : now);
+            wake_at(next_due() > now ? std::max(next_due(), now + kShortestPaceMs) : now);
         }
     }
 
@@ -232,8 +272,12 @@ private:
                        [this] { reader_->look_for_correction(stop_) ? poll() : await_correction(); });
     }
 
+    /// It takes the place of any earlier call.
     void wake_at(Time time) {
-        feed_->wake_at(time, [this] { poll(); });
+        is_asleep_ = true;
+        feed_->wake_at(time, [this, alarm = ++alarms_set_] {
+            if (alarm == alarms_set_ && std::exchange(is_asleep_, false)) poll();
+        });
     }
 
     bool report_if_over() {
@@ -275,6 +319,7 @@ private:
     std::unique_ptr<RecordReader> reader_;
     std::unique_ptr<Envelope> envelope_;
     RecordPolicy policy_;
+    Pacer pacer_;
     Feed* feed_ = nullptr;
     std::stop_token stop_;
 
@@ -290,8 +335,11 @@ private:
     std::optional<Error> fault_;
     std::optional<std::string> outage_;
     Time retry_ms_ = 0;
-    Time pace_start_ = 0;
-    Time paced_records_ = 0;
+    std::optional<Row> early_row_;                           ///< Read, but not yet due in a replay.
+    std::vector<std::pair<std::string, std::size_t>> runs_;  ///< As in `Provenance`.
+    bool has_committed_end_ = false;
+    bool is_asleep_ = false;
+    std::uint64_t alarms_set_ = 0;
     Report reported_;
 };
 

@@ -8,7 +8,9 @@ namespace tideline::connectors {
 
 struct RecordPolicy {
     bool skips_errors = false;
-    std::optional<Word> rows_per_second;
+    catalog::Pace pace{};
+    /// Its rows must never be retracted, and it must say where each came from.
+    bool has_event_time = false;
 };
 
 std::unique_ptr<Source> make_record_source(std::unique_ptr<RecordReader> reader,

@@ -22,6 +22,11 @@ public:
 
     /// By the keys alone: zero for peers.
     int compare_keys(PackedRow a, PackedRow b) const;
+    /// Compares a row's first key with a value of its type.
+    int compare_first_key(PackedRow row, Datum value) const {
+        const SortKey& key = keys_.front();
+        return compare_for_sort(types_[key.column], key, layout_.datum(row, key.column), value);
+    }
     bool less(PackedRow a, PackedRow b) const;
 
 private:

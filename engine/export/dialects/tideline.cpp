@@ -80,7 +80,7 @@ public:
 
     std::string write(const Object& object) {
         const bool is_connector = object.kind() == Kind::Source || object.kind() == Kind::Sink;
-        if (object.kind() == Kind::Source && object.owner) return {};
+        if (object.is_part()) return {};
         std::string text;
         if (!object.cluster.empty() && object.cluster != catalog::kIntrospectionCluster &&
             std::exchange(cluster_, object.cluster) != object.cluster)
@@ -109,6 +109,7 @@ private:
 }  // namespace
 
 std::vector<File> write_tideline(Job& job) {
+    job.keep_event_time();
     TidelineWriter writer(job);
     const std::string head =
         comment("Tideline definitions, with no rows. Fill in each secret, written as '<…>'.");

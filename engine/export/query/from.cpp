@@ -78,6 +78,9 @@ std::string QueryWriter::from_item(const ast::FromItem& item, Level& level, cons
             "{}{} AS {}", derived->lateral ? "LATERAL " : "", text,
             add_range(item.alias.name.empty() ? "derived" : item.alias.name, item, results, made));
     }
+    if (std::holds_alternative<ast::WindowTable>(item.node))
+        throw grammar_.lacks("a window by TUMBLE, HOP or SESSION");
+    if (std::get<ast::Join>(item.node).is_as_of) throw grammar_.lacks("ASOF JOIN");
     std::string text = join(std::get<ast::Join>(item.node), level, lateral, made);
     if (item.alias.name.empty()) return text;
     for (std::size_t i = 0; i < item.alias.columns.size(); ++i) made.columns[i].name = item.alias.columns[i];

@@ -59,6 +59,19 @@ Word float_to_time(double x) {
     return x < -0x1p63 ? kInfinitePast : static_cast<Word>(std::floor(x));
 }
 
+Word time_to_timestamp(Word milliseconds) {
+    const Int128 micros = Int128{milliseconds} * 1000;
+    if (is_valid_timestamp(micros)) return static_cast<Word>(micros);
+    return milliseconds < 0 ? kInfinitePast : kInfiniteFuture;
+}
+
+/// As in SQL, the two zeros are equal, and NaN is the greatest.
+Word float_rank(double x) {
+    if (std::isnan(x)) return std::numeric_limits<Word>::max();
+    const auto magnitude = std::bit_cast<Word>(std::abs(x));
+    return x < 0 ? -magnitude : magnitude;
+}
+
 Word numeric_to_time(const Numeric& x) {
     if (x.compare(Numeric(kInfiniteFuture)) >= 0) return kInfiniteFuture;
     if (x.compare(Numeric(kInfinitePast)) <= 0) return kInfinitePast;
@@ -89,6 +102,8 @@ void add_internals(Registry& r) {
             lift([](Word days) { return is_finite_time(days) ? days * (kMicrosPerDay / 1000) : days; }));
     r.total("$to_time(timestamptz) -> int8",
             lift([](Word micros) { return is_finite_time(micros) ? floor_divide(micros, 1000) : micros; }));
+    r.total("$from_time(int8) -> timestamptz", lift<time_to_timestamp>());
+    r.total("$float_rank(float8) -> int8", lift<float_rank>());
 }
 
 }  // namespace tideline::expr

@@ -22,6 +22,13 @@ struct Create {
     Options options;
 };
 
+/// `WATERMARK FOR column AS value`
+struct Watermark {
+    Name column;
+    ExprPtr value;
+    std::string text;  ///< The whole clause.
+};
+
 struct ColumnDefinition {
     /// A serial type arrives as its integer type, with an identity by default.
     enum class Identity : std::uint8_t { None, ByDefault, Always };

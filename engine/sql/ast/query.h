@@ -1,6 +1,8 @@
 // Queries as written.
 #pragma once
 
+#include <array>
+
 #include "sql/ast/expression.h"
 
 namespace tideline::sql::ast {
@@ -31,6 +33,18 @@ struct FunctionTable {
     std::vector<std::pair<std::string, TypeName>> columns{};  ///< As in `AS r (a int, b text)`.
 };
 
+/// `TUMBLE(input, time, arguments…)`, and likewise HOP and SESSION.
+struct WindowTable {
+    enum class Kind : std::uint8_t { Tumble, Hop, Session };
+    static constexpr std::array<std::string_view, 3> kNames{"tumble", "hop", "session"};
+
+    Kind kind = Kind::Tumble;
+    FromPtr input;
+    ExprPtr time;
+    Exprs arguments;
+    Position position;
+};
+
 /// An Inner join with no condition is a CROSS JOIN.
 struct Join {
     enum class Kind : std::uint8_t { Inner, Left, Right, Full };
@@ -40,10 +54,11 @@ struct Join {
     std::vector<std::string> using_columns;
     std::string using_alias;
     bool natural = false;
+    bool is_as_of = false;
 };
 
 struct FromItem {
-    std::variant<Name, DerivedTable, FunctionTable, Join> node;
+    std::variant<Name, DerivedTable, FunctionTable, WindowTable, Join> node;
     Alias alias;
     Position position;
 };
@@ -103,6 +118,11 @@ struct Query {
     ExprPtr limit, offset;
     bool with_ties = false;
     std::shared_ptr<const std::string> text{};  ///< The statement that its positions are in.
+    bool emits_on_close = false;                ///< Only that of a materialized view can.
 };
+
+/// Where the first name or value in it is.
+Position start_of(const Query& query);
+Position start_of(const FromItem& item);
 
 }  // namespace tideline::sql::ast

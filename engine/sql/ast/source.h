@@ -113,6 +113,9 @@ struct CreateSource : Create {
     std::optional<Format> format;
     std::vector<Inclusion> inclusions;
     EnvelopeClause envelope;
+    std::optional<Watermark> watermark{};
+    ExprPtr timestamp_by{};  ///< A column or a constant.
+    std::string timestamp_by_text{};
 };
 
 }  // namespace tideline::sql::ast

@@ -135,6 +135,8 @@ struct Constraint {
 struct CreateTable : Create {
     std::vector<ColumnDefinition> columns;
     std::vector<Constraint> constraints;
+    std::optional<Watermark> watermark{};
+    bool is_append_only = false;
 };
 
 struct CreateTableAs : Create {
@@ -233,6 +235,16 @@ struct PauseSource {
     bool paused;
 };
 
+/// `ALTER SOURCE name SET (…)`, whose options take the place of its pace.
+struct PaceSource {
+    Name name;
+    Options options;  ///< None for `RESET`.
+};
+
+struct RestartSource {
+    Name name;
+};
+
 /// `ALTER SYSTEM SET`; or `RESET`, which has no value.
 struct AlterSystem {
     Name setting;
@@ -296,9 +308,9 @@ struct Statement {
     std::variant<SelectStatement, Subscribe, Explain, ShowObjects, ShowCreate, ShowColumns, Insert, Update,
                  Delete, Truncate, CopyFrom, CopyTo, CreateTable, CreateTableAs, CreateView, CreateIndex,
                  CreateSource, CreateSink, CreateSchema, CreateTimeline, CreateCluster, CreateReplica, Drop,
-                 Rename, AlterTable, AlterCluster, PauseSource, AlterSystem, CallProcedure,
-                 TransactionControl, SetVariable, ShowVariable, DeclareCursor, Fetch, CloseCursor, Deallocate,
-                 DiscardAll>
+                 Rename, AlterTable, AlterCluster, PaceSource, RestartSource, PauseSource, AlterSystem,
+                 CallProcedure, TransactionControl, SetVariable, ShowVariable, DeclareCursor, Fetch,
+                 CloseCursor, Deallocate, DiscardAll>
         node;
     std::string text;  ///< The user's own.
 };

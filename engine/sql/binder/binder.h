@@ -73,7 +73,6 @@ private:
     // query.cpp
     /// Null if the query has no text, or the place is unknown.
     SqlSpanPtr span_at(SqlSpan::Part part, ast::Position anchor) const;
-    static ast::Position start_of(const ast::Query& query);
     BoundQuery bind_values(const ast::Values& values, Level& level);
     void bind_outer_order(BoundQuery& bound, const ast::Query& query, Level& level);
 
@@ -97,7 +96,6 @@ private:
     From use_definition(Definition& definition, const std::string& name);
 
     // from.cpp
-    static ast::Position start_of(const ast::FromItem& item);
     From bind_item(const ast::FromItem& item, Level& level, const Scope& lateral);
     From bind_name(const ast::Name& name, Level& level);
     std::vector<rel::SortKey> order_of_view(const catalog::Object& view, const NamedColumns& columns);
@@ -107,6 +105,13 @@ private:
     // function_table.cpp
     From bind_functions(const ast::FunctionTable& functions, const ast::Alias& alias, Level& level);
     From bind_records(const ast::FunctionTable& functions, Level& level);
+
+    // event_time.cpp
+    From bind_windows(const ast::WindowTable& table, const ast::Alias& alias, Level& level);
+    /// A constant interval or number, in the unit of a time of this type.
+    Word bind_length(const ast::Expr& source, const Type& time, std::string_view what, Level& level);
+    expr::ExprPtr bind_watermark(const ast::Call& call, Level& level);
+    RelationPtr bind_as_of(const ast::Join& join, const From& left, const From& right, Level& on);
 
     // join.cpp
     From bind_join(const ast::Join& join, Level& level, const Scope& lateral);
@@ -182,6 +187,7 @@ private:
     expr::ExprPtr bind_special(const ast::Call& call, Level& level);
     expr::ExprPtr bind_clock(const ast::Call& call, Level& level);
     expr::ExprPtr bind_set_function(const ast::Call& call, Level& level);
+    void check_wall_clock_applies() const;
     void check_deterministic(const expr::Expr& value, const std::string& name) const;
 
     // aggregate.cpp
@@ -209,6 +215,8 @@ private:
     const catalog::Object* view_ = nullptr;    ///< The one whose own text is being bound, if any.
     std::shared_ptr<const std::string> text_;  ///< Of the query that is being bound.
     const catalog::Object* timeline_witness_ = nullptr;
+    std::optional<std::string>
+        wall_clock_;  ///< The function by which a maintained query reads that, if it does.
     std::map<ObjectId, Definition> views_;
     std::size_t view_depth_ = 0;
     Word branches_ = 0;  ///< Of UNION ALL, so far.

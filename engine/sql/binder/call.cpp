@@ -27,6 +27,18 @@ void reject_aggregate_syntax(const ast::Call& call) {
                 call.name);
 }
 
+/// Flink once had windows as functions in GROUP BY, with others such as TUMBLE_START for their bounds.
+void refuse_grouped_window(const std::string& name) {
+    const std::string_view stem = std::string_view(name).substr(0, name.find('_'));
+    if (std::ranges::count(ast::WindowTable::kNames, stem) == 0 ||
+        (stem != name && !name.ends_with("_start") && !name.ends_with("_end")))
+        return;
+    throw Error(sqlstate::kUndefinedFunction, "function {} does not exist", name)
+        .with_hint(
+            "Windows go in FROM, as in: SELECT window_start, window_end, count(*) FROM TUMBLE(events, at, "
+            "INTERVAL '1 minute') GROUP BY 1, 2.");
+}
+
 }  // namespace
 
 ExprPtr Binder::bind(const ast::Call& call, Level& level) {
@@ -62,6 +74,8 @@ ExprPtr Binder::bind_special(const ast::Call& call, Level& level) {
     const std::string& name = call.name;
     const std::size_t count = call.arguments.size();
     if (name == "grouping") return bind_grouping(call, level);
+    if (name == "current_watermark") return bind_watermark(call, level);
+    refuse_grouped_window(name);
     if (name == "coalesce" && count > 0) {
         const Override restore(level.guards, level.guards);
         Exprs values;
@@ -122,19 +136,37 @@ ExprPtr Binder::bind_clock(const ast::Call& call, Level& level) {
         {"localtimestamp", TypeId::Timestamp}, {"clock_timestamp", TypeId::TimestampTz}};
     const auto clock = clocks.find(call.name);
     if (clock == clocks.end() || call.arguments.size() > 1) return nullptr;
-    if (environment_.maintained) {
-        throw Error(sqlstate::kFeatureNotSupported, "{}() cannot be used in a maintained query", call.name)
+    if (environment_.maintained && !level.clause.time) {
+        throw Error(sqlstate::kFeatureNotSupported, "{}() cannot be used here in a maintained query",
+                    call.name)
             .with_detail("It would have to be worked out afresh at every moment.")
             .with_hint(
-                "Compare with mz_now() instead, as in: WHERE mz_now() < created_at + interval '1 hour'.");
+                "It can be compared in WHERE or HAVING, as in: WHERE created_at > now() - interval '1 "
+                "hour'.");
     }
     Type type = clock->second;
     for (const ExprPtr& precision : bind_all(call.arguments, level)) {
         type.precision = static_cast<std::int32_t>(std::clamp<Word>(precision->literal.word(), 0, 6));
     }
+    if (environment_.maintained) {
+        wall_clock_ = call.name;
+        return expr::coerce(expr::call("$from_time", {expr::now()}), type, expr::CastContext::Explicit);
+    }
     const bool is_fresh = call.name == "statement_timestamp" || call.name == "clock_timestamp";
     const Value moment(is_fresh ? environment_.statement_start : environment_.transaction_start);
     return expr::coerce(expr::literal(moment, TypeId::TimestampTz), type, expr::CastContext::Explicit);
+}
+
+void Binder::check_wall_clock_applies() const {
+    if (!wall_clock_ || timeline_witness_ == nullptr ||
+        catalog::is_present_tense(timeline_witness_->timeline))
+        return;
+    throw Error(sqlstate::kFeatureNotSupported,
+                "{}() cannot be used in a maintained query on timeline \"{}\"", *wall_clock_,
+                timeline_witness_->timeline)
+        .with_detail(fmt::format("The times of {} are its own, and not the clock's.",
+                                 timeline_witness_->name.to_string()))
+        .with_hint("Compare with mz_now() instead, as in: WHERE mz_now() < created_at + interval '1 hour'.");
 }
 
 ExprPtr Binder::bind_set_function(const ast::Call& call, Level& level) {

@@ -53,7 +53,7 @@ std::optional<Type> shared_type(const ExprPtr& needle, const Exprs& list) {
         return std::ranges::all_of(
             types, [&](const Type& from) { return expr::can_coerce(from, to, CastContext::Implicit); });
     };
-    if (needle->is(expr::Kind::Now) || needle->type.id == TypeId::Record ||
+    if (expr::reads_now(*needle) || needle->type.id == TypeId::Record ||
         !std::ranges::any_of(types, converts))
         return {};
     return expr::common_type(types, "IN").without_modifiers();

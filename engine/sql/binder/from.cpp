@@ -1,7 +1,6 @@
 // FROM and WHERE.
 
 #include "catalog/inheritance.h"
-#include "core/overloaded.h"
 #include "sql/binder/binder.h"
 #include "sql/temporal.h"
 
@@ -60,17 +59,6 @@ RelationPtr Binder::bind_where(RelationPtr input, const ast::ExprPtr& condition,
     return builder_.select(input, columns);
 }
 
-ast::Position Binder::start_of(const ast::FromItem& item) {
-    return std::visit(
-        Overloaded{
-            [](const ast::Name& name) { return name.position; },
-            [](const ast::DerivedTable& derived) { return start_of(*derived.query); },
-            [](const ast::FunctionTable& functions) { return functions.calls.front()->position; },
-            [](const ast::Join& join) { return start_of(*join.left); },
-        },
-        item.node);
-}
-
 Binder::From Binder::bind_item(const ast::FromItem& item, Level& level, const Scope& lateral) {
     From bound = at_position(item.position, [&] {
         From from;
@@ -87,6 +75,8 @@ Binder::From Binder::bind_item(const ast::FromItem& item, Level& level, const Sc
                     Scope::of({"", query.columns}), ImpliedOrder::of(query.order, builder_)};
         } else if (const auto* functions = std::get_if<ast::FunctionTable>(&item.node)) {
             from = bind_functions(*functions, item.alias, beside);
+        } else if (const auto* windows = std::get_if<ast::WindowTable>(&item.node)) {
+            from = bind_windows(*windows, item.alias, level);
         } else {
             from = bind_join(std::get<ast::Join>(item.node), level, lateral);
             if (!item.alias.name.empty()) from.scope = Scope::of({"", from.scope.columns});
@@ -159,9 +149,9 @@ void Binder::note_dependency(const catalog::Object& object) {
 Binder::From Binder::bind_object(const catalog::Object& object) {
     note_dependency(object);
     const bool is_plain_view = object.kind() == catalog::Kind::View;
-    if (is_plain_view
-            ? environment_.usable_indexes(object.id).empty()
-            : object.is<catalog::View>() && environment_.must_expand && environment_.must_expand(object)) {
+    if (is_plain_view ? environment_.usable_indexes(object.id).empty()
+                      : object.is<catalog::View>() && environment_.must_expand && !object.emits_on_close() &&
+                            environment_.must_expand(object)) {
         From from = use_definition(bind_view(object), object.name.name);
         from.relation = builder_.select(from.relation, ids_of(from.scope.columns));
         from.scope.ranges.front().object = &object;
@@ -172,6 +162,7 @@ Binder::From Binder::bind_object(const catalog::Object& object) {
         range.columns.push_back({field.name, builder_.add_column(range.name + "." + field.name, field.type)});
     }
     const ColumnIds columns = ids_of(range.columns);
+    for (const auto& [place, time] : object.time_columns) builder_.set_time(columns[place], &time);
     return {make(rel::Get{object.id}, {}, columns), Scope::of(std::move(range))};
 }
 

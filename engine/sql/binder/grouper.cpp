@@ -173,6 +173,8 @@ RelationPtr Grouper::group(RelationPtr input, const ImpliedOrder& implied) {
     for (const ColumnSet& set : sets_) {
         Bindings shown;
         for (const Key& key : keys_) {
+            // A total over all windows belongs to none.
+            if (!set.contains(key.column)) builder_.set_time(key.column, nullptr);
             shown.emplace_back(key.column, set.contains(key.column) ? builder_.ref(key.column)
                                                                     : expr::null(key.value->type));
         }

@@ -99,7 +99,9 @@ Binder::From Binder::bind_join(const ast::Join& join, Level& level, const Scope&
     Bindings merged;
     rel::Join op{rel::JoinKind::Inner, bind_using(join, left, right, from.scope, merged)};
     Level on(&level, from.scope);
-    if (join.kind == WrittenKind::Inner) {
+    if (join.is_as_of) {
+        from.relation = bind_as_of(join, left, right, on);
+    } else if (join.kind == WrittenKind::Inner) {
         from.relation = bind_where(Builder::join(std::move(op), left.relation, right.relation), join.on, on,
                                    {.name = "JOIN/ON", .time = true});
     } else {

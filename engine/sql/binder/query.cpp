@@ -1,6 +1,7 @@
 // A whole query: its body, whether SELECT, VALUES or a set operation, and then its order and limit.
 
 #include "expr/evaluator.h"
+#include "sql/binder/closing.h"
 #include "sql/binder/select.h"
 
 namespace tideline::sql {
@@ -12,7 +13,7 @@ using expr::Exprs;
 /// Nothing if some value needs a row, a time or a parameter, or fails.
 std::optional<Row> constant_row(const Exprs& values, const Level& level) {
     const auto is_open = [](const expr::Expr& node) {
-        return node.is(expr::Kind::Column) || node.is(expr::Kind::Now) || node.is(expr::Kind::Parameter);
+        return node.is(expr::Kind::Column) || node.is_clock() || node.is(expr::Kind::Parameter);
     };
     Row row;
     row.reserve(values.size());
@@ -51,6 +52,10 @@ BoundQuery Binder::bind_query(const ast::Query& query, Level* parent) {
     bind_limit(bound, query, level);
     if (const ast::ExprPtr& count = query.limit ? query.limit : query.offset)
         attribute(bound.relation, span_at(SqlSpan::Part::Limit, count->position));
+    if (query.emits_on_close)
+        bound.relation =
+            emit_on_close(builder_.select(bound.relation, visible_and_sorted_by(bound)), builder_);
+    if (parent == nullptr) check_wall_clock_applies();
     if (observer_ != nullptr) observer_->saw(query, schema_of(bound.columns));
     return bound;
 }
@@ -59,16 +64,6 @@ SqlSpanPtr Binder::span_at(SqlSpan::Part part, ast::Position anchor) const {
     if (!text_ || !anchor) return nullptr;
     return std::make_shared<const SqlSpan>(
         SqlSpan{text_, view_ != nullptr ? view_->id : ObjectId{}, part, *anchor});
-}
-
-ast::Position Binder::start_of(const ast::Query& query) {
-    if (const auto* select = std::get_if<ast::Select>(&query.body)) {
-        if (!select->items.empty()) return select->items.front().value->position;
-        return select->from.empty() ? std::nullopt : start_of(*select->from.front());
-    }
-    if (const auto* values = std::get_if<ast::Values>(&query.body))
-        return values->rows.front().front()->position;
-    return start_of(*std::get<ast::SetOperation>(query.body).left);
 }
 
 Schema Binder::schema_of(const NamedColumns& columns) const {

@@ -54,6 +54,7 @@ private:
             (!reduce->aggregates.empty() || reduce->key.empty())) {
             throw invalid_recursion(name_, "under an aggregate function");
         }
+        if (relation.as<rel::AsOfJoin>()) throw invalid_recursion(name_, "within an ASOF JOIN");
         if (relation.as<rel::Union>() || relation.as<rel::Recursive>()) {
             throw unsupported("a recursive reference within a further set operation");
         }

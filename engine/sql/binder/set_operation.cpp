@@ -30,6 +30,15 @@ ColumnIds Binder::common_columns(const BoundQuery& left, const BoundQuery& right
     for (std::size_t i = 0; i < left.columns.size(); ++i) {
         const std::array types{value_of(left, i)->type, value_of(right, i)->type};
         columns.push_back(builder_.add_column(left.columns[i].name, expr::common_type(types, construct)));
+        const catalog::TimeColumn* first = builder_.time_of(left.columns[i].id);
+        const catalog::TimeColumn* second = builder_.time_of(right.columns[i].id);
+        if (first == nullptr || second == nullptr || types[0].id != types[1].id ||
+            first->role != second->role || first->window_size != second->window_size ||
+            first->has_progress() != second->has_progress())
+            continue;
+        catalog::TimeColumn both = *first;
+        both.merge(*second);
+        builder_.set_time(columns.back(), &both);
     }
     return columns;
 }

@@ -295,14 +295,20 @@ private:
 }  // namespace
 
 PlannedWrite plan_write(const ast::Statement& statement, Environment& environment) {
-    const auto binder_for = [&](const ast::Write& write) {
-        return WriteBinder(resolve_table(write.table, environment.catalog), environment);
+    const auto binder_for = [&](const ast::Write& write, WriteKind kind) {
+        return WriteBinder(resolve_table(write.table, environment.catalog, kind), environment);
     };
-    if (const auto* insert = statement.as<ast::Insert>()) return binder_for(*insert).insert(*insert);
+    if (const auto* insert = statement.as<ast::Insert>()) {
+        PlannedWrite write = binder_for(*insert, WriteKind::Insert).insert(*insert);
+        if (write.on_conflict && write.on_conflict->condition)
+            resolve_table(insert->table, environment.catalog, WriteKind::Update);
+        return write;
+    }
     if (const auto* update = statement.as<ast::Update>())
-        return binder_for(*update).change(*update, update->assignments, update->from, update->where);
+        return binder_for(*update, WriteKind::Update)
+            .change(*update, update->assignments, update->from, update->where);
     const auto& removal = std::get<ast::Delete>(statement.node);
-    return binder_for(removal).change(removal, {}, removal.from, removal.where);
+    return binder_for(removal, WriteKind::Delete).change(removal, {}, removal.from, removal.where);
 }
 
 PlannedWrite plan_copy(const catalog::Object& table, const plan::Columns& columns, Blocks rows,

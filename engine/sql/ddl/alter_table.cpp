@@ -55,8 +55,10 @@ public:
             result_.columns.push_back(column.source);
         }
         for (const Constraint& constraint : constraints_) elements.push_back(constraint.to_sql());
-        result_.definition = fmt::format("CREATE TABLE {} ({}){}", table_.name.to_sql(),
-                                         fmt::join(elements, ", "), with_clause());
+        result_.definition = fmt::format(
+            "CREATE TABLE {} ({}){}{}", table_.name.to_sql(), fmt::join(elements, ", "),
+            table_.as<catalog::Table>()->access == catalog::Table::Access::InsertOnly ? " APPEND ONLY" : "",
+            with_clause());
         return std::move(result_);
     }
 

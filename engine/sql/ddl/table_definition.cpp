@@ -2,6 +2,7 @@
 
 #include "core/values/utf8.h"
 #include "sql/binder/row_binder.h"
+#include "sql/ddl/event_time.h"
 #include "sql/parser/parser.h"
 #include "sql/planner.h"
 
@@ -95,9 +96,15 @@ catalog::Object define_table(const ast::CreateTable& statement, Environment& env
     if (statement.columns.size() > kMaxTableColumns)
         throw Error(sqlstate::kTooManyColumns, "tables can have at most {} columns", kMaxTableColumns);
     const TableBinder table(statement, environment);
+    const catalog::EventTime event_time =
+        define_event_time(statement.name.name, table.columns, statement.watermark, nullptr, environment);
+    catalog::Table details{table.constraints, catalog::Layout::of(table.columns)};
+    if (event_time.column) details.constraints.not_null[*event_time.column] = true;
+    if (statement.is_append_only || statement.watermark) details.access = catalog::Table::Access::InsertOnly;
     return {.name = {"", statement.name.name},
-            .details = catalog::Table{table.constraints, catalog::Layout::of(table.columns)},
-            .columns = table.columns};
+            .details = std::move(details),
+            .columns = table.columns,
+            .event_time = event_time};
 }
 
 Field define_column(const ast::ColumnDefinition& column) {

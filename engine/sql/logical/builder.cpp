@@ -25,6 +25,25 @@ ColumnId Builder::add_column(std::string name, Type type) {
     return static_cast<ColumnId>(fields_.size() - 1);
 }
 
+ColumnId Builder::copy_of(ColumnId column) {
+    const ColumnId copy = add_column(field(column).name, field(column).type);
+    set_time(copy, time_of(column));
+    return copy;
+}
+
+const catalog::TimeColumn* Builder::time_of(ColumnId column) const {
+    const auto found = times_.find(column);
+    return found != times_.end() ? &found->second : nullptr;
+}
+
+void Builder::set_time(ColumnId column, const catalog::TimeColumn* time) {
+    if (time != nullptr) {
+        times_[column] = *time;
+    } else {
+        times_.erase(column);
+    }
+}
+
 ColumnIds Builder::copies_of(const ColumnIds& columns) {
     ColumnIds copies;
     for (const ColumnId column : columns) copies.push_back(copy_of(column));

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "catalog/event_time.h"
 #include "sql/logical/relation.h"
 
 namespace tideline::sql {
@@ -17,11 +18,16 @@ public:
     void rename(ColumnId column, std::string name) {
         fields_[static_cast<std::size_t>(column)].name = std::move(name);
     }
-    ColumnId copy_of(ColumnId column) { return add_column(field(column).name, field(column).type); }
+    ColumnId copy_of(ColumnId column);
     ColumnIds copies_of(const ColumnIds& columns);
     const Field& field(ColumnId column) const { return fields_[static_cast<std::size_t>(column)]; }
     expr::ExprPtr ref(ColumnId column) const { return reference_to(column, field(column).type); }
     expr::Exprs refs(const ColumnIds& columns) const;
+
+    /// Null unless the column has event times, or the bounds of windows.
+    const catalog::TimeColumn* time_of(ColumnId column) const;
+    /// A null `time` says that it has neither.
+    void set_time(ColumnId column, const catalog::TimeColumn* time);
 
     /// The column that holds `value`: itself if it is one, or else one that is added to `bindings`.
     ColumnId name(const expr::ExprPtr& value, Bindings& bindings);
@@ -47,6 +53,7 @@ public:
 
 private:
     std::deque<Field> fields_;
+    std::map<ColumnId, catalog::TimeColumn> times_;
 };
 
 /// Equal bytes, with NULL equal to NULL: how a subquery's results find the rows that they are for.

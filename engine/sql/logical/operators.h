@@ -99,6 +99,32 @@ struct Window {
     std::vector<WindowCall> calls;
 };
 
+/// Extends each row with the start and the end of its session.
+struct Sessions {
+    ColumnIds key;
+    ColumnId time{};
+    Word gap = 0;
+};
+
+struct AsOfJoin {
+    struct Side {
+        ColumnIds key;
+        ColumnId time{};
+    };
+
+    Side left, right;
+    // These are as in `plan::AsOfJoin`.
+    bool looks_ahead = false;
+    bool is_strict = false;
+    bool keeps_unmatched = false;
+};
+
+struct EmitOnClose {
+    ColumnId end{};
+    std::vector<ObjectId> watermarks;
+    plan::EmitOnClose terms;  ///< Without its `end`.
+};
+
 /// The columns of each input line up with its own.
 struct Union {};
 
@@ -122,6 +148,6 @@ struct Working {
 struct Shared {};
 
 using Operator = std::variant<Get, Constant, Filter, Project, FlatMap, Join, Apply, Reduce, TopK, Window,
-                              Union, Repeat, Recursive, Working, Shared>;
+                              Sessions, AsOfJoin, EmitOnClose, Union, Repeat, Recursive, Working, Shared>;
 
 }  // namespace tideline::sql::rel

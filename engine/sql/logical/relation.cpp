@@ -11,18 +11,17 @@ template <class Op, class Visit>
 void for_each_expression(Op& op, Visit visit) {
     using namespace rel;
     const auto all = [&](auto& values) { std::ranges::for_each(values, visit); };
-    std::visit(
-        Overloaded{
-            [&](OneOf<Filter, Join> auto& tested) { all(tested.conditions); },
-            [&](OneOf<Apply> auto& apply) { all(apply.join.conditions); },
-            [&](OneOf<Project> auto& project) { all(project.values); },
-            [&](OneOf<FlatMap> auto& flat_map) {
-                for (auto& call : flat_map.calls) all(call.arguments);
-            },
-            [](OneOf<Get, Constant, Reduce, TopK, Window, Union, Repeat, Recursive, Working, Shared> auto&) {
-            },
-        },
-        op);
+    std::visit(Overloaded{
+                   [&](OneOf<Filter, Join> auto& tested) { all(tested.conditions); },
+                   [&](OneOf<Apply> auto& apply) { all(apply.join.conditions); },
+                   [&](OneOf<Project> auto& project) { all(project.values); },
+                   [&](OneOf<FlatMap> auto& flat_map) {
+                       for (auto& call : flat_map.calls) all(call.arguments);
+                   },
+                   [](OneOf<Get, Constant, Reduce, TopK, Window, Sessions, AsOfJoin, EmitOnClose, Union,
+                            Repeat, Recursive, Working, Shared> auto&) {},
+               },
+               op);
 }
 
 /// The columns of its inputs that it passes on.
@@ -37,7 +36,8 @@ ColumnIds passed_columns(const Relation& relation) {
     return std::visit(
         Overloaded{
             [](const OneOf<Get, Constant, Project, Union, Recursive, Working> auto&) { return ColumnIds(); },
-            [&](const OneOf<Filter, FlatMap, Join, Apply, TopK, Window, Shared> auto&) { return all(); },
+            [&](const OneOf<Filter, FlatMap, Join, Apply, TopK, Window, Sessions, AsOfJoin, EmitOnClose,
+                            Shared> auto&) { return all(); },
             [](const Reduce& reduce) { return reduce.key; },
             [&](const Repeat&) {
                 return ColumnIds(relation.input()->columns.begin(), relation.input()->columns.end() - 1);
@@ -140,6 +140,17 @@ void for_each_named_column(Relation::Op& op, const std::function<void(ColumnId&)
                        visit_order(window.order);
                        std::ranges::for_each(window.calls, visit_window_call);
                    },
+                   [&](Sessions& sessions) {
+                       std::ranges::for_each(sessions.key, visit);
+                       visit(sessions.time);
+                   },
+                   [&](AsOfJoin& join) {
+                       for (AsOfJoin::Side* side : {&join.left, &join.right}) {
+                           std::ranges::for_each(side->key, visit);
+                           visit(side->time);
+                       }
+                   },
+                   [&](EmitOnClose& closing) { visit(closing.end); },
                    [&](Apply& apply) {
                        if (apply.guard) visit(*apply.guard);
                    },

@@ -79,7 +79,7 @@ void push_sums_into_joins(plan::Plan& plan) {
             note_uses(*reduce, *inputs.front());
         } else if (map != nullptr && !map->is_random()) {
             note_uses(*map, summed[id], *inputs.front());
-        } else if (join != nullptr && !join->left.preserved && !join->left.key.empty()) {
+        } else if (join != nullptr && !join->left.preserved && !join->left.lower && !join->left.key.empty()) {
             // With no key, rows go to workers by all their columns, and a total would not meet its parts.
             sum_within(*join, summed[id], inputs);
         } else {

@@ -77,7 +77,7 @@ private:
     }
 
     /// Keyed operators add them to their key.
-    template <OneOf<rel::Reduce, rel::TopK, rel::Window> Op>
+    template <OneOf<rel::Reduce, rel::TopK, rel::Window, rel::Sessions> Op>
     Tagged push(const Relation& relation, const Op& original) {
         auto [input, tags] = push(relation.input());
         Op op = std::get<Op>(localised(relation.op, tags));
@@ -90,8 +90,13 @@ private:
         return {make(std::move(op), {input}, relation.defined), tags};
     }
 
-    Tagged push(const Relation& /*relation*/, const OneOf<rel::Get, rel::Constant, rel::Apply> auto& /*op*/) {
-        throw_broken_invariant("a leaf reads no outer column, and inner subqueries are decorrelated first",
+    static Tagged push(const Relation& /*relation*/, const rel::AsOfJoin& /*join*/) {
+        throw unsupported("an ASOF JOIN that depends on an outer query's row");
+    }
+
+    Tagged push(const Relation& /*relation*/,
+                const OneOf<rel::Get, rel::Constant, rel::Apply, rel::EmitOnClose> auto& /*op*/) {
+        throw_broken_invariant("a leaf or a whole view reads no outer column, and inner subqueries go first",
                                std::source_location::current());
     }
 

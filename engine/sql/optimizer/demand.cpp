@@ -53,9 +53,10 @@ ColumnSet Demand::of_input(const Relation& relation, std::size_t index, const Co
         Overloaded{
             // Ties are broken by whole rows, so dropping a column under these would change which rows win.
             [&](const OneOf<TopK, Window, Recursive> auto&) { return all(); },
-            [&](const OneOf<Filter, FlatMap, Join, Apply> auto&) {
+            [&](const OneOf<Filter, FlatMap, Join, Apply, Sessions, EmitOnClose> auto&) {
                 return wanted_or_read(columns_read(relation.op));
             },
+            [&](const AsOfJoin&) { return index == 1 ? all() : wanted_or_read(columns_read(relation.op)); },
             [&](const Repeat&) { return wanted_or_read({input.columns.back()}); },
             [&](const Project& project) {
                 return behind_wanted([&](std::size_t i) { return columns_in(*project.values[i]); });

@@ -40,6 +40,40 @@ std::optional<Equality> Equality::from(const expr::ExprPtr& condition) {
     return Equality{equality_key(left), equality_key(right), !condition->calls("=")};
 }
 
+std::optional<Inequality> Inequality::from(const ExprPtr& condition) {
+    if (expr::is_random(*condition) || expr::reads_now(*condition) || condition->arguments.size() != 2)
+        return {};
+    const ExprPtr& left = condition->arguments[0];
+    const ExprPtr& right = condition->arguments[1];
+    if (condition->calls("<") || condition->calls("<="))
+        return Inequality{left, right, condition->calls("<")};
+    if (condition->calls(">") || condition->calls(">="))
+        return Inequality{right, left, condition->calls(">")};
+    return {};
+}
+
+std::optional<Inequality> Inequality::as_words() const {
+    const Type& type = lesser->type;
+    if (type.array || greater->type.array) return {};
+    if (type.is_integer() && greater->type.is_integer()) return *this;
+    if (type.id == greater->type.id && (type.has_date() || type.is(TypeId::TimeOfDay))) return *this;
+    if (!type.is_number() || !greater->type.is_number()) return {};
+    // Rounding keeps the order, though it may make two numbers equal.
+    const auto rank = [](const ExprPtr& number) {
+        return expr::call("$float_rank", {expr::coerce(number, TypeId::Double, expr::CastContext::Explicit)});
+    };
+    return Inequality{rank(lesser), rank(greater)};
+}
+
+bool is_time_bound(const ExprPtr& condition) {
+    const auto is_safe = [](const ExprPtr& time) {
+        const bool is_shifted = (time->calls("+") || time->calls("-")) && time->arguments.size() == 2 &&
+                                expr::is_constant(*time->arguments[1]);
+        return time->type.has_date() && is_movable(is_shifted ? time->arguments[0] : time);
+    };
+    return Inequality::from(condition) && std::ranges::all_of(condition->arguments, is_safe);
+}
+
 std::optional<Membership> Membership::from(const ExprPtr& condition) {
     if (!is_movable(condition) || expr::reads_now(*condition)) return std::nullopt;
     if (condition->calls("$any") && expr::quantified_operator(*condition).name == "=")

@@ -33,6 +33,23 @@ std::vector<std::pair<std::size_t, Equality>> find_keys(const Relation& relation
     return safe.empty() ? failing : safe;
 }
 
+/// For each side, the range of a row: two rows match only if theirs overlap. It takes a condition that puts
+/// the left below the right, and one that puts it above.
+std::optional<std::array<Inequality, 2>> find_ranges(const Relation& relation, const Exprs& conditions) {
+    std::array<std::optional<Inequality>, 2> below;  // Each has that side's operand as the lesser.
+    for (const ExprPtr& condition : conditions) {
+        const std::optional<Inequality> written = Inequality::from(condition);
+        for (std::size_t side = 0; written && side < 2; ++side) {
+            if (!below[side] && reads_only(written->lesser, *relation.inputs[side]) &&
+                reads_only(written->greater, *relation.inputs[1 - side]))
+                below[side] = written->as_words();
+        }
+    }
+    if (!below[0] || !below[1]) return {};
+    return std::array{Inequality{below[0]->lesser, below[1]->greater},
+                      Inequality{below[1]->lesser, below[0]->greater}};
+}
+
 bool is_drawn(const ExprPtr& condition) {
     return expr::is_random(*condition);
 }
@@ -125,7 +142,9 @@ Lowering::Stream Lowering::lower(const Relation& relation, const rel::Join& join
     share_out_keys();
 
     // The first index decides the key. A second must fit that same key.
-    const std::array may_share{is_inner, join.kind != rel::JoinKind::Full};
+    const auto ranges = find_ranges(relation, join.conditions);
+    const bool wants_index = !ranges || (!environment_.maintained && !keys.empty());
+    const std::array may_share{wants_index && is_inner, wants_index && join.kind != rel::JoinKind::Full};
     for (std::size_t i = 0; i < 2; ++i) {
         const auto parts = may_share[i] ? choose_index(sides[i], !is_inner) : std::nullopt;
         if (!parts) continue;
@@ -155,8 +174,12 @@ Lowering::Stream Lowering::lower(const Relation& relation, const rel::Join& join
         Side& side = sides[i];
         std::ranges::copy_if(relation.inputs[i]->columns, std::back_inserter(side.needed),
                              [&](ColumnId column) { return needed.contains(column); });
-        (i == 0 ? op.left : op.right) = settle_side(side, node.inputs);
-        name_columns(side, i == 0 ? op.left : op.right);
+        plan::JoinSide& planned = (i == 0 ? op.left : op.right) = settle_side(side, node.inputs);
+        name_columns(side, planned);
+        if (ranges && sides[0].index == nullptr && sides[1].index == nullptr) {
+            planned.lower = substitute((*ranges)[i].lesser, side.stream.columns);
+            planned.upper = substitute((*ranges)[i].greater, side.stream.columns);
+        }
         const std::size_t offset = i == 0 ? 0 : op.left.columns.size();
         for (const ExprPtr& filter : side.stream.filters) op.filters.push_back(shifted(filter, offset));
         for (const ColumnId column : side.needed)

@@ -113,7 +113,7 @@ private:
         if (is_alone(condition.left, condition.right) || is_alone(condition.right, condition.left)) {
             return is_movable(condition.test) ? Link::Key : Link::FailingKey;
         }
-        return is_movable(condition.test) ? Link::Condition : Link::None;
+        return is_movable(condition.test) || is_time_bound(condition.test) ? Link::Condition : Link::None;
     }
 
     /// There are no statistics. But a key is usually some table's own, so the columns that equalities tie

@@ -22,6 +22,13 @@ ColumnIds those_in(const ColumnIds& columns, const ColumnSet& set) {
     return kept;
 }
 
+/// Whether a condition reads mz_now() in a way that a temporal filter can take.
+bool bounds_time(const ExprPtr& condition) try {
+    return !columns_in(*condition).empty() && !time_boundaries(condition).empty();
+} catch (const Error&) {
+    return false;
+}
+
 /// Whether substituting into `values` would compute something twice.
 bool repeats_work(const std::map<ColumnId, ExprPtr>& columns, const Exprs& values) {
     ColumnSet seen;
@@ -149,25 +156,22 @@ Lowering::Stream Lowering::lower(const Relation& relation, const rel::Filter& fi
 }
 
 Lowering::Stream Lowering::filtered(Stream stream, const Exprs& conditions) {
+    const auto fits_temporal_filter = [](const ExprPtr& condition) {
+        return !expr::is_random(*condition) && (!expr::reads_now(*condition) || bounds_time(condition));
+    };
+    const bool follows_clocks =
+        environment_.maintained ||
+        (environment_.notes_row_ages && std::ranges::all_of(conditions, fits_temporal_filter));
     Exprs temporal;
     for (const ExprPtr& condition : conditions) {
         const bool follows_time = !temporal.empty() && expr::can_fail(*condition);
-        if (environment_.maintained && (expr::reads_now(*condition) || follows_time)) {
+        if (follows_clocks && (expr::reads_now(*condition) || follows_time)) {
             temporal.push_back(condition);
         } else {
             stream.filters.push_back(substitute(condition, stream.columns));
         }
     }
-    return temporal.empty() ? stream : filtered_by_time(std::move(stream), expr::all_of(temporal));
-}
-
-Lowering::Stream Lowering::filtered_by_time(Stream stream, const ExprPtr& condition) {
-    stream = settled(stream);
-    const ExprPtr placed = substitute(condition, stream.columns);
-    const auto input = std::get<plan::NodeId>(stream.source);
-    stream.source =
-        writer_.add({plan::TemporalFilter{placed, time_boundaries(placed)}, {input}, writer_[input].columns});
-    return stream;
+    return filtered_by_time(std::move(stream), temporal);
 }
 
 Lowering::Stream Lowering::lower(const Relation& relation, const rel::Project& project,
@@ -203,11 +207,16 @@ Lowering::Stream Lowering::lower(const Relation& relation, const rel::FlatMap& f
     return emit({std::move(op), {std::get<plan::NodeId>(input.source)}}, columns);
 }
 
+std::pair<plan::NodeId, ColumnIds> Lowering::lower_whole(const Relation& relation, std::size_t index,
+                                                         const ColumnSet& wanted) {
+    ColumnIds given = those_in(relation.inputs[index]->columns, demand_.of_input(relation, index, wanted));
+    return {materialize(lower_input(relation, index, wanted), given), given};
+}
+
 template <class Op>
 Lowering::Stream Lowering::lower_keyed(const Relation& relation, const Op& op, const ColumnIds& defined,
                                        const ColumnSet& wanted) {
-    const ColumnIds given = those_in(relation.input()->columns, demand_.of_input(relation, 0, wanted));
-    const plan::NodeId input = materialize(lower_input(relation, 0, wanted), given);
+    const auto [input, given] = lower_whole(relation, 0, wanted);
     const bool keeps_rows = !std::is_same_v<Op, rel::Reduce>;
     ColumnIds columns = keeps_rows ? given : op.key;
     columns.insert(columns.end(), defined.begin(), defined.end());
@@ -251,8 +260,7 @@ Lowering::Stream Lowering::lower(const Relation& relation, const rel::Union& /*c
 
 Lowering::Stream Lowering::lower(const Relation& relation, const rel::Repeat& /*repeat*/,
                                  const ColumnSet& wanted) {
-    ColumnIds columns = those_in(relation.input()->columns, demand_.of_input(relation, 0, wanted));
-    const plan::NodeId input = materialize(lower_input(relation, 0, wanted), columns);
+    auto [input, columns] = lower_whole(relation, 0, wanted);
     columns.pop_back();
     return emit({plan::Repeat{}, {input}}, columns);
 }

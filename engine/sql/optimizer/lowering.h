@@ -52,11 +52,13 @@ private:
     Stream lower(const Relation& relation, const rel::Working& working, const ColumnSet& wanted);
     Stream lower(const Relation& relation, const rel::Shared& shared, const ColumnSet& wanted);
 
+    /// Lowers an input to a node that has just the columns needed of it, and gives those.
+    std::pair<plan::NodeId, ColumnIds> lower_whole(const Relation& relation, std::size_t index,
+                                                   const ColumnSet& wanted);
     template <class Op>
     Stream lower_keyed(const Relation& relation, const Op& op, const ColumnIds& defined,
                        const ColumnSet& wanted);
     Stream filtered(Stream stream, const expr::Exprs& conditions);
-    Stream filtered_by_time(Stream stream, const expr::ExprPtr& condition);
 
     Stream emit(plan::Node node, const ColumnIds& columns);
     Stream stream_of(plan::NodeId node, const ColumnIds& columns);
@@ -71,6 +73,13 @@ private:
     std::pair<const catalog::Object*, std::vector<Row>> find_lookup(const catalog::Object& object,
                                                                     const expr::Exprs& filters) const;
     void note_scan(const catalog::Object& object, const expr::Exprs& filters);
+
+    // In time_lowering.cpp.
+    Stream lower(const Relation& relation, const rel::Sessions& sessions, const ColumnSet& wanted);
+    Stream lower(const Relation& relation, const rel::AsOfJoin& join, const ColumnSet& wanted);
+    Stream lower(const Relation& relation, const rel::EmitOnClose& closing, const ColumnSet& wanted);
+    Stream filtered_by_time(Stream stream, const expr::Exprs& conditions);
+    plan::NodeId scan_watermark(ObjectId relation);
 
     // In join_lowering.cpp.
     std::optional<std::vector<std::size_t>> choose_index(Side& side, bool is_padded) const;

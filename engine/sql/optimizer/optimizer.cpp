@@ -12,6 +12,7 @@ OptimizedPlan optimize(RelationPtr root, Builder& builder, const Environment& en
     // Once before, since an outer side is shared afterwards and nothing can be pushed into it. Once
     // after, since correlated conditions have only then become conditions of joins.
     simplify();
+    if (environment.settings.allows(Rewrite::AggregatePushdown)) root = end_sessions_once(root, builder);
     const RelationPtr correlated = std::exchange(root, decorrelate(root, builder));
     if (root != correlated) simplify();
     root = draw_arguments_first(root, builder);

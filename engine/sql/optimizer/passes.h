@@ -1,5 +1,5 @@
 // The optimizer's passes. None moves an expression that can fail onto rows that it would not have seen,
-// with the one exception that `Equality` describes.
+// with the exceptions that `Equality` and `is_time_bound` describe.
 #pragma once
 
 #include "sql/environment.h"
@@ -19,6 +19,8 @@ RelationPtr decorrelate(const RelationPtr& root, Builder& builder);
 /// Nor is this.
 RelationPtr draw_arguments_first(const RelationPtr& root, Builder& builder);
 RelationPtr order_joins(const RelationPtr& root, Builder& builder, const Environment& environment);
+/// Where whole sessions are grouped, works out each one's end from its group and not for each of its rows.
+RelationPtr end_sessions_once(const RelationPtr& root, Builder& builder);
 /// Works on the finished plan, whose shape it leaves as it is.
 void push_sums_into_joins(plan::Plan& plan);
 
@@ -32,6 +34,20 @@ struct Equality {
     expr::ExprPtr left, right;
     bool nulls_match = false;
 };
+
+/// A condition that one value is less than another, or no greater.
+struct Inequality {
+    static std::optional<Inequality> from(const expr::ExprPtr& condition);
+    /// The same with operands whose words are in the order of their values. Nothing if their type has none.
+    std::optional<Inequality> as_words() const;
+
+    expr::ExprPtr lesser, greater;
+    bool is_strict = false;
+};
+
+/// Whether it compares times, and can fail only where adding a constant interval to one overflows. A join
+/// tests such a condition as early as it can, since the alternative may be a cross product.
+bool is_time_bound(const expr::ExprPtr& condition);
 
 /// A condition that `needle` is one of several values: `x = ANY (array)`, or `x = a OR x = b`.
 ///

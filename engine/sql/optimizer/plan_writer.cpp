@@ -16,7 +16,9 @@ bool can_share(const plan::Node& node) {
             [](const plan::Map& map) { return !map.is_random(); },
             [&](const plan::Join& join) { return std::ranges::none_of(join.filters, is_random); },
             [](const OneOf<plan::Scan, plan::TemporalFilter, plan::Reduce, plan::TopK, plan::Window,
-                           plan::Union> auto&) { return true; },
+                           plan::Sessions, plan::AsOfJoin, plan::EmitOnClose, plan::Union> auto&) {
+                return true;
+            },
             [](const OneOf<plan::Constant, plan::FlatMap, plan::Repeat, plan::Iterate, plan::Feedback,
                            plan::Exchange> auto&) { return false; },
         },

@@ -101,26 +101,30 @@ private:
             if (!done) done = with_inputs(relation, {push(relation->input(), {})});
             return Builder::filter(done, std::move(conditions));
         }
-        const Exprs below =
-            extract_if(conditions, [&](const ExprPtr& each) { return commutes(*relation, each); });
+        Exprs below = extract_if(conditions, [&](const ExprPtr& each) { return commutes(*relation, each); });
         const std::vector<RelationPtr> given = relation->as<rel::Window>()
                                                    ? std::vector{rows_worth_numbering(*relation, conditions)}
                                                    : relation->inputs;
         std::vector<RelationPtr> inputs;
         inputs.reserve(relation->inputs.size());
-        for (const RelationPtr& input : given) inputs.push_back(push(input, below));
+        for (const RelationPtr& input : given) inputs.push_back(push(input, std::exchange(below, {})));
         return Builder::filter(with_inputs(relation, std::move(inputs)), std::move(conditions));
     }
 
-    /// A condition on an operator's key keeps or drops whole groups, so it may go first.
+    /// A condition on an operator's key keeps or drops whole groups, so it may go first. It is given to the
+    /// first input alone.
     static bool commutes(const Relation& relation, const ExprPtr& condition) {
         using namespace rel;
         using Allowed = const ColumnIds*;
         const Allowed allowed = std::visit(
             Overloaded{
-                [](const OneOf<Reduce, TopK, Window> auto& keyed) -> Allowed { return &keyed.key; },
-                [&](const OneOf<FlatMap, Repeat> auto&) -> Allowed { return &relation.input()->columns; },
-                [](const OneOf<Get, Constant, Recursive, Working> auto&) -> Allowed { return nullptr; },
+                [](const OneOf<Reduce, TopK, Window, Sessions> auto& keyed) -> Allowed { return &keyed.key; },
+                [&](const OneOf<FlatMap, Repeat, AsOfJoin> auto&) -> Allowed {
+                    return &relation.input()->columns;
+                },
+                [](const OneOf<Get, Constant, Recursive, Working, EmitOnClose> auto&) -> Allowed {
+                    return nullptr;
+                },
                 // These have ways of their own.
                 [](const OneOf<Filter, Project, Join, Apply, Union, Shared> auto&) -> Allowed {
                     return nullptr;

@@ -54,7 +54,19 @@ ast::ExprPtr parse_expression(const Cursor& in) {
 
 void parse_table_elements(const Cursor& in, ast::CreateTable& table, std::string_view lead) {
     Excerpt excerpt;
-    Converter converter(excerpt.add("CREATE TABLE t (").add(lead).add(in).add(")"));
+    excerpt.add("CREATE TABLE t (").add(lead);
+    // PostgreSQL's grammar gets all but a watermark.
+    Cursor rest = in;
+    std::string_view separator;
+    do {
+        const Cursor element = rest.take(rest.find(","));
+        if (at_watermark(element)) {
+            parse_watermark(element, table.watermark);
+        } else {
+            excerpt.add(std::exchange(separator, ",")).add(element);
+        }
+    } while (rest.accept(","));
+    Converter converter(excerpt.add(rest).add(")"));
     const PgQuery__CreateStmt& create = *converter.root().create_stmt;
     for (const PgNode* element : PgNodes(create.table_elts, create.n_table_elts))
         converter.table_element(*element, table);

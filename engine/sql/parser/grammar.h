@@ -27,6 +27,14 @@ StatementNode parse_copy(Cursor in);
 ast::DeclareCursor parse_declare(Cursor in);
 ast::Fetch parse_fetch(Cursor in);
 
+/// Whether an element of a table's or a source's list is a watermark, and not a column of that name.
+bool at_watermark(const Cursor& in);
+/// Throws if there is one already.
+void parse_watermark(Cursor in, std::optional<ast::Watermark>& watermark);
+/// Throws an error that shows Tideline's own spelling, if a syntax error at `position` comes from another
+/// engine's.
+void refuse_foreign_spellings(const Cursor& statement, ast::Position position);
+
 StatementNode parse_create(Cursor in);
 /// `[IF NOT EXISTS] name`
 void parse_new_name(Cursor& in, ast::Create& create);

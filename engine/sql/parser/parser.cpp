@@ -110,8 +110,14 @@ ast::StatementPtr parse_statement(std::string_view text) try {
     const char* end = tokens.empty() ? text.data() : tokens.back().start + tokens.back().length;
     const parser::Cursor statement(text, tokens, {end});
     parser::check_nesting(statement);
-    return std::make_shared<ast::Statement>(
-        ast::Statement{parser::parse_any_statement(statement), std::string(text)});
+    try {
+        return std::make_shared<ast::Statement>(
+            ast::Statement{parser::parse_any_statement(statement), std::string(text)});
+    } catch (const Error& error) {
+        if (error.state == sqlstate::kSyntaxError)
+            parser::refuse_foreign_spellings(statement, error.position);
+        throw;
+    }
 } catch (Error& error) {
     hide_secrets_of(text, error);
     throw;

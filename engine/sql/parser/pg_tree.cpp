@@ -83,7 +83,31 @@ Excerpt& Excerpt::add(const Cursor& tokens) {
     statement_ = tokens.statement();
     following_ = tokens.following().text();
     following_offset_ = tokens.offset_of(tokens.following());
-    return add(tokens.text());
+    add(tokens.text());
+    // PostgreSQL's grammar has no ASOF, so the word is blanked out, and the converter asks where it was.
+    const std::span<const Token> all = tokens.tokens();
+    bool is_as_of = false;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        if (all[i].is("join")) joins_[tokens.offset_of(all[i])] = std::exchange(is_as_of, false);
+        if (!all[i].is("asof") || i == 0 || all[i - 1].is_any({"as", "from", "join", ",", ".", "("}) ||
+            !tokens.peek(i + 1).is_any({"join", "inner", "left", "right", "full"}))
+            continue;
+        is_as_of = true;
+        text_.replace(pieces_.back().offset + (all[i].start - all.front().start), all[i].length,
+                      all[i].length, ' ');
+    }
+    return *this;
+}
+
+bool Excerpt::follows_as_of_join(std::size_t position) const {
+    const auto after = joins_.lower_bound(position);
+    return after != joins_.begin() && std::prev(after)->second;
+}
+
+std::vector<bool> Excerpt::as_of_joins() const {
+    std::vector<bool> kinds;
+    for (const auto& [position, is_as_of] : joins_) kinds.push_back(is_as_of);
+    return kinds;
 }
 
 std::size_t Excerpt::statement_offset(std::size_t offset) const {

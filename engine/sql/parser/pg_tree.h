@@ -3,6 +3,7 @@
 
 #include <pg_query/pg_query.pb-c.h>
 
+#include <map>
 #include <memory_resource>
 
 #include "sql/parser/cursor.h"
@@ -17,6 +18,10 @@ public:
 
     const std::string& text() const { return text_; }
     std::string_view statement() const { return statement_; }
+    /// Whether the last JOIN before this place in the statement is an ASOF one.
+    bool follows_as_of_join(std::size_t position) const;
+    /// For each JOIN, whether it is.
+    std::vector<bool> as_of_joins() const;
     /// Scaffolding maps to the nearest of the user's text.
     std::size_t statement_offset(std::size_t offset) const;
     /// PostgreSQL's complaint about the character numbered `character`, in terms of the user's text.
@@ -32,7 +37,8 @@ private:
     std::string text_;
     std::string_view statement_;
     std::vector<Piece> pieces_;
-    std::string_view following_;  ///< The user's token after the last piece.
+    std::map<std::size_t, bool> joins_;  ///< By place in the statement.
+    std::string_view following_;         ///< The user's token after the last piece.
     std::size_t following_offset_ = 0;
 };
 

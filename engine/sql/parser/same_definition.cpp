@@ -24,9 +24,13 @@ struct Parts {
         for (parser::Cursor own = in.take(is_view ? in.find("as") + 1 : in.size()); !own.done();) {
             if (!own.accept("if not exists")) clauses.push_back(spelling_of(own.take(1).peek()));
         }
-        if (is_view)
-            query.emplace().add(
-                in.take(in.size() - (in.size() > 2 && in.at("with data", in.size() - 2) ? 2 : 0)));
+        if (!is_view) return;
+        if (in.size() > 2 && in.at("with data", in.size() - 2)) in = in.take(in.size() - 2);
+        if (in.size() > 4 && in.at("emit on window close", in.size() - 4)) {
+            in = in.take(in.size() - 4);
+            clauses.emplace_back("emit on window close");
+        }
+        query.emplace().add(in);
     }
 
     static std::string spelling_of(const Token& token) {
@@ -44,7 +48,8 @@ struct Parts {
 bool is_same_definition(std::string_view first, std::string_view second) {
     const Parts a(first);
     const Parts b(second);
-    if (a.clauses != b.clauses) return false;
+    if (a.clauses != b.clauses || (a.query && a.query->as_of_joins() != b.query.value().as_of_joins()))
+        return false;
     return !a.query || a.query->text() == b.query->text() ||
            parser::is_same_tree(&parser::PgTree(*a.query).root().base, &parser::PgTree(*b.query).root().base);
 }

@@ -37,8 +37,9 @@ private:
     /// `left(…)` is a function.
     bool is_join_word(std::size_t at) const {
         const bool is_called = at + 1 < tokens_.size() && tokens_[at + 1].is("(");
-        return tokens_[at].is("join") || (!is_called && tokens_[at].is_any({"left", "right", "full", "inner",
-                                                                            "outer", "cross", "natural"}));
+        return tokens_[at].is("join") ||
+               (!is_called &&
+                tokens_[at].is_any({"left", "right", "full", "inner", "outer", "cross", "natural", "asof"}));
     }
 
     /// The AND of a BETWEEN does not part two conditions.
@@ -73,7 +74,7 @@ private:
         if (token.is("from")) return !follows(at, "distinct");
         if (token.is("group")) return !follows(at, "within");
         if (token.is("as")) return at + 1 < tokens_.size() && tokens_[at + 1].is("of");
-        if (token.is_any({";", "where", "having", "window", "order", "union", "intersect", "except"}))
+        if (token.is_any({";", "emit", "where", "having", "window", "order", "union", "intersect", "except"}))
             return true;
         if (span_.part == Part::SelectList || span_.part == Part::Grouping || span_.part == Part::Having)
             return false;

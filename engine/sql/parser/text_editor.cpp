@@ -31,6 +31,14 @@ void TextEditor::replace_name(std::size_t position, std::string name) {
 
 void TextEditor::replace_relation(std::size_t position, const std::string& name, const std::string& alias) {
     const auto token = token_at(position);
+    if (token - tokens_.begin() >= 2 && token[-1].is("(") && token[-2].is_any({"tumble", "hop", "session"})) {
+        // The alias of a window's input follows the whole call.
+        auto end = token;
+        for (int depth = 1; (depth += static_cast<int>(end->is("(")) - static_cast<int>(end->is(")"))) > 0;)
+            ++end;
+        if (!alias.empty()) replace(*end, *end, ") AS " + expr::quote_name_if_needed(alias));
+        return replace_name(position, name);
+    }
     const bool takes_alias = !alias.empty() && (token == tokens_.begin() || !token[-1].is("table"));
     replace_name(position, takes_alias ? name + " AS " + expr::quote_name_if_needed(alias) : name);
 }

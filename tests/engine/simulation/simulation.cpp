@@ -58,6 +58,7 @@ void Simulation::set_up() {
                          kind == "VIEW" ? "" : "IN CLUSTER " + any_cluster(), view.query));
         definitions_.kinds[view.name] = kind;
     }
+    set_up_events();
     watch_frontiers();
 }
 
@@ -84,6 +85,7 @@ void Simulation::watch_frontiers() {
 void Simulation::act() {
     const std::string number = std::to_string(below(3));
     const unsigned choice = below(100);
+    if (below(3) == 0) send_events();
     if (choice < 20) {
         write_alone("writer" + number);
     } else if (choice < 45) {
@@ -227,6 +229,7 @@ void Simulation::wind_up() {
             history_.streams.push_back(stored_history(relation, end));
     }
     history_.check(stored_history(relations().front(), end));
+    check_events();
 }
 
 Stream Simulation::stored_history(const Relation& relation, Time end) {

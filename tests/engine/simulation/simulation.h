@@ -79,6 +79,11 @@ private:
     void check_added_column(const std::string& client);
     void check_definitions();
 
+    // Event time
+    void set_up_events();
+    void send_events();
+    void check_events();
+
     std::mt19937 random_;
     SimulatedDatabase database_;
     std::filesystem::path folder_;
@@ -96,6 +101,9 @@ private:
     std::map<std::uint64_t, std::pair<Time, Time>> frontiers_;
     bool has_restarted_ = false;  ///< Since the frontiers were last seen.
     Time hand_upper_ = 0;         ///< The furthest that the manual source has been asked to go.
+    Word event_clock_ = 0;        ///< About the time of the latest event that has been made up.
+    std::size_t events_sent_ = 0;
+    std::vector<std::vector<Word>> logged_;  ///< The times in the file of events, each as a batch of its own.
     std::shared_ptr<const void> watch_;
 };
 

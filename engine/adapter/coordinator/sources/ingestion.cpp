@@ -9,24 +9,13 @@ constexpr std::chrono::seconds kSaveRetryDelay{1};
 
 }  // namespace
 
-std::vector<const catalog::Object*> relations_of(const catalog::Catalog& catalog,
-                                                 const catalog::Object& source,
-                                                 const connectors::PreparedSource& prepared) {
-    if (!source.as<catalog::Source>()->has_subsources) return {&source};
-    std::vector<const catalog::Object*> relations;
-    relations.reserve(prepared.relations.size());
-    for (const connectors::SourceRelation& relation : prepared.relations)
-        relations.push_back(catalog.find(catalog::Name{source.name.schema, relation.name}));
-    return relations;
-}
-
 Ingestion::Ingestion(Coordinator& coordinator, const catalog::Object& source,
-                     connectors::PreparedSource prepared, std::vector<ObjectId> relations,
-                     const storage::Bookmark& saved)
+                     connectors::PreparedSource prepared, const storage::Bookmark& saved)
     : coordinator_(coordinator),
       runner_(std::make_shared<SourceRunner>(coordinator, source.name.name, std::move(prepared))),
       source_(source.id),
-      relations_(std::move(relations)) {
+      relations_(source.as<catalog::Source>()->relations) {
+    set_pace(source.as<catalog::Source>()->pace);
     if (saved.position) bookmark_ = {.upper = saved.upper, .position = saved.position};
     update_frontier();
 }
@@ -41,8 +30,12 @@ void Ingestion::start() {
     std::optional<connectors::Resumption> resumption;
     if (bookmark_.position) {
         resumption = {*bookmark_.position, {}, bookmark_.upper.value_or(0)};
-        for (std::size_t relation = 0; relation < relations_.size(); ++relation)
+        for (std::size_t relation = 0; relation < relations_.size(); ++relation) {
             resumption->contents.push_back(contents(relation));
+            const storage::Collection* stored = coordinator_.collection(relations_[relation]);
+            resumption->histories.push_back(stored != nullptr && forgets() ? stored->history()
+                                                                           : std::vector<Delta>());
+        }
     }
     const auto on_commit = [this](SourceCommit commit) {
         ++commits_received_;
@@ -57,13 +50,19 @@ void Ingestion::start() {
         message_ = std::move(message);
     };
     const auto on_memory = [this](bool is_short) { note_memory_shortage(is_short); };
-    runner_->start({on_commit, on_status, contents, on_memory}, std::move(resumption));
+    const auto on_progress = [this](connectors::SourceProgress progress) { progress_ = std::move(progress); };
+    runner_->start({on_commit, on_status, contents, on_memory, on_progress}, std::move(resumption));
 }
 
 bool Ingestion::is_kept_behind() const {
     const bool awaits_clock =
         coordinator_.time().is_standing_still() && !commits_.empty() && !carries_times();
     return !has_caught_up_ && bookmark_.position && (is_held_ || paused_ || awaits_clock);
+}
+
+bool Ingestion::forgets() const {
+    return std::ranges::any_of(prepared().relations, &catalog::EventTime::forgets,
+                               &connectors::SourceRelation::event_time);
 }
 
 void Ingestion::note_memory_shortage(bool is_short) {
@@ -132,6 +131,7 @@ void Ingestion::set_paused(bool paused) {
     // A read has to find every record that came before the pause.
     coordinator_.time().seal_present({});
     paused_ = paused;
+    if (pace_.speed) set_pace(pace_);
     update_frontier();
     save_next();
 }
@@ -161,9 +161,12 @@ void Ingestion::save_next() {
     const storage::Bookmark moved = commit.is_addendum ? storage::Bookmark{.addendum = commit.position}
                                                        : storage::Bookmark{.position = commit.position};
     storage::Changeset changes{.bookmarks = {{source_, moved}}, .moves_a_connector = carries_times()};
-    if (const auto* batch = std::get_if<Batch>(&commit.updates)) {
-        for (const Delta& delta : batch->deltas) changes.updates.emplace_back(relations_.front(), delta);
-        changes.bookmarks.front().second.upper = batch->upper;
+    if (const auto* batches = std::get_if<std::vector<Batch>>(&commit.updates)) {
+        for (std::size_t relation = 0; relation < batches->size(); ++relation) {
+            for (const Delta& delta : (*batches)[relation].deltas)
+                changes.updates.emplace_back(relations_.at(relation), delta);
+        }
+        changes.bookmarks.front().second.upper = batches->front().upper;
     } else {
         for (const Delta& delta : std::get<connectors::SourceUpdates>(commit.updates))
             changes.updates.emplace_back(relations_.at(changes.updates.size()), delta);
@@ -205,6 +208,8 @@ void Ingestion::finish(const storage::Changeset& changes, const Error* error) {
     if (moved.position) bookmark_.position = moved.position;
     bookmark_.position.value() += moved.addendum;
     update_frontier();
+    // The next commit forgets rows of the windows that this one has closed, so it must have a later time.
+    if (forgets() && !carries_times()) coordinator_.time().seal_present({});
     save_failure_.clear();
     is_saving_ = false;
     runner_->accept(std::move(commits_.front().accepted));

@@ -11,16 +11,11 @@
 
 namespace tideline::adapter {
 
-/// The objects that hold a source's rows, in the order in which its connector gives them.
-std::vector<const catalog::Object*> relations_of(const catalog::Catalog& catalog,
-                                                 const catalog::Object& source,
-                                                 const connectors::PreparedSource& prepared);
-
 class Ingestion : public std::enable_shared_from_this<Ingestion> {
 public:
     /// The relations' collections must exist. It is to go on from `saved`, if that has a position.
     Ingestion(Coordinator& coordinator, const catalog::Object& source, connectors::PreparedSource prepared,
-              std::vector<ObjectId> relations, const storage::Bookmark& saved);
+              const storage::Bookmark& saved);
 
     void start();
     /// Until it is started, it touches nothing outside. Its rows can be read meanwhile.
@@ -54,6 +49,8 @@ public:
 
     bool is_paused() const { return paused_; }
     void set_paused(bool paused);
+    void set_pace(const catalog::Pace& pace) { runner_->set_pace(pace_ = pace); }
+    const connectors::SourceProgress& progress() const { return progress_; }
     void clock_changed();
     /// Whether it may still have records for the step that the clock has taken.
     bool is_catching_up() const { return catching_up_ && !paused_; }
@@ -62,6 +59,7 @@ public:
     Task dismiss();
 
 private:
+    bool forgets() const;
     void note_memory_shortage(bool is_short);
     void update_frontier();
     bool must_wait() const;
@@ -83,6 +81,8 @@ private:
     bool paused_ = false;
     bool catching_up_ = false;
     connectors::SourceStatus status_ = connectors::SourceStatus::Starting;
+    catalog::Pace pace_;
+    connectors::SourceProgress progress_;
     std::string message_, save_failure_;
     std::optional<Error> memory_shortage_;
 };

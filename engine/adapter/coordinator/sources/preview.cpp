@@ -5,7 +5,7 @@
 namespace tideline::adapter {
 
 Preview::Preview(const Coordinator& coordinator, const catalog::Object& source)
-    : name_(source.name.to_string()) {
+    : name_(source.name.to_string()), relations_(source.as<catalog::Source>()->relations) {
     const catalog::Connector& connector = *source.as<catalog::Connector>();
     connectors::Preparation preparation =
         coordinator.workspace().preparation(connector.maker, finder_of(connector.secrets));
@@ -33,9 +33,10 @@ Preview::Preview(const Coordinator& coordinator, const catalog::Object& source)
 
 void Preview::receive(SourceCommit commit) {
     accept_ = std::move(commit.accepted);
-    if (auto* batch = std::get_if<Batch>(&commit.updates)) {
-        std::ranges::move(batch->deltas, std::back_inserter(updates_.front()));
-        upper_ = batch->upper;
+    if (auto* batches = std::get_if<std::vector<Batch>>(&commit.updates)) {
+        for (std::size_t i = 0; i < batches->size(); ++i)
+            std::ranges::move((*batches)[i].deltas, std::back_inserter(updates_.at(i)));
+        upper_ = batches->front().upper;
         return;
     }
     // Initial contents stand for every time, since the source has none yet.
@@ -62,13 +63,8 @@ Time Preview::last_update() const {
 }
 
 Delta Preview::contents(const catalog::Object& relation, Time time) const {
-    const std::vector<connectors::SourceRelation>& relations = runner_->prepared().relations;
-    const auto place =
-        relation.owner ? std::ranges::find(relations, relation.name.name, &connectors::SourceRelation::name) -
-                             relations.begin()
-                       : 0;
     Delta contents;
-    for (const Delta& delta : updates_.at(place)) {
+    for (const Delta& delta : updates_.at(std::ranges::find(relations_, relation.id) - relations_.begin())) {
         if (delta.time <= time) contents.add(delta);
     }
     return contents;

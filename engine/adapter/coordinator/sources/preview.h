@@ -25,6 +25,7 @@ private:
     void receive(SourceCommit commit);
 
     std::string name_;
+    std::vector<ObjectId> relations_;
     std::vector<std::vector<Delta>> updates_;  ///< By relation.
     Time upper_ = 0;
     std::optional<Task> accept_;  ///< The source reads on only once its last commit is accepted.

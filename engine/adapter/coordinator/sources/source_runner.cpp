@@ -49,6 +49,10 @@ void SourceRunner::drive(connectors::ManualCommand command, const std::function<
     });
 }
 
+void SourceRunner::set_pace(const catalog::Pace& pace) {
+    post([this, pace] { prepared_.source->set_pace(pace); });
+}
+
 void SourceRunner::clock_changed() {
     post([this] { ring(); });
 }
@@ -68,12 +72,9 @@ void SourceRunner::commit(connectors::SourceUpdates updates, std::string positio
     send({std::move(updates), std::move(position), std::move(accepted)});
 }
 
-void SourceRunner::commit_timed(Batch batch, std::string position, Task accepted) {
-    send({std::move(batch), std::move(position), std::move(accepted)});
-}
-
-void SourceRunner::commit_with_addendum(Batch batch, std::string addendum, Task accepted) {
-    send({std::move(batch), std::move(addendum), std::move(accepted), true});
+void SourceRunner::commit_batches(std::vector<Batch> batches, std::string position, bool is_addendum,
+                                  Task accepted) {
+    send({std::move(batches), std::move(position), std::move(accepted), is_addendum});
 }
 
 void SourceRunner::send(SourceCommit commit) {
@@ -89,6 +90,10 @@ void SourceRunner::read_back(std::size_t relation, std::function<void(Delta)> th
 
 void SourceRunner::report(connectors::SourceStatus status, std::string message) {
     tell([status, message = std::move(message)](Listener& listener) { listener.on_status(status, message); });
+}
+
+void SourceRunner::report_progress(connectors::SourceProgress progress) {
+    tell([progress = std::move(progress)](Listener& listener) { listener.on_progress(progress); });
 }
 
 void SourceRunner::tell(std::function<void(Listener&)> message) {

@@ -8,7 +8,7 @@
 namespace tideline::adapter {
 
 struct SourceCommit {
-    std::variant<connectors::SourceUpdates, Batch> updates;
+    std::variant<connectors::SourceUpdates, std::vector<Batch>> updates;
     std::string position;
     Task accepted;             ///< To be given to `accept`.
     bool is_addendum = false;  ///< Whether `position` is only what the last one has gained.
@@ -23,6 +23,8 @@ public:
         std::function<Delta(std::size_t relation)> contents;
         /// Called again and again while the source waits for memory, and once more when it has some.
         std::function<void(bool is_short)> on_memory;
+        std::function<void(connectors::SourceProgress)> on_progress = [](const connectors::SourceProgress&) {
+        };
     };
 
     SourceRunner(const Coordinator& coordinator, const std::string& name,
@@ -37,6 +39,7 @@ public:
     void accept(Task accepted);
     /// `done` gets the error, or null once the command has been committed. It may come on any executor.
     void drive(connectors::ManualCommand command, const std::function<void(const Error*)>& done);
+    void set_pace(const catalog::Pace& pace);
     /// Runs the tasks whose time has come.
     void clock_changed();
     /// Calls back, after its commits, once the source has no task that is ready to run.
@@ -52,10 +55,11 @@ public:
 
 private:
     void commit(connectors::SourceUpdates updates, std::string position, Task accepted) override;
-    void commit_timed(Batch batch, std::string position, Task accepted) override;
-    void commit_with_addendum(Batch batch, std::string addendum, Task accepted) override;
+    void commit_batches(std::vector<Batch> batches, std::string position, bool is_addendum,
+                        Task accepted) override;
     void read_back(std::size_t relation, std::function<void(Delta)> then) override;
     void report(connectors::SourceStatus status, std::string message) override;
+    void report_progress(connectors::SourceProgress progress) override;
     Time now() const override { return clock_.now(); }
     bool is_clock_frozen() const override { return clock_.is_frozen(); }
     void wake_at(Time time, Task task) override;

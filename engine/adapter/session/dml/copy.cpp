@@ -22,7 +22,7 @@ Async give_way(Execution& execution) {
 }
 
 Schema filled_columns(const ast::CopyFrom& statement, const catalog::Catalog& catalog) {
-    const catalog::Object& table = sql::resolve_table(statement.table, catalog);
+    const catalog::Object& table = sql::resolve_table(statement.table, catalog, sql::WriteKind::Insert);
     Schema columns;
     for (const auto position : sql::resolve_columns(table.columns, statement.columns))
         columns.push_back(table.columns[position]);
@@ -48,7 +48,7 @@ Async insert_copied(Execution& execution, const ast::CopyFrom& statement, const 
                              throw Error(sqlstate::kSerializationFailure,
                                          "table \"{}\" was changed during the COPY", statement.table.name);
                          const catalog::Object& table =
-                             sql::resolve_table(statement.table, environment.catalog);
+                             sql::resolve_table(statement.table, environment.catalog, sql::WriteKind::Insert);
                          return sql::plan_copy(table, sql::resolve_columns(table.columns, statement.columns),
                                                copied.rows, environment);
                      }});

@@ -106,7 +106,8 @@ void truncate(Execution& execution, const ast::Truncate& statement) {
     execution.session.check_writable("TRUNCATE");
     Transaction& transaction = execution.transaction();
     for (const ast::Name& name : statement.tables) {
-        const catalog::Object& table = sql::resolve_table(name, transaction.catalog());
+        const catalog::Object& table =
+            sql::resolve_table(name, transaction.catalog(), sql::WriteKind::Delete);
         if (statement.restarts_identity && !table.constraints().identities.empty())
             throw unsupported("RESTART IDENTITY").with_hint("Drop the table, and create it again.");
         transaction.use_timeline(table.timeline);

@@ -287,6 +287,18 @@ Started started_for(const catalog::Catalog& catalog, const sql::Description& que
             .dependencies = query.dependencies};
 }
 
+void advise_if_long_past(const Execution& execution, ObjectId dataflow, const std::string& timeline) {
+    const auto& flows = execution.coordinator.controller().flows();
+    const auto is_stale = [&](ObjectId id) {
+        return flows.contains(id) && is_long_past(flows.at(id), timeline);
+    };
+    if (!flows.contains(dataflow) ||
+        (!is_stale(dataflow) &&
+         std::ranges::none_of(flows.at(dataflow).request.spec.plan->inputs(), is_stale)))
+        return;
+    execution.notify(std::string(kLongPastAdvice));
+}
+
 Async run_peek(Execution& execution, Peek& peek) {
     Coordinator& coordinator = execution.coordinator;
     Signal answered(coordinator.executor());
@@ -313,6 +325,7 @@ Async run_peek(Execution& execution, Peek& peek) {
     const QueryLog::Entry listed = execution.list_read(peek.dependencies, peek.time, reader.id(), peek.start);
     co_await answered;
     if (failure) throw Error(*failure);
+    advise_if_long_past(execution, reader.id(), timeline);
 }
 
 Async run_select(Execution& execution, const ast::SelectStatement& select) {
@@ -338,6 +351,7 @@ Async run_select(Execution& execution, const ast::SelectStatement& select) {
     } else {
         while (true) {
             sql::Environment environment = transaction_environment(execution);
+            environment.notes_row_ages = true;
             query = sql::plan_query(*select.query, environment);
             const ReadTime chosen = transaction_time(execution, *query.plan, query.dependencies);
             peek.time = chosen.time;

@@ -37,6 +37,10 @@ void check_readable(const Execution& execution, const plan::Plan& plan, Time tim
 
 /// Where a read is to run. It tells the client if that has no replica.
 ObjectId cluster_for(const Execution& execution, const std::string& timeline, const plan::Plan& plan);
+/// Gives a notice if the read's filter on time, or that of a view which it reads, has seen only rows long
+/// past.
+void advise_if_long_past(const Execution& execution, ObjectId dataflow, const std::string& timeline);
+
 Started started_for(const catalog::Catalog& catalog, const sql::Description& query);
 
 /// A plan, to be run for one time.

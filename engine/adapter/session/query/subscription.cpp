@@ -16,6 +16,7 @@ Subscription::Subscription(Execution& execution, const ast::Query& source, const
       upper_(terms_.as_of),
       id_(coordinator_.allocate_id()) {
     const std::string timeline = catalog::timeline_of(execution.catalog(), query.dependencies);
+    timeline_name_ = timeline;
     timeline_ = execution.catalog().timeline(timeline).id;
     cluster_ = cluster_for(execution, timeline, *query.plan);
     stream_.emplace(coordinator_, cluster_, stream_query(query), terms_.as_of, terms_.until,
@@ -76,7 +77,8 @@ Async Subscription::run() {
 void Subscription::pump() {
     for (std::optional<Delta> delta; !failure_ && (delta = stream_->take());) send(*delta);
     if (failure_ || stream_->upper() <= upper_) return;
-    upper_ = stream_->upper();
+    if (std::exchange(upper_, stream_->upper()) == terms_.as_of)
+        advise_if_long_past(execution_, stream_->dataflow(), timeline_name_);
     if (upper_ < kEndOfTime) execution_.emit(Progress{upper_});
     if (upper_ == terms_.until) wake_();
 }

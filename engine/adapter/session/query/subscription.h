@@ -39,6 +39,7 @@ private:
     Terms terms_;
     Schema columns_;
     ObjectId timeline_, cluster_;  ///< These outlast a renaming.
+    std::string timeline_name_;
     Time upper_;
     ObjectId id_;
     std::deque<Trace::Change> recent_;

@@ -54,6 +54,37 @@ struct Frontiers {
     std::optional<Cause> cause;
 };
 
+/// Of a table or source that has a WATERMARK or a TIMESTAMP BY column.
+struct EventTime {
+    std::string column;
+    std::string clause;     ///< Its WATERMARK, as written. Empty if it has none.
+    std::string watermark;  ///< As text of the column's type. Empty until it has one.
+    bool has_ended = false;
+    std::string held_by;  ///< The partition or shard that keeps the watermark back, if it has several.
+    std::uint64_t late_rows = 0;
+    Id late = 0;        ///< The relation that has those rows, if it has a WATERMARK.
+    Id watermarks = 0;  ///< The relation that has the watermark. With TIMESTAMP BY, it has only the end.
+    bool is_timeline = false;  ///< With TIMESTAMP BY, where the write frontier is the watermark.
+    Time retention = 0;        ///< RETAIN ROWS, in milliseconds.
+};
+
+/// Of a view whose rows belong to windows, or which holds them back until those close.
+struct Windows {
+    std::string start_column, end_column;  ///< Either is empty if the view leaves it out.
+    Time size = 0;  ///< In milliseconds. It is zero for sessions, or if that is not known.
+    bool emits_on_close = false;
+    std::vector<Id> inputs;  ///< The tables and sources whose watermarks they go by.
+};
+
+/// Of a source that reads a file. With neither pace, it reads as fast as it can.
+struct Replay {
+    std::optional<double> speed;  ///< As a multiple of the rate at which its own times pass.
+    std::optional<std::int64_t> rows_per_second;
+    std::string column;                   ///< That has those times, if one is known.
+    std::optional<int> percent;           ///< Of the file, while it is paced.
+    std::optional<std::int64_t> reached;  ///< The latest of its times so far, in Unix milliseconds.
+};
+
 struct Object {
     Id id = 0;
     std::string schema;
@@ -72,6 +103,10 @@ struct Object {
     std::optional<Frontiers> frontiers;  ///< A plain view has none, since it does no work.
     std::vector<Id> dependencies;        ///< What its definition names, built-in relations included.
     Id session = 0;                      ///< Of a subscription.
+    Id owner = 0;                        ///< What it is a part of, or an index on.
+    std::optional<EventTime> event_time{};
+    std::optional<Windows> windows{};
+    std::optional<Replay> replay{};
 };
 
 /// A read at one time, which is running or has lately ended.
@@ -96,6 +131,7 @@ struct Timeline {
     std::string name;
     bool unix_milliseconds = true;  ///< Or plain numbers.
     Time now = 0;                   ///< The first time that is not yet complete.
+    bool follows_clock = true;      ///< Or is moved only by its sources' data.
 };
 
 struct Replica {

@@ -1,4 +1,5 @@
 // What can follow FROM.
+#include "core/values/ascii.h"
 #include "sql/parser/converter.h"
 
 namespace tideline::sql::parser {
@@ -8,6 +9,46 @@ namespace {
 ast::Alias alias_of(const PgQuery__Alias* alias) {
     if (alias == nullptr) return {};
     return {alias->aliasname, strings_of({alias->colnames, alias->n_colnames})};
+}
+
+ast::FromPtr windows_input(const ast::Expr& argument) {
+    const auto* name = argument.as<ast::ColumnRef>();
+    const auto* subquery = argument.as<ast::Subquery>();
+    ast::FromItem input{.position = argument.position};
+    if (name != nullptr && !name->star && name->names.size() <= 2) {
+        input.node = ast::Name{name->names.size() == 2 ? name->names.front() : "", name->names.back(),
+                               argument.position};
+    } else if (subquery != nullptr && subquery->kind == ast::Subquery::Kind::Scalar) {
+        input.node = ast::DerivedTable{subquery->query};
+    } else {
+        throw Error(sqlstate::kSyntaxError,
+                    "the first argument must be a relation's name, or a query in parentheses")
+            .at(argument.position);
+    }
+    return std::make_shared<const ast::FromItem>(std::move(input));
+}
+
+/// PostgreSQL's grammar takes TUMBLE, HOP and SESSION for functions.
+std::optional<ast::WindowTable> as_window_table(const ast::FunctionTable& table) {
+    constexpr std::array<std::string_view, 3> kArguments{"size [, offset]", "slide, size [, offset]",
+                                                         "gap [, key, …]"};
+    const ast::Call& call = *table.calls.front()->as<ast::Call>();
+    const auto* name = std::ranges::find(ast::WindowTable::kNames, call.name);
+    if (name == ast::WindowTable::kNames.end()) return {};
+    using enum ast::WindowTable::Kind;
+    const auto kind = static_cast<ast::WindowTable::Kind>(name - ast::WindowTable::kNames.begin());
+    const std::size_t fewest = kind == Hop ? 4 : 3;
+    if (table.calls.size() > 1 || table.with_ordinality || !table.columns.empty() ||
+        call.arguments.size() < fewest || (kind != Session && call.arguments.size() > fewest + 1)) {
+        throw Error(sqlstate::kSyntaxError, "write {}(relation, column, {})", ascii::uppered(call.name),
+                    kArguments.at(static_cast<std::size_t>(kind)))
+            .at(table.calls.front()->position);
+    }
+    return ast::WindowTable{kind,
+                            windows_input(*call.arguments[0]),
+                            call.arguments[1],
+                            {call.arguments.begin() + 2, call.arguments.end()},
+                            table.calls.front()->position};
 }
 
 }  // namespace
@@ -32,6 +73,8 @@ ast::FromPtr Converter::from_item(const PgNode& node) {
             break;
         case PG_QUERY__NODE__NODE_RANGE_FUNCTION:
             item->node = function_table(*node.range_function);
+            if (auto windows = as_window_table(std::get<ast::FunctionTable>(item->node)))
+                item->node = std::move(*windows);
             item->alias = alias_of(node.range_function->alias);
             break;
         case PG_QUERY__NODE__NODE_JOIN_EXPR:
@@ -66,6 +109,7 @@ ast::Join Converter::join(const PgQuery__JoinExpr& node) {
                    .using_columns = strings_of({node.using_clause, node.n_using_clause}),
                    .using_alias = alias_of(node.join_using_alias).name,
                    .natural = node.is_natural != 0};
+    join.is_as_of = excerpt_.follows_as_of_join(start_of(*join.right).value_or(0));
     if (node.jointype == PG_QUERY__JOIN_TYPE__JOIN_LEFT) join.kind = ast::Join::Kind::Left;
     if (node.jointype == PG_QUERY__JOIN_TYPE__JOIN_RIGHT) join.kind = ast::Join::Kind::Right;
     if (node.jointype == PG_QUERY__JOIN_TYPE__JOIN_FULL) join.kind = ast::Join::Kind::Full;

@@ -35,7 +35,9 @@ StatementNode parse_table(Cursor& in, ast::CreateTable table) {
     if (in.find("as") < in.size()) return parse_table_as(in, {table});
     in.refuse_any({"of", "partition of"}, "CREATE TABLE … ");
     parse_table_elements(in.take_parenthesized(), table);
+    table.is_append_only = in.accept("append only");
     table.options = in.with_options();
+    table.is_append_only |= in.accept("append only");
     in.refuse_any({"inherits", "partition by", "using", "without oids", "on commit", "tablespace"},
                   "CREATE TABLE … ");
     return table;
@@ -50,9 +52,15 @@ ast::CreateView parse_view(Cursor& in, ast::CreateView view) {
     in.refuse_any({"using", "tablespace"}, "a view with ");
     view.options = in.with_options();
     in.expect("as");
-    view.query =
-        parse_query(in.take(start_of_suffix(in, {"with data", "with no data", "with check option",
-                                                 "with local check option", "with cascaded check option"})));
+    Cursor query = in.take(start_of_suffix(in, {"with data", "with no data", "with check option",
+                                                "with local check option", "with cascaded check option"}));
+    view.query = parse_query(
+        query.take(view.materialized ? start_of_suffix(query, {"emit on window close"}) : query.size()));
+    if (!query.done()) {
+        auto closing = std::make_shared<ast::Query>(*view.query);
+        closing->emits_on_close = true;
+        view.query = std::move(closing);
+    }
     if (view.materialized) in.accept("with data");
     in.refuse_any(
         {"with no data", "with check option", "with local check option", "with cascaded check option"});

@@ -20,12 +20,21 @@ ast::ColumnDefinition parse_source_column(Cursor in) {
     return column;
 }
 
-std::vector<ast::ColumnDefinition> parse_source_columns(Cursor& in) {
+std::vector<ast::ColumnDefinition> parse_source_columns(Cursor& in,
+                                                        std::optional<ast::Watermark>* watermark = nullptr) {
     std::vector<ast::ColumnDefinition> columns;
     if (!in.at("(")) return columns;
     Cursor list = in.take_parenthesized();
-    do columns.push_back(parse_source_column(list.take(list.find(","))));
-    while (list.accept(","));
+    do {
+        const Cursor element = list.take(list.find(","));
+        if (!at_watermark(element)) {
+            columns.push_back(parse_source_column(element));
+        } else if (watermark != nullptr) {
+            parse_watermark(element, *watermark);
+        } else {
+            throw element.refusal("a watermark on a table that is followed");
+        }
+    } while (list.accept(","));
     return columns;
 }
 
@@ -178,7 +187,7 @@ ast::EnvelopeClause parse_source_envelope(Cursor& in) {
 }  // namespace
 
 void parse_source_definition(Cursor& in, ast::CreateSource& source) {
-    source.columns = parse_source_columns(in);
+    source.columns = parse_source_columns(in, &source.watermark);
     in.refuse_any({"in cluster"}, "a source ");
     in.expect("from");
     source.connector_position = in.position();
@@ -198,6 +207,10 @@ void parse_source_definition(Cursor& in, ast::CreateSource& source) {
     if (in.accept("envelope")) source.envelope = parse_source_envelope(in);
     // Later versions of Materialize put the options last.
     if (source.options.empty()) source.options = in.with_options();
+    if (!in.accept("timestamp by")) return;
+    const Cursor time = in.take_rest();
+    source.timestamp_by = parse_expression(time);
+    source.timestamp_by_text = time.text();
 }
 
 }  // namespace tideline::sql::parser
