@@ -69,7 +69,7 @@ Word Binder::bind_length(const ast::Expr& source, const Type& time, std::string_
 Binder::From Binder::bind_windows(const ast::WindowTable& table, const ast::Alias& alias, Level& level) {
     // The input takes the alias, so that renaming its relation need not add one.
     ast::FromItem input = *table.input;
-    if (!alias.name.empty() && std::holds_alternative<ast::Name>(input.node)) input.alias.name = alias.name;
+    if (input.alias.name.empty()) input.alias.name = alias.name;
     From from = bind_item(input.alias.name.empty() ? *table.input : input, level, {});
     Level within(&level, from.scope);
     const Clause clause{.name = "a window's arguments", .subqueries = false};

@@ -60,19 +60,14 @@ void Simulation::set_up_events() {
     must(fmt::format("CREATE TABLE events (id int PRIMARY KEY, {}) WITH ({})", columns, retention));
     must("CREATE TABLE events_sent (batch int, at bigint)");
     for (const auto& [name, clause] : {std::pair{"stamped", ""}, std::pair{"dated", "TIMESTAMP BY at"}}) {
-        must(fmt::format(
-            "BEGIN; CREATE SOURCE {0} ({1}) FROM FILE '{2}' WITH ({3}, {4}) FORMAT CSV WITH 1 COLUMNS {5}; "
-            "CREATE MATERIALIZED VIEW {0}_closed IN CLUSTER {6} AS SELECT window_start, count(*) FROM "
-            "TUMBLE({0}, at, {7}) "
-            "GROUP BY 1 EMIT ON WINDOW CLOSE; COMMIT",
-            name, columns, path.string(), retention, pick({"rows_per_second = 40", "replay_speed = 0.2"}),
-            clause, any_cluster(), kWindow));
+        must("BEGIN");
+        must(fmt::format("CREATE SOURCE {} ({}) FROM FILE '{}' WITH ({}, {}) FORMAT CSV WITH 1 COLUMNS {}",
+                         name, columns, path.string(), retention,
+                         pick({"rows_per_second = 40", "replay_speed = 0.2"}), clause));
+        close_windows_of(name);
+        must("COMMIT");
     }
-    must(
-        fmt::format("CREATE MATERIALIZED VIEW events_closed IN CLUSTER {} AS SELECT window_start, count(*) "
-                    "FROM TUMBLE(events, at, {}) "
-                    "GROUP BY 1 EMIT ON WINDOW CLOSE",
-                    any_cluster(), kWindow));
+    close_windows_of("events");
 }
 
 /// Each batch is also noted in a plain table, which so says just which of them were committed.
