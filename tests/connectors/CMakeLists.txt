@@ -7,5 +7,6 @@ target_precompile_headers(connectors_tests PRIVATE <QTest> <QTemporaryDir> <file
 add_test(NAME connectors/install_services COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install-services.sh ${services})
 set_tests_properties(connectors/install_services PROPERTIES LABELS connectors FIXTURES_SETUP services)
 tideline_python_suites(connectors)
-set_tests_properties(connectors/s3_test connectors/kinesis_test PROPERTIES FIXTURES_REQUIRED services)
+set_tests_properties(connectors/s3_test connectors/kinesis_test connectors/watermark_test
+    PROPERTIES FIXTURES_REQUIRED services)
 tideline_layers_test(connectors/layers engine/connectors architecture.md Connectors connectors/)

@@ -112,7 +112,7 @@ class SourceTest(unittest.TestCase):
         """Waits until the query has a row."""
         with self.db.transaction():
             self.db.execute(f"DECLARE awaited CURSOR FOR SUBSCRIBE ({query})")
-            return self.rows("FETCH 1 awaited")[0][2:]
+            return self.db.execute("FETCH 1 awaited", prepare=False).fetchall()[0][2:]
 
     def await_count(self, source: str, count: int) -> None:
         self.first_to_appear(f"SELECT count(*) FROM {source} HAVING count(*) >= {count}")

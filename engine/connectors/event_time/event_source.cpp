@@ -5,6 +5,8 @@ namespace {
 
 /// Work that time alone calls for waits this long, in case it can go with the next rows.
 constexpr Time kGatheringMs = 10;
+/// A commit that waits this long has kept the source from reading, as a pause or a full disk does.
+constexpr Time kLongWaitMs = 1000;
 
 }  // namespace
 
@@ -66,8 +68,9 @@ void EventSource::commit_batches(std::vector<Batch> /*batches*/, std::string /*p
 void EventSource::send(SourceUpdates updates, const Provenance& provenance, Task accepted) {
     updates.resize(relations_.size());
     ++unaccepted_;
-    pass_on(std::move(updates), provenance, [this, accepted = std::move(accepted)] {
+    pass_on(std::move(updates), provenance, [this, sent = now(), accepted = std::move(accepted)] {
         --unaccepted_;
+        if (judge_ && now() >= sent + kLongWaitMs) judge_->excuse(sent, now());
         if (held_by() != progress_.held_by) report_progress(progress_);
         if (accepted) accepted();
         set_alarm();
@@ -76,7 +79,9 @@ void EventSource::send(SourceUpdates updates, const Provenance& provenance, Task
 
 /// A partition is idle only while the source could have heard from it.
 void EventSource::report(SourceStatus status, std::string message) {
-    is_running_ = status == SourceStatus::Running;
+    const bool was_running = std::exchange(is_running_, status == SourceStatus::Running);
+    if (was_running && !is_running_) stopped_running_ = now();
+    if (!was_running && is_running_ && judge_) judge_->excuse(stopped_running_, now());
     feed_->report(status, std::move(message));
     set_alarm();
 }

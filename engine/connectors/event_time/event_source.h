@@ -70,6 +70,7 @@ private:
     std::string inner_position_;
     bool has_ended_ = false;
     bool is_running_ = false;
+    Time stopped_running_ = 0;
     SourceProgress progress_;
     std::size_t unaccepted_ = 0;
     Time alarm_ = kEndOfTime;

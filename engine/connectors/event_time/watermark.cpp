@@ -159,6 +159,11 @@ void Judge::note_idleness(Time now) {
     watermark_ = std::max(watermark_, std::min(greatest, least_but(nullptr)));
 }
 
+void Judge::excuse(Time from, Time now) {
+    for (auto& [name, partition] : partitions_)
+        partition.last_heard = now - (from - std::min(from, partition.last_heard));
+}
+
 Time Judge::next_idleness() const {
     Time next = kEndOfTime;
     for (const auto& [name, partition] : partitions_) {

@@ -53,6 +53,8 @@ public:
     JudgedRows judge(const Blocks& rows, const Provenance& provenance, Time now);
     /// Stops waiting for the partitions that have been quiet for the idle timeout.
     void note_idleness(Time now);
+    /// Leaves the time since `from` out of each partition's quiet, because the source was not reading.
+    void excuse(Time from, Time now);
     /// When another partition will have been; kEndOfTime for never.
     Time next_idleness() const;
 

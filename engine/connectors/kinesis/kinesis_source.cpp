@@ -47,10 +47,11 @@ public:
     std::optional<Time> pause() const override { return interval_; }
     std::string subject() const override { return fmt::format("stream \"{}\"", stream_.name()); }
 
+    /// A shard that has closed stands for its children until they are listed.
     std::vector<std::string> partitions() const override {
         std::vector<std::string> open;
         for (const auto& [id, shard] : shards_) {
-            if (!shard.is_finished) open.push_back(id);
+            if (!shard.is_finished || lacks_children(id)) open.push_back(id);
         }
         return open;
     }
