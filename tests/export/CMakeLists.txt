@@ -1,2 +1,2 @@
 tideline_python_suites(export)
-set_tests_properties(export/flink_test PROPERTIES FIXTURES_REQUIRED services TIMEOUT 900)
+set_tests_properties(export/flink_test export/flink_windows_test PROPERTIES FIXTURES_REQUIRED services TIMEOUT 900)

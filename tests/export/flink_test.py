@@ -2,14 +2,14 @@
 
 import json
 import re
-import subprocess
 from collections import Counter
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
-from shop import HERE, SHOP, changes, export, results_of
-from sourcing import SourceTest, installed
+from flink import run_on_flink
+from shop import SHOP, changes, export, results_of
+from sourcing import SourceTest
 
 # Flink has no type for the filler, which its table must then pass over in the sink's records.
 DESKS = """
@@ -41,8 +41,6 @@ class FlinkTest(SourceTest):
         return {row: count for row, count in rows.items() if count != 0}
 
     def test_gives_the_same_rows(self) -> None:
-        jars = sorted(installed("flink/pyflink/lib", "micromamba").glob("*.jar"))
-        classes = ":".join(map(str, [self.folder, *jars]))
         self.db.execute(SHOP + DESKS)
         exported = export(self.rows, "flink")
         self.assertEqual(exported.left_out, {})
@@ -54,14 +52,7 @@ class FlinkTest(SourceTest):
             self.db.execute("CALL tideline.flush()")
         self.assertIn('"op":"d"', (self.folder / "changes/orders.json").read_text())
 
-        (self.folder / "flink.sql").write_text(exported.script)
-        # Flink's jars name others that are not there, and use annotations that are not either.
-        subprocess.run(["javac", "-Xlint:all,-path,-classfile", "-Werror", "-proc:none", "-cp", classes,
-                        "-d", self.folder, HERE / "RunFlinkScript.java", HERE / "../bench/TimeOnFlink.java"],
-                       check=True)
-        subprocess.run(["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", f"-Djava.io.tmpdir={self.folder}",
-                        "-Dfile.encoding=UTF-8", "--add-opens=java.base/java.util=ALL-UNNAMED", "-cp", classes,
-                        "RunFlinkScript", "flink.sql"], cwd=self.folder, check=True)
+        run_on_flink(exported.script, self.folder)
         for view in results_of(SHOP + DESKS):
             with self.subTest(view):
                 rows = Counter(tuple(map(as_flink_writes, row)) for row in self.rows(f"TABLE {view}"))
