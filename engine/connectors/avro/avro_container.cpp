@@ -65,6 +65,7 @@ public:
     }
 
     bool has_partial_record() const override { return start_ < input_.size(); }
+    std::size_t pending_bytes() const override { return input_.size() - start_; }
 
 private:
     Record* give_own_schema() {

@@ -49,7 +49,10 @@ public:
     bool has_ended() const override { return ended_; }
     bool is_finite() const override { return !settings_.tail; }
     std::string subject() const override { return fmt::format("file \"{}\"", settings_.path); }
-    std::optional<int> percent_read() const override { return open_ ? open_->file.percent_read() : 100; }
+    std::optional<int> percent_read() const override {
+        if (open_) return open_->percent_given();
+        return ended_ ? 100 : 0;
+    }
     std::string remark() const override {
         if (restarts_ == 0)
             return awaits_successor_ ? "the file was rotated or truncated, and its rows stay" : "";

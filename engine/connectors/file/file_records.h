@@ -16,6 +16,7 @@ public:
     Record* take();
     /// Where a record starts that has no end yet.
     std::optional<std::size_t> unfinished_line() const;
+    int percent_given() const { return file.percent_read(stream_.share_given()); }
 
     InputFile file;
 

@@ -73,7 +73,7 @@ public:
         if (round_.empty()) return 100;
         const auto current = members_.find(round_.front());
         const int within =
-            current != members_.end() && current->second.open ? current->second.open->file.percent_read() : 0;
+            current != members_.end() && current->second.open ? current->second.open->percent_given() : 0;
         return static_cast<int>((100 * files_done_ + within) / (files_done_ + round_.size()));
     }
 

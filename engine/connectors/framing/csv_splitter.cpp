@@ -34,6 +34,7 @@ public:
     }
 
     bool has_partial_record() const override { return tokenizer_.has_partial_record(); }
+    std::size_t pending_bytes() const override { return tokenizer_.pending_bytes(); }
     std::size_t blank_rows() const override { return blank_rows_; }
 
 private:

@@ -44,6 +44,7 @@ public:
     /// Null until a whole record has arrived. Throws past kMaxRecordBytes, as no later one could be trusted.
     const CsvRecord* next();
     bool has_partial_record() const { return start_ < input_.size(); }
+    std::size_t pending_bytes() const { return input_.size() - start_; }
 
 private:
     bool pass_to_record();

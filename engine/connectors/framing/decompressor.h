@@ -27,6 +27,10 @@ public:
     std::string_view take();
     /// Throws if the input stopped in the middle of a member or a frame.
     void finish() const;
+    /// The part of its input that it has unpacked, from 0 to 1.
+    double share_unpacked() const {
+        return packed_.empty() ? 1 : static_cast<double>(read_) / static_cast<double>(read_ + packed_.size());
+    }
 
 protected:
     Decompressor(std::string_view name, Word max_expansion);

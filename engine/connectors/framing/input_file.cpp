@@ -90,8 +90,10 @@ std::string_view InputFile::read() {
     return bytes;
 }
 
-int InputFile::percent_read() const {
-    return file_.status.st_size == 0 ? 100 : static_cast<int>(100 * offset_ / file_.status.st_size);
+int InputFile::percent_read(double share) const {
+    return file_.status.st_size == 0 ? 100
+                                     : static_cast<int>(100 * share * static_cast<double>(offset_) /
+                                                        static_cast<double>(file_.status.st_size));
 }
 
 bool InputFile::refresh() {

@@ -21,7 +21,8 @@ public:
 
     /// The next piece of the file as it stood when opened or refreshed; empty at its end.
     std::string_view read() override;
-    int percent_read() const;
+    /// Counts only that share of the bytes read.
+    int percent_read(double share = 1) const;
     const std::string& path() const { return path_; }
     bool is_empty() const { return file_.status.st_size == 0; }
     /// In Unix nanoseconds.

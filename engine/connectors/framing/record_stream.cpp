@@ -45,8 +45,17 @@ Record* RecordStream::next() {
         throw_if_stopped(stop_);
         const std::string_view piece = ended_ ? "" : bytes_.read();
         if (piece.empty() && (may_grow_ || std::exchange(ended_, true))) return nullptr;
-        splitter_->append(transcoder_ ? transcoder_->convert(piece, ended_) : piece, ended_);
+        const std::string_view text = transcoder_ ? transcoder_->convert(piece, ended_) : piece;
+        appended_ += text.size();
+        splitter_->append(text, ended_);
     }
+}
+
+double RecordStream::share_given() const {
+    const std::size_t pending = std::min(splitter_->pending_bytes(), appended_);
+    return pending == 0 ? bytes_.share_unpacked()
+                        : bytes_.share_unpacked() * static_cast<double>(appended_ - pending) /
+                              static_cast<double>(appended_);
 }
 
 }  // namespace tideline::connectors

@@ -23,6 +23,7 @@ public:
         : bytes_(bytes), codec_(framing.codec), max_expansion_(framing.max_expansion), may_grow_(may_grow) {}
 
     std::string_view read();
+    double share_unpacked() const { return decompressor_ ? decompressor_->share_unpacked() : 1; }
 
 private:
     ByteStream& bytes_;
@@ -39,6 +40,8 @@ public:
     /// Null at the end, which for a stream that may grow is its last line end.
     Record* next();
     const Splitter& splitter() const { return *splitter_; }
+    /// Roughly what part of the bytes read so far it has given as records, from 0 to 1. It reads far ahead.
+    double share_given() const;
 
 private:
     Unpacked bytes_;
@@ -46,6 +49,7 @@ private:
     std::unique_ptr<Splitter> splitter_;
     bool may_grow_;
     bool ended_ = false;
+    std::size_t appended_ = 0;
     std::stop_token stop_;
 };
 

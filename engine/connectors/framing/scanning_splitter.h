@@ -13,6 +13,7 @@ public:
         input += text;
         last = is_last;
     }
+    std::size_t pending_bytes() const final { return input.size() - start; }
 
 protected:
     std::string input;

@@ -59,6 +59,8 @@ public:
     /// Null until a whole record has arrived. Throws where no later one could be trusted.
     virtual Record* next() = 0;
     virtual bool has_partial_record() const = 0;
+    /// How much of what was appended it has yet to give out.
+    virtual std::size_t pending_bytes() const = 0;
     /// Those dropped from between records, where they might have meant a row of NULLs.
     virtual std::size_t blank_rows() const { return 0; }
 };
