@@ -9,6 +9,7 @@
 #include "desk.h"
 #include "dialogs/form_dialog.h"
 #include "dialogs/preview.h"
+#include "dialogs/time_offers.h"
 #include "refusing_port.h"
 #include "support/suites.h"
 
@@ -46,16 +47,106 @@ class DialogsTest : public QObject {
         desk.activate();
     }
 
-private slots:
-    void a_dropped_file_is_previewed_with_what_was_detected() {
-        Desk desk;
+    static void drop_file(Desk& desk, const QString& name, const QByteArray& bytes) {
         QMimeData files;
-        files.setUrls(
-            {QUrl::fromLocalFile(desk.append_to_file("Bob's prices.csv", "name;price\ntea;1,50\n"))});
+        files.setUrls({QUrl::fromLocalFile(desk.append_to_file(name, bytes))});
         QDragEnterEvent enter({600, 200}, Qt::CopyAction, &files, Qt::LeftButton, {});
         QDropEvent drop({600, 200}, Qt::CopyAction, &files, Qt::LeftButton, {});
         QApplication::sendEvent(&desk.window(), &enter);
         QApplication::sendEvent(&desk.window(), &drop);
+    }
+
+    /// What the form says of the file's times, once it has read them.
+    static QString surveyed(Desk& desk) {
+        const TimeOffers& offers = *dialog_of(desk).findChild<TimeOffers*>();
+        if (!wait_until(&offers, &TimeOffers::changed, [&] { return offers.has_finished(); }))
+            return "no answer";
+        return offers.finding().title + " | " + offers.finding().body;
+    }
+
+    static bool takes_offer_and_runs(Desk& desk, const QString& offer) {
+        click(dialog_of(desk), offer);
+        click(dialog_of(desk), "Write and run");
+        desk.activate();
+        const StatementQueue& queue = desk.workbench().queue();
+        return wait_until(&queue, &StatementQueue::busy_changed, [&] { return !queue.busy(); }) &&
+               !desk.log().contains("✗") && desk.wait_for_snapshot() && desk.catch_up();
+    }
+
+private slots:
+    void a_dropped_log_is_scrubbed_in_three_clicks_data() {
+        QTest::addColumn<QString>("name");
+        QTest::addColumn<QByteArray>("log");
+        QTest::newRow("csv")
+            << "log.csv"
+            << QByteArray("Seen At,code\n2001-01-01 10:00,a\n2001-03-31 10:00,a\n2001-02-01 10:00,b\n");
+        QTest::newRow("json, in milliseconds")
+            << "log.json"
+            << QByteArray(
+                   R"([{"Seen At": 978343200000, "code": "a"}, {"Seen At": 986032800000, "code": "a"}, {"Seen At": 981021600000, "code": "b"}])");
+    }
+
+    void a_dropped_log_is_scrubbed_in_three_clicks() {
+        QFETCH(const QString, name);
+        QFETCH(const QByteArray, log);
+        constexpr api::Time kEveningOfFebruaryFirst = 981'064'800'000;
+        Desk desk;
+        drop_file(desk, name, log);
+        QCOMPARE(surveyed(desk),
+                 "seen at looks like the time of each event | 3 rows, from 2001-01-01 10:00 to "
+                 "2001-03-31 10:00. Out of order: 1 row, by up to 58.0 days.");
+        QVERIFY2(takes_offer_and_runs(desk, "Use as the timeline"),
+                 qPrintable(desk.editor().text() + desk.log()));
+        const FrontierView& lanes = *desk.panels().frontiers;
+        const LaneGroup& group = lanes.groups().front();
+        QTest::mouseClick(lanes.viewport(), Qt::LeftButton, {},
+                          {qRound(lanes.scale_of(group).x(kEveningOfFebruaryFirst)), group.lane_top(0) + 10});
+        const ResultPage& page = desk.result();
+        QVERIFY(
+            wait_until(&page, &ResultPage::refreshed, [&] { return page.source().moment().has_value(); }) &&
+            settle(page));
+        QVERIFY2(page.time_text().startsWith("as of 2001-02-0"), qPrintable(page.time_text()));
+        QCOMPARE(shown_rows(page.model()).size(), 1);
+        QVERIFY(shown_rows(page.model()).front().endsWith("|b"));
+
+        drop_file(desk, "codes.csv", "code,meaning,rank\na,apple,1\nb,banana,2\n");
+        QVERIFY(surveyed(desk).startsWith("It has no times of its own"));
+        QVERIFY2(takes_offer_and_runs(desk, "Use as reference data on log"), qPrintable(desk.log()));
+        desk.trigger(ActionId::BackToLive);
+        QVERIFY(
+            desk.run_script("SELECT meaning FROM log JOIN codes USING (code) AS OF timestamp '2001-01-02'") &&
+            desk.wait_for_snapshot());
+        QCOMPARE(shown_rows(desk.result().model()), QStringList{"apple"});
+    }
+
+    void the_offered_watermark_leaves_no_row_late() {
+        Desk desk;
+        drop_file(desk, "log.csv",
+                  "born,at\n1990-01-01,2001-01-01 10:00\n,2001-01-01 10:20\n1970-01-01,2001-01-01 10:08\n");
+        QVERIFY2(surveyed(desk).endsWith("by up to 12 min."), qPrintable(surveyed(desk)));
+        fill_in(desk, {"time_column=born"});
+        QVERIFY2(surveyed(desk).contains("It is missing from 1 row"), qPrintable(surveyed(desk)));
+        dialog_of(desk).findChild<QLineEdit*>("time_column")->clear();
+        fill_in(desk, {"retention=1 day"});
+        QVERIFY2(takes_offer_and_runs(desk, "Add a watermark"), qPrintable(desk.log()));
+        QVERIFY(desk.editor().text().contains("(WATERMARK FOR at AS at - INTERVAL '15 minutes')"));
+        QVERIFY(settle(desk.result()));
+        QCOMPARE(shown_rows(desk.result().model()).size(), 3);
+    }
+
+    void a_watermark_needs_its_column() {
+        Desk desk;
+        drop_file(desk, "words.csv", "word,n\ntea,1\n");
+        QCOMPARE(surveyed(desk), " | ");
+        fill_in(desk, {"watermark_delay=5 seconds"});
+        QVERIFY(!button_in(dialog_of(desk), "Write and run").isEnabled());
+        QCOMPARE(dialog_of(desk).findChild<QPlainTextEdit*>()->placeholderText(),
+                 "Still needed: Time column");
+    }
+
+    void a_dropped_file_is_previewed_with_what_was_detected() {
+        Desk desk;
+        drop_file(desk, "Bob's prices.csv", "name;price\ntea;1,50\n");
 
         const Preview& preview = *dialog_of(desk).findChild<Preview*>();
         QVERIFY(previews_rows(preview));

@@ -107,7 +107,8 @@ private slots:
         desk.press(Qt::Key_F5);
         QVERIFY(wait_for_mark(desk, 1, State::Failed));
         QTRY_VERIFY(desk.log().contains("The definition before it was rolled back"));
-        QTRY_VERIFY(!desk.editor().marks().state_at(0));
+        QTRY_VERIFY(desk.editor().marks().state_at(0) == State::RolledBack);
+        QVERIFY(desk.editor().findChild<InlineError*>()->body().endsWith("with it, and was rolled back."));
         QVERIFY(desk.log().contains("view high would no longer work"));
         QVERIFY(desk.run_script("CREATE TABLE t (y int);"));
     }

@@ -29,6 +29,8 @@ private slots:
         QTest::addColumn<int>("place");
         QTest::newRow("updates") << 0;
         QTest::newRow("postgres") << 8;
+        QTest::newRow("lateness") << 10;
+        QTest::newRow("logs") << 11;
     }
 
     void every_step_passes() {

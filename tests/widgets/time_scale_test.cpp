@@ -37,9 +37,20 @@ private slots:
         QCOMPARE(scale.round_step(120, true), 15'000U);
         QCOMPARE(scale.round_step(120, false), 20'000U);
         QCOMPARE(scale.ticks(60'000), std::vector<api::Time>({kNoon - 60'000, kNoon}));
-        QCOMPARE(tick_label(kNoon, 60'000, true), "12:00:00");
-        QCOMPARE(tick_label(kNoon + 200, 200, true), "12:00:00.200");
-        QCOMPARE(tick_label(40, 10, false), "40");
+        QCOMPARE(tick_label(kNoon, 60'000, {}), "12:00:00");
+        QCOMPARE(tick_label(kNoon + 200, 200, {}), "12:00:00.200");
+        QCOMPARE(tick_label(40, 10, {"ledger", false, 42, false}), "40");
+    }
+
+    void an_axis_of_dates_goes_by_months() {
+        constexpr double kDay = 86'400'000;
+        const TimeScale scale(kNoon, 100 * kDay, 0, 1000);
+        QStringList labels;
+        for (const api::Time tick : scale.date_ticks(scale.round_step(160, true)))
+            labels << date_tick_label(static_cast<double>(tick), scale.round_step(160, true));
+        QCOMPARE(labels, QStringList({"2023-09-01", "2023-10-01", "2023-11-01"}));
+        QCOMPARE(date_tick_label(kNoon, 3'600'000), "2023-11-15 12:00");
+        QCOMPARE(date_tick_label(kNoon, 5000), "12:00:00");
     }
 
     void a_fitting_span_shows_all_the_history_kept() {
@@ -56,7 +67,7 @@ private slots:
 
     void gives_a_lane_only_to_what_has_frontiers() {
         const api::Overview overview{
-            .timelines = {{"system"}, {"unused"}, {"ledger", false, 42}},
+            .timelines = {{"system"}, {"unused"}, {"ledger", false, 42, false}},
             .objects = {{.name = "view", .timeline = "system"},
                         {.name = "entries", .timeline = "ledger", .frontiers = api::Frontiers{20, 42}},
                         {.name = "table", .timeline = "system", .frontiers = api::Frontiers{}}}};
@@ -67,7 +78,7 @@ private slots:
         QVERIFY(!groups[1].object_at(groups[1].top));
 
         const api::Object& entries = *groups[1].object_at(groups[1].lane_top(0));
-        QCOMPARE(lane_status(*entries.frontiers, false), "upper 42");
+        QCOMPARE(lane_status(*entries.frontiers, *groups[1].timeline), "upper 42");
         QVERIFY(lane_description(entries, false, 19, 1).contains("At 19: compacted"));
         QVERIFY(lane_description(entries, false, 20, 1).contains("At 20: readable"));
         QVERIFY(lane_description(entries, false, 42, 1).contains("At 42: not yet known"));

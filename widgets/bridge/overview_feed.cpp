@@ -11,11 +11,15 @@ constexpr std::chrono::milliseconds kIdleInterval{450};
 std::size_t gist_of(const api::Overview& overview) {
     std::size_t gist = qHashMulti(0, overview.clock.frozen, overview.clock.rate, overview.workspace);
     for (const api::Timeline& timeline : overview.timelines) {
-        const bool runs = timeline.unix_milliseconds && !overview.clock.frozen;
+        const bool runs = timeline.follows_clock && !overview.clock.frozen;
         gist = qHashMulti(gist, timeline.name, runs ? 0 : timeline.now);
     }
     for (const api::Object& object : overview.objects) {
         gist = qHashMulti(gist, object.id, object.name, object.status);
+        if (object.event_time) gist = qHashMulti(gist, object.event_time->held_by);
+        if (object.replay)
+            gist = qHashMulti(gist, object.replay->speed.value_or(0),
+                              object.replay->rows_per_second.value_or(0));
         if (!object.frontiers) continue;
         const api::Frontiers& frontiers = *object.frontiers;
         gist = qHashMulti(gist, frontiers.waiting_on, frontiers.holds.size(),

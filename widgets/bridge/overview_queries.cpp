@@ -27,9 +27,30 @@ const api::Timeline* find_timeline(const api::Overview& overview, const std::str
     return find_by(overview.timelines, name, &api::Timeline::name);
 }
 
-bool has_clock(const api::Overview& overview, const std::string& timeline) {
+bool has_unix_times(const api::Overview& overview, const std::string& timeline) {
     const api::Timeline* found = find_timeline(overview, timeline);
     return found == nullptr || found->unix_milliseconds;
+}
+
+bool follows_clock(const api::Overview& overview, const std::string& timeline) {
+    const api::Timeline* found = find_timeline(overview, timeline);
+    return found == nullptr || found->follows_clock;
+}
+
+bool is_dated(const api::Timeline& timeline) {
+    return timeline.unix_milliseconds && !timeline.follows_clock;
+}
+
+std::set<api::Id> hidden_parts(const api::Overview& overview) {
+    std::set<api::Id> parts;
+    for (const api::Object& object : overview.objects) {
+        if (object.event_time) parts.insert({object.event_time->late, object.event_time->watermarks});
+    }
+    parts.erase(0);
+    for (const api::Object& object : overview.objects) {
+        for (const api::Id input : object.dependencies) parts.erase(input);
+    }
+    return parts;
 }
 
 std::set<api::Id> upstream_of(const api::Overview& overview, const std::vector<api::Id>& objects) {
@@ -61,6 +82,10 @@ std::string use_working_cluster(const api::Overview& overview, const std::string
 
 bool is_lagging(const api::Frontiers& frontiers) {
     return frontiers.upper != api::kEndOfTime && frontiers.lag >= 2000;
+}
+
+bool is_behind_clock(const api::Overview& overview, const api::Object& object) {
+    return object.frontiers && is_lagging(*object.frontiers) && follows_clock(overview, object.timeline);
 }
 
 bool is_in_trouble(const api::Object& object) {

@@ -11,7 +11,15 @@ const api::Object* find_object(const api::Overview& overview, std::optional<api:
 const api::Object* find_subscription(const api::Overview& overview, api::Id session);
 const api::Timeline* find_timeline(const api::Overview& overview, const std::string& name);
 /// Whether a timeline's times are Unix milliseconds, as they are unless the overview says otherwise.
-bool has_clock(const api::Overview& overview, const std::string& timeline);
+bool has_unix_times(const api::Overview& overview, const std::string& timeline);
+/// Whether the clock moves a timeline, as it does unless the overview says otherwise.
+bool follows_clock(const api::Overview& overview, const std::string& timeline);
+/// Whether its times are its data's own dates, as with TIMESTAMP BY.
+bool is_dated(const api::Timeline& timeline);
+
+/// The relations that hold another's late rows or watermark, and that nothing reads. Panels show what they
+/// hold on that other relation, and leave them out.
+std::set<api::Id> hidden_parts(const api::Overview& overview);
 
 /// These, and all that they read at any depth.
 std::set<api::Id> upstream_of(const api::Overview& overview, const std::vector<api::Id>& objects);
@@ -23,6 +31,8 @@ std::string use_working_cluster(const api::Overview& overview, const std::string
 
 /// Whether the lag is more than the ordinary passing of time explains.
 bool is_lagging(const api::Frontiers& frontiers);
+/// Likewise, where the lag is one of real time.
+bool is_behind_clock(const api::Overview& overview, const api::Object& object);
 bool is_in_trouble(const api::Object& object);
 /// In trouble, or paused.
 bool is_halted(const api::Object& object);

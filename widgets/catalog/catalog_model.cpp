@@ -9,17 +9,17 @@ namespace tideline::widgets {
 
 namespace {
 
-CatalogEntry entry_for(const api::Timeline& timeline) {
+CatalogEntry entry_for(const api::Overview& /*overview*/, const api::Timeline& timeline) {
     const QString name = QString::fromStdString(timeline.name);
-    return {.name = name,
-            .timeline = name,
-            .tooltip = timeline.unix_milliseconds ? CatalogModel::tr("Its times are Unix milliseconds.")
-                                                  : CatalogModel::tr("Its times come with its data.")};
+    QString tooltip = CatalogModel::tr("Its times come with its data.");
+    if (timeline.follows_clock) tooltip = CatalogModel::tr("The clock moves it, in Unix milliseconds.");
+    if (is_dated(timeline)) tooltip = CatalogModel::tr("Its times are its data's own dates.");
+    return {.name = name, .timeline = name, .tooltip = tooltip};
 }
 
-CatalogEntry entry_for(const api::Object& object) {
+CatalogEntry entry_for(const api::Overview& overview, const api::Object& object) {
     QString trouble;
-    if (object.frontiers && is_lagging(*object.frontiers)) trouble = CatalogModel::tr("behind");
+    if (is_behind_clock(overview, object)) trouble = CatalogModel::tr("behind");
     if (is_halted(object)) trouble = QString::fromStdString(object.status);
     const QString timeline = QString::fromStdString(object.timeline);
     QStringList lines{display_name(object) + ", " + format_kind(object.kind)};
@@ -35,7 +35,7 @@ CatalogEntry entry_for(const api::Object& object) {
             .tooltip = lines.join('\n')};
 }
 
-CatalogEntry entry_for(const api::Cluster& cluster) {
+CatalogEntry entry_for(const api::Overview& /*overview*/, const api::Cluster& cluster) {
     QString replicas = CatalogModel::tr("%1 replicas").arg(cluster.replicas.size());
     if (cluster.replicas.empty()) replicas = CatalogModel::tr("no replicas");
     if (cluster.replicas.size() == 1) replicas = CatalogModel::tr("1 replica");
@@ -88,16 +88,19 @@ std::vector<CatalogEntry> CatalogModel::list_entries() const {
         const std::size_t start = entries.size();
         for (const auto& item : items) {
             if (!belongs(item)) continue;
-            CatalogEntry entry = entry_for(item);
+            CatalogEntry entry = entry_for(*overview_, item);
             if (!entry.name.contains(filter_, Qt::CaseInsensitive)) continue;
             if (entries.size() == start) entries.push_back({.name = heading, .heading = true});
             entries.push_back(std::move(entry));
         }
     };
     const auto all = [](const auto&) { return true; };
+    // A filter finds even the hidden parts.
+    const std::set<api::Id> hidden = filter_.isEmpty() ? hidden_parts(*overview_) : std::set<api::Id>();
     const auto add_objects = [&](const QString& heading, api::ObjectKind kind) {
-        add_group(heading, overview_->objects,
-                  [kind](const api::Object& object) { return object.kind == kind; });
+        add_group(heading, overview_->objects, [&](const api::Object& object) {
+            return object.kind == kind && !hidden.contains(object.id);
+        });
     };
 
     using enum api::ObjectKind;

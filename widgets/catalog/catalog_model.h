@@ -30,6 +30,7 @@ public:
     void set_overview(const OverviewPtr& overview);
     void set_filter(const QString& text);
 
+    const api::Overview& overview() const { return *overview_; }
     const CatalogEntry& entry(const QModelIndex& index) const { return entries_.at(index.row()); }
     /// Until the next overview. Null if the entry is not an object.
     const api::Object* object(const QModelIndex& index) const;

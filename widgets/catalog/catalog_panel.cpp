@@ -72,6 +72,11 @@ void CatalogPanel::show_menu(const QPoint& position) {
         menu->addAction(tr("Subscribe"), this, [this, index] { request_rows(index, kSubscribeTo); });
         menu->addAction(tr("Select all rows"), this, [this, index] { request_rows(index, kSelectFrom); });
     }
+    if (const api::Object* late =
+            object->event_time ? find_object(model_->overview(), object->event_time->late) : nullptr) {
+        menu->addAction(tr("Subscribe to its late rows"), this,
+                        [this, sql = kSubscribeTo + sql_name(*late)] { emit statement_requested(sql); });
+    }
     if (is_source) {
         const bool is_paused = object->status == "paused";
         menu->addAction(is_paused ? tr("Resume") : tr("Pause"), this,

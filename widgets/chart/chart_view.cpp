@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QComboBox>
 
+#include "bridge/event_times.h"
 #include "parts/controls.h"
 #include "parts/labels.h"
 
@@ -86,7 +87,7 @@ void ChartView::choose_at_first(const Sheet& sheet) {
         std::ranges::find(columns, api::ResultColumn::Category::Text, &api::ResultColumn::category);
     const auto* label = text == columns.end() ? &columns.front() : &*text;
     x_->setCurrentIndex(x_->findData(static_cast<uint>(label - columns.data())));
-    const bool is_dated = label->type == "date" || label->type.starts_with("timestamp");
+    const bool is_dated = is_dated_type(label->type);
     kind_->set_current(static_cast<int>(is_dated ? ChartChoice::Kind::Line : ChartChoice::Kind::Bar));
 }
 

@@ -1,10 +1,10 @@
 #include "chart/series.h"
 
-#include <QDateTime>
 #include <QHash>
 
 #include <cmath>
 
+#include "bridge/event_times.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {
@@ -35,11 +35,8 @@ long double total_of(const Sheet& sheet, const ChartChoice& choice) {
 /// Numbers, dates and timestamps lie along a line by their values.
 std::optional<double> place_of(const Line& line, std::size_t column, const api::ResultColumn& kind) {
     if (kind.category == api::ResultColumn::Category::Number) return number_in(line, column);
-    QString text = QString::fromStdString(line.row.text(column).value_or("")).replace(' ', 'T');
-    if (kind.type == "date") text += "T00:00:00";
-    const QDateTime moment =
-        QDateTime::fromString(text.endsWith("+00") ? text + ":00" : text + 'Z', Qt::ISODateWithMs);
-    return moment.isValid() ? std::optional(static_cast<double>(moment.toMSecsSinceEpoch())) : std::nullopt;
+    const auto time = parse_event_time(QString::fromStdString(line.row.text(column).value_or("")));
+    return time && std::isfinite(*time) ? time : std::nullopt;
 }
 
 }  // namespace
@@ -48,8 +45,8 @@ Series series_by_column(const Sheet& sheet, const std::vector<api::ResultColumn>
                         const ChartChoice& choice) {
     const api::ResultColumn& kind = columns.at(*choice.x);
     const bool is_bar = choice.kind == ChartChoice::Kind::Bar;
-    const bool is_scaled = !is_bar && (kind.category == api::ResultColumn::Category::Number ||
-                                       kind.type == "date" || kind.type.starts_with("timestamp"));
+    const bool is_scaled =
+        !is_bar && (kind.category == api::ResultColumn::Category::Number || is_dated_type(kind.type));
     const std::size_t most = is_bar ? kMostBars : kMostPoints;
     const Lines& rows = sheet.lines(SheetPart::Rows);
 
@@ -99,7 +96,8 @@ Series series_over_time(const Sheet& sheet, api::Time time, const Sheet& history
             if (std::exchange(reached, log[i].time) != log[i].time) add(log[i].time, value);
             value -= weight_of(log[i], choice);
         }
-        add(history.log_start(), value);
+        // A log's own timeline starts in 1970, which would leave no room for its dates.
+        if (history.log_start() > 0 || !unix_milliseconds) add(history.log_start(), value);
         series.points.resize(std::min(series.points.size(), most));
     }
     std::ranges::reverse(series.points);

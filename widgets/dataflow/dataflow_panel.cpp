@@ -173,7 +173,7 @@ void DataflowPanel::probe_updates() {
     std::set<api::Id> read;
     for (const api::Object& object : context_.overview().objects) {
         const bool is_moved = object.timeline == span_->timeline ||
-                              (span_->is_step && has_clock(context_.overview(), object.timeline));
+                              (span_->is_step && follows_clock(context_.overview(), object.timeline));
         if (is_moved && object.timeline != "introspection")
             read.insert(object.dependencies.begin(), object.dependencies.end());
     }
@@ -182,7 +182,7 @@ void DataflowPanel::probe_updates() {
 
 QString DataflowPanel::describe_span() const {
     if (!span_) return {};
-    const bool clock = has_clock(context_.overview(), span_->timeline);
+    const bool clock = has_unix_times(context_.overview(), span_->timeline);
     const QString end = format_time(span_->moment.time, clock);
     if (span_->is_step) return tr("The updates of the step to %1.").arg(end);
     if (!span_->moment.from) return tr("The updates at %1.").arg(end);

@@ -30,7 +30,7 @@ enum OperatorColumn : std::uint8_t {
 std::optional<double> rate_of(const api::Overview& overview, const api::Object& object) {
     constexpr api::Time kWindow = 5000;
     const api::Timeline* timeline = find_timeline(overview, object.timeline);
-    if (!object.frontiers || timeline == nullptr || !timeline->unix_milliseconds) return std::nullopt;
+    if (!object.frontiers || timeline == nullptr || !timeline->follows_clock) return std::nullopt;
     // Its first time is its snapshot, which is no part of a rate.
     const api::Time from =
         std::max(timeline->now - std::min(timeline->now, kWindow), object.frontiers->since + 1);
@@ -101,8 +101,9 @@ Graph object_graph(const api::Overview& overview, const ObjectGraphOptions& opti
                         ? GraphText::tr("No object matches.")
                         : GraphText::tr("Sources, views and sinks appear here, joined by what reads what.")};
     std::map<api::Id, std::size_t> places;
+    const std::set<api::Id> hidden = hidden_parts(overview);
     for (const api::Object& object : overview.objects) {
-        if (options.shown && !options.shown->contains(object.id)) continue;
+        if (hidden.contains(object.id) || (options.shown && !options.shown->contains(object.id))) continue;
         Graph::Node node = node_for(overview, object);
         node.is_dimmed = options.highlighted && !options.highlighted->contains(object.id);
         for (const api::Id input : object.dependencies) {

@@ -33,14 +33,21 @@ QString number_or_literal(const QString& typed) {
     return typed.contains(number) ? typed : as_literal(typed);
 }
 
+QString length_of_time(const QString& typed) {
+    const QString value = number_or_literal(typed);
+    return value == typed ? typed : "INTERVAL " + value;
+}
+
 QString with_options(const FormValues& values, const QStringList& keys) {
     static const QStringList unquoted{"tail", "exactly_once", "use_existing_table", "epoch_ms_timeline"};
+    static const QStringList numbers{"rows_per_second", "replay_speed"};
     QStringList options;
     for (const QString& key : keys) {
         if (values[key].isEmpty()) continue;
         const QString value =
-            key == "rows_per_second" ? number_or_literal(values[key]) : as_literal(values[key]);
-        options << key + " = " + (unquoted.contains(key) ? "true" : value);
+            numbers.contains(key) ? number_or_literal(values[key]) : as_literal(values[key]);
+        options << (key == "retention" ? "RETAIN ROWS FOR " : key + " = ") +
+                       (unquoted.contains(key) ? "true" : value);
     }
     return options.isEmpty() ? QString()
                              : "\nWITH (" + options.join(options.size() > 2 ? ",\n  " : ", ") + ')';

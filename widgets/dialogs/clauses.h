@@ -11,6 +11,8 @@ QString name_list(const QString& typed);
 QString column_list(const QString& typed);
 /// Bare if it is a number, and otherwise a string, for the engine to refuse by name.
 QString number_or_literal(const QString& typed);
+/// Milliseconds if it is a number, and otherwise an interval.
+QString length_of_time(const QString& typed);
 /// ` WITH (key = value, …)` on a line of its own, for those of the keys that have values.
 QString with_options(const FormValues& values, const QStringList& keys);
 

@@ -19,6 +19,10 @@ struct FormField {
         is_required = true;
         return std::move(*this);
     }
+    FormField required_if(std::function<bool(const FormValues&)> test) && {
+        is_needed = std::move(test);
+        return std::move(*this);
+    }
     /// It applies only while an earlier field has one of these values. Fields that never apply together may
     /// share a key.
     FormField when(QString other, QStringList values) && {
@@ -33,6 +37,7 @@ struct FormField {
     QStringList choices;
     bool is_required = false;
     std::optional<std::pair<QString, QStringList>> condition;
+    std::function<bool(const FormValues&)> is_needed;  ///< Makes it required, given the other values.
 };
 
 inline FormField text_field(QString key, QString label, QString hint = {},
@@ -56,6 +61,8 @@ struct PreviewPlan {
     std::string query;
     /// False where it would reach another machine, or be costly, and so must be asked for.
     bool is_automatic = true;
+    /// A CREATE SOURCE that numbers a file's records, for finding its event times. Empty for anything else.
+    std::string survey;
 };
 
 struct Form {
@@ -65,6 +72,7 @@ struct Form {
     /// These are called only when every required field has a value.
     std::function<QString(const FormValues&)> script;
     std::function<PreviewPlan(const FormValues&)> preview;
+    bool can_run = false;  ///< Whether it has a button that also runs its script.
 };
 
 }  // namespace tideline::widgets

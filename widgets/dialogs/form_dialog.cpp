@@ -11,6 +11,7 @@
 #include <QScrollArea>
 
 #include "dialogs/preview.h"
+#include "dialogs/time_offers.h"
 
 namespace tideline::widgets {
 namespace {
@@ -36,6 +37,13 @@ FormDialog::FormDialog(PanelContext& context, Form form, const FormValues& initi
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     write_ = buttons->addButton(tr("&Write the SQL"), QDialogButtonBox::AcceptRole);
+    if (form_.can_run) {
+        run_ = buttons->addButton(tr("Write and &run"), QDialogButtonBox::ActionRole);
+        connect(run_, &QPushButton::clicked, this, [this] {
+            wants_run_ = true;
+            accept();
+        });
+    }
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
@@ -46,13 +54,21 @@ FormDialog::FormDialog(PanelContext& context, Form form, const FormValues& initi
     if (form_.preview) {
         preview_ = new Preview(context);
         try_ = buttons->addButton(tr("&Preview"), QDialogButtonBox::ActionRole);
-        const auto start_preview = [this] { preview_->start(form_.preview(values())); };
+        offers_ = new TimeOffers(context);
+        connect(offers_, &TimeOffers::chosen, this, &FormDialog::set_values);
+        const auto start_preview = [this] {
+            preview_->start(form_.preview(values()));
+            offers_->start();
+        };
         connect(try_, &QPushButton::clicked, this, start_preview);
         connect(&preview_timer_, &QTimer::timeout, this, start_preview);
         preview_timer_.setSingleShot(true);
         preview_timer_.setInterval(std::chrono::milliseconds(350));
         layout->addWidget(make_fields(initial), 1, 0, 2, 1);
-        layout->addWidget(preview_, 1, 1);
+        auto* findings = new QVBoxLayout;
+        findings->addWidget(offers_);
+        findings->addWidget(preview_, 1);
+        layout->addLayout(findings, 1, 1);
         layout->addWidget(sql_, 2, 1);
         layout->setColumnMinimumWidth(0, 420);
         layout->setColumnStretch(1, 1);
@@ -91,11 +107,11 @@ QWidget* FormDialog::make_fields(const FormValues& initial) {
             make_label(ui_font(13, field.is_required ? QFont::DemiBold : QFont::Normal), Ink::Text, label),
             with_browse_button(input, field));
     }
-    auto* scroller = new QScrollArea;
-    scroller->setWidgetResizable(true);
-    scroller->setFocusPolicy(Qt::NoFocus);
-    scroller->setWidget(body);
-    return scroller;
+    scroller_ = new QScrollArea;
+    scroller_->setWidgetResizable(true);
+    scroller_->setFocusPolicy(Qt::NoFocus);
+    scroller_->setWidget(body);
+    return scroller_;
 }
 
 QWidget* FormDialog::make_input(const FormField& field, const QString& initial) const {
@@ -144,22 +160,44 @@ FormValues FormDialog::values() const {
     return values;
 }
 
+/// Scrolls to the last of them, so that the user sees what was filled in.
+void FormDialog::set_values(const FormValues& values) {
+    QWidget* last = nullptr;
+    for (QWidget* input : inputs_) {
+        if (!values.contains(input->objectName())) continue;
+        const QString value = values[input->objectName()];
+        const QSignalBlocker quiet(last = input);
+        if (auto* box = qobject_cast<QComboBox*>(input))
+            box->setCurrentText(value);
+        else if (auto* flag = qobject_cast<QCheckBox*>(input))
+            flag->setChecked(!value.isEmpty());
+        else
+            qobject_cast<QLineEdit*>(input)->setText(value);
+    }
+    follow_fields();
+    if (last != nullptr) QTimer::singleShot(0, last, [this, last] { scroller_->ensureWidgetVisible(last); });
+}
+
 void FormDialog::follow_fields() {
     FormValues current = values();
     QStringList missing;
     for (int row = 0; const FormField& field : form_.fields) {
         const bool applies = applies_given(field, current);
         rows_->setRowVisible(row++, applies);
-        if (applies && field.is_required && current.value(field.key).isEmpty()) missing << field.label;
+        const bool is_required = field.is_required || (field.is_needed && field.is_needed(current));
+        if (applies && is_required && current.value(field.key).isEmpty()) missing << field.label;
         if (field.kind == FormField::Kind::Secret && !current.value(field.key).isEmpty())
             current[field.key] = "••••";
     }
     write_->setEnabled(missing.isEmpty());
+    if (run_ != nullptr) run_->setEnabled(missing.isEmpty());
     sql_->setPlaceholderText(tr("Still needed: %1").arg(missing.join(", ")));
     sql_->setPlainText(missing.isEmpty() ? form_.script(current).trimmed() : QString());
     if (preview_ == nullptr) return;
 
-    const bool is_automatic = missing.isEmpty() && form_.preview(current).is_automatic;
+    const PreviewPlan plan = missing.isEmpty() ? form_.preview(current) : PreviewPlan{.is_automatic = false};
+    const bool is_automatic = plan.is_automatic;
+    offers_->follow(current, plan.survey);
     try_->setEnabled(missing.isEmpty());
     preview_->clear(missing.isEmpty() && !is_automatic ? tr("Press Preview to try it.")
                                                        : tr("Its rows will appear here."));

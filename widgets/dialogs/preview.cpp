@@ -8,6 +8,11 @@
 
 namespace tideline::widgets {
 
+std::shared_ptr<api::Engine> start_scratch_engine(const api::Overview& workspace) {
+    const QFileInfo file(QString::fromStdString(workspace.workspace));
+    return freed_in_background(api::Engine::start(file.canonicalPath().toStdString()));
+}
+
 Preview::Preview(PanelContext& context) : context_(context), card_(new Card(placeholder_)) {
     placeholder_->setAlignment(Qt::AlignCenter);
     card_->setMinimumHeight(150);
@@ -22,9 +27,7 @@ Preview::~Preview() = default;
 void Preview::start(const PreviewPlan& plan) {
     clear(tr("Reading…"));
     if (plan.definition.empty()) return show_rows(context_, plan.query);
-    // A relative path must lead where it will in the workspace itself.
-    const QFileInfo workspace(QString::fromStdString(context_.overview().workspace));
-    scratch_engine_ = freed_in_background(api::Engine::start(workspace.canonicalPath().toStdString()));
+    scratch_engine_ = start_scratch_engine(context_.overview());
     scratch_ = std::make_unique<PanelContext>(*scratch_engine_);
     connect(&scratch_->feed, &OverviewFeed::updated, this, &Preview::show_source);
     creating_.ask(*scratch_engine_, {plan.definition}, [this](const Answer& answer) {
@@ -51,8 +54,9 @@ void Preview::show_source() {
     constexpr qsizetype kMostLines = 8;
     const api::Object* shown = nullptr;
     QStringList relations;
+    const std::set<api::Id> hidden = hidden_parts(scratch_->overview());
     for (const api::Object& object : scratch_->overview().objects) {
-        if (object.columns.empty()) continue;
+        if (object.columns.empty() || hidden.contains(object.id)) continue;
         shown = &object;
         relations << display_name(object);
     }

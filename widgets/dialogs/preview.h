@@ -7,6 +7,9 @@
 
 namespace tideline::widgets {
 
+/// In memory. A relative path leads where it does in the workspace itself.
+std::shared_ptr<api::Engine> start_scratch_engine(const api::Overview& workspace);
+
 /// The rows that a form is about. A source is really created, but in a scratch database, so the preview shows
 /// just what the engine detects, reads and complains of.
 class Preview : public QWidget {

@@ -24,7 +24,7 @@ public:
             choice_field("connector", tr("From"),
                          {"File", "Kafka", "S3", "Kinesis", "PubNub", "SQLite", "Load generator", "Manual"}),
             text_field("name", tr("Name")).required()};
-        for (const auto group : {local_fields, service_fields, generator_fields, format_fields})
+        for (const auto group : {local_fields, service_fields, generator_fields, format_fields, time_fields})
             std::ranges::move(group(), std::back_inserter(all));
         all.push_back(text_field("timeline", tr("Timeline"), tr("the usual one")));
         all.push_back(choice_field("volatility", tr("Volatility"), {"unknown", "nonvolatile", "volatile"})
@@ -32,7 +32,7 @@ public:
         return all;
     }
 
-    static QString definition(FormValues values) {
+    static QString definition(FormValues values, const QString& include = {}) {
         if (values["volatility"] == "unknown") values.remove("volatility");
         for (const char* key : {"decimal_mark", "date_order"}) {
             if (values[key] == kDetected) values.remove(key);
@@ -42,17 +42,38 @@ public:
         values["encoding"] = values["encoding"] == encodings().front()
                                  ? QString()
                                  : values["encoding"].section('(', 0, 0).trimmed();
-        const QString columns = column_list(values["columns"]);
+        if (!values["replay_speed"].isEmpty()) values["replay_by"] = values["time_column"];
+        QStringList elements{column_list(values["columns"]), watermark(values)};
+        elements.removeAll(QString());
+        const QString columns = elements.join(", ");
         return "CREATE SOURCE " + as_identifier(values["name"]) +
                (columns.isEmpty() ? "" : " (" + columns + ')') + "\nFROM " + connector(values) +
-               with_options(values,
-                            {"tail",          "rows_per_second",   "start_offset", "sasl_username",
-                             "sasl_password", "ssl_ca_location",   "region",       "endpoint",
-                             "access_key_id", "secret_access_key", "auth_key",     "encoding",
-                             "skip_lines",    "comment",           "json_member",  "escape",
-                             "decimal_mark",  "date_order",        "on_error",     "epoch_ms_timeline",
-                             "timeline",      "volatility"}) +
-               format(values) + envelope(values);
+               with_options(values, {"tail",
+                                     "rows_per_second",
+                                     "replay_speed",
+                                     "replay_by",
+                                     "retention",
+                                     "start_offset",
+                                     "sasl_username",
+                                     "sasl_password",
+                                     "ssl_ca_location",
+                                     "region",
+                                     "endpoint",
+                                     "access_key_id",
+                                     "secret_access_key",
+                                     "auth_key",
+                                     "encoding",
+                                     "skip_lines",
+                                     "comment",
+                                     "json_member",
+                                     "escape",
+                                     "decimal_mark",
+                                     "date_order",
+                                     "on_error",
+                                     "epoch_ms_timeline",
+                                     "timeline",
+                                     "volatility"}) +
+               format(values) + include + envelope(values) + timestamp_by(values);
     }
 
     static QString script(const FormValues& values) {
@@ -60,6 +81,10 @@ public:
             {"AUCTION", "bids"}, {"BANK", "accounts"}, {"TPCH", "orders"}};
         const QString relation = as_identifier(main_relations.value(values["generator"], values["name"]));
         QString next = values["connector"] == "SQLite" ? "SHOW SOURCES;\n" : "SUBSCRIBE " + relation + ";\n";
+        if (!values["recent"].isEmpty() && !values["time_column"].isEmpty())
+            next = tr("-- Drag along the lane below to move through its dates.\n") +
+                   "SUBSCRIBE (\n  SELECT * FROM " + relation + "\n  WHERE mz_now() < " +
+                   as_identifier(values["time_column"]) + " + " + length_of_time(values["recent"]) + "\n);\n";
         if (values["connector"] == "Manual")
             next += "\nCALL tideline.advance(" + as_literal(relation) + ", 1);\n";
         return definition(values) + ";\n\n" + next;
@@ -71,11 +96,21 @@ public:
         const bool is_local_file =
             QFileInfo(values["path"]).isFile() && !values["format"].contains("registry");
         return {.definition = definition(values).toStdString(),
-                .is_automatic = is_cheap_generator || is_local_file};
+                .is_automatic = is_cheap_generator || is_local_file,
+                .survey = is_local_file && values["envelope"] == "NONE" ? survey(values).toStdString() : ""};
     }
 
 private:
     using enum FormField::Kind;
+
+    /// All of the file at once, decoded as the form says, with each record's number.
+    static QString survey(FormValues values) {
+        for (const FormField& field : time_fields()) values.remove(field.key);
+        for (const char* key : {"tail", "rows_per_second", "replay_speed", "timeline", "volatility"})
+            values.remove(key);
+        values["name"] = kSurveyedSource;
+        return definition(values, QString("\nINCLUDE OFFSET AS ") + kSurveyedOrder);
+    }
 
     /// The default, and then the usual others, each with its name before the parenthesis.
     static QStringList encodings() {
@@ -107,6 +142,8 @@ private:
             text_field("path", tr("File"), {}, FileToOpen).required().when("connector", {"File", "SQLite"}),
             flag_field("tail", tr("Follow lines that are appended")).when("connector", {"File"}),
             text_field("rows_per_second", tr("Rows a second"), tr("all at once")).when("connector", {"File"}),
+            text_field("replay_speed", tr("Replay speed"), tr("times real time, such as 60"))
+                .when("connector", {"File"}),
             text_field("tables", tr("Tables"), tr("all")).when("connector", {"SQLite"})};
     }
 
@@ -192,6 +229,39 @@ private:
             flag_field("on_error", tr("Skip records that cannot be decoded")).when("connector", decoded)};
     }
 
+    static std::vector<FormField> time_fields() {
+        const QStringList events{"NONE"};
+        return {text_field("time_column", tr("Time column"), tr("when each event happened"))
+                    .required_if([](const FormValues& values) {
+                        return values["virtual_time"] == kFromTimeColumn ||
+                               !(values["watermark_delay"] + values["replay_speed"]).isEmpty();
+                    })
+                    .when("envelope", events),
+                text_field("watermark_delay", tr("Watermark delay"), tr("such as 5 seconds"))
+                    .when("envelope", events),
+                text_field("retention", tr("Forget rows after"), tr("never, or such as 1 hour"))
+                    .when("envelope", events),
+                choice_field("virtual_time", tr("A row is there from"),
+                             {"its arrival", kFromTimeColumn, kFromTheStart})
+                    .when("envelope", events),
+                text_field("recent", tr("Show the last"), tr("all, or such as 1 day"))
+                    .when("virtual_time", {kFromTimeColumn})};
+    }
+
+    static QString watermark(const FormValues& values) {
+        if (values["watermark_delay"].isEmpty()) return {};
+        const QString column = as_identifier(values["time_column"]);
+        return "WATERMARK FOR " + column + " AS " + column + " - " +
+               length_of_time(values["watermark_delay"]);
+    }
+
+    static QString timestamp_by(const FormValues& values) {
+        if (values["virtual_time"] == kFromTheStart) return "\nTIMESTAMP BY 0";
+        return values["virtual_time"] == kFromTimeColumn
+                   ? "\nTIMESTAMP BY " + as_identifier(values["time_column"])
+                   : QString();
+    }
+
     static QString connector(const FormValues& values) {
         const QString kind = values["connector"];
         const auto literal = [&](const char* key) { return as_literal(values[key]); };
@@ -252,7 +322,10 @@ Form source_form() {
         SourceForm::tr("New source"),
         SourceForm::tr(
             "The preview reads the source in a scratch database. Nothing is created until you run the SQL."),
-        SourceForm::fields(), SourceForm::script, SourceForm::preview};
+        SourceForm::fields(),
+        SourceForm::script,
+        SourceForm::preview,
+        true};
 }
 
 FormValues source_values_for(const QString& path) {

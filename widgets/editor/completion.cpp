@@ -28,6 +28,10 @@ std::vector<ScopedRelation> relations_in(const std::vector<Word>& words, const a
     return relations;
 }
 
+bool is_window_function(const QString& word) {
+    return word == "tumble" || word == "hop" || word == "session";
+}
+
 class Chooser {
 public:
     explicit Chooser(QString prefix) : prefix_(std::move(prefix)) {}
@@ -99,10 +103,18 @@ Completions complete(std::string_view statement, std::size_t caret, const api::O
         if (!text_before(2).isEmpty()) chooser.offer_objects(overview, text_before(2));
         return {start, chooser.choices};
     }
-    if (QStringList{"from", "join", "into", "update", "subscribe", "tail", "table"}.contains(text_before(1)))
+    if (QStringList{"from", "join", "into", "update", "subscribe", "tail", "table"}.contains(
+            text_before(1)) ||
+        (text_before(1) == "(" && is_window_function(text_before(2))))
         chooser.offer_objects(overview);
     for (const ScopedRelation& relation : relations) chooser.offer_columns(*relation.object);
+    if (std::ranges::any_of(words, is_window_function, &Word::text)) {
+        for (const char* bound : {"window_start", "window_end"})
+            chooser.offer(bound, bound, QObject::tr("bound of the window"));
+    }
     chooser.offer_objects(overview);
+    for (const char* clause : {"ASOF JOIN", "EMIT ON WINDOW CLOSE", "RETAIN ROWS FOR", "WATERMARK FOR"})
+        chooser.offer(clause, clause, QObject::tr("clause"));
     for (const QString& keyword : sql_keywords())
         chooser.offer(keyword, keyword.toUpper(), QObject::tr("keyword"));
     for (const Completion& function : functions) chooser.offer(function.text, function.text, function.detail);

@@ -20,8 +20,10 @@ QTextCharFormat inked(Ink ink) {
 /// A statement's opening words, which are enough to know it by.
 QString log_name(const Statement& statement) {
     const QString summary = statement.summary();
-    const bool is_definition = statement.keyword() == "CREATE";
-    return shortened(summary.left(is_definition ? summary.indexOf(" AS ", 0, Qt::CaseInsensitive) : -1), 64);
+    const QString opening = summary.left(summary.indexOf(" AS ", 0, Qt::CaseInsensitive));
+    // An AS in parentheses is a watermark's, and does not start a query.
+    const bool has_query = statement.keyword() == "CREATE" && opening.count('(') == opening.count(')');
+    return shortened(has_query ? opening : summary, 64);
 }
 
 }  // namespace

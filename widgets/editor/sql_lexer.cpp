@@ -26,7 +26,9 @@ constexpr const char* kSqlKeywords =
     // Streaming.
     "auction cluster clusters csv debezium delimited envelope file format generator header history include "
     "load materialize materialized of progress replica retain sink sinks snapshot source sources subscribe "
-    "tail tick timeline timelines up upsert";
+    "tail tick timeline timelines up upsert "
+    // Event time.
+    "append asof emit hop pause restart resume session tumble watermark";
 
 }  // namespace
 

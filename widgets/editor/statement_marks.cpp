@@ -82,7 +82,7 @@ StatementMarks::Mark* StatementMarks::find(std::uint64_t run) {
 
 void StatementMarks::define_markers() {
     using enum Statement::State;
-    for (const auto state : {Running, Live, Done, Stopped, Failed}) {
+    for (const auto state : {Running, Live, Done, Stopped, Failed, RolledBack}) {
         const StateLook look = state_look(state);
         const QImage glyph =
             glyph_pixmap(look.glyph, theme().tone(look.ink).ink, editor_.devicePixelRatioF()).toImage();
@@ -106,8 +106,27 @@ void StatementMarks::redraw() {
     const Mark* failed = find(failed_run_);
     if (mistake_) return show_error(mistake_->first, mistake_->second);
     if (failed == nullptr) return error_->clear();
-    show_error(failed->span, failure_);
+    show_error(failed->span, with_rollback_note(*failed));
     if (std::exchange(reveal_failure_, false)) error_->reveal();
+}
+
+/// The definitions of one transaction were started one after another.
+api::Failure StatementMarks::with_rollback_note(const Mark& failed) const {
+    const auto place = std::ranges::find(marks_, failed.run, &Mark::run);
+    std::uint64_t count = 0;
+    for (auto mark = std::make_reverse_iterator(place);
+         mark != marks_.rend() && mark->state == Statement::State::RolledBack &&
+         mark->run + count + 1 == failed.run;
+         ++mark)
+        ++count;
+    api::Failure failure = failure_;
+    if (count == 0) return failure;
+    const QString note =
+        count == 1
+            ? tr("The definition above ran in one transaction with it, and was rolled back.")
+            : tr("The %1 definitions above ran in one transaction with it, and were rolled back.").arg(count);
+    failure.hint += (failure.hint.empty() ? "" : "\n") + note.toStdString();
+    return failure;
 }
 
 void StatementMarks::show_error(api::TextSpan statement, const api::Failure& failure) {

@@ -37,6 +37,7 @@ private:
     Mark* find(std::uint64_t run);
     void define_markers();
     void redraw();
+    api::Failure with_rollback_note(const Mark& failed) const;
     void show_error(api::TextSpan statement, const api::Failure& failure);
 
     SqlEditor& editor_;

@@ -14,7 +14,8 @@ void AxisView::zoom(const Frame& frame, double factor, double x) {
     const bool keeps_following = is_following() && x >= before.x(frame.now) - kNearThePresent;
     if (!keeps_following) stand_still(frame);
     // A clock's labels name no day, so its axis stays within one.
-    span_ = std::clamp(span(frame) / factor, frame.clock ? 20.0 : 5.0, frame.clock ? 86'400'000.0 : 1e20);
+    span_ = std::clamp(span(frame) / factor, frame.follows_clock ? 20.0 : 5.0,
+                       frame.follows_clock ? 86'400'000.0 : 1e20);
     if (!keeps_following) shift_ += before.units_at(x) - scale(frame).units_at(x);
 }
 
@@ -34,7 +35,7 @@ void AxisView::follow() {
 }
 
 double AxisView::span(const Frame& frame) const {
-    return span_.value_or(span_to_fit(frame.history, frame.clock));
+    return span_.value_or(span_to_fit(frame.history, frame.follows_clock));
 }
 
 }  // namespace tideline::widgets

@@ -11,7 +11,7 @@ public:
     struct Frame {
         api::Time now = 0;
         api::Time history = 0;  ///< How far back there is something to see.
-        bool clock = true;
+        bool follows_clock = true;
         double left = 0, right = 1;
     };
 

@@ -86,7 +86,9 @@ void FrontierView::keyPressEvent(QKeyEvent* event) {
         case Qt::Key_Minus: return zoom(0.5);
         case Qt::Key_0: return fit();
         case Qt::Key_F: return set_following(!is_following());
-        case Qt::Key_Home: return context_.cursor.move_to(std::string(group->timeline->name), 0);
+        case Qt::Key_Home:
+            return context_.cursor.move_to(std::string(group->timeline->name),
+                                           is_dated(*group->timeline) ? group->earliest : 0);
         case Qt::Key_End:
         case Qt::Key_Escape: return context_.cursor.release_all();
         case Qt::Key_Space: return show_exact_values();
@@ -96,8 +98,10 @@ void FrontierView::keyPressEvent(QKeyEvent* event) {
 
 api::Time FrontierView::time_under(const LaneGroup& group, double x) const {
     const TimeScale scale = scale_of(group);
-    return scale.time_at(std::clamp(x, scale.left(), scale.right()))
-        .value_or(x < scale.x(0) ? 0 : api::kEndOfTime);
+    const auto time = scale.time_at(std::clamp(x, scale.left(), scale.right()));
+    if (!time) return x < scale.x(0) ? 0 : api::kEndOfTime;
+    // Where a pixel is hours wide, the cursor goes to a round time.
+    return is_dated(*group.timeline) ? *time - *time % scale.round_step(0.5, true) : *time;
 }
 
 void FrontierView::drag_to(double x) {

@@ -52,10 +52,13 @@ QSize FrontierKey::sizeHint() const {
 void FrontierKey::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.setPen(theme().muted);
+    int room = width();
     for (const KeyItem& item : key_items()) {
+        const int length = kKeyLabelLeft + fontMetrics().horizontalAdvance(item.label);
+        if ((room -= length) < 0) break;
         item.paint_sample(painter, QRect(kKeyGap, height() / 2 - 6, kSampleWidth, 12));
         painter.drawText(rect().translated(kKeyLabelLeft, 0), Qt::AlignVCenter, item.label);
-        painter.translate(kKeyLabelLeft + fontMetrics().horizontalAdvance(item.label), 0);
+        painter.translate(length, 0);
     }
 }
 

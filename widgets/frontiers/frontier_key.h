@@ -10,6 +10,8 @@ public:
     FrontierKey();
 
     QSize sizeHint() const override;
+    /// Short of room, it leaves out its last items.
+    QSize minimumSizeHint() const override { return {}; }
 
 protected:
     void paintEvent(QPaintEvent* event) override;

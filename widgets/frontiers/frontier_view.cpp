@@ -13,6 +13,8 @@ namespace {
 
 constexpr int kNamesWidth = 184;
 constexpr int kStatusWidth = 104;
+/// With room for a watermark or a date.
+constexpr int kWideStatusWidth = 200;
 
 }  // namespace
 
@@ -136,6 +138,7 @@ void FrontierView::follow_cursor() {
         const bool has_moved =
             std::exchange(last_cursors_[group.timeline->name], moment->time) != moment->time;
         const TimeScale scale = scale_of(group);
+        if (is_dated(*group.timeline) && moment->time == 0) continue;  // Its axis need not go to 1970.
         if (const double x = scale.x(moment->time); has_moved && !drag_ && x != scale.clamped_x(moment->time))
             axis_of(group).pan(frame_of(group), (scale.left() + scale.right()) / 2 - x);
     }
@@ -162,11 +165,17 @@ AxisView::Frame FrontierView::frame_of(const LaneGroup& group) const {
     constexpr api::Time kMinute = 60'000;
     const api::Timeline& timeline = *group.timeline;
     api::Time history = timeline.now - group.earliest;
-    if (timeline.unix_milliseconds) history = std::min(history, kMinute);
-    if (const auto moment = context_.cursor.moment(timeline.name))
+    if (timeline.follows_clock) history = std::min(history, kMinute);
+    if (const auto moment = context_.cursor.moment(timeline.name); moment && !is_dated(timeline))
         history = std::max(history, timeline.now - std::min(moment->baseline(), timeline.now));
-    return {timeline.now, history, timeline.unix_milliseconds, kNamesWidth,
-            std::max<double>(area().width() - kStatusWidth, kNamesWidth + 1)};
+    const bool is_open_log =
+        is_dated(timeline) && std::ranges::any_of(group.objects, [](const api::Object* lane) {
+            return lane->kind == api::ObjectKind::Source && lane->frontiers->upper != api::kEndOfTime;
+        });
+    const bool is_wide = is_open_log || !group.late_rows.empty();
+    const int status_width = is_wide ? kWideStatusWidth : kStatusWidth;
+    return {timeline.now, history, timeline.follows_clock, kNamesWidth,
+            std::max<double>(area().width() - status_width, kNamesWidth + 1)};
 }
 
 const LaneGroup* FrontierView::group_at(const QPoint& point) const {

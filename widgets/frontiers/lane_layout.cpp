@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "bridge/overview_queries.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {
@@ -29,6 +30,14 @@ void mark_queries(const api::Overview& overview, LaneGroup& group) {
     }
 }
 
+/// A log is readable from 1970, and reference data is there from then. An axis starts at the first date.
+api::Time first_to_show(const api::Frontiers& frontiers, const api::Timeline& timeline) {
+    if (!is_dated(timeline)) return frontiers.since;
+    const auto first = std::ranges::lower_bound(frontiers.activity, std::max<api::Time>(frontiers.since, 1),
+                                                {}, &api::Activity::time);
+    return first == frontiers.activity.end() ? timeline.now : first->time;
+}
+
 }  // namespace
 
 int LaneGroup::axis_top(int scroll) const {
@@ -47,15 +56,21 @@ const std::vector<const api::Query*>& LaneGroup::queries_of(api::Id lane) const 
 
 std::vector<LaneGroup> lay_out_lanes(const api::Overview& overview, const QString& filter) {
     std::vector<LaneGroup> groups;
+    const std::set<api::Id> hidden = hidden_parts(overview);
     for (const api::Timeline& timeline : overview.timelines) {
         LaneGroup group{.timeline = &timeline,
                         .earliest = timeline.now,
                         .top = groups.empty() ? 0 : groups.back().bottom()};
         for (const api::Object& object : overview.objects) {
             if (!object.frontiers || object.timeline != timeline.name) continue;
-            if (!filter.isEmpty() && !display_name(object).contains(filter, Qt::CaseInsensitive)) continue;
+            if (filter.isEmpty() ? hidden.contains(object.id)
+                                 : !display_name(object).contains(filter, Qt::CaseInsensitive))
+                continue;
             group.objects.push_back(&object);
-            group.earliest = std::min(group.earliest, object.frontiers->since);
+            group.earliest = std::min(group.earliest, first_to_show(*object.frontiers, timeline));
+            const api::Object* late =
+                object.event_time ? find_object(overview, object.event_time->late) : nullptr;
+            if (late != nullptr && late->frontiers) group.late_rows[object.id] = &*late->frontiers;
         }
         if (group.objects.empty()) continue;
         if (!overview.queries.empty()) mark_queries(overview, group);

@@ -18,10 +18,12 @@ inline constexpr int kFooterHeight = 16;
 struct LaneGroup {
     const api::Timeline* timeline = nullptr;
     std::vector<const api::Object*> objects;
-    api::Time earliest = 0;  ///< The least read frontier.
+    api::Time earliest = 0;  ///< The least read frontier; or where the times are dates, the first of those.
     int top = 0;
     /// Recent queries, by the lanes that they read.
     std::map<api::Id, std::vector<const api::Query*>> queries;
+    /// The frontiers of their late rows, for the lanes that have a watermark.
+    std::map<api::Id, const api::Frontiers*> late_rows;
 
     int lane_top(std::size_t lane) const { return top + kAxisHeight + static_cast<int>(lane) * kLaneHeight; }
     int lanes_bottom() const { return lane_top(objects.size()); }
@@ -33,6 +35,7 @@ struct LaneGroup {
 };
 
 /// Leaves out objects that have no frontiers or do not match the filter, and timelines that have no lanes.
+/// Only a filter finds the hidden parts.
 std::vector<LaneGroup> lay_out_lanes(const api::Overview& overview, const QString& filter = {});
 
 /// Sums activity into bins that start at multiples of `step`, so that bars keep their shape as they move.

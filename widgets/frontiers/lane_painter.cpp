@@ -46,7 +46,8 @@ LanePainter::LanePainter(QPainter& painter, const LaneGroup& group, const TimeSc
       group_(group),
       scale_(scale),
       width_(width),
-      clock_(group.timeline->unix_milliseconds) {}
+      clock_(group.timeline->unix_milliseconds),
+      follows_clock_(group.timeline->follows_clock) {}
 
 void LanePainter::paint(const QRect& exposed, std::optional<api::Id> selected,
                         const std::optional<Moment>& cursor) {
@@ -57,12 +58,14 @@ void LanePainter::paint(const QRect& exposed, std::optional<api::Id> selected,
         const api::Object& object = *group_.objects[lane];
         paint_labels(object, top, object.id == selected);
         paint_band(*object.frontiers, top);
+        if (const auto late = group_.late_rows.find(object.id); late != group_.late_rows.end())
+            paint_late_rows(*late->second, top);
         paint_queries(object.id, top);
     }
     const int axis_top = group_.axis_top(exposed.top());
     const QRect lanes(0, axis_top + kAxisHeight, width_,
                       std::min(group_.lanes_bottom(), exposed.bottom() + 1) - axis_top - kAxisHeight);
-    if (clock_) paint_now(lanes);
+    if (follows_clock_) paint_now(lanes);
     if (cursor) paint_cursor(*cursor, lanes);
 
     painter_.save();
@@ -85,11 +88,13 @@ void LanePainter::paint_axis(const QRect& taken) {
 
     painter_.setFont(ui_font(12));
     painter_.setPen(theme().muted);
-    const int label_width =
-        painter_.fontMetrics().horizontalAdvance(format_time(group_.timeline->now, clock_));
-    const api::Time step = scale_.round_step(label_width + 36, clock_);
-    for (const api::Time tick : scale_.ticks(step)) {
-        const QString label = tick_label(tick, step, clock_);
+    const auto step_for = [this](api::Time finest) {
+        const QString widest = tick_label(group_.timeline->now / finest * finest, finest, *group_.timeline);
+        return scale_.round_step(painter_.fontMetrics().horizontalAdvance(widest) + 36, clock_);
+    };
+    const api::Time step = step_for(step_for(1));
+    for (const api::Time tick : is_dated(*group_.timeline) ? scale_.date_ticks(step) : scale_.ticks(step)) {
+        const QString label = tick_label(tick, step, *group_.timeline);
         const int x = pixel(tick);
         const int label_left = x - painter_.fontMetrics().horizontalAdvance(label) / 2;
         const bool is_covered = taken.intersects({label_left - 4, 10, 2 * (x - label_left) + 8, 10});
@@ -167,14 +172,39 @@ void LanePainter::paint_labels(const api::Object& object, int top, bool selected
     painter_.setPen(theme().text);
     painter_.drawText(row, Qt::AlignVCenter | Qt::TextSingleLine,
                       painter_.fontMetrics().elidedText(display_name(object), Qt::ElideRight, room));
+    paint_status(object, row.adjusted(static_cast<int>(scale_.right()) + 4 - kNameLeft, 0, 0, 0));
+}
 
-    const bool has_lag = clock_ && is_lagging(*object.frontiers);
+/// A lane with a watermark has it on a second line, and its late rows before its status.
+void LanePainter::paint_status(const api::Object& object, const QRect& row) {
+    const bool has_lag = follows_clock_ && is_lagging(*object.frontiers);
     const bool lagging = has_lag || is_halted(object);
-    painter_.setFont(ui_font(12, lagging ? QFont::DemiBold : QFont::Normal));
-    painter_.setPen(lagging ? theme().bad.ink : theme().muted);
-    painter_.drawText(row, Qt::AlignRight | Qt::AlignVCenter,
-                      is_halted(object) && !has_lag ? QString::fromStdString(object.status)
-                                                    : lane_status(*object.frontiers, clock_));
+    const bool has_watermark = group_.late_rows.contains(object.id);
+    QRect line = has_watermark ? row.adjusted(0, 0, 0, -kLaneHeight / 2) : row;
+    const auto write = [&](const QString& text, const QColor& ink, QFont::Weight weight) {
+        painter_.setFont(ui_font(has_watermark ? 11 : 12, weight));
+        painter_.setPen(ink);
+        const QString shown = painter_.fontMetrics().elidedText(text, Qt::ElideRight, line.width());
+        painter_.drawText(line, Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, shown);
+        line.setRight(line.right() - painter_.fontMetrics().horizontalAdvance(shown) - 8);
+    };
+    QString status = lane_status(*object.frontiers, *group_.timeline);
+    if (has_watermark && object.event_time->is_timeline) status = QString::fromStdString(object.status);
+    if (is_halted(object) && !has_lag) status = QString::fromStdString(object.status);
+    write(status, lagging ? theme().bad.ink : theme().muted, lagging ? QFont::DemiBold : QFont::Normal);
+    if (!has_watermark) return;
+    if (const auto late = static_cast<std::int64_t>(object.event_time->late_rows); late > 0)
+        write(QObject::tr("%1 late").arg(format_count(late)), theme().bad.ink, QFont::DemiBold);
+    line = row.adjusted(0, kLaneHeight / 2, 0, -1);
+    write(QObject::tr("watermark %1").arg(format_watermark(object)), theme().good.ink, QFont::Normal);
+}
+
+void LanePainter::paint_late_rows(const api::Frontiers& late, int top) {
+    for (const api::Activity& bin :
+         bin_activity(late.activity, late.since, scale_.round_step(2 * kBarPitch, clock_))) {
+        if (in_range(bin.time))
+            paint_glyph(painter_, Glyph::Cross, QPointF(pixel(bin.time) + 1, top + 8), theme().bad.ink);
+    }
 }
 
 void LanePainter::paint_band(const api::Frontiers& frontiers, int top) {
@@ -191,7 +221,7 @@ void LanePainter::paint_band(const api::Frontiers& frontiers, int top) {
 
     paint_frontier(frontiers.since, readable, 2, theme().muted);
     paint_frontier(frontiers.upper, readable, 3,
-                   clock_ && is_lagging(frontiers) ? theme().bad.ink : theme().good.ink);
+                   follows_clock_ && is_lagging(frontiers) ? theme().bad.ink : theme().good.ink);
     int last = -1;
     for (const api::ReadHold& hold : frontiers.holds) {
         // The cursor's line stands for its hold.

@@ -28,6 +28,8 @@ private:
     void paint_cursor_label(const Moment& cursor);
     void paint_queries(api::Id lane, int top);
     void paint_labels(const api::Object& object, int top, bool selected);
+    void paint_status(const api::Object& object, const QRect& row);
+    void paint_late_rows(const api::Frontiers& late, int top);
     void paint_band(const api::Frontiers& frontiers, int top);
     void paint_activity(const api::Frontiers& frontiers, const QRect& readable);
     void paint_frontier(api::Time time, const QRect& band, int thickness, const QColor& color);
@@ -38,7 +40,8 @@ private:
     const LaneGroup& group_;
     TimeScale scale_;
     int width_;
-    bool clock_;
+    bool clock_;  ///< Whether the times are Unix milliseconds.
+    bool follows_clock_;
 };
 
 // The key paints these too.

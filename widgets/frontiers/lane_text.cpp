@@ -1,6 +1,7 @@
 #include "frontiers/lane_text.h"
 
 #include <QCoreApplication>
+#include <QTime>
 
 #include "bridge/overview_queries.h"
 #include "theme/wording.h"
@@ -8,6 +9,8 @@
 namespace tideline::widgets {
 
 namespace {
+
+constexpr api::Time kDayLength = 86'400'000;
 
 struct LaneText {
     Q_DECLARE_TR_FUNCTIONS(LaneText)
@@ -32,15 +35,25 @@ QString exact_time(api::Time time, bool clock) {
 
 }  // namespace
 
-QString lane_status(const api::Frontiers& frontiers, bool clock) {
+QString lane_status(const api::Frontiers& frontiers, const api::Timeline& timeline) {
     if (frontiers.upper == api::kEndOfTime) return LaneText::tr("complete");
-    return clock ? LaneText::tr("lag %1").arg(format_duration(frontiers.lag))
-                 : LaneText::tr("upper %1").arg(frontiers.upper);
+    if (timeline.follows_clock) return LaneText::tr("lag %1").arg(format_duration(frontiers.lag));
+    return LaneText::tr("upper %1").arg(format_time(frontiers.upper, timeline.unix_milliseconds));
 }
 
-QString tick_label(api::Time time, api::Time step, bool clock) {
-    const QString text = format_time(time, clock);
-    return clock && step >= 1000 ? text.section('.', 0, 0) : text;
+QString tick_label(api::Time time, api::Time step, const api::Timeline& timeline) {
+    if (!timeline.unix_milliseconds) return QString::number(time);
+    if (is_dated(timeline)) return date_tick_label(static_cast<double>(time), step);
+    return QTime::fromMSecsSinceStartOfDay(static_cast<int>(time % kDayLength))
+        .toString(step >= 1000 ? Qt::ISODate : Qt::ISODateWithMs);
+}
+
+QString date_tick_label(double time, api::Time step) {
+    const QString text = format_date_time(time);
+    if (step >= kDayLength || !text.contains(' ')) return text.section(' ', 0, 0);
+    if (step >= 60'000) return text;
+    const QString of_day = text.section(' ', 1);
+    return of_day + QString("00:00:00.000").left(step >= 1000 ? 8 : 12).mid(of_day.size());
 }
 
 QString lane_description(const api::Object& object, bool clock, std::optional<api::Time> time,
@@ -52,6 +65,13 @@ QString lane_description(const api::Object& object, bool clock, std::optional<ap
                      .arg(exact_time(*time, clock), describe_moment(frontiers, *time, step));
     lines << LaneText::tr("Read frontier: %1").arg(exact_time(frontiers.since, clock));
     lines << LaneText::tr("Write frontier: %1").arg(exact_time(frontiers.upper, clock));
+    if (const auto& events = object.event_time; events && events->late != 0) {
+        lines << LaneText::tr("Watermark: %1").arg(format_watermark(object));
+        if (!events->held_by.empty())
+            lines << LaneText::tr("Held back by %1").arg(QString::fromStdString(events->held_by));
+        lines
+            << LaneText::tr("Late rows: %1").arg(format_count(static_cast<std::int64_t>(events->late_rows)));
+    }
     if (!frontiers.waiting_on.empty())
         lines << LaneText::tr("Waiting on %1").arg(QString::fromStdString(frontiers.waiting_on));
     for (const api::ReadHold& hold : frontiers.holds)

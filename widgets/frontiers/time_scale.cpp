@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cmath>
 
 namespace tideline::widgets {
@@ -14,10 +15,11 @@ constexpr double kPastShare = 0.92;
 constexpr api::Time kSecond = 1000;
 constexpr api::Time kMinute = 60 * kSecond;
 constexpr api::Time kHour = 60 * kMinute;
-constexpr auto kClockSteps =
-    std::to_array<api::Time>({kSecond, 2 * kSecond, 5 * kSecond, 10 * kSecond, 15 * kSecond, 30 * kSecond,
-                              kMinute, 2 * kMinute, 5 * kMinute, 10 * kMinute, 15 * kMinute, 30 * kMinute,
-                              kHour, 2 * kHour, 3 * kHour, 6 * kHour, 12 * kHour});
+constexpr api::Time kOneDay = 24 * kHour;
+constexpr auto kClockSteps = std::to_array<api::Time>(
+    {kSecond,     2 * kSecond, 5 * kSecond,  10 * kSecond, 15 * kSecond, 30 * kSecond, kMinute,
+     2 * kMinute, 5 * kMinute, 10 * kMinute, 15 * kMinute, 30 * kMinute, kHour,        2 * kHour,
+     3 * kHour,   6 * kHour,   12 * kHour,   kOneDay,      2 * kOneDay,  7 * kOneDay,  14 * kOneDay});
 
 api::Time decimal_step(double units) {
     constexpr api::Time kLargestPower = 1'000'000'000'000'000'000;
@@ -57,13 +59,7 @@ std::optional<api::Time> TimeScale::time_at(double x) const {
 }
 
 api::Time TimeScale::round_step(double pixels, bool clock) const {
-    const double units = pixels / pixels_per_unit_;
-    const api::Time decimal = decimal_step(units);
-    if (!clock || decimal <= kSecond) return decimal;
-    for (const api::Time step : kClockSteps) {
-        if (static_cast<double>(step) >= units) return step;
-    }
-    return decimal;
+    return round_up(pixels / pixels_per_unit_, clock);
 }
 
 std::vector<api::Time> TimeScale::ticks(api::Time step) const {
@@ -74,6 +70,34 @@ std::vector<api::Time> TimeScale::ticks(api::Time step) const {
         if (time > api::kEndOfTime - step) break;
     }
     return ticks;
+}
+
+std::vector<api::Time> TimeScale::date_ticks(api::Time step) const {
+    using namespace std::chrono;
+    constexpr api::Time kLastCalendarDay = 2'900'000;  // In the year 9909.
+    const api::Time last = time_at(right_).value_or(api::kEndOfTime);
+    if (step <= kClockSteps.back() || last / kOneDay > kLastCalendarDay) return ticks(step);
+    const auto wanted = static_cast<int>(step / kOneDay + 30) / 31;
+    int stride = (wanted + 11) / 12 * 12;
+    for (const int round : {6, 3, 2, 1}) {
+        if (round >= wanted) stride = round;
+    }
+    std::vector<api::Time> starts;
+    for (year_month month = 1970y / January;; month += months(stride)) {
+        const api::Time time = sys_days(month / 1).time_since_epoch().count() * kOneDay;
+        if (time > last) return starts;
+        if (x(time) >= left_) starts.push_back(time);
+    }
+}
+
+api::Time round_up(double units, bool clock) {
+    constexpr double kBeyondAnyDate = 1e16;
+    const api::Time decimal = decimal_step(units);
+    if (!clock || decimal <= kSecond || units > kBeyondAnyDate) return decimal;
+    for (const api::Time step : kClockSteps) {
+        if (static_cast<double>(step) >= units) return step;
+    }
+    return decimal_step(units / kOneDay) * kOneDay;
 }
 
 double span_to_fit(api::Time history, bool clock) {

@@ -26,10 +26,12 @@ public:
     /// The nearest time, or nothing where the scale reaches past either end of time.
     std::optional<api::Time> time_at(double x) const;
 
-    /// The shortest round number of units that covers `pixels`. With a clock, 15 s is round and 50 s is not.
+    /// The shortest round number of units that covers `pixels`.
     api::Time round_step(double pixels, bool clock) const;
     /// The multiples of `step` that are in range.
     std::vector<api::Time> ticks(api::Time step) const;
+    /// Likewise for dates, where a step of weeks or more goes by the calendar's months.
+    std::vector<api::Time> date_ticks(api::Time step) const;
 
 private:
     api::Time anchor_;
@@ -39,6 +41,8 @@ private:
     double anchor_x_;
 };
 
+/// The shortest round number that is at least `units`. With a clock, 15 s is round and 50 s is not.
+api::Time round_up(double units, bool clock);
 /// A span that shows `history` with room to spare. It grows in steps, so that an axis seldom rescales.
 double span_to_fit(api::Time history, bool clock);
 

@@ -4,6 +4,7 @@
 
 #include "bridge/overview_queries.h"
 #include "bridge/sql_text.h"
+#include "inspector/event_time_explanations.h"
 #include "parts/badge.h"
 #include "theme/wording.h"
 #include "time/moment.h"
@@ -52,6 +53,9 @@ public:
         }
         const api::Cause::Kind kind = frontiers.cause->kind;
         if ((kind == Busy || kind == Loading) && !is_lagging(frontiers)) return std::nullopt;
+        // A log's dates pass by the day, so the briefest work is a long lag there.
+        const api::Timeline* timeline = find_timeline(overview_, object.timeline);
+        if (kind == Busy && timeline != nullptr && is_dated(*timeline)) return std::nullopt;
         if (kind == NoProgress && frontiers.lag == 0 && frontiers.upper > frontiers.since)
             return std::nullopt;
         return cause(question, *frontiers.cause);
@@ -66,7 +70,7 @@ public:
         Explanation explanation{Ink::Caution, question,
                                 tr("It reads as of %1, which has not come yet.")
                                     .arg(format_time(*query.time, timeline->unix_milliseconds))};
-        if (!timeline->unix_milliseconds) return explanation;
+        if (!timeline->follows_clock) return explanation;
         explanation.body +=
             ' ' + tr("That is %1 away.").arg(format_duration(*query.time + 1 - timeline->now));
         if (overview_.clock.frozen) {
@@ -105,9 +109,9 @@ public:
     std::optional<Explanation> holds(const api::Object& object) const {
         if (!object.frontiers || object.frontiers->holds.empty()) return std::nullopt;
         const api::ReadHold* hold = &object.frontiers->holds.front();
-        Explanation explanation{Ink::Text,
-                                tr("Why can't it compact past %1?")
-                                    .arg(format_time(hold->time, has_clock(overview_, object.timeline)))};
+        Explanation explanation{
+            Ink::Text, tr("Why can't it compact past %1?")
+                           .arg(format_time(hold->time, has_unix_times(overview_, object.timeline)))};
         const api::Object* holder = object_named(hold->holder);
         QString through;
         for (std::size_t steps = 0; steps < overview_.objects.size() && passes_on_a_hold(holder); ++steps) {
@@ -147,6 +151,10 @@ private:
                           "time%2.")
                     .arg(subject, detail.isEmpty() ? QString() : " (" + detail + ')');
             case NoProgress:
+                if (const api::Object* log = find_object(overview_, cause.object);
+                    log != nullptr && log->event_time)
+                    return tr("The source %1 is complete only as far as its watermark, which is %2.")
+                        .arg(subject, format_watermark(*log));
                 return tr("The source %1 carries its own times, and has not yet said that any later one is "
                           "complete.")
                     .arg(subject);
@@ -216,6 +224,7 @@ std::vector<Explanation> explain_object(const api::Overview& overview, const api
         (object.frontiers->cause->kind == NoReplica || object.frontiers->cause->detail == object.error);
     std::vector<Explanation> explanations;
     for (const auto& each : {is_own_cause ? std::nullopt : explainer.status(object), stall,
+                             explain_open_windows(overview, object), explain_late_rows(overview, object),
                              std::optional(explainer.badge(object)), explainer.holds(object)}) {
         if (each) explanations.push_back(*each);
     }

@@ -104,11 +104,23 @@ FactList::Facts Inspector::facts_of(const api::Object& object) const {
     QString kind = format_kind(object.kind);
     if (!object.status.empty()) kind += ", " + QString::fromStdString(object.status);
     if (!object.cluster.empty()) kind += tr(" on %1").arg(QString::fromStdString(object.cluster));
-    FactList::Facts facts{
-        {tr("Kind"), kind},
-        {tr("Timeline"), object.timeline.empty() ? tr("none") : QString::fromStdString(object.timeline)}};
+    FactList::Facts facts{{tr("Kind"), kind}};
+    if (const auto& events = object.event_time) {
+        facts.emplace_back(events->is_timeline ? tr("Timestamp by") : tr("Event time"),
+                           QString::fromStdString(events->column));
+        if (events->late != 0) {
+            facts.emplace_back(tr("Watermark"), format_watermark(object));
+            facts.emplace_back(tr("Late rows"), format_count(static_cast<std::int64_t>(events->late_rows)));
+        }
+        if (!events->held_by.empty())
+            facts.emplace_back(tr("Held back by"), QString::fromStdString(events->held_by));
+        if (events->retention > 0)
+            facts.emplace_back(tr("Rows are kept for"), format_duration(events->retention));
+    }
+    facts.emplace_back(tr("Timeline"),
+                       object.timeline.empty() ? tr("none") : QString::fromStdString(object.timeline));
     if (object.frontiers) {
-        const bool clock = has_clock(context_.overview(), object.timeline);
+        const bool clock = has_unix_times(context_.overview(), object.timeline);
         facts.emplace_back(tr("Read frontier"), format_time(object.frontiers->since, clock));
         facts.emplace_back(tr("Write frontier"), format_time(object.frontiers->upper, clock));
     }

@@ -32,6 +32,7 @@ ResultBar::ResultBar(bool can_verify)
 
 void ResultBar::set_time(const QString& text) {
     for (Readout* time : {wide_time_, narrow_time_}) time->set_text(text);
+    offer_verify();
 }
 
 void ResultBar::open_filter() const {
@@ -42,7 +43,7 @@ void ResultBar::open_filter() const {
 
 void ResultBar::resizeEvent(QResizeEvent* /*event*/) {
     const bool is_narrow = width() < 470;
-    verify->setVisible(can_verify_ && width() >= 540);
+    offer_verify();
     if (is_narrow == wide_time_->isHidden()) return;
     wide_time_->setHidden(is_narrow);
     narrow_time_->setVisible(is_narrow);
@@ -53,6 +54,12 @@ void ResultBar::resizeEvent(QResizeEvent* /*event*/) {
         else
             first_row_->insertWidget(first_row_->count() - 1, button);
     }
+}
+
+/// It is in the menu too, so it gives way to a time that has a date.
+void ResultBar::offer_verify() const {
+    const bool has_date = wide_time_->text().contains('-');
+    verify->setVisible(can_verify_ && width() >= (has_date ? 620 : 540));
 }
 
 void ResultBar::keyPressEvent(QKeyEvent* event) {

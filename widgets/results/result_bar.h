@@ -35,6 +35,8 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
+    void offer_verify() const;
+
     bool can_verify_;
     Readout* wide_time_ = new Readout(ui_font(13, QFont::DemiBold), Ink::Text);
     Readout* narrow_time_ = new Readout(ui_font(13, QFont::DemiBold), Ink::Text);

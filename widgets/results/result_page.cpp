@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QMenu>
 
+#include "bridge/event_times.h"
 #include "bridge/sql_text.h"
 #include "editor/script_text.h"
 #include "inspector/explanations.h"
@@ -144,6 +145,7 @@ void ResultPage::fill_menu(QMenu& menu, const QModelIndex& index) {
         menu.addAction(tr("Why did this row change?"), this,
                        [this, line, part = model().part()] { emit explanation_requested(line, part); });
     }
+    if (view() == View::Rows) offer_window_question(menu, line);
     const api::Object* table = edited_table();
     if (table == nullptr || view() != View::Rows || line.copies <= 0) return;
     const auto add = [&](const QString& text, const std::string& sql) {
@@ -154,6 +156,26 @@ void ResultPage::fill_menu(QMenu& menu, const QModelIndex& index) {
         add(tr("Set to NULL"), update_statement(*table, line, index.column(), std::nullopt));
     add(line.copies == 1 ? tr("Delete the row") : tr("Delete all %1 copies").arg(format_count(line.copies)),
         delete_statement(*table, line));
+}
+
+/// For a row that has a bound of its window, under the name that the view gives it.
+void ResultPage::offer_window_question(QMenu& menu, const Line& line) {
+    const api::Started& result = source_.result();
+    const api::Object* view = result.dependencies.size() == 1
+                                  ? find_object(context_.overview(), result.dependencies.front())
+                                  : nullptr;
+    if (view == nullptr || !view->windows || view->windows->emits_on_close) return;
+    const auto bound = [&](const std::string& name) -> std::optional<double> {
+        const auto& columns = row_columns(result);
+        const auto column = std::ranges::find(columns, name, &api::ResultColumn::name);
+        if (column == columns.end()) return std::nullopt;
+        return parse_event_time(QString::fromStdString(line.row.text(column - columns.begin()).value_or("")));
+    };
+    std::optional<double> end = bound(view->windows->end_column);
+    if (const auto start = bound(view->windows->start_column); !end && start && view->windows->size > 0)
+        end = *start + static_cast<double>(view->windows->size);
+    menu.addAction(tr("Why has this window not closed?"), this,
+                   [this, id = view->id, end] { emit window_questioned(id, end); });
 }
 
 /// The table that this is a live view of, whole and as it is now.

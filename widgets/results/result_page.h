@@ -52,6 +52,8 @@ signals:
     void statement_requested(const std::string& sql);
     void verification_requested();
     void explanation_requested(const tideline::widgets::Line& line, tideline::widgets::SheetPart part);
+    /// Asks why a view's window with that end, in Unix milliseconds, has not closed.
+    void window_questioned(tideline::api::Id view, std::optional<double> end);
     void pane_requested();
     void reported(bool succeeded, const QString& message);
 
@@ -63,6 +65,7 @@ private:
     void connect_controls();
     ResultTable* make_table(SheetPart part);
     void fill_menu(QMenu& menu, const QModelIndex& index);
+    void offer_window_question(QMenu& menu, const Line& line);
     const api::Object* edited_table() const;
     void follow_overview();
     void refresh();

@@ -61,6 +61,10 @@ public:
         if (part_ == SheetPart::Changes)
             return source_.moment() ? tr("Nothing changed then.") : tr("No changes yet.");
         if (source_.moment()) return tr("No rows at that time.");
+        // A subscription that starts at zero with dates is on a log's own timeline, and runs past its end.
+        if (statement_.finished() && clock_ && source_.result().as_of == 0 && sheet_.last_change())
+            return tr(
+                "No rows are left after the end of the log.\nDrag along its lane to see them at any date.");
         return statement_.finished() ? tr("No rows")
                                      : tr("No rows at this time. Any that come will appear here.");
     }

@@ -19,6 +19,7 @@ inline StateLook state_look(Statement::State state) {
         case Live: return {Glyph::Dot, "●", Ink::Accent};
         case Done: return {Glyph::Dot, "✓", Ink::Good};
         case Stopped: return {Glyph::Stop, "■", Ink::Muted};
+        case RolledBack: return {Glyph::Cross, "✗", Ink::Caution};
         case Failed: return {Glyph::Alert, "✗", Ink::Bad};
         default: return {Glyph::Ring, "○", Ink::Accent};
     }

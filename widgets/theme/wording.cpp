@@ -1,8 +1,13 @@
 #include "theme/wording.h"
 
 #include <QCoreApplication>
+#include <QDateTime>
 #include <QLocale>
-#include <QTime>
+#include <QTimeZone>
+
+#include <cmath>
+
+#include "bridge/event_times.h"
 
 namespace tideline::widgets {
 
@@ -18,7 +23,37 @@ QString format_time(api::Time time, bool unix_milliseconds) {
     constexpr api::Time kDay = 86'400'000;
     if (time == api::kEndOfTime) return Wording::tr("end of time");
     if (!unix_milliseconds) return QString::number(time);
+    if (time == 0) return Wording::tr("the start");
+    const auto now = static_cast<api::Time>(QDateTime::currentMSecsSinceEpoch());
+    if (std::max(time, now) - std::min(time, now) >= kDay / 2)
+        return format_date_time(static_cast<double>(time));
     return QTime::fromMSecsSinceStartOfDay(static_cast<int>(time % kDay)).toString(Qt::ISODateWithMs);
+}
+
+QString format_date_time(double unix_milliseconds) {
+    constexpr double kYearOne = -62'135'596'800'000, kYearTenThousand = 253'402'300'800'000;
+    if (unix_milliseconds < kYearOne || unix_milliseconds >= kYearTenThousand)
+        return QString::number(unix_milliseconds, 'f', 0);
+    const qint64 time = qRound64(unix_milliseconds);
+    QString pattern = "yyyy-MM-dd HH:mm";
+    if (time % 60'000 != 0) pattern += ":ss";
+    if (time % 1000 != 0) pattern += ".zzz";
+    return QDateTime::fromMSecsSinceEpoch(time, QTimeZone::utc()).toString(pattern);
+}
+
+QString format_event_time(double milliseconds, bool is_integer) {
+    if (std::isinf(milliseconds)) return milliseconds > 0 ? Wording::tr("infinite") : Wording::tr("none yet");
+    if (is_integer && !is_plausible_date(milliseconds)) return QString::number(milliseconds, 'f', 0);
+    return is_plausible_date(milliseconds) ? format_time(static_cast<api::Time>(milliseconds), true)
+                                           : format_date_time(milliseconds);
+}
+
+QString format_watermark(const api::Object& relation) {
+    const QString text = QString::fromStdString(relation.event_time->watermark);
+    const auto time = text.isEmpty() ? -HUGE_VAL : parse_event_time(text);
+    return time
+               ? format_event_time(*time, is_integer_type(column_type(relation, relation.event_time->column)))
+               : text;
 }
 
 QString format_duration(std::uint64_t milliseconds) {
@@ -26,7 +61,8 @@ QString format_duration(std::uint64_t milliseconds) {
     if (seconds < 1) return Wording::tr("%1 ms").arg(milliseconds);
     if (seconds < 120) return Wording::tr("%1 s").arg(seconds, 0, 'f', 1);
     if (seconds < 7200) return Wording::tr("%1 min").arg(seconds / 60, 0, 'f', 0);
-    return Wording::tr("%1 h").arg(seconds / 3600, 0, 'f', 1);
+    if (seconds < 3 * 86'400) return Wording::tr("%1 h").arg(seconds / 3600, 0, 'f', 1);
+    return Wording::tr("%1 days").arg(seconds / 86'400, 0, 'f', 1);
 }
 
 QString format_count(std::int64_t count) {

@@ -7,9 +7,15 @@
 
 namespace tideline::widgets {
 
-/// "12:00:38.400", in UTC like the data; or a plain number, on a timeline that has no clock.
+/// "12:00:38.400", in UTC like the data, and with its date if it is half a day or more from now; or a plain
+/// number, on a timeline that has no clock.
 QString format_time(api::Time time, bool unix_milliseconds);
-/// "20 ms", "11.9 s", "3 min" or "2.5 h".
+/// "2001-01-16 12:41", with seconds and milliseconds only if it has any.
+QString format_date_time(double unix_milliseconds);
+/// As a time, unless the column is an integer that is too small to be a date.
+QString format_event_time(double milliseconds, bool is_integer);
+QString format_watermark(const api::Object& relation);
+/// "20 ms", "11.9 s", "3 min", "2.5 h" or "3.0 days".
 QString format_duration(std::uint64_t milliseconds);
 /// "1,250".
 QString format_count(std::int64_t count);

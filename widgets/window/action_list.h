@@ -18,7 +18,8 @@ enum class ActionId : std::uint8_t {
     Run, RunAll, Stop, SearchHistory, Verify, MoveResult, CloseResult,
     NewSource, ConnectPostgres, NewTimeline, NewIndex, NewSink, NewCluster,
     PauseClock, StepClock, RealTime, PreviousChange, NextChange, BackToLive, ZoomIn, ZoomOut, ZoomToFit,
-    Palette, FilterCatalog, ShowFrontiers, ShowDataflow, ShowClusters, Panels, ResetLayout, DarkTheme,
+    Palette, FilterCatalog, ShowFrontiers, ShowDataflow, ShowClusters, ShowEventTime,
+    Panels, ResetLayout, DarkTheme,
     Lessons, OpenLesson, PreviousStep, RunStep, NextStep, ResetLesson, Present,
     AuctionDemo, About,
 };

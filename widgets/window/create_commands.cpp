@@ -33,8 +33,10 @@ CreateCommands::CreateCommands(PanelContext& context, MainWindow& window, Withhe
 
 void CreateCommands::open_form(Form form, const FormValues& initial) {
     auto* dialog = new FormDialog(context_, std::move(form), initial, &window_);
-    connect(dialog, &QDialog::accepted, this,
-            [this, dialog] { add_script(dialog->script_name(), dialog->script()); });
+    connect(dialog, &QDialog::accepted, this, [this, dialog] {
+        add_script(dialog->script_name(), dialog->script());
+        if (dialog->wants_run()) window_.action_list()[ActionId::RunAll]->trigger();
+    });
     dialog->open();
 }
 

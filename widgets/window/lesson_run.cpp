@@ -83,6 +83,7 @@ void LessonRun::go_to(std::size_t step) {
     if (watch.contains("**Frontiers**")) window_.reveal(panels.frontiers);
     if (watch.contains("**Dataflow**")) window_.reveal(panels.dataflow);
     if (watch.contains("**Clusters**")) window_.reveal(panels.clusters);
+    if (watch.contains("**Event time**")) window_.reveal(panels.events);
     refresh();
 }
 

@@ -46,6 +46,8 @@ MainWindow::MainWindow(PanelContext& context, Preferences& preferences)
               new FrontierView(context),
               new DataflowPanel(context),
               new ClustersPanel(context),
+              new EventTimePanel(context),
+              new ReplayBar(context),
               new Inspector(context),
               new StatusStrip(context),
               new WorkspaceBanner(context)} {
@@ -191,8 +193,11 @@ QWidget* MainWindow::make_time_tabs() {
         in_a_row({new FrontierKey, filter, follow, chip_for(actions_[ActionId::ZoomToFit], tr("Fit"))}));
     tabs->add(tr("Dataflow"), panels_.dataflow, panels_.dataflow->tools());
     tabs->add(tr("Clusters"), panels_.clusters, chip_for(actions_[ActionId::NewCluster], tr("New cluster…")));
+    tabs->add(tr("Event time"), panels_.events, panels_.events->tools());
     tabs->setMinimumSize(420, 100);
-    return tabs;
+    auto* with_replay = new QWidget;
+    stack_in(with_replay, {tabs, panels_.replay}, tabs);
+    return with_replay;
 }
 
 void MainWindow::add_docks() {

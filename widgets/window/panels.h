@@ -8,6 +8,8 @@
 #include "editor/find_bar.h"
 #include "editor/history_view.h"
 #include "editor/log_view.h"
+#include "events/event_time_panel.h"
+#include "events/replay_bar.h"
 #include "frontiers/frontier_view.h"
 #include "inspector/inspector.h"
 #include "results/result_panel.h"

@@ -78,7 +78,7 @@ QString StatusStrip::describe_activity() const {
     QStringList past;
     for (const std::string& timeline : context_.cursor.timelines_in_the_past()) {
         const QString time =
-            format_time(context_.cursor.moment(timeline)->time, has_clock(overview, timeline));
+            format_time(context_.cursor.moment(timeline)->time, has_unix_times(overview, timeline));
         past << (overview.timelines.size() == 1
                      ? tr("shows %1").arg(time)
                      : tr("on %1 shows %2").arg(QString::fromStdString(timeline), time));

@@ -5,6 +5,7 @@
 
 #include "bridge/sql_text.h"
 #include "dialogs/export_dialog.h"
+#include "inspector/event_time_explanations.h"
 #include "inspector/row_inquiry.h"
 #include "inspector/verification.h"
 #include "parts/file_choice.h"
@@ -74,6 +75,9 @@ void Workbench::connect_panels() {
     connect(p.catalog, &CatalogPanel::object_selected, this, &Workbench::select);
     connect(p.frontiers, &FrontierView::object_selected, this, &Workbench::select);
     connect(p.dataflow, &DataflowPanel::object_selected, this, &Workbench::select);
+    connect(p.events, &EventTimePanel::object_selected, this, &Workbench::select);
+    connect(p.events, &EventTimePanel::window_questioned, this, &Workbench::question_window);
+    connect(p.replay, &ReplayBar::statement_requested, this, &Workbench::run_aside);
     connect(&editing_, &EditCommands::object_selected, this, &Workbench::select);
     connect(p.catalog, &CatalogPanel::statement_requested, this, &Workbench::run_aside);
     connect(p.clusters, &ClustersPanel::statement_requested, this, &Workbench::run_aside);
@@ -102,6 +106,7 @@ void Workbench::connect_page(ResultPage* page) {
             std::make_unique<RowInquiry>(context_, page->source().result(), line, part));
         window_.reveal(panels().inspector);
     });
+    connect(page, &ResultPage::window_questioned, this, &Workbench::question_window);
     connect(page, &ResultPage::reported, this, [log = panels().log](bool succeeded, const QString& message) {
         succeeded ? log->add_success(message) : log->add_problem(message);
     });
@@ -151,6 +156,7 @@ void Workbench::connect_view_actions() {
     show_on(ShowFrontiers, p.frontiers);
     show_on(ShowDataflow, p.dataflow);
     show_on(ShowClusters, p.clusters);
+    show_on(ShowEventTime, p.events);
     actions.on(ExportFrontiers, this,
                [this, &p] { export_picture("frontiers", [&p] { return p.frontiers->picture(); }); });
     actions.on(ExportDataflow, this, [this, &p] {
@@ -187,10 +193,11 @@ void Workbench::keep_a_selection(const api::Overview& overview) {
         panels().inspector->inquiry() != nullptr)
         return;
     const api::Object* chosen = nullptr;
+    const std::set<api::Id> hidden = hidden_parts(overview);
     for (const api::Object& object : overview.objects) {
         if (object.kind == api::ObjectKind::Subscription) continue;
         if (sql_name(object) == selected_name_) return select(object.id);
-        if (object.frontiers) chosen = &object;
+        if (object.frontiers && !hidden.contains(object.id)) chosen = &object;
     }
     if (chosen != nullptr) select(chosen->id);
 }
@@ -228,6 +235,8 @@ void Workbench::select(api::Id object) {
     panels().catalog->select(object);
     panels().frontiers->select(object);
     panels().dataflow->select(object);
+    panels().events->select(object);
+    panels().replay->select(object);
     panels().inspector->select(object);
     creating_.select(object);
 }
@@ -260,6 +269,11 @@ void Workbench::apply(const Fix& fix) {
 void Workbench::verify(const ResultPage& page) {
     panels().inspector->show_inquiry(
         std::make_unique<Verification>(context_, page.statement().sql(), page.source()));
+    window_.reveal(panels().inspector);
+}
+
+void Workbench::question_window(api::Id view, std::optional<double> end) {
+    panels().inspector->show_inquiry(std::make_unique<WindowInquiry>(context_, view, end));
     window_.reveal(panels().inspector);
 }
 

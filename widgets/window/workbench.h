@@ -51,6 +51,7 @@ private:
     void stop();
     void apply(const Fix& fix);
     void verify(const ResultPage& page);
+    void question_window(api::Id view, std::optional<double> end);
     void jump(api::Direction direction);
     void export_picture(const QString& name, const std::function<Picture()>& take);
     void open_palette();
