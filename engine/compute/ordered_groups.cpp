@@ -49,7 +49,7 @@ Buffer<Slot> OrderedGroups::take_touched(std::size_t most_per_group) {
     rows.reserve(touched_.size());
     for (const Slot row : touched_) rows.emplace_back(group_of(row), row);
     if (most_per_group != kAll) std::erase_if(rows, [&](auto entry) { return change(entry.second) == 0; });
-    std::ranges::sort(rows);
+    std::ranges::sort(rows, {}, [](auto entry) { return std::uint64_t{entry.first} << 32 | entry.second; });
 
     touched_.clear();
     const auto in_order = [&](auto a, auto b) { return less(a.second, b.second); };
@@ -58,7 +58,7 @@ Buffer<Slot> OrderedGroups::take_touched(std::size_t most_per_group) {
             std::find_if(first, rows.end(), [&](auto entry) { return entry.first != first->first; });
         const auto cut =
             first + static_cast<std::ptrdiff_t>(std::min<std::size_t>(most_per_group, end - first));
-        std::nth_element(first, cut, end, in_order);
+        if (cut != end) std::nth_element(first, cut, end, in_order);
         std::sort(first, cut, in_order);
         for (; first != cut; ++first) {
             place(first->second);

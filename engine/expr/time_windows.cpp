@@ -40,6 +40,14 @@ void compute_window_starts(const Invocation& call) {
     });
 }
 
+void compute_slices(const Invocation& call) {
+    compute_window_starts(call);
+    Word* starts = call.result.words() + call.result.size() - call.size;
+    for (std::size_t row = 0; row < call.size; ++row) {
+        if (starts[row] == kInfinitePast) starts[row] = call.arguments[0].column->word(row);
+    }
+}
+
 void compute_later_times(const Invocation& call) {
     if (call.size == 0) return;
     map_times(call, [length = call.arguments[1].datum(0).word, is_timestamp = call.result_type.has_date()](
@@ -87,6 +95,11 @@ private:
 
 ExprPtr window_start(const ExprPtr& time, Word size, Word offset) {
     static const ScalarFunction function = total_function("$window_start", compute_window_starts);
+    return apply(function, {time, bigint(size), bigint(floor_modulo(offset, size))}, time->type);
+}
+
+ExprPtr slice_of(const ExprPtr& time, Word size, Word offset) {
+    static const ScalarFunction function = total_function("$slice", compute_slices);
     return apply(function, {time, bigint(size), bigint(floor_modulo(offset, size))}, time->type);
 }
 

@@ -9,6 +9,8 @@ namespace tideline::expr {
 
 /// The start of the window of this size that has the time in it.
 ExprPtr window_start(const ExprPtr& time, Word size, Word offset);
+/// The same, but a time whose window starts out of range stands for itself.
+ExprPtr slice_of(const ExprPtr& time, Word size, Word offset);
 ExprPtr later_by(const ExprPtr& time, Word length);
 Word later_by(const Type& type, Word time, Word length);
 /// The start of each window that has the time in it. A NULL time has one, which is NULL.

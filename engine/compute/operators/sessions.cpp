@@ -41,6 +41,7 @@ public:
         const Buffer<Slot> touched = rows_.take_touched();
         states_.resize(rows_.slot_limit());
         for (const Slot row : touched) {
+            if (rows_.change(row) == 0) continue;
             if (rows_.count(row) == 0) states_[row] = {};
             note_change(row);
             states_[row].lacks_start = states_[row].lacks_end = true;

@@ -16,8 +16,17 @@ RowOrder::RowOrder(std::vector<Type> types, std::vector<SortKey> keys)
 
 int RowOrder::compare_keys(PackedRow a, PackedRow b) const {
     for (const SortKey& key : keys_) {
-        const int order = compare_for_sort(types_[key.column], key, layout_.datum(a, key.column),
-                                           layout_.datum(b, key.column));
+        const Type& type = types_[key.column];
+        const Word x = layout_.word(a, key.column);
+        const Word y = layout_.word(b, key.column);
+        // Most keys are integers or times, whose words are in order.
+        if ((type.is_integer() || type.has_date()) && !RowLayout::is_null(a, key.column) &&
+            !RowLayout::is_null(b, key.column)) {
+            if (x != y) return (x < y) != key.descending ? -1 : 1;
+            continue;
+        }
+        const int order =
+            compare_for_sort(type, key, layout_.datum(a, key.column), layout_.datum(b, key.column));
         if (order != 0) return order;
     }
     return 0;

@@ -21,6 +21,13 @@ RelationPtr draw_arguments_first(const RelationPtr& root, Builder& builder);
 RelationPtr order_joins(const RelationPtr& root, Builder& builder, const Environment& environment);
 /// Where whole sessions are grouped, works out each one's end from its group and not for each of its rows.
 RelationPtr end_sessions_once(const RelationPtr& root, Builder& builder);
+/// Aggregates the rows of HOP and SESSION in slices of time first, where the slices' results can be combined.
+RelationPtr slice_windows(const RelationPtr& root, Builder& builder, const catalog::Catalog& catalog);
+/// Whether no row of it is ever retracted. It must have no Apply above it.
+bool is_append_only(const Relation& relation, const catalog::Catalog& catalog);
+/// Over such rows, has min and max keep only the extreme so far.
+RelationPtr keep_only_extremes(const RelationPtr& root, const Builder& builder,
+                               const catalog::Catalog& catalog);
 /// Works on the finished plan, whose shape it leaves as it is.
 void push_sums_into_joins(plan::Plan& plan);
 

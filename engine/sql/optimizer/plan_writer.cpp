@@ -15,11 +15,16 @@ bool can_share(const plan::Node& node) {
         Overloaded{
             [](const plan::Map& map) { return !map.is_random(); },
             [&](const plan::Join& join) { return std::ranges::none_of(join.filters, is_random); },
+            // A HOP is shared for the sake of the aggregate above it.
+            [&](const plan::FlatMap& flat_map) {
+                const plan::TableCall& call = flat_map.calls.front();
+                return call.function->name == "hop" && std::ranges::none_of(call.arguments, is_random);
+            },
             [](const OneOf<plan::Scan, plan::TemporalFilter, plan::Reduce, plan::TopK, plan::Window,
                            plan::Sessions, plan::AsOfJoin, plan::EmitOnClose, plan::Union> auto&) {
                 return true;
             },
-            [](const OneOf<plan::Constant, plan::FlatMap, plan::Repeat, plan::Iterate, plan::Feedback,
+            [](const OneOf<plan::Constant, plan::Repeat, plan::Iterate, plan::Feedback,
                            plan::Exchange> auto&) { return false; },
         },
         node.op);
