@@ -91,6 +91,8 @@ void Simulation::check_events() {
         sent[std::stoi(row)].push_back(std::stoll(row.substr(row.find('|') + 1)));
     std::vector<std::vector<Word>> batches;
     for (const auto& [number, batch] : sent) batches.push_back(batch);
+    // A source takes nothing in while the clock stands still.
+    must("ALTER SYSTEM SET clock = 'running'");
     must("ALTER SOURCE stamped RESET");
     must("ALTER SOURCE dated RESET");
     database_.runtime.run_until(database_.runtime.now() + 2000);
@@ -102,9 +104,10 @@ void Simulation::check_events() {
             "SELECT at FROM {0}_late, (SELECT count(*) FROM {0}) AS waited_for ORDER BY 1", name));
         const Outcome closed = must(fmt::format("TABLE {}_closed ORDER BY 1", name));
         if (late.rows != expected.late || closed.rows != expected.closed) {
-            throw Violation(
-                fmt::format("{} has the late rows {} and the windows {}, and should have {} and {}", name,
-                            late.rows, closed.rows, expected.late, expected.closed));
+            throw Violation(fmt::format(
+                "{}, which is {}, has the late rows {} and the windows {}, and should have {} and {}", name,
+                must(fmt::format("SELECT status, error FROM tideline.objects WHERE name = '{}'", name)).rows,
+                late.rows, closed.rows, expected.late, expected.closed));
         }
         tally_["late events"] += late.rows.size();
         tally_["closed windows"] += closed.rows.size();
