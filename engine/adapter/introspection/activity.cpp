@@ -29,17 +29,22 @@ void collect_histories(const Coordinator& coordinator, ObjectId id, std::set<Obj
 std::vector<api::Activity> activity_of(const ChangeList& changes) {
     constexpr std::size_t kMostChangesVisited = 200'000;
     constexpr std::size_t kMostEntries = 2000;
+    constexpr std::ptrdiff_t kMostSamples = 1000;
 
     std::vector<api::Activity> activity;
     if (changes.empty()) return activity;
     const auto first =
         changes.end() - static_cast<std::ptrdiff_t>(std::min(changes.size(), kMostChangesVisited));
+    // Earlier changes are estimated from a sample, so that a long log's lane still starts at its first date.
+    const std::ptrdiff_t earlier = first - changes.begin();
+    for (std::ptrdiff_t at = 0, stride = earlier / kMostSamples + 1; at < earlier; at += stride)
+        activity.push_back({changes[at].time, changes[at].updates * std::min(stride, earlier - at)});
     Time bucket = 1;
     while (changes.size() > kMostEntries && (changes.back().time - first->time) / bucket > kMostEntries)
         bucket *= 10;
     Time bucket_start = 0;
     for (auto change = first; change != changes.end(); ++change) {
-        if (activity.empty() || change->time - bucket_start >= bucket) {
+        if (change == first || change->time - bucket_start >= bucket) {
             bucket_start = change->time - change->time % bucket;
             activity.push_back({change->time, 0});
         }
