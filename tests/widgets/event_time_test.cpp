@@ -277,6 +277,42 @@ private slots:
                  qPrintable(desk.explanations()));
     }
 
+    void a_long_logs_axis_starts_at_its_first_date() {
+        Desk desk;
+        QVERIFY(desk.run_script(
+                    QString("COPY (SELECT timestamp '2001-01-01' + n * INTERVAL '1 second' AS at "
+                            "FROM generate_series(0, 210000) n) TO '%1' (FORMAT csv, HEADER);"
+                            "CREATE SOURCE log FROM FILE '%1' TIMESTAMP BY at; SELECT count(*) FROM log;")
+                        .arg(desk.path_of("log.csv"))) &&
+                desk.catch_up());
+        QCOMPARE(format_time(desk.panels().frontiers->groups().front().earliest, true), "2001-01-01 00:00");
+    }
+
+    void a_last_day_chart_follows_the_cursor_through_a_log() {
+        Desk desk;
+        const QString path = desk.append_to_file(
+            "log.csv", "at,page\n2001-01-01,a\n2001-01-01,b\n2001-01-01,b\n2001-01-09,c\n");
+        QVERIFY(desk.run_script("CREATE SOURCE log FROM FILE '" + path +
+                                "' TIMESTAMP BY at; TABLE log;"
+                                "SUBSCRIBE (SELECT page, count(*) FROM log WHERE mz_now() < at + INTERVAL '1 "
+                                "day' GROUP BY 1);") &&
+                desk.catch_up());
+        ResultPage& page = desk.result();
+        QVERIFY(wait_until(&page, &ResultPage::refreshed, [&] { return page.statement().finished(); }) &&
+                settle(page));
+        click(page, "Chart");
+        desk.trigger(ActionId::ShowFrontiers);
+        desk.press(Qt::Key_Home);
+        QVERIFY(
+            wait_until(&page, &ResultPage::refreshed, [&] { return page.source().moment().has_value(); }) &&
+            settle(page));
+        QCOMPARE(page.time_text(), "as of 2001-01-01 00:00");
+        QStringList bars;
+        for (const Series::Point& point : page.chart().series().points)
+            bars << point.label + QString::number(point.y);
+        QCOMPARE(bars, QStringList({"a1", "b2"}));
+    }
+
     void completes_the_words_of_event_time() {
         const api::Overview overview{
             .objects = {{.schema = "public", .name = "clicks", .columns = {{"at", "date"}}}}};

@@ -50,12 +50,18 @@ ChartView::ChartView(const ResultSource& source)
     connect(kind_, &Segments::chosen, this, &ChartView::choice_changed);
     for (const QComboBox* box : {x_, y_})
         connect(box, &QComboBox::currentIndexChanged, this, &ChartView::choice_changed);
-    connect(this, &ChartView::choice_changed, this, &ChartView::replot);
+    connect(this, &ChartView::choice_changed, this, [this] {
+        has_chosen_ = true;
+        replot();
+    });
 }
 
 void ChartView::refresh(const QString& placeholder) {
     placeholder_ = placeholder;
-    if (!has_chosen_ && source_.sheet()->is_loaded()) choose_at_first(*source_.sheet());
+    // A result that has emptied, as at the end of a log, does not show what would suit its rows.
+    const Sheet& sheet = *source_.sheet();
+    const bool has_emptied = sheet.last_change() && sheet.unfiltered(SheetPart::Rows).copies() == 0;
+    if (!has_chosen_ && sheet.is_loaded() && !has_emptied) choose_at_first(sheet);
     replot();
 }
 

@@ -61,7 +61,7 @@ std::vector<TimeColumn> survey_times(const SurveyPlan& plan, const Answer& answe
     // The time of a log is in every row, changes, and is nearly in order.
     std::ranges::stable_sort(columns, {}, [](const TimeColumn& column) {
         return std::tuple(column.without_time > 0, column.least == column.greatest,
-                          column.out_of_order * 2 > column.rows, column.is_integer);
+                          column.most_behind * 2 > column.greatest - column.least, column.is_integer);
     });
     return columns;
 }

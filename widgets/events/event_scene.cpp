@@ -42,9 +42,11 @@ private:
     /// A minute, or longer if few rows came in it. It is shorter where event time passes so fast that the
     /// watermark's delay, or a window, would be too thin to see.
     api::Time usual_length(api::Time to) const {
-        constexpr api::Time kMinuteLong = 60'000, kShortest = 5000;
+        constexpr api::Time kMinuteLong = 60'000;
+        constexpr api::Time kShortest = 5000;
         constexpr std::size_t kUsualRows = 200;
-        constexpr double kDelaysInSight = 20, kWindowsInSight = 6;
+        constexpr double kDelaysInSight = 20;
+        constexpr double kWindowsInSight = 6;
         const std::deque<Arrival>& rows = log_.rows();
         const Rows latest(rows.end() - static_cast<std::ptrdiff_t>(std::min(rows.size(), kUsualRows)),
                           rows.end());
@@ -73,6 +75,7 @@ private:
         const api::Time length =
             std::max(kLeastSpan, static_cast<api::Time>(std::min(static_cast<double>(usual) / request_.zoom,
                                                                  static_cast<double>(whole))));
+        if (whole == 0) to += length / 2;
         if (request_.cursor && *request_.cursor + length < to && length < whole)
             to = std::max(*request_.cursor + length / 2, rows.front().time + length);
         return {to - std::min(to, length), to};

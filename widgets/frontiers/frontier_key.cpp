@@ -55,7 +55,8 @@ void FrontierKey::paintEvent(QPaintEvent* /*event*/) {
     int room = width();
     for (const KeyItem& item : key_items()) {
         const int length = kKeyLabelLeft + fontMetrics().horizontalAdvance(item.label);
-        if ((room -= length) < 0) break;
+        if (length > room) break;
+        room -= length;
         item.paint_sample(painter, QRect(kKeyGap, height() / 2 - 6, kSampleWidth, 12));
         painter.drawText(rect().translated(kKeyLabelLeft, 0), Qt::AlignVCenter, item.label);
         painter.translate(length, 0);

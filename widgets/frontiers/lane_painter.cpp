@@ -92,7 +92,9 @@ void LanePainter::paint_axis(const QRect& taken) {
         const QString widest = tick_label(group_.timeline->now / finest * finest, finest, *group_.timeline);
         return scale_.round_step(painter_.fontMetrics().horizontalAdvance(widest) + 36, clock_);
     };
-    const api::Time step = step_for(step_for(1));
+    // A coarser step has shorter labels, which may allow a finer one, if its own labels fit.
+    const api::Time finer = step_for(step_for(1));
+    const api::Time step = std::max(finer, step_for(finer));
     for (const api::Time tick : is_dated(*group_.timeline) ? scale_.date_ticks(step) : scale_.ticks(step)) {
         const QString label = tick_label(tick, step, *group_.timeline);
         const int x = pixel(tick);

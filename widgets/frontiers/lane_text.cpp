@@ -49,7 +49,7 @@ QString tick_label(api::Time time, api::Time step, const api::Timeline& timeline
 }
 
 QString date_tick_label(double time, api::Time step) {
-    const QString text = format_date_time(time);
+    QString text = format_date_time(time);
     if (step >= kDayLength || !text.contains(' ')) return text.section(' ', 0, 0);
     if (step >= 60'000) return text;
     const QString of_day = text.section(' ', 1);

@@ -205,7 +205,9 @@ void ResultPage::follow_overview() {
 void ResultPage::refresh() {
     if (isHidden() && parentWidget() != nullptr) return;
     const bool is_stalled = stall_ && !statement_->finished();
-    const ResultWords words = describe_result(source_, *statement_, model().part(), is_stalled);
+    const api::Timeline* timeline = find_timeline(context_.overview(), source_.result().timeline);
+    const ResultWords words = describe_result(source_, *statement_, model().part(), is_stalled,
+                                              timeline != nullptr && is_dated(*timeline));
     views_->setCurrentIndex(static_cast<int>(view()));
     rows_->result_model().set_editable(edited_table() != nullptr);
     model().show(source_.sheet());

@@ -12,13 +12,15 @@ class ResultWording {
     Q_DECLARE_TR_FUNCTIONS(ResultWording)
 
 public:
-    ResultWording(const ResultSource& source, const Statement& statement, SheetPart part, bool is_stalled)
+    ResultWording(const ResultSource& source, const Statement& statement, SheetPart part, bool is_stalled,
+                  bool on_dates)
         : source_(source),
           sheet_(*source.sheet()),
           statement_(statement),
           part_(part),
           clock_(source.result().unix_milliseconds),
-          is_stalled_(is_stalled) {}
+          is_stalled_(is_stalled),
+          on_dates_(on_dates) {}
 
     std::pair<QString, Ink> state() const {
         using enum Statement::State;
@@ -61,8 +63,7 @@ public:
         if (part_ == SheetPart::Changes)
             return source_.moment() ? tr("Nothing changed then.") : tr("No changes yet.");
         if (source_.moment()) return tr("No rows at that time.");
-        // A subscription that starts at zero with dates is on a log's own timeline, and runs past its end.
-        if (statement_.finished() && clock_ && source_.result().as_of == 0 && sheet_.last_change())
+        if (on_dates_ && statement_.state() == Statement::State::Done && sheet_.last_change())
             return tr(
                 "No rows are left after the end of the log.\nDrag along its lane to see them at any date.");
         return statement_.finished() ? tr("No rows")
@@ -112,14 +113,14 @@ private:
     const Sheet& sheet_;
     const Statement& statement_;
     SheetPart part_;
-    bool clock_, is_stalled_;
+    bool clock_, is_stalled_, on_dates_;
 };
 
 }  // namespace
 
 ResultWords describe_result(const ResultSource& source, const Statement& statement, SheetPart part,
-                            bool is_stalled) {
-    const ResultWording wording(source, statement, part, is_stalled);
+                            bool is_stalled, bool on_dates) {
+    const ResultWording wording(source, statement, part, is_stalled, on_dates);
     auto [state, ink] = wording.state();
     return {std::move(state), ink, wording.time(), wording.summary(), wording.emptiness()};
 }

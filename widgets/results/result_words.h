@@ -14,7 +14,8 @@ struct ResultWords {
     QString emptiness;  ///< To show in place of no lines.
 };
 
+/// `on_dates` says that its timeline is a log's own.
 ResultWords describe_result(const ResultSource& source, const Statement& statement, SheetPart part,
-                            bool is_stalled);
+                            bool is_stalled, bool on_dates);
 
 }  // namespace tideline::widgets

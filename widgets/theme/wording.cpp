@@ -31,7 +31,8 @@ QString format_time(api::Time time, bool unix_milliseconds) {
 }
 
 QString format_date_time(double unix_milliseconds) {
-    constexpr double kYearOne = -62'135'596'800'000, kYearTenThousand = 253'402'300'800'000;
+    constexpr double kYearOne = -62'135'596'800'000;
+    constexpr double kYearTenThousand = 253'402'300'800'000;
     if (unix_milliseconds < kYearOne || unix_milliseconds >= kYearTenThousand)
         return QString::number(unix_milliseconds, 'f', 0);
     const qint64 time = qRound64(unix_milliseconds);
