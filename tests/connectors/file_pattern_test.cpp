@@ -130,6 +130,13 @@ private slots:
         QCONTAINS(feed.error(), "line 3");
     }
 
+    void does_not_take_a_later_files_first_row_for_its_header() {
+        write("a.csv", "n\n1\n");
+        write("b.csv", "2\n3\n");
+        const FakeFeed feed(statement("FORMAT CSV WITH HEADER"));
+        QCONTAINS(feed.error(), "b.csv\": the header at line 1 has \"2\" in place of \"n\"");
+    }
+
     void has_one_watermark_for_all_its_files() {
         write("a.csv", "at\n10\n50\n");
         FakeFeed feed = follow("(WATERMARK FOR at AS at - 5)");

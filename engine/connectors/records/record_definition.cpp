@@ -135,19 +135,19 @@ bool RecordDefinition::lacks_columns() const {
 void RecordDefinition::sniff(ByteOpener open, bool may_grow) {
     if (preparation_.is_saved) return;
     const std::optional<NamedFormat> named = format_by_name(statement_.connector);
-    Sniffer{
-        .open = std::move(open),
-        .may_grow = may_grow,
-        .envelope = statement_.envelope.kind,
-        .framing = framing_,
-        .format = format_,
-        .columns = columns_,
-        .options = options,
-        .notices = prepared.notices,
-        .stop = preparation_.stop,
-        .is_format_implied = !statement_.format,
-        .is_named_as_lines = named && named->has_json_lines,
-        .has_more_to_come = may_grow || std::holds_alternative<sql::ast::S3Connector>(statement_.connector)}
+    Sniffer{.open = std::move(open),
+            .may_grow = may_grow,
+            .envelope = statement_.envelope.kind,
+            .framing = framing_,
+            .format = format_,
+            .columns = columns_,
+            .options = options,
+            .notices = prepared.notices,
+            .stop = preparation_.stop,
+            .is_format_implied = !statement_.format,
+            .is_named_as_lines = named && named->has_json_lines,
+            .has_more_to_come = may_grow || options.flag("glob") == true ||
+                                std::holds_alternative<sql::ast::S3Connector>(statement_.connector)}
         .run();
 }
 
