@@ -61,9 +61,9 @@ public:
     void merge();
 
     std::size_t memory() const { return memory_; }
-    std::size_t weight() const {
-        return stored_rows() + kBlockOverhead * (base_.blocks.size() + log_blocks_);
-    }
+    std::size_t weight() const { return snapshot_weight() + log_rows_ + kBlockOverhead * log_blocks_; }
+    /// Of what has been compacted to `since`.
+    std::size_t snapshot_weight() const { return base_rows_ + kBlockOverhead * base_.blocks.size(); }
 
 private:
     void forget(std::size_t count) override;

@@ -30,8 +30,8 @@ void Checkpointer::forget(ObjectId id) {
 
 bool Checkpointer::is_due(Saved& saved, storage::Collection& stored) {
     if (stored.upper() <= stored.since()) return false;
-    // Waiting until half is waste keeps the cost constant for each update.
-    if (saved.weight > 2 * stored.weight() + kTolerableWaste) return true;
+    // Only the snapshot is rewritten, so waiting for as much waste keeps the cost constant for each update.
+    if (saved.weight > stored.weight() + stored.snapshot_weight() + kTolerableWaste) return true;
     if (saved.rest > 0) --saved.rest;
     if (saved.rest > 0 || stored.removals_compacted() == saved.removals_erased) return false;
     if (stored.removals_cancelled() > saved.removals_erased) return true;
