@@ -1,6 +1,6 @@
 #include "bench/live_engine.h"
 
-#include "connectors/source.h"
+#include "connectors/event_time/watermark.h"
 #include "core/values/text_form.h"
 #include "support/cells.h"
 
@@ -9,7 +9,10 @@ namespace {
 
 class ScriptedSource final : public connectors::Source {
 public:
-    explicit ScriptedSource(LiveEngine::Script script) : script_(std::move(script)) {}
+    ScriptedSource(LiveEngine::Script script, const connectors::SourceRelation& relation)
+        : script_(std::move(script)), terms_(relation.event_time) {
+        if (terms_.watermark) judge_.emplace(terms_, relation.columns);
+    }
 
     void start(connectors::Feed& feed, const std::optional<connectors::Resumption>& /*resumption*/) override {
         feed.report(connectors::SourceStatus::Running, "");
@@ -19,12 +22,30 @@ public:
 private:
     void commit(connectors::Feed& feed, Time time) {
         std::optional<Blocks> changes = script_(time);
-        if (!changes) return feed.commit_timed({time, kEndOfTime}, "ended", {});
-        feed.commit_timed({time, time + 1, {{time, std::move(*changes)}}}, std::to_string(time),
-                          [this, &feed, time] { commit(feed, time + 1); });
+        const bool has_ended = !changes;
+        std::vector<Batch> batches;
+        for (Blocks& blocks : by_relation(std::move(changes).value_or(Blocks()), has_ended)) {
+            batches.push_back({time, has_ended ? kEndOfTime : time + 1});
+            if (!blocks.empty()) batches.back().deltas.push_back({time, std::move(blocks)});
+        }
+        feed.commit_batches(std::move(batches), std::to_string(time), false, [this, &feed, time, has_ended] {
+            if (!has_ended) commit(feed, time + 1);
+        });
+    }
+
+    /// Rows are judged as any source's are, but each batch keeps its own time and does not take the clock's.
+    std::vector<Blocks> by_relation(Blocks rows, bool has_ended) {
+        if (!judge_) return {std::move(rows)};
+        connectors::JudgedRows judged = judge_->judge(rows, {}, 0);
+        const connectors::Watermark latest{has_ended ? kInfiniteFuture : judge_->watermark()};
+        return {std::move(judged.on_time), std::move(judged.late),
+                latest.replacing(std::exchange(shown_, latest), terms_.time->type)};
     }
 
     LiveEngine::Script script_;
+    catalog::EventTime terms_;
+    std::optional<connectors::Judge> judge_;
+    connectors::Watermark shown_;
 };
 
 /// Settles `ended` at a request's last event.
@@ -39,8 +60,7 @@ void notice_end(const adapter::Event& event, std::promise<void>& ended) {
 LiveEngine::LiveEngine(const std::string& workspace)
     : database_(*runtime_, {}, {workspace},
                 [this](const std::string& name, connectors::PreparedSource& prepared) {
-                    if (scripts_.contains(name))
-                        prepared.source = std::make_unique<ScriptedSource>(scripts_.at(name));
+                    if (stand_ins_.contains(name)) stand_ins_.at(name)(prepared);
                 }) {}
 
 std::pair<Schema, Blocks> LiveEngine::execute(const std::string& sql) {
@@ -72,12 +92,28 @@ TextRows LiveEngine::run(const std::string& sql) {
     return rows;
 }
 
-void LiveEngine::create_source(const std::string& name, std::string_view columns, Script script) {
-    scripts_[name] = [release = release_, script = std::move(script)](Time time) {
+LiveEngine::StandIn LiveEngine::scripted(Script script) const {
+    const Script held = [release = release_, script = std::move(script)](Time time) {
         if (time > 0) release.wait();
         return script(time);
     };
+    return [held](connectors::PreparedSource& prepared) {
+        prepared.source = std::make_unique<ScriptedSource>(held, prepared.relations.front());
+        prepared.carries_times = true;
+    };
+}
+
+void LiveEngine::create_source(const std::string& name, std::string_view columns, Script script) {
+    stand_ins_[name] = scripted(std::move(script));
     run(fmt::format("CREATE SOURCE {} ({}) FROM MANUAL WITH (timeline = 'scripted')", name, columns));
+}
+
+/// A manual source can have no watermark, so this is defined over files, which need not exist.
+void LiveEngine::create_event_source(const std::string& name, std::string_view columns,
+                                     std::string_view options, StandIn stand_in) {
+    stand_ins_[name] = std::move(stand_in);
+    run(fmt::format("CREATE SOURCE {} ({}) FROM FILE 'unread/*' WITH (tail = true, {}) FORMAT JSON", name,
+                    columns, options));
 }
 
 std::future<void> LiveEngine::subscribe(const std::string& query, OnChanges on_changes) {

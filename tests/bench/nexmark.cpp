@@ -1,6 +1,7 @@
-// Nexmark's queries 1 to 9, each alone over a stream of events, from a source to a subscriber.
+// Nexmark's queries, each alone over a stream of events that were made beforehand, from a source to a
+// subscriber.
 
-#include <numeric>
+#include <QRegularExpression>
 
 #include "bench/flink.h"
 #include "bench/peers.h"
@@ -12,21 +13,50 @@
 namespace tideline::bench {
 namespace {
 
-constexpr std::size_t kEventsPerTime = 10 * kBlockRows;
-constexpr std::size_t kEventTimes = 200;
-constexpr std::size_t kEvents = kEventsPerTime * kEventTimes;
+constexpr std::size_t kBlocksPerTime = 10;
+constexpr std::size_t kEvents = 500 * kBlocksPerTime * kBlockRows;
+/// Each engine warms up on these first events, and their answers are compared.
+constexpr std::size_t kWarmUpEvents = kEvents / 10;
+constexpr std::size_t kMoment = 1;
+constexpr std::string_view kWatermark = "WATERMARK FOR moment AS moment - INTERVAL '4' SECOND";
+constexpr std::string_view kEmitOnClose = "EMIT ON WINDOW CLOSE";
 
-std::optional<Blocks> numbers_at(Time time) {
-    if (time > kEventTimes) return {};
-    BlockWriter numbers({TypeId::BigInt});
-    for (std::size_t done = 0; time > 0 && done < kEventsPerTime; done += kBlockRows) {
-        Block& block = numbers.next();
-        Word* words = block.column(0).extend_words(kBlockRows);
-        std::iota(words, words + kBlockRows, (time - 1) * kEventsPerTime + done);
-        block.diffs().assign(kBlockRows, 1);
+struct NexmarkQuery {
+    explicit NexmarkQuery(const std::string& paragraph)
+        : number(std::stoi(paragraph.substr(paragraph.find_first_of("123456789")))),
+          text(paragraph.substr(0, paragraph.find(kEmitOnClose))),
+          has_windows(text.size() < paragraph.size()) {}
+
+    int number;
+    std::string text;
+    bool has_windows;
+};
+
+/// In the order of their times, in full blocks, and each on a row of its own.
+struct NexmarkEvents {
+    explicit NexmarkEvents(const std::string& definition) {
+        LiveEngine maker;
+        maker.run(
+            fmt::format("CREATE VIEW numbers AS SELECT generate_series(0::bigint, {}) AS n", kEvents - 1));
+        const auto [schema, rows] = maker.execute(definition);
+        BlockWriter writer(types_of(schema));
+        for (const BlockPtr& block : rows) {
+            for (std::uint32_t row = 0; row < block->size(); ++row)
+                for (Diff copy = 0; copy < block->diffs()[row]; ++copy) writer.push(block->row(row));
+        }
+        blocks = writer.take();
+        columns = schema;
+        Word latest = 0;
+        for (const BlockPtr& block : blocks) {
+            const std::span moments(block->column(kMoment).words(), block->size());
+            check(std::exchange(latest, moments.back()) <= moments.front() && std::ranges::is_sorted(moments),
+                  "the events are in order");
+        }
     }
-    return numbers.take();
-}
+
+    Schema columns;
+    Blocks blocks;
+};
 
 /// The count of the rows, and the sum of each column of numbers.
 std::string summary_query(const std::string& query, const Schema& columns) {
@@ -55,49 +85,86 @@ TextRows summary_of(const Blocks& changes, const Schema& columns) {
     return {summary};
 }
 
-}  // namespace
+struct NexmarkRun {
+    double seconds = 0;
+    std::string summary_query;
+    TextRows summary;
+};
 
-void run_nexmark(const Options& /*options*/) {
-    std::vector<std::string> queries = read_paragraphs(":/nexmark.sql");
-    const std::string views = queries.front();
-    queries.erase(queries.begin());
-
-    std::vector<Answer> own;
-    std::vector<std::string> summaries;
-    std::optional<Snapshot> snapshot;
-    for (const std::string& query : queries) {
-        Blocks changes;
-        LiveEngine engine;
-        engine.create_source("numbers", "n bigint", numbers_at);
-        for (const QString& view : QString(views.c_str()).split(';')) engine.run(view.toStdString());
-        std::future<void> end = engine.subscribe(query, [&](const adapter::Changes& more) {
+NexmarkRun stream_through(const NexmarkQuery& query, const std::string& views, const NexmarkEvents& events,
+                          std::size_t count, bool is_checked) {
+    Blocks changes;
+    LiveEngine engine;
+    engine.create_event_source(
+        "event", fmt::format("{}, {}", column_list(events.columns), kWatermark), "timeline = 'scripted'",
+        engine.scripted([&](Time time) -> std::optional<Blocks> {
+            if (time * kBlocksPerTime * kBlockRows > count) return {};
+            const auto end = events.blocks.begin() + static_cast<std::ptrdiff_t>(time * kBlocksPerTime);
+            return time == 0 ? Blocks() : Blocks(end - kBlocksPerTime, end);
+        }));
+    for (const QString& view : QString(views.c_str()).split(';')) engine.run(view.toStdString());
+    if (query.has_windows)
+        engine.run(fmt::format("CREATE MATERIALIZED VIEW closed AS {} {}", query.text, kEmitOnClose));
+    std::future<void> end =
+        engine.subscribe(query.has_windows ? "TABLE closed" : query.text, [&](const adapter::Changes& more) {
             changes.insert(changes.end(), more.rows.begin(), more.rows.end());
         });
-        const double seconds = seconds_for([&] {
-            engine.release_sources();
-            end.get();
-        });
-        const Schema columns = engine.columns_of(fmt::format("({}) answer", query));
-        own.push_back({seconds, summary_of(changes, columns)});
-        summaries.push_back(summary_query(query, columns));
-        check(are_same_rows(own.back().rows, engine.run(summaries.back())),
-              fmt::format("view {} equals its query", own.size()));
-        if (!snapshot) snapshot.emplace(engine, std::vector<std::string>{"numbers"});
-    }
+    NexmarkRun run{seconds_for([&] {
+        engine.release_sources();
+        end.get();
+    })};
+    if (!is_checked) return run;
+    const Schema columns = engine.columns_of(fmt::format("({}) answer", query.text));
+    run.summary_query = summary_query(query.text, columns);
+    run.summary = summary_of(changes, columns);
+    check(are_same_rows(run.summary, engine.run(run.summary_query)),
+          fmt::format("view {} equals its query", query.number));
+    return run;
+}
 
-    const Peers peers = ask_peers(*snapshot, summaries, views, "SET enable_nestloop = off");
-    const std::vector<double> flink = flink_rates(kEvents, views, queries);
-    print_heading(fmt::format(
-        "Nexmark: {} events in batches of {}, beside Flink's streaming and the others' recomputing once",
-        kEvents, kEventsPerTime));
-    for (std::size_t i = 0; i < queries.size(); ++i) {
-        const double rate = kEvents / own[i].seconds;
-        std::string beside = as_time(own[i].seconds) + " in all" + compare_with(peers, i, own[i].rows);
-        if (!flink.empty())
-            beside += flink[i] == 0
-                          ? "; Flink refuses it"
-                          : fmt::format("; {:.1f} times Flink's {}", rate / flink[i], as_rate(flink[i]));
-        print_line(fmt::format("  query {}", i + 1), as_rate(rate), beside);
+/// Flink gives a window's rows as it closes without being asked to.
+std::string in_flinks_spelling(const std::string& query) {
+    return QString(query.c_str())
+        .replace(QRegularExpression(R"((TUMBLE|HOP)\((\w+), (\w+), ([^)]+)\))"),
+                 R"(TABLE(\1(TABLE \2, DESCRIPTOR(\3), \4)))")
+        .replace(QRegularExpression(R"(SESSION\((\w+), (\w+), ([^,]+), (\w+)\))"),
+                 R"(TABLE(SESSION(TABLE \1 PARTITION BY \4, DESCRIPTOR(\2), \3)))")
+        .toStdString();
+}
+
+}  // namespace
+
+void run_nexmark(const Options& options) {
+    const std::vector<std::string> paragraphs = read_paragraphs(":/nexmark.sql");
+    const NexmarkEvents events(paragraphs[0]);
+    const std::string& views = paragraphs[1];
+    std::optional<Flink> flink;
+    if (Flink::is_installed()) flink.emplace(events.columns, events.blocks, std::string(kWatermark), views);
+
+    print_heading(fmt::format("Nexmark: {} events in batches of {}", kEvents, kBlocksPerTime * kBlockRows));
+    for (const std::string& paragraph : std::span(paragraphs).subspan(2)) {
+        const NexmarkQuery query(paragraph);
+        if (!options.queries.empty() && std::ranges::count(options.queries, query.number) == 0) continue;
+        const NexmarkRun warm_up = stream_through(query, views, events, kWarmUpEvents, true);
+        const double rate = median_of(options.runs, [&, is_first = true]() mutable {
+            return kEvents /
+                   stream_through(query, views, events, kEvents, std::exchange(is_first, false)).seconds;
+        });
+        std::string beside;
+        if (const auto answer =
+                flink ? flink->last_row(in_flinks_spelling(warm_up.summary_query), kWarmUpEvents)
+                      : std::nullopt) {
+            check(are_same_rows(warm_up.summary, {*answer}),
+                  fmt::format("view {}, which adds up to {}, has Flink's {}", query.number,
+                              fmt::join(warm_up.summary.front(), " "), fmt::join(*answer, " ")));
+            const double flinks =
+                median_of(options.runs, [&] { return flink->rate(in_flinks_spelling(query.text)); });
+            beside = fmt::format("{:.1f} times Flink's {}", rate / flinks, as_rate(flinks));
+        } else if (flink) {
+            beside = "Flink refuses it";
+        }
+        print_line(fmt::format("  query {}{}", query.number, query.has_windows ? ", with windows" : ""),
+                   as_rate(rate), beside);
     }
 }
 

@@ -96,15 +96,19 @@ std::vector<Answer> ask_postgres(const Snapshot& snapshot, const std::vector<std
 
 }  // namespace
 
+std::string column_list(const Schema& columns) {
+    std::string list;
+    for (const Field& column : columns)
+        list += fmt::format("{}{} {}", list.empty() ? "" : ", ", column.name, column.type.name());
+    return list;
+}
+
 Snapshot::Snapshot(LiveEngine& engine, const std::vector<std::string>& relations) {
     // PostgreSQL's own user reads them.
     QFile::setPermissions(folder_.path(),
                           QFile::permissions(folder_.path()) | QFile::ReadOther | QFile::ExeOther);
     for (const std::string& name : relations) {
-        std::vector<std::string> columns;
-        for (const Field& column : engine.columns_of(name))
-            columns.push_back(column.name + " " + column.type.name());
-        tables.push_back({name, fmt::format("{}", fmt::join(columns, ", ")), path_of(name + ".csv")});
+        tables.push_back({name, column_list(engine.columns_of(name)), path_of(name + ".csv")});
         engine.run(fmt::format("COPY (TABLE {}) TO '{}' (FORMAT csv)", name, tables.back().file));
     }
 }

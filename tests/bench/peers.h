@@ -12,6 +12,9 @@ struct Answer {
     TextRows rows;
 };
 
+/// As CREATE TABLE lists them.
+std::string column_list(const Schema& columns);
+
 /// A copy of some of an engine's relations, as they stand.
 class Snapshot {
 public:

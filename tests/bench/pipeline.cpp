@@ -46,9 +46,7 @@ double measure_pipeline(View view, const Pipeline& pipeline) {
 
 void run_pipeline(const Options& options) {
     const auto rate = [&](View view, const Pipeline& pipeline) {
-        std::vector<double> rates(options.runs);
-        std::ranges::generate(rates, [&] { return measure_pipeline(view, pipeline); });
-        return median(rates);
+        return median_of(options.runs, [&] { return measure_pipeline(view, pipeline); });
     };
     print_heading("The same orders, from a source to a subscriber");
     for (const std::uint32_t batch : {1'000, 100'000}) {

@@ -33,6 +33,18 @@ constexpr std::array kScalingCases{
                 "r.id) SELECT * FROM r",
                 Change::DeleteLast},
     ScalingCase{"one key with every row", "SELECT a.id, b.value FROM a JOIN b ON b.id = a.id / 10000000"},
+    ScalingCase{"sessions, of a few rows each",
+                "SELECT window_start, window_end, count(*) FROM SESSION(a, value, 2) GROUP BY 1, 2"},
+    ScalingCase{"the end of one session with every row",
+                "SELECT window_start, window_end, count(*) FROM SESSION(a, id, 5) GROUP BY 1, 2",
+                Change::DeleteLast},
+    ScalingCase{"ASOF JOIN, on the left", "SELECT a.id, b.id FROM a ASOF JOIN b ON a.value >= b.value"},
+    ScalingCase{"ASOF JOIN, on the right", "SELECT b.id, a.id FROM b ASOF JOIN a ON b.value >= a.value"},
+    ScalingCase{"BETWEEN join",
+                "SELECT a.id, b.id FROM a JOIN b ON b.value BETWEEN a.value - 2 AND a.value + 2"},
+    ScalingCase{"BETWEEN join, with an equality of ten values",
+                "SELECT a.id, b.id FROM a JOIN b ON b.id % 10 = a.id % 10 AND a.value BETWEEN b.value - 20 "
+                "AND b.value + 20"},
 };
 
 /// In seconds. Each change is made and then undone, which must leave the view as it was.

@@ -1,11 +1,14 @@
 // The parts of the benchmark. Each is in a file of its own, and throws if a result is wrong.
 #pragma once
 
+#include <vector>
+
 namespace tideline::bench {
 
 struct Options {
     bool as_csv = false;
-    int runs = 1;  ///< For the parts that give a median of runs.
+    int runs = 1;              ///< For the parts that give a median of runs.
+    std::vector<int> queries;  ///< Of Nexmark's; all of them, if none.
 };
 
 void run_core(const Options& options);
@@ -15,5 +18,6 @@ void run_sharing(const Options& options);
 void run_auction(const Options& options);
 void run_tpch(const Options& options);
 void run_nexmark(const Options& options);
+void run_retention(const Options& options);
 
 }  // namespace tideline::bench

@@ -25,4 +25,11 @@ inline double median(std::vector<double> samples) {
     return percentile(std::move(samples), 0.5);
 }
 
+template <class Measure>
+double median_of(int runs, Measure measure) {
+    std::vector<double> samples(runs);
+    std::ranges::generate(samples, measure);
+    return median(std::move(samples));
+}
+
 }  // namespace tideline::bench
