@@ -38,6 +38,7 @@ public:
     /// Gives the slot of each key, or kNoSlot.
     void find_keys(const PackedRows& keys, Buffer<Slot>& slots) const;
     bool holds_key(Slot key) const { return keys_.is_live(key); }
+    std::size_t rows_under(Slot key) const { return keys_[key].stored_rows; }
     /// These replace `out`. Its slots stay valid while `time` is readable.
     void read_key(Slot key, Time time, Buffer<Match>& out) const;
     void read_all(Time time, Buffer<Match>& out) const;

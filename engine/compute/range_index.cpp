@@ -30,22 +30,46 @@ std::span<const Slot> RangeIndex::update(Arrangement& rows, Chunk chunk) {
     for (const Slot slot : slots) placed_keys_.push_back(rows.key_of(slot));
     rows.add_to_placed(chunk.diffs);
     const Ranges& ranges = ranges_of(chunk);
+    stored_.resize(rows.rows().slot_limit());
     for (std::size_t i = 0; i < slots.size(); ++i) {
-        if (!ranges[i]) continue;
-        const auto [lower, upper] = *ranges[i];
-        const auto length = static_cast<std::uint64_t>(std::max<Int128>(Int128{upper} - lower, 0));
-        const Entry entry{placed_keys_[i], static_cast<std::uint32_t>(std::bit_width(length)), lower,
-                          slots[i], upper};
-        if (rows.rows().is_live(slots[i])) {
-            class_sizes_[entry.length_class] += entries_.insert(entry).second ? 1 : 0;
+        if (placed_keys_[i] >= is_sorted_.size()) is_sorted_.resize(placed_keys_[i] + 1, false);
+        stored_[slots[i]] = ranges[i];
+        if (is_sorted_[placed_keys_[i]]) file(rows, placed_keys_[i], slots[i]);
+    }
+    for (const Slot key : placed_keys_) {
+        if (rows.holds_key(key)) {
+            sort_if_over(rows, key, kMostUnsorted);
         } else {
-            class_sizes_[entry.length_class] -= entries_.erase(entry);
+            is_sorted_[key] = false;
         }
     }
     return slots;
 }
 
-void RangeIndex::start_search(std::span<const Slot> keys, const Ranges& ranges) {
+void RangeIndex::file(const Arrangement& rows, Slot key, Slot row) {
+    if (!stored_[row]) return;
+    const auto [lower, upper] = stored_[row].value();
+    const auto length = static_cast<std::uint64_t>(std::max<Int128>(Int128{upper} - lower, 0));
+    const Entry entry{key, static_cast<std::uint32_t>(std::bit_width(length)), lower, row, upper};
+    if (rows.rows().is_live(row)) {
+        class_sizes_[entry.length_class] += entries_.insert(entry).second ? 1 : 0;
+    } else {
+        class_sizes_[entry.length_class] -= entries_.erase(entry);
+    }
+}
+
+void RangeIndex::sort_if_over(const Arrangement& rows, Slot key, std::size_t most) {
+    if (is_sorted_[key] || rows.rows_under(key) <= most) return;
+    is_sorted_[key] = true;
+    rows.read_key(key, kEndOfTime, under_key_);
+    for (const Match& match : under_key_) file(rows, key, match.row);
+}
+
+void RangeIndex::start_search(const Arrangement& rows, std::span<const Slot> keys, const Ranges& ranges) {
+    for (const Slot key : keys) {
+        if (key != kNoSlot) sort_if_over(rows, key, kMostScanned);
+    }
+    next_scan_ = 0;
     keys_ = keys;
     sought_ = &ranges;
     classes_in_use_.clear();
@@ -57,6 +81,7 @@ void RangeIndex::start_search(std::span<const Slot> keys, const Ranges& ranges) 
 }
 
 void RangeIndex::search(const Arrangement& rows, Buffer<std::uint32_t>& places, Buffer<Match>& out) {
+    while (next_scan_ < keys_.size() && out.size() < kBlockRows) scan(rows, next_scan_++, places, out);
     while (out.size() < kBlockRows) {
         if (at_ == entries_.end() || *at_ > last_) {
             if (!start_next_run()) return;
@@ -70,13 +95,26 @@ void RangeIndex::search(const Arrangement& rows, Buffer<std::uint32_t>& places, 
     }
 }
 
+void RangeIndex::scan(const Arrangement& rows, std::uint32_t place, Buffer<std::uint32_t>& places,
+                      Buffer<Match>& out) {
+    const std::optional<Range>& sought = (*sought_)[place];
+    if (!sought || keys_[place] == kNoSlot || is_sorted_[keys_[place]]) return;
+    rows.read_key(keys_[place], kEndOfTime, under_key_);
+    for (const Match& match : under_key_) {
+        const std::optional<Range>& range = stored_[match.row];
+        if (!range || range->upper < sought->lower || range->lower > sought->upper) continue;
+        places.push_back(place);
+        out.push_back(match);
+    }
+}
+
 bool RangeIndex::start_next_run() {
     at_ = entries_.end();
     if (next_run_ == keys_.size() * classes_in_use_.size()) return false;
     place_ = static_cast<std::uint32_t>(next_run_ / classes_in_use_.size());
     const std::uint32_t length_class = classes_in_use_[next_run_++ % classes_in_use_.size()];
     const std::optional<Range>& range = (*sought_)[place_];
-    if (!range || keys_[place_] == kNoSlot) return true;
+    if (!range || keys_[place_] == kNoSlot || !is_sorted_[keys_[place_]]) return true;
     const Int128 earliest = range->lower - ((Int128{1} << length_class) - 1);
     at_ = entries_.lower_bound({keys_[place_], length_class,
                                 static_cast<Word>(std::max<Int128>(earliest, kInfinitePast)), 0,

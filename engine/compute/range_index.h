@@ -2,6 +2,9 @@
 //
 // Ranges are sorted by their lower ends, within classes of about equal length. So those that overlap a given
 // range are a short run in each class.
+//
+// Sorting costs more than it saves for a key that has few rows, or that is only written. So a key's rows are
+// just read one by one, until a search finds it with more than a few, or it has very many.
 #pragma once
 
 #include <absl/container/btree_set.h>
@@ -29,14 +32,19 @@ public:
     std::span<const Slot> update(Arrangement& rows, Chunk chunk);
 
     /// Both must last until the search is over.
-    void start_search(std::span<const Slot> keys, const Ranges& ranges);
+    void start_search(const Arrangement& rows, std::span<const Slot> keys, const Ranges& ranges);
     /// Appends about a block of the rows that overlap, each with the place of the range that it does.
     void search(const Arrangement& rows, Buffer<std::uint32_t>& places, Buffer<Match>& out);
 
-    std::size_t memory() const { return entries_.size() * sizeof(Entry) * 5 / 4; }
+    std::size_t memory() const {
+        return entries_.size() * sizeof(Entry) * 5 / 4 + stored_.memory() + is_sorted_.memory();
+    }
 
 private:
     static constexpr std::uint32_t kClasses = 65;
+    static constexpr std::size_t kMostScanned = 16;
+    /// It bounds the sorting that one search may have to do first.
+    static constexpr std::size_t kMostUnsorted = 1024;
 
     struct Entry {
         auto operator<=>(const Entry&) const = default;
@@ -48,18 +56,27 @@ private:
         Word upper;
     };
 
+    /// Adds or removes the row's entry, by whether the arrangement still has the row.
+    void file(const Arrangement& rows, Slot key, Slot row);
+    void sort_if_over(const Arrangement& rows, Slot key, std::size_t most);
+    void scan(const Arrangement& rows, std::uint32_t place, Buffer<std::uint32_t>& places,
+              Buffer<Match>& out);
     bool start_next_run();
 
     expr::Evaluator lower_, upper_;
+    Buffer<std::optional<Range>> stored_;  ///< By row.
+    Buffer<bool> is_sorted_;               ///< By key: whether its rows are among the entries.
     absl::btree_set<Entry> entries_;
     std::array<std::size_t, kClasses> class_sizes_{};
     Ranges ranges_;
     std::vector<Slot> placed_keys_;
+    Buffer<Match> under_key_;
 
     // The search in progress
     std::span<const Slot> keys_;
     const Ranges* sought_ = nullptr;
     std::vector<std::uint32_t> classes_in_use_;
+    std::uint32_t next_scan_ = 0;
     std::size_t next_run_ = 0;  ///< There is a run for each class, for each range that is sought.
     std::uint32_t place_ = 0;
     Entry last_{};  ///< The run ends after this.

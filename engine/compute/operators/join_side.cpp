@@ -36,7 +36,7 @@ void JoinSide::search(JoinSide& other, Chunk chunk, const std::vector<bool>& nul
             if (column.is_null(row)) key_slots_[row] = kNoSlot;
         }
     }
-    if (ranges_) return ranges_->start_search(key_slots_, other.ranges_.value().ranges_of(chunk));
+    if (ranges_) return ranges_->start_search(*own_, key_slots_, other.ranges_.value().ranges_of(chunk));
     if (own_) return own_->start_walk(key_slots_, walkers_);
     visible_ = shared->visible(step);
     next_key_ = 0;
