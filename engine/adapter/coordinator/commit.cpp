@@ -1,7 +1,10 @@
 // The one way in which tables and the catalog change: a commit is stamped, saved, and only then applied.
 
+#include <ranges>
+
 #include "adapter/coordinator/coordinator.h"
 #include "adapter/coordinator/event_tables.h"
+#include "adapter/coordinator/sinks/stream_delivery.h"
 #include "adapter/coordinator/sources/ingestion.h"
 
 namespace tideline::adapter {
@@ -56,6 +59,11 @@ void Coordinator::commit(Commit commit, std::function<void(const Error*, Cleanup
         workspace_.record(*commit.change, changes);
         changes.cleanups = cleanups_.needed_for(*commit.change);
         firsts = first_states(commit, present, stamp.value_or(present));
+        // A restart cannot tell from a new plan's inputs how far the old plan had nothing to write.
+        for (const auto& edit : commit.change->objects() | std::views::filter(hands_over_history)) {
+            if (storage::Bookmark bookmark = sinks_.at(edit.after->id)->bookmark(); bookmark.position)
+                changes.bookmarks.emplace_back(edit.after->id, std::move(bookmark));
+        }
     }
     for (const auto& [id, first] : firsts) {
         changes.bookmarks.emplace_back(id, first.bookmark);
