@@ -43,28 +43,38 @@ void OrderedGroups::place(Slot row) {
     members.insert(members.end(), row);
 }
 
+/// A counting sort, which takes no step for a group that was not touched.
+std::vector<Slot> OrderedGroups::gather_by_group(std::span<const Slot> rows) {
+    std::vector<GroupId> groups;
+    for (const Slot row : rows) {
+        if (group_of(row) >= places_.size()) places_.resize(group_of(row) + 1, 0);
+        if (places_[group_of(row)]++ == 0) groups.push_back(group_of(row));
+    }
+    for (std::uint32_t start = 0; const GroupId group : groups) start += std::exchange(places_[group], start);
+    std::vector<Slot> gathered(rows.size());
+    for (const Slot row : rows) gathered[places_[group_of(row)]++] = row;
+    for (const GroupId group : groups) places_[group] = 0;
+    return gathered;
+}
+
 /// Placing rows in order makes a large load a run of appends.
 Buffer<Slot> OrderedGroups::take_touched(std::size_t most_per_group) {
-    std::vector<std::pair<GroupId, Slot>> rows;
-    rows.reserve(touched_.size());
-    for (const Slot row : touched_) rows.emplace_back(group_of(row), row);
-    if (most_per_group != kAll) std::erase_if(rows, [&](auto entry) { return change(entry.second) == 0; });
-    std::ranges::sort(rows, {}, [](auto entry) { return std::uint64_t{entry.first} << 32 | entry.second; });
+    const auto is_unchanged = [&](Slot row) {
+        rows_[row].touched = false;
+        return change(row) == 0 && (count(row) != 0 || most_per_group != kAll);
+    };
+    std::vector<Slot> rows =
+        gather_by_group({touched_.begin(), std::ranges::remove_if(touched_, is_unchanged).begin()});
 
     touched_.clear();
-    const auto in_order = [&](auto a, auto b) { return less(a.second, b.second); };
-    for (auto first = rows.begin(); first != rows.end();) {
-        const auto end =
-            std::find_if(first, rows.end(), [&](auto entry) { return entry.first != first->first; });
-        const auto cut =
-            first + static_cast<std::ptrdiff_t>(std::min<std::size_t>(most_per_group, end - first));
-        if (cut != end) std::nth_element(first, cut, end, in_order);
-        std::sort(first, cut, in_order);
-        for (; first != cut; ++first) {
-            place(first->second);
-            touched_.push_back(first->second);
-        }
-        first = end;
+    for (std::span<Slot> rest = rows; !rest.empty();) {
+        const std::span<Slot> group = rest.first(first_group(rest).size());
+        const std::span<Slot> kept = group.first(std::min(most_per_group, group.size()));
+        rest = rest.subspan(group.size());
+        if (kept.size() < group.size()) std::nth_element(group.begin(), kept.end(), group.end(), Less{this});
+        std::sort(kept.begin(), kept.end(), Less{this});
+        for (const Slot row : kept) place(row);
+        touched_.append(kept);
     }
     return std::exchange(touched_, {});
 }
@@ -97,7 +107,8 @@ void OrderedGroups::unpack(std::span<const Match> matches, Block& out) const {
 }
 
 std::size_t OrderedGroups::memory() const {
-    return rows_.memory() + groups_.size() * sizeof(Members) + rows_.size() * 2 * sizeof(Slot);
+    return rows_.memory() + places_.memory() + groups_.size() * sizeof(Members) +
+           rows_.size() * 2 * sizeof(Slot);
 }
 
 Partitions::Partitions(const std::vector<Type>& types, plan::Columns key, std::vector<SortKey> order)

@@ -33,7 +33,7 @@ public:
 
     void absorb(std::span<const GroupId> groups, Chunk chunk);
     bool has_changes() const { return !touched_.empty(); }
-    /// The rows that were updated, by group and then in order. Each must be committed, and later pruned.
+    /// The rows that may have changed, by group and then in order. Each must be committed, and later pruned.
     /// Those past `most_per_group` are abandoned, which suits only rows that will never be updated again.
     Buffer<Slot> take_touched(std::size_t most_per_group = kAll);
     void commit(Slot row) { rows_[row].count += std::exchange(rows_[row].change, 0); }
@@ -52,7 +52,7 @@ public:
     Slot slot_limit() const { return rows_.slot_limit(); }
     Diff count(Slot row) const { return rows_[row].count; }
     Diff change(Slot row) const { return rows_[row].change; }
-    bool less(Slot a, Slot b) const { return order_.less(rows_.row(a), rows_.row(b)); }
+    bool less(Slot a, Slot b) const { return a != b && order_.less(rows_.row(a), rows_.row(b)); }
     bool are_peers(Slot a, Slot b) const { return order_.compare_keys(rows_.row(a), rows_.row(b)) == 0; }
     Datum datum(Slot row, std::size_t column) const { return rows_.datum(row, column); }
 
@@ -70,6 +70,7 @@ private:
     };
 
     void place(Slot row);
+    std::vector<Slot> gather_by_group(std::span<const Slot> rows);
     int compare_to(Slot row, Datum value) const { return order_.compare_first_key(rows_.row(row), value); }
 
     std::size_t width_;
@@ -78,6 +79,7 @@ private:
     std::vector<Members> groups_;
     Members nobody_{Less{this}};
     Buffer<Slot> touched_;
+    Buffer<std::uint32_t> places_;  ///< By group. All are zero, except while rows are gathered.
 
     plan::Columns all_columns_;
     PackedRows packed_;

@@ -1,8 +1,6 @@
 // EMIT ON WINDOW CLOSE. It keeps only the rows of open windows, so what it has passed on lives in the view's
 // stored output alone. A later run takes all that had closed by its first time to be there already.
 
-#include <absl/container/btree_set.h>
-
 #include "compute/operator_clock.h"
 #include "compute/operators/operators.h"
 #include "core/rows/row_table.h"
@@ -21,10 +19,10 @@ public:
 
     bool keeps_time() const override { return clock_.follows_time(); }
     Time next_time() const override {
-        return by_end_.empty() ? kEndOfTime : clock_.time_of(by_end_.begin()->first);
+        return by_end_.empty() ? kEndOfTime : clock_.time_of(by_end_.front().first);
     }
     bool has_pending() const override { return has_news_; }
-    std::size_t memory() const override { return open_.memory() + by_end_.size() * 3 * sizeof(Word); }
+    std::size_t memory() const override { return open_.memory() + by_end_.size() * sizeof(Due); }
 
     Emissions consume(std::size_t port, Chunk chunk, Step& step) override {
         has_news_ = true;
@@ -45,18 +43,18 @@ public:
         has_news_ = false;
         closed_through_ = clock_.read(step.time);
         const Int128 spoiled_through = step.is_first ? last_spoiled_end(step) : kInfinitePast;
-        while (!by_end_.empty() && by_end_.begin()->first <= closed_through_) {
+        while (has_due()) {
             out_.clear();
             slots_.clear();
-            for (auto due = by_end_.begin();
-                 due != by_end_.end() && due->first <= closed_through_ && !out_.full();
-                 due = by_end_.erase(due)) {
-                if (due->first <= spoiled_through) {
-                    open_.erase(due->second);
+            while (has_due() && !out_.full()) {
+                const Due due = pop_due();
+                if (!is_open(due)) continue;
+                if (due.first <= spoiled_through) {
+                    open_.erase(due.second);
                     continue;
                 }
-                slots_.push_back(due->second);
-                out_.diffs().push_back(open_[due->second]);
+                slots_.push_back(due.second);
+                out_.diffs().push_back(std::exchange(open_[due.second], 0));
             }
             open_.unpack(slots_, out_.columns());
             for (const Slot slot : slots_) open_.erase(slot);
@@ -65,6 +63,9 @@ public:
     }
 
 private:
+    using Due = std::pair<Word, Slot>;
+    static constexpr std::size_t kMostDuePerRow = 2;
+
     void hold(Chunk chunk, Word closed_through) {
         const Column& ends = *chunk.columns[plan_.end];
         chosen_.clear();
@@ -77,15 +78,37 @@ private:
         open_.intern(packed_, slots_);
         for (std::size_t i = 0; i < slots_.size(); ++i) open_[slots_[i]] += out_.diffs()[i];
         for (std::size_t i = 0; i < slots_.size(); ++i) {
-            const std::pair entry{ends.word(chosen_[i]), slots_[i]};
             if (open_[slots_[i]] != 0) {
-                by_end_.insert(entry);
+                by_end_.emplace_back(ends.word(chosen_[i]), slots_[i]);
+                std::ranges::push_heap(by_end_, std::greater());
             } else if (open_.is_live(slots_[i])) {
-                by_end_.erase(entry);
                 open_.erase(slots_[i]);
             }
         }
+        if (by_end_.size() > kMostDuePerRow * open_.slot_limit()) list_open_rows();
     }
+
+    bool is_open(const Due& due) const {
+        return open_.is_live(due.second) && open_[due.second] != 0 &&
+               open_.datum(due.second, plan_.end).word == due.first;
+    }
+
+    Due pop_due() {
+        std::ranges::pop_heap(by_end_, std::greater());
+        const Due due = by_end_.back();
+        by_end_.pop_back();
+        return due;
+    }
+
+    void list_open_rows() {
+        by_end_.clear();
+        for (Slot slot = 0; slot < open_.slot_limit(); ++slot) {
+            if (open_.is_live(slot)) by_end_.emplace_back(open_.datum(slot, plan_.end).word, slot);
+        }
+        std::ranges::make_heap(by_end_, std::greater());
+    }
+
+    bool has_due() const { return !by_end_.empty() && by_end_.front().first <= closed_through_; }
 
     /// A window that ends at or before this may have had a row that is already forgotten.
     Int128 last_spoiled_end(const Step& step) const {
@@ -101,7 +124,8 @@ private:
     Word closed_through_ = kInfinitePast;
     Word forgotten_through_ = kInfinitePast;
     RowTable<Diff> open_;
-    absl::btree_set<std::pair<Word, Slot>> by_end_;
+    /// A heap. Most rows are replaced before their window closes, so their entries are left to go in bulk.
+    std::vector<Due> by_end_;
 
     PackedRows packed_;
     Block out_;

@@ -41,7 +41,6 @@ public:
         const Buffer<Slot> touched = rows_.take_touched();
         states_.resize(rows_.slot_limit());
         for (const Slot row : touched) {
-            if (rows_.change(row) == 0) continue;
             if (rows_.count(row) == 0) states_[row] = {};
             note_change(row);
             states_[row].lacks_start = states_[row].lacks_end = true;
@@ -144,11 +143,13 @@ private:
         unpacked_.clear();
         bounds_.clear();
         matches_.clear();
-        for (; !emitted_.empty() && matches_.size() < kBlockRows; emitted_.pop_front()) {
-            matches_.push_back(emitted_.front().row);
-            bounds_.column(0).push_word(emitted_.front().start);
-            if (plan_.gives_end) bounds_.column(1).push_word(emitted_.front().end);
+        const std::size_t kept = emitted_.size() - std::min(emitted_.size(), kBlockRows);
+        for (const auto& [row, start, end] : std::span(emitted_).subspan(kept)) {
+            matches_.push_back(row);
+            bounds_.column(0).push_word(start);
+            if (plan_.gives_end) bounds_.column(1).push_word(end);
         }
+        emitted_.resize(kept);
         rows_.unpack(matches_, unpacked_);
         return {output_, unpacked_.diffs()};
     }
@@ -159,7 +160,7 @@ private:
     Buffer<State> states_;  ///< By slot.
 
     std::vector<Slot> seeds_, changed_;
-    std::deque<Emitted> emitted_;
+    Buffer<Emitted> emitted_;
     Buffer<Match> matches_;
     Buffer<std::uint32_t> chosen_;
     Block unpacked_, bounds_;
