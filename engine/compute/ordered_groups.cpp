@@ -72,7 +72,7 @@ Buffer<Slot> OrderedGroups::take_touched(std::size_t most_per_group) {
         const std::span<Slot> kept = group.first(std::min(most_per_group, group.size()));
         rest = rest.subspan(group.size());
         if (kept.size() < group.size()) std::nth_element(group.begin(), kept.end(), group.end(), Less{this});
-        std::sort(kept.begin(), kept.end(), Less{this});
+        std::ranges::sort(kept, Less{this});
         for (const Slot row : kept) place(row);
         touched_.append(kept);
     }

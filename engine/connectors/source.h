@@ -53,6 +53,7 @@ public:
     virtual void read_back(std::size_t relation, std::function<void(Delta)> then) = 0;
     /// `message` gives the cause of a stall or failure, or a remark such as a count of skipped records.
     virtual void report(SourceStatus status, std::string message) = 0;
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): those that override it keep the value
     virtual void report_progress(SourceProgress /*progress*/) {}
 
     /// The timeline's clock.

@@ -158,9 +158,9 @@ private:
         if (!std::filesystem::exists(folder_ + name)) return false;
         for (auto read = departed_.begin(); member.read.records == 0 && read != departed_.end(); ++read) {
             std::unique_ptr<FileRecords> records = open(name, stop);
-            if (!read->starts_with(records->peek()) ||
-                !(member.open = compare(std::move(records), *read).rest))
-                continue;
+            if (!read->starts_with(records->peek())) continue;
+            member.open = compare(std::move(records), *read).rest;
+            if (!member.open) continue;
             member.read = *read;
             departed_.erase(read);
             return true;

@@ -98,6 +98,7 @@ public:
 
     std::vector<std::string> partitions() const override {
         std::vector<std::string> names;
+        names.reserve(partitions_.size());
         for (std::size_t id = 0; id < partitions_.size(); ++id)
             names.push_back(fmt::format("partition {}", id));
         return names;

@@ -12,7 +12,7 @@ catalog::Pace pace_of(const ConnectorOptions& options, const Schema& columns,
     catalog::Pace pace{options.number("rows_per_second", 1, kMaxRowsPerSecond)};
     if (const std::optional<Value> speed = options.value("replay_speed", TypeId::Double)) {
         pace.speed = std::bit_cast<double>(speed->word());
-        if (!(*pace.speed >= 0.001 && *pace.speed <= 1e9))
+        if (std::isnan(*pace.speed) || *pace.speed < 0.001 || *pace.speed > 1e9)
             throw options.invalid("replay_speed", "from 0.001 to 1000000000");
         if (pace.rows_per_second)
             throw options.invalid("replay_speed", "left out when there is rows_per_second");

@@ -115,7 +115,7 @@ void check_inputs_can_reach(const Coordinator& coordinator, const catalog::Objec
         // One that is paused does not, though the clock may not have moved since.
         const auto* source = input->as<catalog::Source>();
         const bool follows_clock = catalog::is_present_tense(input->timeline) &&
-                                   !(source != nullptr && source->is_paused) &&
+                                   (source == nullptr || !source->is_paused) &&
                                    trace->upper() == coordinator.time().oracle(input->timeline).upper();
         if (!follows_clock) check_is_moving(coordinator, sink, *input);
     }
