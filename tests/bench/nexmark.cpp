@@ -94,6 +94,9 @@ struct NexmarkRun {
 NexmarkRun stream_through(const NexmarkQuery& query, const std::string& views, const NexmarkEvents& events,
                           std::size_t count, bool is_checked) {
     Blocks changes;
+    // Every query changes with the last events. A subscription may say that it has ended only a heartbeat
+    // later.
+    std::chrono::steady_clock::time_point last_change;
     LiveEngine engine;
     engine.create_event_source(
         "event", fmt::format("{}, {}", column_list(events.columns), kWatermark), "timeline = 'scripted'",
@@ -108,11 +111,12 @@ NexmarkRun stream_through(const NexmarkQuery& query, const std::string& views, c
     std::future<void> end =
         engine.subscribe(query.has_windows ? "TABLE closed" : query.text, [&](const adapter::Changes& more) {
             changes.insert(changes.end(), more.rows.begin(), more.rows.end());
+            last_change = std::chrono::steady_clock::now();
         });
-    NexmarkRun run{seconds_for([&] {
-        engine.release_sources();
-        end.get();
-    })};
+    const auto start = std::chrono::steady_clock::now();
+    engine.release_sources();
+    end.get();
+    NexmarkRun run{std::chrono::duration<double>(last_change - start).count()};
     if (!is_checked) return run;
     const Schema columns = engine.columns_of(fmt::format("({}) answer", query.text));
     run.summary_query = summary_query(query.text, columns);
