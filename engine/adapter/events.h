@@ -23,7 +23,8 @@ struct Started {
     Schema plain_columns{};  ///< If enveloped, the query's own.
     std::vector<ObjectId> dependencies{};
     std::string cluster{};
-    bool unix_milliseconds = true;  ///< Of its timeline.
+    bool unix_milliseconds = true;        ///< Of its timeline.
+    const TimeZone* time_zone = nullptr;  ///< That its times are to be shown in; null for UTC.
 };
 
 /// The next rows of a result, each with its number of copies. Columns past those announced are not part of
@@ -48,6 +49,12 @@ struct Notice {
     std::string message;
 };
 
+/// Comes just before a request ends, if the session's settings may have changed.
+struct SettingsReport {
+    std::map<std::string, std::string> values;  ///< Those that PostgreSQL tells its clients of.
+    const TimeZone* time_zone = nullptr;
+};
+
 struct Done {
     std::string tag;
     TransactionStatus status;
@@ -66,7 +73,8 @@ struct Described {
 };
 
 /// A request's events end with exactly one Done or Failure.
-using Event = std::variant<Started, ResultRows, Changes, Progress, Notice, Described, Done, Failure>;
+using Event =
+    std::variant<Started, ResultRows, Changes, Progress, Notice, Described, SettingsReport, Done, Failure>;
 
 /// The data of a COPY FROM, decoded for the columns that describing the statement gave.
 struct CopiedRows {
@@ -85,6 +93,7 @@ struct Request {
     std::optional<CopiedRows> copied{};  ///< For COPY FROM STDIN.
     bool is_canceled = false;            ///< While it was queued behind one that could not be.
     bool checks_views = false;           ///< Describes a CREATE VIEW as its query, to find its mistakes.
+    bool is_login = false;               ///< What it sets is what RESET goes back to.
 };
 
 // A server gives these itself, where it does not ask the session.

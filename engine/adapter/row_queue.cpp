@@ -13,6 +13,7 @@ Schema row_columns(const Started& started) {
 
 RowQueue::RowQueue(const Started& started)
     : columns_(row_columns(started)),
+      time_zone_(started.time_zone),
       subscription_(started.subscription),
       progress_(started.progress),
       first_data_column_(columns_.size() - started.columns.size()) {}

@@ -16,6 +16,7 @@ public:
     explicit RowQueue(const Started& started);
 
     const Schema& columns() const { return columns_; }
+    const TimeZone* time_zone() const { return time_zone_; }
     bool is_subscription() const { return subscription_; }
 
     /// Ignores events that carry no rows.
@@ -38,6 +39,7 @@ private:
     };
 
     Schema columns_;
+    const TimeZone* time_zone_;
     bool subscription_;
     bool progress_;
     std::size_t first_data_column_;

@@ -3,22 +3,29 @@
 #include "core/overloaded.h"
 #include "core/rows/row_order.h"
 #include "core/values/text_form.h"
+#include "core/values/times/local_zone.h"
 
 namespace tideline::api {
 namespace {
 
-using Types = std::shared_ptr<const std::vector<Type>>;
+/// What it takes to show a result's values.
+struct Form {
+    std::vector<Type> types;
+    const TimeZone* time_zone = nullptr;
+};
+using FormPtr = std::shared_ptr<const Form>;
 
 class BlockRows final : public Rows {
 public:
-    BlockRows(BlockPtr block, Types types) : block_(std::move(block)), types_(std::move(types)) {}
+    BlockRows(BlockPtr block, FormPtr form) : block_(std::move(block)), form_(std::move(form)) {}
 
     std::size_t size() const override { return block_->size(); }
     std::int64_t diff(std::size_t row) const override { return block_->diffs()[row]; }
 
     std::optional<std::string> text(std::size_t row, std::size_t column) const override {
         const Datum value = block_->column(column).datum(row);
-        return value.null ? std::nullopt : std::optional(format_value((*types_)[column], value));
+        const LocalZone zone(form_->time_zone);
+        return value.null ? std::nullopt : std::optional(format_value(form_->types[column], value));
     }
 
     int compare(std::size_t row, std::size_t column, const Rows& other,
@@ -26,14 +33,14 @@ public:
         const Datum a = block_->column(column).datum(row);
         const Datum b = static_cast<const BlockRows&>(other).block_->column(column).datum(other_row);
         if (a == b) return 0;
-        const int order = compare_for_sort((*types_)[column], {}, a, b);
+        const int order = compare_for_sort(form_->types[column], {}, a, b);
         if (order != 0) return order;
         return a < b ? -1 : 1;
     }
 
 private:
     BlockPtr block_;
-    Types types_;
+    FormPtr form_;
 };
 
 ResultColumn::Category category_of(const Type& type) {
@@ -49,9 +56,9 @@ std::vector<ResultColumn> translate(const Schema& schema) {
     return columns;
 }
 
-std::vector<RowsPtr> translate(const Blocks& blocks, const Types& types) {
+std::vector<RowsPtr> translate(const Blocks& blocks, const FormPtr& form) {
     std::vector<RowsPtr> rows;
-    for (const BlockPtr& block : blocks) rows.push_back(std::make_shared<BlockRows>(block, types));
+    for (const BlockPtr& block : blocks) rows.push_back(std::make_shared<BlockRows>(block, form));
     return rows;
 }
 
@@ -75,24 +82,24 @@ Failure translate_error(const Error& error, TransactionStatus status) {
 }
 
 std::function<void(adapter::Event)> translate_events(std::function<void(Event)> on_event) {
-    auto types = std::make_shared<std::vector<Type>>();
-    auto plain_types = std::make_shared<std::vector<Type>>();
+    auto form = std::make_shared<Form>();
+    auto plain_form = std::make_shared<Form>();
     // The engine copies what it is given, and the caller's function may have state.
     const auto shared = std::make_shared<std::function<void(Event)>>(std::move(on_event));
-    return [shared, types, plain_types](const adapter::Event& event) {
+    return [shared, form, plain_form](const adapter::Event& event) {
         const auto& on_event = *shared;
         std::visit(Overloaded{
                        [&](const adapter::Started& started) {
-                           *types = types_of(started.columns);
-                           *plain_types = types_of(started.plain_columns);
+                           *form = {types_of(started.columns), started.time_zone};
+                           *plain_form = {types_of(started.plain_columns), started.time_zone};
                            on_event(translate(started));
                        },
                        [&](const adapter::ResultRows& result) {
-                           on_event(ResultRows{std::make_shared<BlockRows>(result.rows, types)});
+                           on_event(ResultRows{std::make_shared<BlockRows>(result.rows, form)});
                        },
                        [&](const adapter::Changes& changes) {
-                           on_event(Changes{changes.time, translate(changes.rows, types), changes.receipt,
-                                            translate(changes.plain_rows, plain_types)});
+                           on_event(Changes{changes.time, translate(changes.rows, form), changes.receipt,
+                                            translate(changes.plain_rows, plain_form)});
                        },
                        [&](const adapter::Progress& progress) { on_event(Progress{progress.upper}); },
                        [&](const adapter::Notice& notice) { on_event(Notice{notice.message}); },
@@ -101,6 +108,7 @@ std::function<void(adapter::Event)> translate_events(std::function<void(Event)> 
                            on_event(translate_error(failure.error, failure.status));
                        },
                        [](const adapter::Described&) {},
+                       [](const adapter::SettingsReport&) {},
                    },
                    event);
     };

@@ -2,11 +2,17 @@
 
 #include "core/overloaded.h"
 #include "core/spelling.h"
+#include "core/values/type_oids.h"
 
 namespace tideline::catalog {
 namespace {
 
 using Objects = std::vector<const Object*>;
+
+std::string_view key_kind(NameSet set) {
+    constexpr std::array<std::string_view, 3> kKinds{"", "type", "routine"};
+    return kKinds.at(static_cast<std::size_t>(set));
+}
 
 Objects in_order(Objects objects) {
     std::ranges::sort(objects, is_listed_before);
@@ -47,16 +53,30 @@ std::span<const ObjectId> dependencies_of(const Entry& entry) {
 
 }  // namespace
 
+Key key_of(const Object& object) {
+    const NameSet set = name_set_of(object.kind());
+    Key key{key_kind(set), object.name};
+    if (set != NameSet::Routines) return key;
+    if (object.is<Broken>())
+        return {key.kind, key.name, std::to_string(static_cast<std::uint64_t>(object.id))};
+    const expr::Signature& signature = object.as<Routine>()->overload.signature;
+    for (const expr::TypePattern& each : signature.parameters)
+        key.overload += (each.is_exact() ? std::to_string(oid_of(each.type)) : each.name()) + ",";
+    if (signature.variadic) key.overload += "...";
+    return key;
+}
+
 Key key_of(const Entry& entry) {
-    return std::visit(
-        Overloaded{
-            [](const Object& object) { return Key{{}, object.name}; },
-            [](const Replica& replica) { return Key{Replica::kKind, {replica.cluster, replica.name}}; },
-            []<OneOf<Namespace, Timeline, Cluster, Setting> Named>(const Named& named) {
-                return Key{Named::kKind, {"", named.name}};
-            },
-        },
-        entry);
+    return std::visit(Overloaded{
+                          [](const Object& object) { return key_of(object); },
+                          [](const Replica& replica) {
+                              return Key{Replica::kKind, {replica.cluster, replica.name}};
+                          },
+                          []<OneOf<Namespace, Timeline, Cluster, Setting> Named>(const Named& named) {
+                              return Key{Named::kKind, {"", named.name}};
+                          },
+                      },
+                      entry);
 }
 
 std::vector<Key> containers_of(const Entry& entry) {
@@ -75,15 +95,57 @@ const Object& Catalog::get(ObjectId id) const {
     return *object;
 }
 
-const Object* Catalog::search(const std::string& schema, const std::string& name) const {
-    if (!schema.empty()) return find(Name{schema, name});
-    const Object* builtin = find(Name{"pg_catalog", name});
-    return builtin != nullptr ? builtin : find(Name{std::string(kDefaultSchema), name});
+Objects Catalog::all_named(NameSet set, const Name& name) const {
+    Objects found;
+    names_.scan({key_kind(set), name}, [&](const Key& key, ObjectId id) {
+        const bool is_same = key.kind == key_kind(set) && key.name == name;
+        if (is_same) found.push_back(&get(id));
+        return is_same;
+    });
+    return found;
 }
 
-const Object& Catalog::resolve(const std::string& schema, const std::string& name,
-                               std::string_view what) const {
-    if (const Object* object = search(schema, name)) return *object;
+const Object* Catalog::search(const std::string& schema, const std::string& name, const SearchPath& path,
+                              NameSet set) const {
+    for (const std::string& each : schema.empty() ? path.searched(set) : std::vector{path.expand(schema)}) {
+        if (const Objects found = all_named(set, {each, name}); !found.empty()) return found.front();
+    }
+    return nullptr;
+}
+
+bool Catalog::is_visible(const Name& name, const SearchPath& path, NameSet set) const {
+    for (const std::string& schema : path.searched(set)) {
+        if (schema == name.schema) return true;
+        if (!all_named(set, {schema, name.name}).empty()) return false;
+    }
+    return false;
+}
+
+std::optional<SequenceUse> Catalog::search_sequence(const std::string& schema, const std::string& name,
+                                                    const SearchPath& path) const {
+    for (const std::string& each :
+         schema.empty() ? path.searched(NameSet::Relations) : std::vector{path.expand(schema)}) {
+        const Objects holders = users_of(Key{kSequenceKind, {each, name}});
+        if (holders.empty()) continue;
+        const std::vector<SequenceUse> own = holders.front()->sequences();
+        return *std::ranges::find(own, Name{each, name}, &SequenceUse::name);
+    }
+    return {};
+}
+
+Objects Catalog::partitions_of(const Object& table) const {
+    if (!table.is<Table>() || !table.as<Table>()->partitioning) return {};
+    Objects partitions = linked_to(table.name);
+    std::erase_if(partitions, [&](const Object* other) {
+        return !other->is<Table>() || !other->as<Table>()->partition ||
+               other->as<Table>()->partition->parent != table.name;
+    });
+    return partitions;
+}
+
+const Object& Catalog::resolve(const std::string& schema, const std::string& name, std::string_view what,
+                               const SearchPath& path) const {
+    if (const Object* object = search(schema, name, path)) return *object;
     const std::string written = schema.empty() ? name : schema + "." + name;
     std::vector<std::string> known;
     names_.scan({}, [&](const Key& key, ObjectId) {
@@ -96,12 +158,12 @@ const Object& Catalog::resolve(const std::string& schema, const std::string& nam
 }
 
 const Object* Catalog::find_function(const std::string& name) const {
-    const Objects found = users_of({kFunctionKind, {"", name}});
+    const Objects found = users_of(Key{kFunctionKind, {"", name}});
     return found.empty() ? nullptr : found.front();
 }
 
 const std::string* Catalog::find_secret(const std::string& key) const {
-    const Objects users = users_of({kSecretKind, {"", key}});
+    const Objects users = users_of(Key{kSecretKind, {"", key}});
     return users.empty() ? nullptr : &users.front()->as<Connector>()->secrets.at(key);
 }
 
@@ -179,6 +241,11 @@ std::vector<Key> Catalog::keys_used_by(const Entry& entry) {
     const auto* object = std::get_if<Object>(&entry);
     if (object == nullptr) return keys;
     if (object->is<Broken>()) keys.push_back({kBrokenKind, {}});
+    for (const ObjectId used : object->uses)
+        keys.push_back({kUseKind, {}, std::to_string(static_cast<std::uint64_t>(used))});
+    for (Name& table : object->links()) keys.push_back({kLinkKind, std::move(table)});
+    for (SequenceUse& sequence : object->sequences())
+        keys.push_back({kSequenceKind, std::move(sequence.name)});
     if (const auto* builtin = object->as<Builtin>()) keys.push_back({kFunctionKind, {"", builtin->function}});
     if (const auto* connector = object->as<Connector>()) {
         for (const auto& [key, secret] : connector->secrets) keys.push_back({kSecretKind, {"", key}});

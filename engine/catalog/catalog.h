@@ -15,11 +15,13 @@ namespace tideline::catalog {
 struct Key {
     auto operator<=>(const Key&) const = default;
 
-    std::string_view kind;  ///< Empty for an object, since objects of all kinds share their names.
+    std::string_view kind;  ///< Empty for a relation, since those of all kinds share their names.
     Name name;
+    std::string overload{};  ///< Tells routines of one name apart.
 };
 
 Key key_of(const Entry& entry);
+Key key_of(const Object& object);
 /// The schema, timeline and cluster that an entry is in.
 std::vector<Key> containers_of(const Entry& entry);
 
@@ -32,10 +34,18 @@ public:
     const Object* find(ObjectId id) const { return std::get_if<Object>(entry(id)); }
     const Object& get(ObjectId id) const;
     /// Looks a name up as SQL does, where `schema` may be empty. Null if there is no such object.
-    const Object* search(const std::string& schema, const std::string& name) const;
+    const Object* search(const std::string& schema, const std::string& name, const SearchPath& path = {},
+                         NameSet set = NameSet::Relations) const;
     /// Likewise, but throws, with near misses. `what` is the kind of thing wanted.
     const Object& resolve(const std::string& schema, const std::string& name,
-                          std::string_view what = "relation") const;
+                          std::string_view what = "relation", const SearchPath& path = {}) const;
+    /// One for a relation or a type, or none. A routine may have several.
+    std::vector<const Object*> all_named(NameSet set, const Name& name) const;
+    /// Whether a search would find it without its schema.
+    bool is_visible(const Name& name, const SearchPath& path, NameSet set = NameSet::Relations) const;
+    /// Likewise for a sequence, which may be a column's.
+    std::optional<SequenceUse> search_sequence(const std::string& schema, const std::string& name,
+                                               const SearchPath& path = {}) const;
     /// The built-in relation whose rows a function gives, or null.
     const Object* find_function(const std::string& name) const;
 
@@ -43,11 +53,17 @@ public:
     std::vector<const Object*> objects() const;
     std::vector<const Object*> dependents_of(ObjectId id) const;
     std::vector<const Object*> indexes_on(ObjectId id) const;
-    std::vector<const Object*> broken_objects() const { return users_of({kBrokenKind, {}}); }
+    /// Those that have it among their `uses`, and those that have it among their `links`.
+    std::vector<const Object*> users_of(ObjectId id) const {
+        return users_of(Key{kUseKind, {}, std::to_string(static_cast<std::uint64_t>(id))});
+    }
+    std::vector<const Object*> linked_to(const Name& table) const { return users_of(Key{kLinkKind, table}); }
+    std::vector<const Object*> partitions_of(const Object& table) const;
+    std::vector<const Object*> broken_objects() const { return users_of(Key{kBrokenKind, {}}); }
     /// The objects in a schema or a cluster, or on a timeline.
     template <class Container>
     std::vector<const Object*> members_of(const std::string& name) const {
-        return users_of({Container::kKind, {"", name}});
+        return users_of(Key{Container::kKind, {"", name}});
     }
     /// These objects, and all that depends on them at any depth.
     std::vector<const Object*> downstream_of(std::span<const ObjectId> objects) const;
@@ -112,6 +128,9 @@ private:
     static constexpr std::string_view kBrokenKind = "broken";
     static constexpr std::string_view kFunctionKind = "function";
     static constexpr std::string_view kSecretKind = "secret";
+    static constexpr std::string_view kLinkKind = "link";
+    static constexpr std::string_view kUseKind = "use";
+    static constexpr std::string_view kSequenceKind = "sequence";
 
     static std::vector<Key> keys_used_by(const Entry& entry);
     std::vector<const Object*> users_of(const Key& key) const;

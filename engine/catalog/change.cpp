@@ -40,13 +40,22 @@ void Change::check_independent(const Edit<Entry>& edit, const Catalog& draft) co
     if (edit.before != nullptr) {
         for (const Object* dependent : draft.dependents_of(id_of(*edit.before)))
             check_untouched(dependent->id);
+        for (const Object* user : draft.users_of(id_of(*edit.before))) check_untouched(user->id);
+        if (const auto* table = std::get_if<Object>(edit.before)) {
+            for (const Object* linked : draft.linked_to(table->name)) check_untouched(linked->id);
+        }
         const Key key = key_of(*edit.before);
         if (edit.after == nullptr || key_of(*edit.after) != key)
             std::ranges::for_each(draft.ids_using(key), check_untouched);
     }
     if (edit.after == nullptr) return;
-    if (const auto* object = std::get_if<Object>(edit.after))
+    if (const auto* object = std::get_if<Object>(edit.after)) {
         std::ranges::for_each(object->dependencies, check_untouched);
+        std::ranges::for_each(object->uses, check_untouched);
+        for (const Name& table : object->links()) {
+            if (const Object* linked = before_.find(table)) check_untouched(linked->id);
+        }
+    }
     for (const Key& container : containers_of(*edit.after)) {
         if (id_under(container, draft) != id_under(container, before_)) throw conflict_over(*edit.after);
     }

@@ -38,7 +38,7 @@ public:
 
     /// Whether the object has gone, and another has its name.
     bool replaces(const Edit<Object>& edit) const {
-        return edit.after == nullptr && after_.find(edit.before->name) != nullptr;
+        return edit.after == nullptr && after_.entry(key_of(*edit.before)) != nullptr;
     }
 
     /// Makes the same change in `draft`, which was made from `before()` by someone else. Throws 40001 if the

@@ -28,12 +28,17 @@ struct Definition {
     /// has no such list, and may use any.
     std::optional<std::vector<ObjectId>> inputs{};
 
-    std::string layout{};  ///< Of a table, as `Layout::to_string` gives it.
+    /// Of a table, as `Layout::to_string` gives it. Of an enum, its labels' ranks.
+    std::string layout{};
 
     // These are for sources and sinks, as in `Connector`.
     std::string maker{};
     std::string written{};  ///< Empty if it is `sql`, or is kept with the secrets.
     bool is_paused = false;
+
+    std::string time_zone{};
+    Comments comments{};
+    SearchPath search_path{};  ///< It is not saved, since the bindings say what it found.
 };
 
 }  // namespace tideline::catalog

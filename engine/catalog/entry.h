@@ -14,6 +14,7 @@ struct Namespace {
 
     ObjectId id{};
     std::string name;
+    Comments comments{};
 };
 
 struct Timeline {

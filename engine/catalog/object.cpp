@@ -1,13 +1,13 @@
 #include "catalog/object.h"
 
 #include "core/overloaded.h"
-#include "expr/scalars/quoting.h"
 
 namespace tideline::catalog {
 namespace {
 
-constexpr std::array<std::string_view, 6> kKindNames{"table", "source", "view", "materialized view",
-                                                     "index", "sink"};
+constexpr std::array<std::string_view, 11> kKindNames{"table",  "source",   "view",     "materialized view",
+                                                      "index",  "sink",     "sequence", "type",
+                                                      "domain", "function", "aggregate"};
 
 /// Ids are given out in the order made. Only a sink keeps its id when what it reads is made anew.
 std::tuple<ObjectId, bool, ObjectId> rank_of(const Object& object) {
@@ -17,11 +17,6 @@ std::tuple<ObjectId, bool, ObjectId> rank_of(const Object& object) {
 }
 
 }  // namespace
-
-std::string Name::to_sql() const {
-    const std::string own = expr::quote_name_if_needed(name);
-    return schema == kDefaultSchema ? own : expr::quote_name_if_needed(schema) + "." + own;
-}
 
 std::string_view to_string(Kind kind) {
     return kKindNames.at(static_cast<std::size_t>(kind));
@@ -33,6 +28,11 @@ std::optional<Kind> kind_named(std::string_view name) {
                                      : std::nullopt;
 }
 
+NameSet name_set_of(Kind kind) {
+    if (kind == Kind::Type || kind == Kind::Domain) return NameSet::Types;
+    return kind == Kind::Function || kind == Kind::Aggregate ? NameSet::Routines : NameSet::Relations;
+}
+
 Kind Object::kind() const {
     return std::visit(
         Overloaded{
@@ -42,6 +42,10 @@ Kind Object::kind() const {
             [](const MaterializedView&) { return Kind::MaterializedView; },
             [](const Index&) { return Kind::Index; },
             [](const Sink&) { return Kind::Sink; },
+            [](const Sequence&) { return Kind::Sequence; },
+            [](const DeclaredType&) { return Kind::Type; },
+            [](const Domain&) { return Kind::Domain; },
+            [](const Routine& routine) { return routine.is_aggregate ? Kind::Aggregate : Kind::Function; },
             [](const Broken& broken) { return kind_named(broken.definition.kind).value_or(Kind::View); },
         },
         details);
@@ -52,9 +56,39 @@ bool Object::is_readable() const {
         Overloaded{
             [](const OneOf<Table, Subsource, Builtin, View, MaterializedView> auto&) { return true; },
             [](const Source& source) { return !source.has_subsources; },
-            [](const OneOf<Index, Sink, Broken> auto&) { return false; },
+            [](const OneOf<Index, Sink, Sequence, DeclaredType, Domain, Routine, Broken> auto&) {
+                return false;
+            },
         },
         details);
+}
+
+std::vector<Name> Object::links() const {
+    std::vector<Name> names;
+    for (const ForeignKey& key : constraints().foreign_keys) names.push_back(key.parent);
+    if (is<Table>() && as<Table>()->partition) names.push_back(as<Table>()->partition->parent);
+    if (is<Sequence>() && as<Sequence>()->owned_by) names.push_back(as<Sequence>()->owned_by->table);
+    return names;
+}
+
+std::vector<SequenceUse> Object::sequences() const {
+    if (const auto* sequence = as<Sequence>()) return {{name, sequence->terms, id}};
+    std::vector<SequenceUse> all;
+    for (const Identity& identity : constraints().identities)
+        all.push_back({{name.schema, identity.sequence},
+                       identity.terms,
+                       id,
+                       as<Table>()->layout.slot_of[identity.column]});
+    return all;
+}
+
+std::string Object::title() const {
+    std::string text = fmt::format("{} {}", to_string(kind()), name.to_string());
+    if (!is<Routine>()) return text;
+    std::vector<std::string> types;
+    for (const expr::TypePattern& each : as<Routine>()->overload.signature.parameters)
+        types.push_back(each.is_exact() ? each.type.name() : each.name());
+    return fmt::format("{}({})", text, fmt::join(types, ","));
 }
 
 bool Object::emits_on_close() const {
@@ -76,6 +110,7 @@ void Object::check_usable() const {
 
 const Constraints& Object::constraints() const {
     static const Constraints none;
+    if (const auto* domain = as<Domain>()) return domain->constraints;
     return is<Table>() ? as<Table>()->constraints : none;
 }
 

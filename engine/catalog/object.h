@@ -1,24 +1,45 @@
-// What lives in a schema: tables, sources, views, indexes and sinks. Each kind has a type for its details.
+// What lives in a schema: tables, sources, views, indexes and sinks, and the sequences, types and functions
+// that those use. Each kind has a type for its details.
 #pragma once
 
 #include "catalog/definition.h"
 #include "catalog/event_time.h"
+#include "catalog/partition.h"
 #include "catalog/table.h"
 #include "catalog/volatility.h"
 #include "core/trace.h"
+#include "expr/function.h"
 
 namespace tideline::sql::ast {
 struct Query;
+struct Statement;
 }  // namespace tideline::sql::ast
 
 namespace tideline::catalog {
 
 /// An object's kind, as users know it.
-enum class Kind : std::uint8_t { Table, Source, View, MaterializedView, Index, Sink };
+enum class Kind : std::uint8_t {
+    Table,
+    Source,
+    View,
+    MaterializedView,
+    Index,
+    Sink,
+    Sequence,
+    Type,
+    Domain,
+    Function,
+    Aggregate
+};
 
 std::string_view to_string(Kind kind);
 /// Nothing if no object is of a kind with that name.
 std::optional<Kind> kind_named(std::string_view name);
+NameSet name_set_of(Kind kind);
+/// Whether such an object has no rows or dataflow, and is only used by others.
+inline bool is_declaration(Kind kind) {
+    return kind >= Kind::Sequence;
+}
 
 struct Table {
     /// What users may do to its rows.
@@ -27,6 +48,8 @@ struct Table {
     Constraints constraints;
     Layout layout;
     Access access = Access::All;
+    std::optional<Partitioning> partitioning{};
+    std::optional<Partition> partition{};
 };
 
 /// By the keys that stand for them in definitions.
@@ -85,6 +108,7 @@ struct IndexKey {
     expr::Exprs parts;  ///< Over the object's columns, by position.
     plan::Columns columns;
     bool unique = false;
+    expr::ExprPtr condition{};  ///< Of a partial index, which holds the other rows too.
 };
 
 struct Index : Maintained {
@@ -93,6 +117,34 @@ struct Index : Maintained {
 
 struct Sink : Connector, Maintained {
     bool writes_history = false;  ///< To a file or a topic, and not the present rows to a table.
+};
+
+struct Sequence {
+    /// The column that it is dropped with.
+    struct Owner {
+        Name table;
+        std::string column;
+    };
+
+    SequenceTerms terms;
+    std::optional<Owner> owned_by{};
+};
+
+/// An enum, or an opaque type.
+struct DeclaredType {
+    Type type;
+};
+
+/// Its constraints are those of a table whose only column is its object's, named `value`.
+struct Domain {
+    Constraints constraints;
+};
+
+/// A function or an aggregate in SQL. As in PostgreSQL, a body is bound anew for each call.
+struct Routine {
+    std::shared_ptr<const sql::ast::Statement> statement;
+    expr::Function overload;  ///< An aggregate's result is its state.
+    bool is_aggregate = false;
 };
 
 /// An object whose definition cannot be planned. It keeps its name and its text until it is mended or
@@ -141,18 +193,28 @@ struct Object {
     bool is_builtin() const { return is<Builtin>(); }
     /// Whether it is a relation that its owner's statement makes, and so has no definition of its own.
     bool is_part() const { return owner && kind() != Kind::Index; }
+    bool is_temporary() const { return is_temporary_schema(name.schema); }
+    /// The tables that it names without depending on them: those that its foreign keys refer to, the one that
+    /// it is a partition of, and a sequence's owner.
+    std::vector<Name> links() const;
+    /// Its own, or those of its serial and identity columns.
+    std::vector<SequenceUse> sequences() const;
+    /// Its kind and name, and a routine's parameters, for a message.
+    std::string title() const;
     /// Whether it has closed windows, which cannot be worked out afresh.
     bool emits_on_close() const;
     /// Throws if it is broken.
     void check_usable() const;
-    /// None, for anything but a table.
+    /// None, for anything but a table or a domain.
     const Constraints& constraints() const;
     /// Null unless it is maintained.
     const plan::Plan* plan() const { return is<Maintained>() ? as<Maintained>()->plan.get() : nullptr; }
 
     ObjectId id{};
     Name name;
-    std::variant<Table, Source, Subsource, Builtin, View, MaterializedView, Index, Sink, Broken> details;
+    std::variant<Table, Source, Subsource, Builtin, View, MaterializedView, Index, Sink, Sequence,
+                 DeclaredType, Domain, Routine, Broken>
+        details;
     Schema columns{};
     std::string definition{};  ///< Its statement, with all that was inferred written in.
 
@@ -169,6 +231,9 @@ struct Object {
     Word revision = 0;
     EventTime event_time{};
     TimeColumns time_columns{};
+    std::vector<ObjectId> uses{};  ///< The sequences, types and functions that its definition names.
+    std::string time_zone{};       ///< That of the session that made it, unless that was UTC.
+    Comments comments{};
 };
 
 /// Whether `first` must be made before `second` could be, in the order in which objects are listed.

@@ -28,6 +28,10 @@ Definition object_definition(const Object& object) {
     definition.owner = object.owner;
     definition.recursion_limit = object.recursion_limit;
     definition.bindings = object.bindings;
+    definition.time_zone = object.time_zone;
+    definition.comments = object.comments;
+    if (const auto* declared = object.as<DeclaredType>())
+        definition.layout = saved_ranks(declared->type.named->labels);
     definition.inputs = object.plan() != nullptr ? object.plan()->inputs() : std::vector<ObjectId>();
     if (object.is<Sink>()) definition.revision = object.revision;
     if (const auto* table = object.as<Table>()) definition.layout = table->layout.to_string();
@@ -47,9 +51,26 @@ Definition named_definition(const Named& named, const std::string& sql) {
 
 }  // namespace
 
+std::string saved_ranks(const std::vector<NamedType::Label>& labels) {
+    std::string ranks;
+    for (const NamedType::Label& label : labels) ranks += (ranks.empty() ? "" : " ") + label.rank;
+    return ranks;
+}
+
 bool is_saved(const Entry& entry) {
+    return !is_built_in(entry) && !is_temporary(entry);
+}
+
+bool is_temporary(const Entry& entry) {
+    const auto* schema = std::get_if<Namespace>(&entry);
+    const auto* object = std::get_if<Object>(&entry);
+    return (schema != nullptr && is_temporary_schema(schema->name)) ||
+           (object != nullptr && object->is_temporary());
+}
+
+bool is_built_in(const Entry& entry) {
     const auto* timeline = std::get_if<Timeline>(&entry);
-    return id_of(entry) > kLastBuiltinId && (timeline == nullptr || !is_builtin_timeline(timeline->name));
+    return id_of(entry) <= kLastBuiltinId || (timeline != nullptr && is_builtin_timeline(timeline->name));
 }
 
 Definition definition_of(const Entry& entry) {
@@ -57,7 +78,10 @@ Definition definition_of(const Entry& entry) {
         Overloaded{
             [](const Object& object) { return object_definition(object); },
             [](const Namespace& schema) {
-                return named_definition(schema, "CREATE SCHEMA " + quote_name_if_needed(schema.name));
+                Definition definition =
+                    named_definition(schema, "CREATE SCHEMA " + quote_name_if_needed(schema.name));
+                definition.comments = schema.comments;
+                return definition;
             },
             [](const Timeline& timeline) {
                 return named_definition(timeline, "CREATE TIMELINE " + quote_name_if_needed(timeline.name));

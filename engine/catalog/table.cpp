@@ -3,8 +3,38 @@
 #include <fmt/ranges.h>
 
 #include <sstream>
+#include "expr/scalars/quoting.h"
 
 namespace tideline::catalog {
+
+bool UniqueKey::is_same_as(const UniqueKey& other) const {
+    return columns == other.columns && nulls_are_equal == other.nulls_are_equal &&
+           expr::equal(parts, other.parts) &&
+           (condition && other.condition ? expr::equal(*condition, *other.condition)
+                                         : condition == other.condition);
+}
+
+std::string ForeignKey::to_sql(const std::vector<std::string>& own_columns,
+                               const std::string& parent_name) const {
+    constexpr std::array kActions{"", "RESTRICT", "CASCADE", "SET NULL", "SET DEFAULT"};
+    std::string text =
+        fmt::format("FOREIGN KEY {} REFERENCES {}", expr::quoted_list(own_columns), parent_name);
+    if (!parent_columns.empty()) text += expr::quoted_list(parent_columns);
+    if (matches_fully) text += " MATCH FULL";
+    for (const auto& [event, action] : {std::pair{"UPDATE", on_update}, std::pair{"DELETE", on_delete}}) {
+        if (action != Action::NoAction)
+            text += fmt::format(" ON {} {}", event, kActions.at(static_cast<std::size_t>(action)));
+    }
+    if (is_deferrable) text += is_initially_deferred ? " DEFERRABLE INITIALLY DEFERRED" : " DEFERRABLE";
+    return is_valid ? text : text + " NOT VALID";
+}
+
+void Constraints::resize(std::size_t columns) {
+    not_null.resize(columns);
+    defaults.resize(columns);
+    generated.resize(columns);
+    domains.resize(columns);
+}
 
 Layout Layout::of(const Schema& columns) {
     Layout layout{{}, types_of(columns)};

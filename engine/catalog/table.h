@@ -1,6 +1,7 @@
 // A table's constraints, and the place of its columns in its stored rows.
 #pragma once
 
+#include "catalog/sequence.h"
 #include "plan/plan.h"
 
 namespace tideline::sql::ast {
@@ -10,16 +11,44 @@ struct Expr;
 namespace tideline::catalog {
 
 struct UniqueKey {
+    /// Whether it is just its columns, of every row.
+    bool is_plain() const { return !columns.empty() && !condition; }
+    bool is_same_as(const UniqueKey& other) const;
+
     std::string name;
-    plan::Columns columns;
+    plan::Columns columns;  ///< None if any part is computed.
     bool primary = false;
     std::optional<ObjectId> index{};  ///< The unique index that it comes from, unless it is a constraint.
+    // Both are over the table's columns, by position.
+    expr::Exprs parts{};
+    expr::ExprPtr condition{};  ///< Null unless its index is partial.
+    bool nulls_are_equal = false;
+};
+
+/// It names its parent, which may be defined after it, or refer back to it.
+struct ForeignKey {
+    enum class Action : std::uint8_t { NoAction, Restrict, Cascade, SetNull, SetDefault };
+
+    /// From FOREIGN KEY on, with the names of its own columns and of the parent as given.
+    std::string to_sql(const std::vector<std::string>& own_columns, const std::string& parent_name) const;
+
+    std::string name;
+    plan::Columns columns;
+    Name parent;
+    std::vector<std::string> parent_columns;  ///< None for its primary key.
+    Action on_update = Action::NoAction;
+    Action on_delete = Action::NoAction;
+    bool matches_fully = false;
+    bool is_deferrable = false;
+    bool is_initially_deferred = false;
+    bool is_valid = true;  ///< If not, rows from before it was added are exempt.
 };
 
 struct Check {
     std::string name;
     expr::ExprPtr condition;  ///< Over the table's columns, by position.
     std::string text;         ///< With its parentheses.
+    bool is_valid = true;
 };
 
 /// It is kept unbound, since `now()` must be worked out afresh for each statement.
@@ -32,6 +61,20 @@ struct Default {
 struct Identity {
     std::uint32_t column = 0;
     bool is_always = false;  ///< Whether a value is refused.
+    bool is_serial = false;
+    std::string sequence{};  ///< Its name, in the table's schema.
+    SequenceTerms terms{};
+};
+
+struct Generated {
+    expr::ExprPtr value;  ///< Over the table's columns, by position. Null if the column is not generated.
+    std::string text;     ///< With its parentheses.
+};
+
+/// The domain that a column was declared with. Its own type is the base type of that.
+struct DomainUse {
+    std::optional<ObjectId> domain;
+    expr::ExprPtr guard;  ///< Over the table's columns. It fails for a value that the domain refuses.
 };
 
 struct Constraints {
@@ -40,11 +83,17 @@ struct Constraints {
         return found != identities.end() ? &*found : nullptr;
     }
 
+    /// Gives each column an entry in those that have one for each.
+    void resize(std::size_t columns);
+
     std::vector<bool> not_null;
     std::vector<Default> defaults;
+    std::vector<Generated> generated;
+    std::vector<DomainUse> domains;
     std::vector<Check> checks;
     std::vector<UniqueKey> keys;
     std::vector<Identity> identities;
+    std::vector<ForeignKey> foreign_keys;
 };
 
 /// A stored row is a run of slots, and a slot never moves or changes its type. So a dataflow that was planned
@@ -66,7 +115,7 @@ struct Layout {
     BlockPtr to_slots(const BlockPtr& rows) const;
     BlockPtr to_columns(const BlockPtr& stored) const;
 
-    plan::Columns slot_of;      ///< By column.
+    plan::Columns slot_of;    ///< By column.
     std::vector<Type> types;  ///< By slot.
 };
 

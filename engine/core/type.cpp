@@ -6,6 +6,7 @@ namespace tideline {
 namespace {
 
 std::string scalar_type_name(const Type& type) {
+    if (type.named) return type.named->name;
     const std::string limit = type.precision < 0 ? "" : fmt::format("({})", type.precision);
     switch (type.id) {
         case TypeId::Unknown: return "unknown";
@@ -30,6 +31,9 @@ std::string scalar_type_name(const Type& type) {
         case TypeId::Json: return "json";
         case TypeId::Jsonb: return "jsonb";
         case TypeId::Record: return "record";
+        case TypeId::Enum:
+        case TypeId::Opaque:
+        case TypeId::Reference: break;
     }
     return {};
 }
@@ -47,9 +51,15 @@ Type Type::record_of(std::vector<Field> fields) {
     return record;
 }
 
+Type Type::of(TypeId id, NamedType named) {
+    Type type(id);
+    type.named = std::make_shared<const NamedType>(std::move(named));
+    return type;
+}
+
 Type Type::element() const {
     Type result = *this;
-    result.array = false;
+    result.array = result.is_vector = false;
     return result;
 }
 
@@ -62,14 +72,18 @@ Type Type::without_modifiers() const {
 
 Physical Type::physical() const {
     const bool temporal = has_date() || is(TypeId::TimeOfDay);
-    return is(TypeId::Boolean) || is_integer() || is_float() || temporal ? Physical::Word : Physical::Bytes;
+    return is(TypeId::Boolean) || is_integer() || is_float() || temporal || is(TypeId::Reference)
+               ? Physical::Word
+               : Physical::Bytes;
 }
 
 std::string Type::name() const {
+    if (is_vector) return id == TypeId::SmallInt ? "int2vector" : "oidvector";
     return scalar_type_name(*this) + (array ? "[]" : "");
 }
 
 std::string Type::short_name() const {
+    if (named) return named->qualified_name + (array ? "[]" : "");
     // Read back, a bare "character" would have a length of one.
     std::string text = id == TypeId::Char && precision < 0 ? "bpchar" : scalar_type_name(*this);
     text = text.substr(0, text.find(" with"));
@@ -79,6 +93,8 @@ std::string Type::short_name() const {
 
 bool Type::operator==(const Type& other) const {
     return id == other.id && array == other.array && precision == other.precision && scale == other.scale &&
+           is_vector == other.is_vector && collation == other.collation &&
+           (named ? named->oid : 0) == (other.named ? other.named->oid : 0) &&
            (fields && other.fields ? *fields == *other.fields : fields == other.fields);
 }
 

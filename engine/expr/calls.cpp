@@ -2,6 +2,7 @@
 
 #include "expr/casts.h"
 #include "expr/coercion.h"
+#include "expr/evaluator.h"
 #include "expr/lift.h"
 #include "expr/quantified.h"
 #include "expr/resolution.h"
@@ -23,9 +24,25 @@ ExprPtr pass_argument(ExprPtr argument, const Type& parameter, const TypePattern
         const bool needs_a_type = parameter.is(TypeId::Unknown) && !argument->is(Kind::Literal);
         return coerce(std::move(argument), needs_a_type ? TypeId::Text : parameter, CastContext::Implicit);
     }
-    ExprPtr passed = coerce(argument, parameter, CastContext::Implicit);
+    // The parameter's collation is not to hide the argument's own.
+    Type wanted = parameter;
+    wanted.collation = nullptr;
+    ExprPtr passed = coerce(argument, wanted, CastContext::Implicit);
     const bool relabelled = passed->is(Kind::Call) && passed->function->relabels;
     return relabelled && pattern.is_exact() ? argument : passed;
+}
+
+ExprPtr pass_collated(const ExprPtr& argument, std::span<const Type> types) {
+    return coerce(argument, with_common_collation(argument->type, types), CastContext::Implicit);
+}
+
+/// A kernel finds the call's collation in its first argument, so each that can have it is given it.
+void share_collation(Exprs& arguments, Schema& results) {
+    if (std::ranges::none_of(arguments, [](const ExprPtr& each) { return each->type.collation != nullptr; }))
+        return;
+    const std::vector<Type> types = argument_types(arguments);
+    for (ExprPtr& argument : arguments) argument = pass_collated(argument, types);
+    for (Field& result : results) result.type = with_common_collation(result.type, types);
 }
 
 /// Resolves the call, then coerces the arguments and adds those left to their defaults.
@@ -43,6 +60,8 @@ Resolution bind_arguments(std::string_view name, FunctionKind kind, Exprs& argum
         arguments.push_back(coerce(literal(Value(text), TypeId::Unknown), signature.parameters[i].type,
                                    CastContext::Implicit));
     }
+    // Equality is the same under every collation.
+    if (name != "=" && name != "<>") share_collation(arguments, resolution.results);
     return resolution;
 }
 
@@ -86,6 +105,28 @@ ExprPtr call(std::string_view name, Exprs arguments) {
                  resolution.results.front().type);
 }
 
+ExprPtr call_variadic(std::string_view name, Exprs arguments) {
+    const ExprPtr array = arguments.back();
+    if (!array->type.array && !array->type.is(TypeId::Unknown))
+        throw Error(sqlstate::kDatatypeMismatch, "VARIADIC argument must be an array");
+    arguments.back() = null(array->type.is(TypeId::Unknown) ? TypeId::Text : array->type.element());
+    const ExprPtr sample = call(name, arguments);
+    if (!sample->function->signature.variadic)
+        throw Error(sqlstate::kUndefinedFunction, "function {} does not take a VARIADIC argument", name);
+    arguments = sample->arguments;
+    arguments.back() = coerce(array, Type::array_of(arguments.back()->type), CastContext::Implicit);
+    const auto spread = [sample, types = argument_types(arguments)](const Row& values) {
+        if (values.back().is_null()) return Value();
+        Exprs all;
+        for (std::size_t i = 0; i + 1 < values.size(); ++i) all.push_back(literal(values[i], types[i]));
+        const Members elements(types.back(), values.back().bytes());
+        for (std::size_t i = 0; i < elements.size(); ++i)
+            all.push_back(literal(Value(elements[i]), elements.type(i)));
+        return evaluate_row(with_arguments(sample, std::move(all)));
+    };
+    return apply({std::string(name), spread, false}, std::move(arguments), sample->type);
+}
+
 ExprPtr make_record(Exprs fields, Type type) {
     static const ScalarFunction function{{"$record"}, lift<pack_list>().kernel, false, false};
     return apply(function, std::move(fields), std::move(type));
@@ -110,10 +151,12 @@ ExprPtr compare_with_array(std::string_view op, bool all, ExprPtr needle, ExprPt
         throw Error(sqlstate::kUndefinedObject, "could not find array type for data type {}",
                     test.parameters[1].name());
     }
-    return quantified(
-        static_cast<const ScalarFunction&>(*test.function), all,
-        pass_argument(std::move(needle), test.parameters[0], test.function->signature.parameter(0)),
-        coerce(std::move(array), Type::array_of(test.parameters[1]), CastContext::Implicit));
+    const std::array types{needle->type, array->type};
+    return quantified(static_cast<const ScalarFunction&>(*test.function), all,
+                      pass_collated(pass_argument(std::move(needle), test.parameters[0],
+                                                  test.function->signature.parameter(0)),
+                                    types),
+                      coerce(std::move(array), Type::array_of(test.parameters[1]), CastContext::Implicit));
 }
 
 AggregateOverload resolve_aggregate(std::string_view name, Exprs arguments) {

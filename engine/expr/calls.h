@@ -30,6 +30,8 @@ std::optional<FunctionKind> function_kind(std::string_view name);
 ///   $from_time(bigint)                          the timestamptz at those Unix milliseconds, saturating
 ///   $float_rank(float8)                         a bigint that is in the same order
 ExprPtr call(std::string_view name, Exprs arguments);
+/// The same, with the elements of the last argument in its place.
+ExprPtr call_variadic(std::string_view name, Exprs arguments);
 
 /// `ROW(fields…)`, whose type is the record `type`.
 ExprPtr make_record(Exprs fields, Type type);

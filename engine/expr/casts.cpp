@@ -107,6 +107,9 @@ private:
         const TypeIds numeric{TypeId::Numeric};
         add({TypeId::SmallInt}, {TypeId::Integer}, Implicit, relabelling_cast());
         add(integers, {TypeId::BigInt}, Implicit, relabelling_cast());
+        add(integers, {TypeId::Reference}, Implicit, relabelling_cast());
+        add({TypeId::Reference}, {TypeId::BigInt}, Implicit, relabelling_cast());
+        add({TypeId::Reference}, {TypeId::Integer, TypeId::Reference}, Assignment, relabelling_cast());
         add(integers, integers, Assignment,
             partial_cast(lift([](Word x, ResultType to) { return checked_integer(to.type.id, x); })));
         add(integers, {TypeId::Real}, Implicit,
@@ -165,7 +168,8 @@ std::optional<Cast> find_cast(const Type& from, const Type& to) {
         if (const auto cast = table.find(from.id, to.id)) return cast;
     }
     if (to.is_string()) return Cast{CastContext::Assignment, &print};
-    if (from.is_string()) return Cast{CastContext::Explicit, &parse};
+    if (from.is_string())
+        return Cast{to.is(TypeId::Reference) ? CastContext::Implicit : CastContext::Explicit, &parse};
     return std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 #include "expr/coercion.h"
 
+#include "core/values/collation.h"
 #include "core/values/modifiers.h"
 #include "core/values/text_form.h"
 #include "expr/calls.h"
@@ -101,6 +102,8 @@ bool can_coerce(const Type& from, const Type& to, CastContext context) {
 
 ExprPtr coerce(ExprPtr value, const Type& to, CastContext context) {
     const Type from = value->type;
+    if (from.collation != nullptr && to.collation == nullptr && to.is_collatable())
+        return coerce(std::move(value), with_common_collation(to, {&from, 1}), context);
     const bool to_any_record = to.id == TypeId::Record && !to.fields && same_base_type(from, to);
     if (from == to || to_any_record) return value;
     if (from.is(TypeId::Unknown) && value->is(Kind::Literal))
@@ -144,7 +147,37 @@ Type common_type(std::span<const Type> types, std::string_view construct) {
         throw Error(sqlstate::kCannotCoerce, "{} could not convert type {} to {}", construct, type.name(),
                     best.name());
     }
-    return std::ranges::count(types, types.front()) == std::ssize(types) ? types.front() : best;
+    return with_common_collation(
+        std::ranges::count(types, types.front()) == std::ssize(types) ? types.front() : best, types);
+}
+
+Type with_common_collation(Type type, std::span<const Type> types) {
+    if (!type.is_collatable()) return type;
+    type.collation = nullptr;
+    type.has_collate_clause = std::ranges::any_of(types, &Type::has_collate_clause);
+    for (const Type& other : types) {
+        if (other.collation == nullptr || other.has_collate_clause != type.has_collate_clause) continue;
+        if (type.collation != nullptr && type.collation != other.collation) {
+            throw Error(
+                type.has_collate_clause ? sqlstate::kCollationMismatch : sqlstate::kIndeterminateCollation,
+                R"(collation mismatch between {} collations "{}" and "{}")",
+                type.has_collate_clause ? "explicit" : "implicit", type.collation->name(),
+                other.collation->name())
+                .with_hint("Choose one with a COLLATE clause.");
+        }
+        type.collation = other.collation;
+    }
+    return type;
+}
+
+ExprPtr collated(ExprPtr value, const Collation* collation) {
+    Type type = value->type.is(TypeId::Unknown) ? TypeId::Text : value->type;
+    if (!type.is_collatable())
+        throw Error(sqlstate::kDatatypeMismatch, "collations are not supported by type {}", type.name());
+    value = coerce(std::move(value), type, CastContext::Implicit);
+    type.collation = collation;
+    type.has_collate_clause = true;
+    return apply_cast(relabelling_cast(), std::move(value), type);
 }
 
 }  // namespace tideline::expr

@@ -66,7 +66,8 @@ const Column& Evaluator::evaluate_call(const Input& input, RowErrors& errors) {
     for (Evaluator& argument : arguments_) values_.push_back(argument.as_argument(input, errors));
     const std::size_t known = errors.size();
     const LocalZone zone(expression_->function->zone);
-    expression_->function->kernel({values_, input.size, expression_->type, result_, errors});
+    expression_->function->kernel(
+        {values_, input.size, expression_->type, result_, errors, expression_->closure.get()});
     for (std::size_t i = known; i < errors.size(); ++i) errors[i].row = input.row(errors[i].row);
     return result_;
 }

@@ -11,6 +11,21 @@ ExprPtr share(Expr node) {
     return std::make_shared<const Expr>(std::move(node));
 }
 
+void call_closure(const Invocation& call) {
+    Row arguments(call.arguments.size());
+    for (std::uint32_t row = 0; row < call.size; ++row) {
+        for (std::size_t i = 0; i < arguments.size(); ++i) arguments[i] = Value(call.arguments[i].datum(row));
+        try {
+            const bool gives_null =
+                call.closure->is_strict && std::ranges::any_of(arguments, &Value::is_null);
+            call.result.push(gives_null ? Value() : call.closure->call(arguments));
+        } catch (const Error& error) {
+            call.errors.push_back({row, error});
+            call.result.push_null();
+        }
+    }
+}
+
 ExprPtr connective(Kind kind, const Exprs& conditions) {
     Exprs flat;
     for (const ExprPtr& condition : conditions) {
@@ -62,6 +77,14 @@ ExprPtr apply(const ScalarFunction& function, Exprs arguments, Type result) {
                   .function = zoned});
 }
 
+ExprPtr apply(Closure closure, Exprs arguments, Type result) {
+    static const ScalarFunction stable{{"$closure"}, call_closure, false};
+    static const ScalarFunction changing{{"$closure"}, call_closure, false, true, true};
+    Expr call = *apply(closure.is_volatile ? changing : stable, std::move(arguments), std::move(result));
+    call.closure = std::make_shared<const Closure>(std::move(closure));
+    return share(std::move(call));
+}
+
 ExprPtr combine(Kind kind, Exprs arguments, Type result) {
     return share({.kind = kind, .type = std::move(result), .arguments = std::move(arguments)});
 }
@@ -96,7 +119,8 @@ Exprs conjuncts(const ExprPtr& condition) {
 bool equal(const Expr& a, const Expr& b) {
     if (&a == &b) return true;
     return a.kind == b.kind && a.column == b.column && a.function == b.function && a.literal == b.literal &&
-           a.type == b.type && (!a.members || *a.members == *b.members) && equal(a.arguments, b.arguments);
+           a.type == b.type && (!a.members || *a.members == *b.members) &&
+           (!a.closure || a.closure->name == b.closure->name) && equal(a.arguments, b.arguments);
 }
 
 bool equal(std::span<const ExprPtr> a, std::span<const ExprPtr> b) {

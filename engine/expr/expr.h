@@ -31,6 +31,14 @@ enum class Kind : std::uint8_t {
     InSet,  ///< `arguments[0] IN (members…)`, comparing bytes.
 };
 
+/// A function that has state of its own, such as a sequence's counter or the catalog. Any thread may call it.
+struct Closure {
+    std::string name;  ///< Two with the same name give the same results.
+    std::function<Value(const Row& arguments)> call;
+    bool is_strict = true;
+    bool is_volatile = false;
+};
+
 struct Expr {
     bool is(Kind other) const { return kind == other; }
     bool is_clock() const { return kind == Kind::Now || kind == Kind::Watermark; }
@@ -46,7 +54,8 @@ struct Expr {
     const ScalarFunction* function = nullptr;
     /// Of an InSet; sorted, so any NULL comes last. For a Watermark, the ids of the relations that hold it.
     std::shared_ptr<const std::vector<Value>> members;
-    std::shared_ptr<Type> inferred;  ///< Where coercing a Parameter records its type.
+    std::shared_ptr<Type> inferred;          ///< Where coercing a Parameter records its type.
+    std::shared_ptr<const Closure> closure;  ///< Of a call of one.
     SqlSpanPtr span;  ///< Of a whole condition, which keeps it wherever the optimizer moves it.
 };
 
@@ -60,6 +69,7 @@ ExprPtr now();
 ExprPtr watermark(std::span<const ObjectId> relations, Word ticks_per_ms, Type type);
 /// A call with exactly these arguments. `calls.h` chooses among overloads.
 ExprPtr apply(const ScalarFunction& function, Exprs arguments, Type result);
+ExprPtr apply(Closure closure, Exprs arguments, Type result);
 ExprPtr combine(Kind kind, Exprs arguments, Type result);
 /// Flattened; true and false respectively when given nothing.
 ExprPtr all_of(const Exprs& conditions);

@@ -36,6 +36,7 @@ struct Invocation {
     const Type& result_type;
     Column& result;
     RowErrors& errors;
+    const Closure* closure = nullptr;
 };
 
 using Kernel = void (*)(const Invocation&);

@@ -194,6 +194,14 @@ Implementation lift() {
     return lifting::loop_for<lifting::Caller<Function>>(Function);
 }
 
+/// For a function of text, as `Plain` where that has no collation, and otherwise as `Collated`.
+template <Implementation (*Plain)(), Implementation (*Collated)()>
+Implementation by_collation() {
+    return {[](const Invocation& call) {
+        (call.arguments[0].type->collation == nullptr ? Plain() : Collated()).kernel(call);
+    }};
+}
+
 /// Gives its first argument back.
 Implementation identity();
 

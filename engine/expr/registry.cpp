@@ -40,8 +40,10 @@ Registry::Registry() {
     chapter("Patterns", {add_like, add_regex_functions});
     chapter("Formatting", {add_time_writing, add_time_reading, add_number_formatting});
     chapter("Dates and times", {add_time_arithmetic, add_time_fields, add_time_construction});
-    chapter("JSON", {add_json_access, add_json_building, add_json_editing});
+    chapter("JSON",
+            {add_json_access, add_json_building, add_json_editing, add_json_paths, add_json_operator_names});
     chapter("Arrays", {add_arrays});
+    chapter("Enums", {add_enum_functions});
     chapter("Randomness and the system", {add_system, add_catalog_information});
     chapter("Aggregates", {add_sums, add_statistics, add_collections, add_ordered_sets});
     chapter("Set-returning functions", {add_series, add_expansions});
@@ -99,6 +101,17 @@ void Registry::total(std::string_view declaration, Implementation code, std::str
 
 void Registry::partial(std::string_view declaration, Implementation code, std::string_view summary) {
     scalar(declaration, code, summary, true);
+}
+
+void Registry::name_operator(std::string_view declaration, std::string_view symbol) {
+    const Signature wanted = Signature::parse(declaration.substr(declaration.find('(')));
+    const auto& overloads = find(symbol)->functions;
+    const Function* same = *std::ranges::find_if(overloads, [&](const Function* each) {
+        return std::ranges::equal(each->signature.parameters, wanted.parameters, {}, &TypePattern::name,
+                                  &TypePattern::name);
+    });
+    add(scalars_, FunctionKind::Scalar, *static_cast<const ScalarFunction*>(same), declaration,
+        fmt::format("The function behind `{}`.", symbol));
 }
 
 void Registry::aggregate(std::string_view declaration, const AggregateFunction& code,

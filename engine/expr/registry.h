@@ -47,6 +47,8 @@ public:
     void total(std::string_view declaration, Implementation code, std::string_view summary = {});
     /// A function that throws for some.
     void partial(std::string_view declaration, Implementation code, std::string_view summary = {});
+    /// A function that does what the operator with the same parameters does.
+    void name_operator(std::string_view declaration, std::string_view symbol);
     void aggregate(std::string_view declaration, const AggregateFunction& code,
                    std::string_view summary = {});
     void table(std::string_view declaration, decltype(TableFunction::make_generator) make,

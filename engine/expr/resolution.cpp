@@ -38,6 +38,7 @@ bool admits(const TypePattern& pattern, const Type& type) {
     if (pattern.is_exact()) return can_coerce(type, pattern.type, CastContext::Implicit);
     if (pattern.kind == TypePattern::Kind::AnyRecord) return type.is(TypeId::Record);
     if (pattern.kind == TypePattern::Kind::AnyNonArray) return !type.array;
+    if (pattern.kind == TypePattern::Kind::AnyEnum) return type.is(TypeId::Enum);
     return type.array || !pattern.wants_array();
 }
 
@@ -159,6 +160,11 @@ Error no_overload(std::string_view name, ArgumentTypes arguments) {
     const std::string call = describe_call(name, arguments);
     const std::string advice =
         "matches the given name and argument types. You might need to add explicit type casts.";
+    if (const auto opaque = std::ranges::find(arguments, TypeId::Opaque, &Type::id);
+        opaque != arguments.end()) {
+        return unsupported(call).with_hint(
+            fmt::format("A value of type {} can only be stored, printed and cast to text.", opaque->name()));
+    }
     if (is_operator(name)) {
         return Error(sqlstate::kUndefinedFunction, "operator does not exist: {}", call)
             .with_hint("No operator " + advice);
@@ -192,9 +198,11 @@ Type instantiate(const TypePattern& pattern, const Type& polymorphic) {
 
 }  // namespace
 
-Resolution resolve(std::string_view name, std::span<const Type> arguments) {
+Resolution resolve(std::string_view name, std::span<const Type> arguments,
+                   std::span<const Function* const> others) {
     const Registry::Overloads* overloads = Registry::instance().find(name);
     Candidates candidates = overloads == nullptr ? Candidates() : overloads->functions;
+    candidates.insert(candidates.end(), others.begin(), others.end());
     narrow(candidates, name, arguments);
     if (candidates.empty()) throw no_overload(name, arguments);
     if (candidates.size() > 1) throw no_best_overload(name, arguments);

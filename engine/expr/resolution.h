@@ -12,6 +12,8 @@ struct Resolution {
 };
 
 /// Throws 42883 if no overload fits, and 42725 if none fits best.
-Resolution resolve(std::string_view name, std::span<const Type> arguments);
+/// `others` are the user's own of that name, which yield to a built-in one with the same parameters.
+Resolution resolve(std::string_view name, std::span<const Type> arguments,
+                   std::span<const Function* const> others = {});
 
 }  // namespace tideline::expr

@@ -10,8 +10,9 @@ namespace tideline::expr {
 namespace {
 
 /// In the order of TypePattern::Kind.
-constexpr std::array<std::string_view, 8> kPseudoTypeNames{
-    "", "any", "anyelement", "anynonarray", "anyarray", "anycompatible", "anycompatiblearray", "record"};
+constexpr std::array<std::string_view, 9> kPseudoTypeNames{
+    "",         "any",           "anyelement",         "anynonarray", "anyenum",
+    "anyarray", "anycompatible", "anycompatiblearray", "record"};
 
 bool remove_ending(std::string_view& text, std::string_view ending) {
     if (!text.ends_with(ending)) return false;

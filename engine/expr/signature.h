@@ -15,6 +15,7 @@ struct TypePattern {
         // These agree on one element type, exactly.
         AnyElement,
         AnyNonArray,
+        AnyEnum,
         AnyArray,
         // These are coerced to a common one.
         AnyCompatible,

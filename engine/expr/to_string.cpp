@@ -105,6 +105,7 @@ private:
             case Kind::InSet: return set_phrase(node);
             case Kind::Call: break;
         }
+        if (node.closure) return {node.closure->name + "(" + list(node.arguments) + ")"};
         if (node.function->relabels) return phrase(*node.arguments.front());
         if (is_operator(node.function->name)) return operator_phrase(node);
         if (node.function->name.starts_with('$')) return syntax_phrase(node);

@@ -5,11 +5,21 @@
 
 namespace tideline::expr {
 
-enum class Category : std::uint8_t { Array, Boolean, DateTime, Number, Other, Pseudo, String, Timespan };
+enum class Category : std::uint8_t {
+    Array,
+    Boolean,
+    DateTime,
+    Enum,
+    Number,
+    Other,
+    Pseudo,
+    String,
+    Timespan
+};
 
 inline Category category_of(const Type& type) {
     if (type.array) return Category::Array;
-    if (type.is_number()) return Category::Number;
+    if (type.is_number() || type.is(TypeId::Reference)) return Category::Number;
     if (type.is_string()) return Category::String;
     switch (type.id) {
         case TypeId::Boolean: return Category::Boolean;
@@ -18,6 +28,7 @@ inline Category category_of(const Type& type) {
         case TypeId::Timestamp:
         case TypeId::TimestampTz: return Category::DateTime;
         case TypeId::Interval: return Category::Timespan;
+        case TypeId::Enum: return Category::Enum;
         case TypeId::Unknown:
         case TypeId::Record: return Category::Pseudo;
         default: return Category::Other;
@@ -30,9 +41,10 @@ inline bool is_preferred(const Type& type) {
            type.is(TypeId::TimestampTz) || type.is(TypeId::Interval);
 }
 
-/// Whether they differ at most in their modifiers, or as records in their fields.
+/// Whether they differ at most in their modifiers and collations, or as records in their fields.
 inline bool same_base_type(const Type& a, const Type& b) {
-    return a.id == b.id && a.array == b.array;
+    const bool is_named = a.id == TypeId::Enum || a.id == TypeId::Opaque || a.id == TypeId::Reference;
+    return a.id == b.id && a.array == b.array && (!is_named || a.named->oid == b.named->oid);
 }
 
 }  // namespace tideline::expr

@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/spelling.h"
 #include "core/values/times/interval.h"
+#include "core/values/type_oids.h"
 #include "expr/coercion.h"
 
 namespace tideline::expr {
@@ -30,16 +31,14 @@ const std::map<std::string_view, TypeId>& types_by_name() {
     return types;
 }
 
+/// One that is opaque here, or `"char"`. Null for any other name.
+const PgType* find_foreign_type(std::string_view name) {
+    const auto found = std::ranges::find(pg_types(), name, &PgType::name);
+    return found != pg_types().end() && (found->held_as == TypeId::Opaque || name == "char") ? &*found
+                                                                                             : nullptr;
+}
+
 Error no_such_type(std::string_view name) {
-    // PostgreSQL's other types, each with the nearest of ours.
-    static const std::map<std::string_view, std::string_view> substitutes{
-        {"char", "char(1)"}, {"money", "numeric"}, {"timetz", "timestamptz"}, {"bit", "bytea"},
-        {"varbit", "bytea"}, {"xml", "text"},      {"inet", "text"},          {"cidr", "text"},
-        {"macaddr", "text"}, {"tsvector", "text"}, {"jsonpath", "text"},      {"point", "float8[]"}};
-    if (const auto found = substitutes.find(name); found != substitutes.end()) {
-        return unsupported(fmt::format("type {}", name))
-            .with_hint(fmt::format("Use {} instead.", found->second));
-    }
     std::vector<std::string> names;
     for (const auto& [known, id] : types_by_name()) names.emplace_back(known);
     return Error(sqlstate::kUndefinedObject, "type \"{}\" does not exist", name)
@@ -69,10 +68,13 @@ std::int32_t second_digits(std::int32_t digits) {
 }  // namespace
 
 bool is_type_name(std::string_view name) {
-    return types_by_name().contains(name);
+    return types_by_name().contains(name) || find_foreign_type(name) != nullptr;
 }
 
 void check_column_type(const Field& column) {
+    if (column.type.id == TypeId::Reference)
+        throw unsupported(fmt::format("a column of type {}", column.type.name()))
+            .with_hint("Cast it to text.");
     if (column.type.id != TypeId::Record) return;
     throw Error(sqlstate::kInvalidTableDefinition, "column \"{}\" has pseudo-type {}", column.name,
                 column.type.name())
@@ -80,6 +82,8 @@ void check_column_type(const Field& column) {
 }
 
 Type named_type(std::string_view name, std::span<const std::int32_t> modifiers) {
+    if (const PgType* foreign = find_foreign_type(name)) return type_of(*foreign, foreign->oid);
+    if (name == "oid") return oid_type();
     const auto found = types_by_name().find(name);
     if (found == types_by_name().end()) throw no_such_type(name);
     Type type = found->second;

@@ -4,6 +4,7 @@
 #include <bitset>
 
 #include "catalog/catalog.h"
+#include "core/rows/block.h"
 
 namespace tideline::sql {
 
@@ -26,6 +27,10 @@ inline constexpr std::array<std::string_view, 7> kRewriteSettings{"enable_consta
                                                                   "enable_common_subplans",
                                                                   "enable_aggregate_pushdown"};
 
+namespace ast {
+struct Statement;
+}
+
 struct OptimizerSettings {
     bool allows(Rewrite rewrite) const { return !disabled[static_cast<std::size_t>(rewrite)]; }
 
@@ -37,6 +42,27 @@ struct OptimizerSettings {
 struct Parameters {
     std::vector<Type> types;
     std::optional<Row> values = Row{};
+};
+
+/// A session's hold on a sequence. Any thread may call these.
+struct SequenceHandle {
+    std::function<Word()> next;
+    std::function<Word()> current;  ///< What `next` last gave this session.
+    std::function<void(Word value, bool is_called)> set;
+    Row state;  ///< Its last value, and whether that has been given out.
+};
+
+/// What an expression may do to its session. Any thread may call these.
+struct SessionEffects {
+    std::function<Word()> last_number;
+    /// It takes effect when the statement ends. It gives the value as it will be shown.
+    std::function<std::string(const std::string& name, const std::string& value, bool is_local)> set_setting;
+};
+
+/// What a write within WITH has returned.
+struct WrittenRows {
+    Schema columns;
+    Blocks rows;
 };
 
 struct Environment {
@@ -58,6 +84,10 @@ struct Environment {
     Word transaction_start = 0;  ///< What `now()` gives, in microseconds.
     Word statement_start = 0;
     catalog::Bindings bindings{};  ///< Of a definition that has been planned before.
+    catalog::SearchPath search_path{};
+    const TimeZone* time_zone = nullptr;
+    bool is_definition = false;  ///< Whether its text is kept, and so must mean the same on another day.
+    std::map<const ast::Statement*, WrittenRows> written{};
 
     // Each of these may be left empty.
     std::function<bool(const catalog::Object& index)> can_use_index{};
@@ -65,6 +95,14 @@ struct Environment {
     std::function<bool(const catalog::Object& view)> must_expand{};
     /// Told of each place where the statement's own text names an object.
     std::function<void(const catalog::Object&, std::size_t position, bool has_alias)> on_reference{};
+    /// Likewise for a type, a function, a sequence, or a table that a table's definition names. `holder` has
+    /// that name, or is the table whose column has the sequence.
+    std::function<void(const catalog::Object& holder, const catalog::Name& name, std::size_t position)>
+        on_name{};
+    std::function<SequenceHandle(const catalog::SequenceUse&)> open_sequence{};
+    std::function<SessionEffects()> effects{};
+    std::function<std::map<std::string, std::string>()> all_settings{};
+
     std::function<std::size_t(ObjectId)> count_rows{};
     /// The value of a setting. Throws for an unknown name.
     std::function<std::string(const std::string&)> setting{};

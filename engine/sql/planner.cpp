@@ -5,6 +5,7 @@
 #include "sql/binder/binder.h"
 #include "sql/binder/implied_order.h"
 #include "sql/binder/row_binder.h"
+#include "sql/ddl/table_definition.h"
 #include "sql/optimizer/passes.h"
 #include "sql/optimizer/placement.h"
 
@@ -17,8 +18,12 @@ Description description_of(const BoundQuery& query, Binder& binder) {
         if (const catalog::TimeColumn* time = binder.builder().time_of(query.columns[place].id))
             times[place] = *time;
     }
-    return {binder.schema_of(query.columns), binder.parameter_types(), binder.dependencies(),
-            binder.bindings(), std::move(times)};
+    return {binder.schema_of(query.columns),
+            binder.parameter_types(),
+            binder.dependencies(),
+            binder.bindings(),
+            std::move(times),
+            binder.uses()};
 }
 
 void check_access(const catalog::Object& table, WriteKind kind) {
@@ -61,8 +66,9 @@ PlannedQuery plan_query(const ast::Query& query, Environment& environment) {
             description_of(bound, binder), Placement(columns).each(bound.order)};
 }
 
-PlannedIndex plan_index(const catalog::Object& object, const std::optional<ast::Exprs>& key,
+PlannedIndex plan_index(const catalog::Object& object, const ast::CreateIndex& statement,
                         Environment& environment) {
+    const std::optional<ast::Exprs>& key = statement.key;
     Binder binder(environment);
     RowBinder row(binder, object.columns, {object.name.name});
     expr::Exprs parts;
@@ -81,8 +87,21 @@ PlannedIndex plan_index(const catalog::Object& object, const std::optional<ast::
     Builder& builder = binder.builder();
     const RelationPtr rows = binder.bind_object(object).relation;
     PlannedIndex index;
+    if (statement.condition)
+        index.key.condition = row.bind_condition("an index predicate", *statement.condition);
+    if (statement.unique) {
+        index.unique_key = unique_key_of(parts);
+        index.unique_key->condition = index.key.condition;
+        index.unique_key->nulls_are_equal = statement.nulls_are_equal;
+    }
+    index.bindings = binder.bindings();
+    index.uses = binder.uses();
     Bindings computed;
-    for (const expr::ExprPtr& written : parts) {
+    for (expr::ExprPtr& written : parts) {
+        // A partial index holds every row, but its key may fail for those that it is not meant for.
+        if (index.key.condition && expr::can_fail(*written))
+            written = expr::combine(expr::Kind::Case,
+                                    {index.key.condition, written, expr::null(written->type)}, written->type);
         const expr::ExprPtr part = index.key.parts.emplace_back(equality_key(fold_constants(written)));
         if (part->is(expr::Kind::Column)) {
             index.key.columns.push_back(part->column);
@@ -126,16 +145,18 @@ Arguments evaluate_arguments(const ast::Exprs& sources, std::span<const Type> ty
         at_position(sources[i]->position, [&] {
             Level level;
             const expr::ExprPtr bound =
-                binder.bind_in({.name = "CALL", .subqueries = false}, *sources[i], level);
-            if (expr::reads_now(*bound)) throw unsupported("mz_now() in CALL");
+                binder.bind_in({.name = "an argument", .subqueries = false}, *sources[i], level);
+            if (expr::reads_now(*bound)) throw unsupported("mz_now() in an argument");
             const expr::ExprPtr value = expr::coerce(bound, types[i], expr::CastContext::Explicit);
-            if (!environment.parameters.values) return;
-            if (arguments.values.emplace_back(expr::evaluate_row(value)).is_null())
-                throw Error(sqlstate::kNullValueNotAllowed, "this argument must not be null");
+            if (environment.parameters.values) arguments.values.push_back(expr::evaluate_row(value));
         });
     }
     arguments.parameters = binder.parameter_types();
     return arguments;
+}
+
+Type resolve_type(const ast::TypeName& name, Environment& environment) {
+    return Binder(environment).bind_type(name);
 }
 
 const catalog::Object& resolve_table(const ast::Name& name, const catalog::Catalog& catalog, WriteKind kind) {
@@ -174,6 +195,20 @@ plan::Columns resolve_columns(const Schema& columns, const std::vector<ast::Name
         positions.push_back(static_cast<std::uint32_t>(found - columns.begin()));
     }
     return positions;
+}
+
+plan::Columns copied_columns(const catalog::Object& table, const std::vector<ast::Name>& names) {
+    plan::Columns columns = resolve_columns(table.columns, names);
+    const auto is_generated = [&](std::uint32_t column) {
+        return table.is<catalog::Table>() && table.constraints().generated[column].value;
+    };
+    if (names.empty()) std::erase_if(columns, is_generated);
+    if (const auto named = std::ranges::find_if(columns, is_generated); named != columns.end()) {
+        throw Error(sqlstate::kInvalidColumnReference, "column \"{}\" is a generated column",
+                    table.columns[*named].name)
+            .with_detail("Generated columns cannot be used in COPY.");
+    }
+    return columns;
 }
 
 }  // namespace tideline::sql

@@ -15,6 +15,7 @@ struct Description {
     std::vector<ObjectId> dependencies{};  ///< The objects that it names itself.
     catalog::Bindings bindings{};
     catalog::TimeColumns time_columns{};
+    std::vector<ObjectId> uses{};
 };
 
 struct PlannedQuery : OptimizedPlan, Description {
@@ -30,10 +31,13 @@ PlannedQuery plan_query(const ast::Query& query, Environment& environment);
 struct PlannedIndex {
     plan::PlanPtr plan;
     catalog::IndexKey key;
+    catalog::Bindings bindings{};
+    std::vector<ObjectId> uses{};
+    std::optional<catalog::UniqueKey> unique_key{};  ///< Without its name.
 };
 
-/// With no `key`, the object's primary key, or else all its columns.
-PlannedIndex plan_index(const catalog::Object& object, const std::optional<ast::Exprs>& key,
+/// With no key, it has the object's primary key, or else all its columns.
+PlannedIndex plan_index(const catalog::Object& object, const ast::CreateIndex& statement,
                         Environment& environment);
 
 /// A value such as AS OF's, in Unix milliseconds if it is a date or timestamp.
@@ -44,9 +48,10 @@ struct Arguments {
     std::vector<Type> parameters;
 };
 
-/// Those of a CALL, each cast to its type. None may be NULL.
+/// Those of a CALL or an EXECUTE, each cast to its type.
 Arguments evaluate_arguments(const ast::Exprs& sources, std::span<const Type> types,
                              Environment& environment);
+Type resolve_type(const ast::TypeName& name, Environment& environment);
 
 struct ConflictAction {
     std::vector<std::size_t> keys;  ///< The table's unique keys that it deals with.
@@ -66,8 +71,8 @@ struct PlannedWrite : OptimizedPlan, Description {
     /// For an INSERT whose outcome shows the order of its rows. These columns follow the table's.
     std::vector<SortKey> order;
     std::optional<ConflictAction> on_conflict;
-    /// The identity columns in which a NULL stands for the next number.
-    std::set<std::uint32_t> numbered;
+    /// The columns that are to be given the next numbers of these sequences, row by row in order.
+    std::map<std::uint32_t, catalog::SequenceUse> numbered;
 };
 
 /// Of an INSERT, UPDATE or DELETE. While parameters have no values it is only described, with no plan.
@@ -76,11 +81,17 @@ PlannedWrite plan_write(const ast::Statement& statement, Environment& environmen
 PlannedWrite plan_copy(const catalog::Object& table, const plan::Columns& columns, Blocks rows,
                        Environment& environment);
 
+/// The value of each column's DEFAULT, with NULL for one that has none.
+expr::Exprs plan_defaults(const catalog::Object& table, const plan::Columns& columns,
+                          Environment& environment);
+
 enum class WriteKind : std::uint8_t { Insert, Update, Delete };
 
 /// Throws unless the name is that of a table that users may write to in this way.
 const catalog::Object& resolve_table(const ast::Name& name, const catalog::Catalog& catalog, WriteKind kind);
 /// The positions of the named columns; of all, if none is named.
 plan::Columns resolve_columns(const Schema& columns, const std::vector<ast::Name>& names);
+/// The same for a COPY, which leaves generated columns out.
+plan::Columns copied_columns(const catalog::Object& table, const std::vector<ast::Name>& names);
 
 }  // namespace tideline::sql

@@ -71,7 +71,7 @@ void Conversation::report(Error error) {
 
 Async<> Conversation::become_ready() {
     co_await attempt(link_.settle());
-    co_await attempt(settings_.report_changes());
+    settings_.report_changes();
     if (link_.status() == adapter::TransactionStatus::Idle) portals_.clear();
     reply::ready_for_query(channel_.out(), link_.status());
     co_await channel_.flush();
@@ -96,27 +96,27 @@ Async<> Conversation::run_portal(Portal& portal, std::size_t limit, bool more_fo
     const sql::ast::Statement* statement = portal.prepared->statement.tree.get();
     origin_ = portal.prepared->statement.origin;
     if (statement != nullptr) {
-        if (const auto* freed = statement->as<sql::ast::Deallocate>()) co_return deallocate(freed->name);
+        if (const auto* freed = statement->as<sql::ast::Deallocate>();
+            freed != nullptr && deallocate(freed->name))
+            co_return;
         if (ends_transaction(*statement)) portals_.clear();
-        settings_.before(*statement);
     }
     PortalRunner runner(channel_, link_, portal, more_follows);
     co_await runner.run(limit);
-    if (statement != nullptr && statement->as<sql::ast::DiscardAll>() != nullptr) {
+    const auto* discard = statement != nullptr ? statement->as<sql::ast::Discard>() : nullptr;
+    if (discard != nullptr && discard->what == sql::ast::Discard::What::All) {
         portals_.clear();
         statements_.clear();
     }
 }
 
-void Conversation::deallocate(const std::string& name) {
+/// False if the engine is to be asked too, since it has the statements that PREPARE made.
+bool Conversation::deallocate(const std::string& name) {
     link_.check_usable();
-    if (name.empty()) {
-        std::erase_if(statements_, [](const auto& entry) { return !entry.first.empty(); });
-    } else {
-        find_statement(name);
-        statements_.erase(name);
-    }
-    reply::command_complete(channel_.out(), name.empty() ? "DEALLOCATE ALL" : "DEALLOCATE");
+    if (name.empty()) std::erase_if(statements_, [](const auto& entry) { return !entry.first.empty(); });
+    if (name.empty() || statements_.erase(name) == 0) return false;
+    reply::command_complete(channel_.out(), "DEALLOCATE");
+    return true;
 }
 
 }  // namespace tideline::wire

@@ -30,7 +30,7 @@ private:
     void close(Reader& in);
 
     Async<> run_portal(Portal& portal, std::size_t limit, bool more_follows);
-    void deallocate(const std::string& name);
+    bool deallocate(const std::string& name);
     const PreparedPtr& find_statement(const std::string& name) const;
     Async<std::shared_ptr<Portal>> find_portal(std::string name);
 

@@ -2,18 +2,16 @@
 
 #include "adapter/copy/decoder.h"
 #include "adapter/copy/encoder.h"
+#include "wire/messages/binary_copy.h"
 #include "wire/messages/replies.h"
 #include "wire/row_sender.h"
 
 namespace tideline::wire {
 
-Async<std::string> copy_from_client(Channel& channel, EngineLink& link, adapter::Request& request) {
-    const auto statement = std::get<sql::ast::StatementPtr>(request.statement);
-    const adapter::Described described = co_await link.describe(statement, request.parameters.types);
-    adapter::CopyDecoder decoder(*statement->as<sql::ast::CopyFrom>(), described.copied_columns,
-                                 link.memory_budget());
-    reply::copy_response(channel.out(), reply::Copy::In, described.copied_columns.size());
+namespace {
 
+template <class Decoder>
+Async<Blocks> receive_rows(Channel& channel, const EngineLink& link, Decoder& decoder) {
     // Flush and Sync are allowed and ignored, since a client may send them before it knows that this is a
     // COPY.
     while (true) {
@@ -27,7 +25,26 @@ Async<std::string> copy_from_client(Channel& channel, EngineLink& link, adapter:
         if (message.type == 'X')
             throw Fatal(sqlstate::kProtocolViolation, "the client left in the middle of a COPY");
     }
-    request.copied = adapter::CopiedRows{described.copied_columns, decoder.finish()};
+    co_return decoder.finish();
+}
+
+}  // namespace
+
+Async<std::string> copy_from_client(Channel& channel, EngineLink& link, adapter::Request& request) {
+    const auto statement = std::get<sql::ast::StatementPtr>(request.statement);
+    const auto& copy = *statement->as<sql::ast::CopyFrom>();
+    const adapter::Described described = co_await link.describe(statement, request.parameters.types);
+    const Schema& columns = described.copied_columns;
+    request.copied = adapter::CopiedRows{columns};
+    if (is_binary_copy(copy.options)) {
+        BinaryCopyDecoder decoder(copy, columns, link.memory_budget());
+        reply::copy_response(channel.out(), reply::Copy::In, columns.size(), true);
+        request.copied->rows = co_await receive_rows(channel, link, decoder);
+    } else {
+        adapter::CopyDecoder decoder(copy, columns, link.memory_budget(), link.settings().time_zone);
+        reply::copy_response(channel.out(), reply::Copy::In, columns.size(), false);
+        request.copied->rows = co_await receive_rows(channel, link, decoder);
+    }
     Answer answer(link, std::move(request));
     co_await answer.await_result();
     co_return answer.tag;
@@ -36,17 +53,20 @@ Async<std::string> copy_from_client(Channel& channel, EngineLink& link, adapter:
 Async<std::string> copy_to_client(Channel& channel, const EngineLink& link, Answer& answer,
                                   const sql::ast::Options& options) {
     const Schema& columns = answer.rows.value().columns();
-    const adapter::CopyEncoder encoder(options, columns);
-    reply::copy_response(channel.out(), reply::Copy::Out, columns.size());
-    std::string line = encoder.header();
+    std::optional<adapter::CopyEncoder> encoder;
+    if (!is_binary_copy(options)) encoder.emplace(options, columns);
+    reply::copy_response(channel.out(), reply::Copy::Out, columns.size(), !encoder);
+    std::string line = encoder ? encoder->header() : "";
     if (!line.empty()) reply::copy_data(channel.out(), line);
-
+    if (!encoder) write_copy_header(channel.out());
     const RowSender sender{channel, link, [&](const adapter::RowQueue& rows) {
+                               if (!encoder) return write_copy_row(channel.out(), rows);
                                line.clear();
-                               encoder.encode(rows, line);
+                               encoder->encode(rows, line);
                                reply::copy_data(channel.out(), line);
                            }};
     const std::size_t sent = co_await sender.send(answer);
+    if (!encoder) write_copy_trailer(channel.out());
     reply::bare(channel.out(), reply::Bare::CopyDone);
     co_return fmt::format("COPY {}", sent);
 }

@@ -33,11 +33,6 @@ void EngineLink::check_usable() const {
     if (status_ == TransactionStatus::Failed) throw adapter::aborted_transaction();
 }
 
-Async<> EngineLink::run(sql::ast::StatementPtr statement, bool more_follows) {
-    Answer answer(*this, {.statement = std::move(statement), .more_follows = more_follows});
-    co_await answer.await_result();
-}
-
 Async<adapter::Described> EngineLink::describe(sql::ast::StatementPtr statement,
                                                std::vector<Type> parameters) {
     Answer answer(*this, {.statement = std::move(statement),
@@ -99,6 +94,8 @@ void Answer::take(adapter::Event event) {
         description = std::move(*described);
     } else if (const auto* notice = std::get_if<adapter::Notice>(&event)) {
         reply::notice(link_.channel_.out(), notice->message);
+    } else if (auto* settings = std::get_if<adapter::SettingsReport>(&event)) {
+        link_.settings_ = std::move(*settings);
     } else if (auto* done = std::get_if<adapter::Done>(&event)) {
         finished_ = true;
         link_.status_ = done->status;

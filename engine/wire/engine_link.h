@@ -2,6 +2,7 @@
 #pragma once
 
 #include "adapter/row_queue.h"
+#include "adapter/session/settings.h"
 #include "wire/services.h"
 
 namespace tideline::wire {
@@ -17,10 +18,10 @@ public:
     const MemoryBudget& memory_budget() const { return services_.database.memory_budget(); }
     /// Up to date once `settle` has returned.
     adapter::TransactionStatus status() const { return status_; }
+    const adapter::SettingsReport& settings() const { return settings_; }
     /// Throws if the transaction has failed.
     void check_usable() const;
 
-    Async<> run(sql::ast::StatementPtr statement, bool more_follows);
     Async<adapter::Described> describe(sql::ast::StatementPtr statement, std::vector<Type> parameters);
     /// Commits an implicit transaction, if one is open.
     Async<> settle();
@@ -40,6 +41,7 @@ private:
     std::unique_ptr<adapter::Client> client_;
     CancelKey key_ = 0;
     adapter::TransactionStatus status_ = adapter::TransactionStatus::Idle;
+    adapter::SettingsReport settings_{adapter::Settings().reported()};
     bool unsettled_ = false;
     bool engine_raised_error_ = false;
     bool canceled_ = false;

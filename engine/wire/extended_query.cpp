@@ -1,4 +1,5 @@
 // The messages of the extended query protocol.
+#include "core/values/times/local_zone.h"
 #include "wire/conversation.h"
 #include "wire/portal_runner.h"
 
@@ -51,6 +52,7 @@ Async<> Conversation::parse(Reader& in) {
 
 void Conversation::bind(Reader& in) {
     const std::string name(in.string());
+    const LocalZone zone(link_.settings().time_zone);
     auto portal = Portal::bind(find_statement(std::string(in.string())), in);
     if (!name.empty() && portals_.contains(name))
         throw Error(sqlstate::kDuplicateCursor, "portal \"{}\" already exists", name);

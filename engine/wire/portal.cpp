@@ -9,16 +9,18 @@ namespace {
 constexpr Oid kUnknownOid = 705;
 
 Type declared_type(Oid oid) {
-    if (oid == 0 || oid == kUnknownOid) return TypeId::Unknown;
+    // A type that the user has declared is inferred again from the statement.
+    if (oid == 0 || oid == kUnknownOid || oid >= kFirstUserOid) return TypeId::Unknown;
     const PgType* known = find_pg_type(oid);
     if (known == nullptr || known->held_as == TypeId::Record)
         throw unsupported(fmt::format("a parameter of the type with OID {}", oid));
-    return oid == known->oid ? known->held_as : Type::array_of(known->held_as);
+    return type_of(*known, oid);
 }
 
 Value read_parameter(const Prepared& prepared, std::size_t index, bool binary, std::string_view bytes) {
     try {
-        if (binary) return read_binary(prepared.parameter_oids[index], bytes);
+        if (binary)
+            return read_binary(prepared.parameter_types[index], prepared.parameter_oids[index], bytes);
         return parse_value(prepared.parameter_types[index], bytes);
     } catch (Error& error) {
         error.detail += fmt::format("{}In parameter ${}.", error.detail.empty() ? "" : "\n", index + 1);
@@ -47,7 +49,7 @@ Async<PreparedPtr> prepare(EngineLink& link, ScriptStatement statement, std::vec
     for (std::size_t i = 0; i < types.size(); ++i) {
         if (types[i].is(TypeId::Unknown)) types[i] = TypeId::Text;
         if (find_pg_type(prepared.parameter_oids[i]) == nullptr)
-            prepared.parameter_oids[i] = oid_of(types[i]);
+            prepared.parameter_oids[i] = sent_oid(types[i]);
     }
     co_return std::make_shared<const Prepared>(std::move(prepared));
 }

@@ -60,7 +60,7 @@ Async<> PortalRunner::start() {
     // The commit must wait for the check that the rows have the types which were promised.
     asked.more_follows |= portal_.described && returns_written_rows(*statement);
 
-    if (const auto* copy = statement->as<ast::CopyFrom>(); copy != nullptr && !copy->path) {
+    if (const auto* copy = statement->as<ast::CopyFrom>(); copy != nullptr && !copy->path && !copy->data) {
         const std::string tag = co_await copy_from_client(channel_, link_, asked);
         reply::command_complete(channel_.out(), tag);
         co_return;

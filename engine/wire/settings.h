@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wire/engine_link.h"
+#include "wire/startup.h"
 
 namespace tideline::wire {
 
@@ -11,15 +12,12 @@ public:
 
     /// Applies the login's settings, or throws Fatal. Then it sends the first ParameterStatus messages.
     Async<> start(const Login& login);
-    void before(const sql::ast::Statement& statement);
-    /// Tells the client what has changed, which can only be its `application_name`.
-    Async<> report_changes();
+    void report_changes();
 
 private:
     Channel& channel_;
     EngineLink& link_;
-    std::string application_name_;
-    bool may_have_changed_ = false;
+    std::map<std::string, std::string> reported_;
 };
 
 }  // namespace tideline::wire

@@ -1,1 +1,2 @@
 tideline_python_suites(integration)
+set_tests_properties(integration/describe_test PROPERTIES FIXTURES_REQUIRED services)

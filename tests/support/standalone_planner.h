@@ -30,7 +30,7 @@ public:
         const auto& statement = *parsed->as<sql::ast::CreateIndex>();
         const catalog::Object& table = catalog.resolve("", statement.relation.name);
         sql::Environment environment{catalog, true};
-        const sql::PlannedIndex planned = sql::plan_index(table, statement.key, environment);
+        const sql::PlannedIndex planned = sql::plan_index(table, statement, environment);
         return add({.name = {"public", statement.name.name},
                     .details = catalog::Index{{planned.plan}, planned.key},
                     .columns = planned.plan->columns(),

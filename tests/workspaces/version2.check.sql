@@ -9,3 +9,5 @@ INSERT INTO shop.altered (n) VALUES ('two');
 SELECT * FROM shop.altered JOIN ids USING (id) ORDER BY id;
 CALL tideline.advance('hand', 3);
 SELECT x FROM hand ORDER BY x;
+INSERT INTO graded (t, grade) VALUES (1, 'low');
+SELECT *, obj_description('graded'::regclass) FROM eastern ORDER BY grade;

@@ -8,6 +8,7 @@
 #include "adapter/coordinator/sinks/stream_delivery.h"
 #include "adapter/coordinator/sinks/table_delivery.h"
 #include "adapter/coordinator/sources/ingestion.h"
+#include "core/overloaded.h"
 
 namespace tideline::adapter {
 
@@ -85,6 +86,13 @@ private:
     /// Its source starts it.
     static void start(const Object& /*object*/, const catalog::Subsource& /*subsource*/) {}
     static void start(const Object& /*object*/, const catalog::View& /*view*/) {}
+    static void start(
+        const Object& /*object*/,
+        const OneOf<catalog::DeclaredType, catalog::Domain, catalog::Routine> auto& /*declaration*/) {}
+
+    void start(const Object& object, const catalog::Sequence& /*sequence*/) {
+        state_.sequences_[object.id] = TableMarks::parse(bookmark(object.id).position.value_or(""));
+    }
 
     void start(const Object& object, const catalog::MaterializedView& /*view*/) {
         compute::DataflowRequest request = request_for(object);
@@ -147,8 +155,10 @@ private:
         return saved_.contains(id) ? saved_.at(id).bookmark : storage::Bookmark();
     }
 
-    /// What introspection shows belongs to this run alone.
-    static bool is_kept(const Object& object) { return object.timeline != catalog::kIntrospectionTimeline; }
+    /// What introspection shows belongs to this run alone, as does what is temporary.
+    static bool is_kept(const Object& object) {
+        return object.timeline != catalog::kIntrospectionTimeline && !object.is_temporary();
+    }
 
     /// Its saved read frontier. Without one, a dataflow on a timeline of its sources' starts as early as it
     /// can.
@@ -214,7 +224,10 @@ private:
         if (source != nullptr && source->pace != before.as<catalog::Source>()->pace)
             state_.sources_.at(after.id)->set_pace(source->pace);
         if (before.revision == after.revision) return;
-        if (const auto* table = after.as<catalog::Table>()) add_slots(after.id, table->layout);
+        if (const auto* table = after.as<catalog::Table>()) {
+            add_slots(after.id, table->layout);
+            state_.tables_.at(after.id).index_foreign_keys(after, *state_.collections_.at(after.id));
+        }
         if (source != nullptr) add_relations(after);
         if (const auto* sink = after.as<catalog::Sink>()) hand_over(before, after, *sink);
     }
@@ -261,6 +274,7 @@ private:
             stored.mapped()->follow([] { return kEndOfTime; });
         }
         state_.tables_.erase(object.id);
+        state_.sequences_.erase(object.id);
         state_.retainers_.erase(object.id);
         if (object.is<catalog::Subsource>() && change_.after().find(*object.owner) != nullptr)
             state_.sources_.at(*object.owner)->remove_relation(object.id);

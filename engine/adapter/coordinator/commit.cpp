@@ -23,7 +23,7 @@ bool adds_stamped_source(const ObjectEdit& edit) {
 
 /// Whether it makes something that has frontiers, and so must start at some time.
 bool adds_frontiers(const ObjectEdit& edit) {
-    return is_new(edit) && edit.after->kind() != catalog::Kind::View;
+    return is_new(edit) && edit.after->kind() != catalog::Kind::View && !is_declaration(edit.after->kind());
 }
 
 bool moves_slots(const ObjectEdit& edit) {
@@ -66,6 +66,7 @@ void Coordinator::commit(Commit commit, std::function<void(const Error*, Cleanup
         }
     }
     for (const auto& [id, first] : firsts) {
+        if (commit.change->after().get(id).is_temporary()) continue;
         changes.bookmarks.emplace_back(id, first.bookmark);
         for (const Delta& delta : first.deltas) changes.updates.emplace_back(id, delta);
     }
@@ -76,31 +77,41 @@ void Coordinator::commit(Commit commit, std::function<void(const Error*, Cleanup
             Cleanups::Attempts attempts;
             if (error == nullptr && saving->change)
                 attempts = apply(*saving->change, std::move(saving->prepared), firsts, stamp.value_or(0));
-            for (auto& [id, writes] : saving->writes) {
-                if (error != nullptr) break;
-                if (retainers_.contains(id)) retainers_.at(id)->note(writes.rows);
-                append(id, std::move(writes.rows));
-                TableState& table = tables_.at(id);
-                table.apply(std::move(writes), stamp.value_or(table.last_write));
-            }
+            if (error == nullptr) apply_writes(*saving, stamp);
             in_flight_.erase(saving);
             if (stamp) settle(*stamp, error);
             done(error, std::move(attempts));
         });
 }
 
-void Coordinator::record_writes(Commit& commit, Time time, storage::Changeset& changes) const {
+void Coordinator::record_writes(Commit& commit, Time time, storage::Changeset& changes) {
+    const catalog::Catalog& next = commit.change ? commit.change->after() : catalog_;
+    const auto is_saved = [&](ObjectId id) { return workspace_.is_saved() && !next.get(id).is_temporary(); };
     for (auto& [id, writes] : commit.writes) {
         writes.rows.time = time;
-        for (auto& [slot, retyped_at] : writes.marks.retyped_at) retyped_at = time;
-        if (!workspace_.is_saved()) continue;
-        changes.updates.emplace_back(id, writes.rows);
-        TableMarks marks = writes.marks;
-        if (const TableState* stored = table(id)) {
-            marks.last_numbers.insert(stored->marks.last_numbers.begin(), stored->marks.last_numbers.end());
-            marks.retyped_at.insert(stored->marks.retyped_at.begin(), stored->marks.retyped_at.end());
-        }
-        if (!marks.empty()) changes.bookmarks.push_back({id, {.position = marks.to_string()}});
+        if (is_saved(id)) changes.updates.emplace_back(id, writes.rows);
+        if (!writes.retyped.empty()) commit.counters[id];
+    }
+    for (const auto& [id, own] : commit.counters) {
+        if (!is_saved(id)) continue;
+        TableMarks marks = marks_of(id) != nullptr ? *marks_of(id) : TableMarks();
+        for (const auto& [slot, counter] : own) marks.counters[slot] = counter;
+        for (const std::uint32_t slot :
+             commit.writes.contains(id) ? commit.writes.at(id).retyped : std::set<std::uint32_t>())
+            marks.retyped_at[slot] = time;
+        changes.bookmarks.push_back({id, {.position = marks.to_string()}});
+    }
+}
+
+void Coordinator::apply_writes(Commit& commit, std::optional<Time> stamp) {
+    for (auto& [id, writes] : commit.writes) {
+        if (retainers_.contains(id)) retainers_.at(id)->note(writes.rows);
+        append(id, writes.rows);
+        TableState& table = tables_.at(id);
+        table.apply(std::move(writes), stamp.value_or(table.last_write));
+    }
+    for (const auto& [id, own] : commit.counters) {
+        for (const auto& [slot, counter] : own) marks_of(id)->counters[slot] = counter;
     }
 }
 

@@ -31,6 +31,9 @@ struct Commit {
     std::optional<catalog::Change> change{};
     PreparedObjects prepared{};
     std::unique_ptr<CommitGate::Turn> turn{};  ///< Kept until the change is applied, if there is one.
+    /// For each table or sequence that it has drawn from or set, the counters that it has made or started
+    /// again.
+    std::map<ObjectId, Counters> counters{};
 };
 
 }  // namespace tideline::adapter

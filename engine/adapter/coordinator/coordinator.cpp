@@ -153,8 +153,18 @@ void Coordinator::start_dataflow(compute::DataflowRequest request, std::string_v
     if (timeline == catalog::kIntrospectionTimeline) keep_builtins_fresh();
 }
 
-Word Coordinator::take_number(const catalog::Object& table, std::uint32_t column) {
-    return tables_.at(table.id).marks.take_number(table, column);
+TableMarks* Coordinator::marks_of(ObjectId id) {
+    if (tables_.contains(id)) return &tables_.at(id).marks;
+    return sequences_.contains(id) ? &sequences_.at(id) : nullptr;
+}
+
+std::shared_ptr<Counter> Coordinator::counter(ObjectId holder, std::uint32_t slot) {
+    TableMarks* marks = marks_of(holder);
+    if (marks == nullptr || (collection(holder) != nullptr && slot >= collection(holder)->types().size()))
+        return nullptr;
+    std::shared_ptr<Counter>& counter = marks->counters[slot];
+    if (!counter) counter = std::make_shared<Counter>();
+    return counter;
 }
 
 void Coordinator::drive_source(ObjectId id, connectors::ManualCommand command,

@@ -86,8 +86,8 @@ public:
     /// Saves it, and only then applies it, at one time. The caller must have its turn, and have checked it.
     /// `done` gets an error if it could not be saved, and otherwise the first attempts at its clean-ups.
     void commit(Commit commit, std::function<void(const Error*, Cleanups::Attempts)> done);
-    /// Advances the counter of a committed table's identity column, and gives its new value.
-    Word take_number(const catalog::Object& table, std::uint32_t column);
+    /// Null unless the sequence, or its column, has been committed.
+    std::shared_ptr<Counter> counter(ObjectId holder, std::uint32_t slot);
 
     /// Waits until the changes, and the clock as it stands, are durable. Throws if they cannot be.
     Async save(storage::Changeset changes = {});
@@ -142,6 +142,8 @@ private:
     storage::Collection& add_collection(ObjectId id, std::vector<Type> types, Time since,
                                         Retention retention);
     void append(ObjectId id, Delta delta);
+    /// Null unless it is a committed table or sequence.
+    TableMarks* marks_of(ObjectId id);
     std::vector<ObjectId> with_ticker(std::vector<ObjectId> inputs, const plan::Plan& plan,
                                       std::string_view timeline) const;
     void supply_inputs(compute::DataflowRequest& request, std::string_view timeline) const;
@@ -157,7 +159,8 @@ private:
     // commit.cpp
     void write_stamped(storage::Changeset changes, Workspace::Done done);
     void settle(Time stamp, const Error* error);
-    void record_writes(Commit& commit, Time time, storage::Changeset& changes) const;
+    void record_writes(Commit& commit, Time time, storage::Changeset& changes);
+    void apply_writes(Commit& commit, std::optional<Time> stamp);
     storage::SavedObjects first_states(const Commit& commit, Time present, Time start) const;
 
     // apply.cpp
@@ -187,6 +190,7 @@ private:
     Replicas replicas_;
     std::map<ObjectId, Reader> readers_;
     std::map<ObjectId, TableState> tables_;
+    std::map<ObjectId, TableMarks> sequences_;
     std::map<ObjectId, Builtin> builtins_;
     bool are_builtins_followed_ = false;
     std::set<ObjectId> resuming_sources_;

@@ -16,7 +16,7 @@ void for_each_key(const catalog::Object& table, const Blocks& rows,
     for (const BlockPtr& block : rows) {
         for (std::size_t i = 0; i < block->size() * keys.size(); ++i) {
             const catalog::UniqueKey& key = keys[i % keys.size()];
-            if (auto value = encode_key(key_values(block->row(i / keys.size()), key), key, table.columns))
+            if (auto value = encode_key(key_values(block->row(i / keys.size()), key, table.columns), key))
                 visit(i % keys.size(), std::move(*value));
         }
     }

@@ -102,12 +102,16 @@ Async Coordinator::save_as(std::string path, std::unique_ptr<CommitGate::Turn> t
     for (const auto& [id, stored] : collections_) {
         // A materialized view's rows go with its frontier, as they always do.
         const catalog::Object* object = catalog_.find(id);
-        if (object == nullptr || object->is_builtin() || object->is<catalog::View>()) continue;
+        if (object == nullptr || object->is_builtin() || object->is_temporary() ||
+            object->is<catalog::View>())
+            continue;
         for (Delta& delta : stored->history()) everything.updates.emplace_back(id, std::move(delta));
     }
     for (const auto& [id, source] : sources_) everything.bookmarks.emplace_back(id, source->bookmark());
-    for (const auto& [id, table] : tables_)
-        everything.bookmarks.push_back({id, {.position = table.marks.to_string()}});
+    for (const catalog::Object* object : catalog_.objects()) {
+        if (const TableMarks* marks = object->is_temporary() ? nullptr : marks_of(object->id))
+            everything.bookmarks.push_back({object->id, {.position = marks->to_string()}});
+    }
     for (const auto& [id, sink] : sinks_) everything.bookmarks.emplace_back(id, sink->bookmark());
 
     const std::function<void(Workspace::Done)> fill = [&](Workspace::Done done) {

@@ -3,28 +3,29 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <set>
+#include "adapter/coordinator/counter.h"
+#include "adapter/coordinator/row_index.h"
 #include "catalog/object.h"
 #include "storage/collection.h"
 
 namespace tideline::adapter {
 
 /// `values` are the key's own, in its order. Nothing if one is NULL, since such a key equals no other.
-std::optional<std::string> encode_key(const Row& values, const catalog::UniqueKey& key,
-                                      const Schema& columns);
-Row key_values(const Row& row, const catalog::UniqueKey& key);
+std::optional<std::string> encode_key(const Row& values, const catalog::UniqueKey& key);
+/// None for a row that a partial index leaves out.
+Row key_values(const Row& row, const catalog::UniqueKey& key, const Schema& columns);
 
 Error duplicate_key(const Row& row, const catalog::UniqueKey& key, const Schema& columns);
 
-/// What a table's bookmark keeps. Both are by slot.
+using Counters = std::map<std::uint32_t, std::shared_ptr<Counter>>;
+
+/// What a table's bookmark keeps. Both are by slot. A sequence's has just its counter, as slot 0.
 struct TableMarks {
     static TableMarks parse(const std::string& saved);
     std::string to_string() const;
-    bool empty() const { return last_numbers.empty() && retyped_at.empty(); }
 
-    /// Advances an identity column's counter. As in PostgreSQL, a rollback does not give it back.
-    Word take_number(const catalog::Object& table, std::uint32_t column);
-
-    std::map<std::uint32_t, Word> last_numbers;
+    Counters counters;
     /// A retyped column's earlier values are in another slot, so it cannot be read before this.
     std::map<std::uint32_t, Time> retyped_at;
 };
@@ -38,7 +39,7 @@ struct TableWrites {
     std::vector<Keys> keys;  ///< For each unique key.
     /// Whether those are all the table's keys and not just the changes, since it is new or has been altered.
     bool has_all_keys = false;
-    TableMarks marks;  ///< For its new slots. The times are filled in when it commits.
+    std::set<std::uint32_t> retyped;  ///< Its new slots that take the place of others.
 };
 
 struct TableState {
@@ -52,9 +53,12 @@ struct TableState {
 
     /// Brings the keys and the marks up to date, for updates that are stored at `time`.
     void apply(TableWrites writes, Time time);
+    /// Keeps an index for each of the table's foreign keys, and no other.
+    void index_foreign_keys(const catalog::Object& table, const storage::Collection& stored);
 
     TableMarks marks;
-    std::vector<KeyMap> keys;  ///< One for each of the table's unique keys.
+    std::vector<KeyMap> keys;                   ///< One for each of the table's unique keys.
+    std::map<plan::Columns, RowIndex> indexes;  ///< By their slots.
     std::uint64_t version = 1;
     Time last_write = 0;
     Time last_removal = 0;  ///< Of a key that was not added again.

@@ -9,12 +9,13 @@
 namespace tideline::adapter {
 
 CopyDecoder::CopyDecoder(const sql::ast::CopyFrom& statement, const Schema& columns,
-                         const MemoryBudget& budget)
+                         const MemoryBudget& budget, const TimeZone* time_zone)
     : format_(statement.options, CopyDirection::From, columns),
       table_(statement.table.name),
       columns_(columns),
       rows_(types_of(columns)),
-      budget_(budget) {}
+      budget_(budget),
+      time_zone_(time_zone) {}
 
 void CopyDecoder::append(std::string_view data) {
     // A client may send a row at a time.
@@ -122,6 +123,7 @@ void CopyDecoder::check_header() const {
 }
 
 void CopyDecoder::push_row() {
+    const LocalZone zone(time_zone_);
     Block& block = rows_.next();
     for (std::size_t i = 0; i < columns_.size(); ++i) {
         column_ = &columns_[i];

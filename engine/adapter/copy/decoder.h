@@ -8,13 +8,15 @@
 #include "core/error.h"
 #include "core/rows/block.h"
 #include "core/system/memory_budget.h"
+#include "core/values/times/local_zone.h"
 
 namespace tideline::adapter {
 
 class CopyDecoder {
 public:
     /// `columns` are those that the statement fills.
-    CopyDecoder(const sql::ast::CopyFrom& statement, const Schema& columns, const MemoryBudget& budget);
+    CopyDecoder(const sql::ast::CopyFrom& statement, const Schema& columns, const MemoryBudget& budget,
+                const TimeZone* time_zone);
 
     /// Both throw at the first bad line, with its number and the column in the error's detail.
     void append(std::string_view data);
@@ -39,6 +41,7 @@ private:
     Schema columns_;
     BlockWriter rows_;
     const MemoryBudget& budget_;
+    const TimeZone* time_zone_;
     std::size_t unchecked_bytes_ = 0;
 
     std::string line_;

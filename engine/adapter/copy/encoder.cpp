@@ -3,6 +3,7 @@
 #include "core/values/copy_text.h"
 #include "core/values/csv_text.h"
 #include "core/values/text_form.h"
+#include "core/values/times/local_zone.h"
 
 namespace tideline::adapter {
 
@@ -17,6 +18,7 @@ std::string CopyEncoder::header() const {
 }
 
 void CopyEncoder::encode(const RowQueue& rows, std::string& out) const {
+    const LocalZone zone(rows.time_zone());
     for (std::size_t i = 0; i < columns_.size(); ++i) {
         if (i > 0) out += format_.delimiter;
         const Datum value = rows.front(i);

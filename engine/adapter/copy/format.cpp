@@ -91,7 +91,9 @@ void check_unambiguous(const CopyFormat& format) {
 CopyFormat::CopyFormat(const sql::ast::Options& options, CopyDirection direction, const Schema& columns) {
     const CopyOptions given(options);
     const std::string name = given.text("format", "text");
-    if (name == "binary") throw unsupported("COPY in binary format").with_hint("Use text or csv.");
+    if (name == "binary")
+        throw unsupported("COPY in binary format to or from a file, or with other options")
+            .with_hint("Use text or csv.");
     if (name != "text" && name != "csv")
         throw Error(sqlstate::kInvalidParameterValue, "COPY format \"{}\" not recognized", name);
     const std::string encoding = ascii::lowered(given.text("encoding", "utf8"));

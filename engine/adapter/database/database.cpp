@@ -24,7 +24,9 @@ public:
     Coordinator& coordinator() { return coordinator_; }
 
     void connect(std::uint64_t id, bool is_listed) { sessions_.try_emplace(id, services_, id, is_listed); }
-    void disconnect(std::uint64_t id) { sessions_.extract(id).mapped().close(); }
+    void disconnect(std::uint64_t id) {
+        sessions_.at(id).close([this, id] { post([this, id] { sessions_.erase(id); }); });
+    }
     Session& session(std::uint64_t id) { return sessions_.at(id); }
 
     void send_overviews(const std::weak_ptr<Database::OnOverview>& watcher) {

@@ -87,7 +87,7 @@ catalog::Entry plan_container(const catalog::Definition& definition) {
     return std::visit(
         Overloaded{
             [&](const ast::CreateSchema& schema) -> catalog::Entry {
-                return catalog::Namespace{id, schema.name.name};
+                return catalog::Namespace{id, schema.name.name, definition.comments};
             },
             [&](const ast::CreateTimeline& timeline) -> catalog::Entry {
                 return catalog::Timeline{id, timeline.name.name};
@@ -110,6 +110,9 @@ catalog::Entry plan_container(const catalog::Definition& definition) {
 }
 
 std::string plan_statement(Draft& draft, const ast::CreateSchema& statement, const std::string& /*text*/) {
+    if (statement.name.name.starts_with(catalog::kTemporarySchema))
+        throw Error(sqlstate::kInvalidParameterValue, "the schema name {} is reserved", statement.name.name)
+            .at(statement.name.position);
     if (should_add<catalog::Namespace>(draft, statement, sqlstate::kDuplicateSchema))
         draft.catalog.put(catalog::Namespace{draft.coordinator.allocate_id(), statement.name.name});
     return "CREATE SCHEMA";

@@ -2,13 +2,14 @@
 
 #include "catalog/saved_form.h"
 #include "core/spelling.h"
+#include "sql/ddl/declarations.h"
 
 namespace tideline::adapter {
 namespace {
 
-bool is_built_in(const catalog::Entry& entry) {
+bool is_fixed(const catalog::Entry& entry) {
     const auto* cluster = std::get_if<catalog::Cluster>(&entry);
-    return !catalog::is_saved(entry) || (cluster != nullptr && cluster->name == catalog::kMainCluster);
+    return catalog::is_built_in(entry) || (cluster != nullptr && cluster->name == catalog::kMainCluster);
 }
 
 }  // namespace
@@ -29,6 +30,11 @@ std::string_view kind_name(ast::ObjectKind kind) {
         case ast::ObjectKind::MaterializedView: return to_string(catalog::Kind::MaterializedView);
         case ast::ObjectKind::Index: return to_string(catalog::Kind::Index);
         case ast::ObjectKind::Sink: return to_string(catalog::Kind::Sink);
+        case ast::ObjectKind::Sequence: return to_string(catalog::Kind::Sequence);
+        case ast::ObjectKind::Type: return to_string(catalog::Kind::Type);
+        case ast::ObjectKind::Domain: return to_string(catalog::Kind::Domain);
+        case ast::ObjectKind::Function: return to_string(catalog::Kind::Function);
+        case ast::ObjectKind::Aggregate: return to_string(catalog::Kind::Aggregate);
         case ast::ObjectKind::Schema: return catalog::Namespace::kKind;
         case ast::ObjectKind::Timeline: return catalog::Timeline::kKind;
         case ast::ObjectKind::Cluster: return catalog::Cluster::kKind;
@@ -40,15 +46,37 @@ std::string_view kind_name(ast::ObjectKind kind) {
 const catalog::Entry* find_entry(const catalog::Catalog& catalog, ast::ObjectKind kind,
                                  const ast::Name& name) {
     if (!catalog_kind(kind)) return catalog.entry({kind_name(kind), {name.schema, name.name}});
-    const catalog::Object* object = catalog.search(name.schema, name.name);
+    const catalog::Object* object =
+        catalog.search(name.schema, name.name, {}, name_set_of(*catalog_kind(kind)));
     return object != nullptr ? catalog.entry(object->id) : nullptr;
+}
+
+const catalog::Entry* find_entry(const Draft& draft, ast::ObjectKind kind, const ast::Name& name,
+                                 const ast::ParameterTypes& parameters) {
+    const catalog::Entry* first = find_entry(draft.catalog, kind, name);
+    if (first == nullptr || (kind != ast::ObjectKind::Function && kind != ast::ObjectKind::Aggregate))
+        return first;
+    std::vector<const catalog::Object*> routines =
+        draft.catalog.all_named(catalog::NameSet::Routines, std::get<catalog::Object>(*first).name);
+    sql::Environment environment = draft.session_environment();
+    if (parameters)
+        std::erase_if(routines, [&](const catalog::Object* each) {
+            return each->is<catalog::Routine>() && !sql::has_parameters(*each, *parameters, environment);
+        });
+    if (routines.size() <= 1) return routines.empty() ? nullptr : draft.catalog.entry(routines.front()->id);
+    throw Error(sqlstate::kAmbiguousFunction, "{} name \"{}\" is not unique", kind_name(kind), name.name)
+        .with_hint("Give the types of its parameters.")
+        .at(name.position);
 }
 
 const catalog::Entry& resolve_entry(const catalog::Catalog& catalog, ast::ObjectKind kind,
                                     const ast::Name& name) {
-    if (catalog_kind(kind)) resolve_object(catalog, name, catalog_kind(kind));
+    if (catalog_kind(kind) && name_set_of(*catalog_kind(kind)) == catalog::NameSet::Relations)
+        resolve_object(catalog, name, catalog_kind(kind));
     if (const catalog::Entry* entry = find_entry(catalog, kind, name)) return *entry;
-    throw Error(kind == ast::ObjectKind::Schema ? sqlstate::kInvalidSchemaName : sqlstate::kUndefinedObject,
+    const bool is_routine = kind == ast::ObjectKind::Function || kind == ast::ObjectKind::Aggregate;
+    const SqlState state = is_routine ? sqlstate::kUndefinedFunction : sqlstate::kUndefinedObject;
+    throw Error(kind == ast::ObjectKind::Schema ? sqlstate::kInvalidSchemaName : state,
                 "{} \"{}\" does not exist", kind_name(kind),
                 name.schema.empty() ? name.name : name.schema + "." + name.name)
         .with_hint(kind == ast::ObjectKind::Replica && name.schema.empty()
@@ -57,10 +85,22 @@ const catalog::Entry& resolve_entry(const catalog::Catalog& catalog, ast::Object
         .at(name.position);
 }
 
-const catalog::Entry& resolve_changeable(const catalog::Catalog& catalog, ast::ObjectKind kind,
-                                         const ast::Name& name, std::string_view verb) {
-    const catalog::Entry& entry = resolve_entry(catalog, kind, name);
-    if (is_built_in(entry)) {
+const catalog::Entry& resolve_changeable(const Draft& draft, ast::ObjectKind kind, const ast::Name& name,
+                                         std::string_view verb, const ast::ParameterTypes& parameters) {
+    const catalog::Catalog& catalog = draft.catalog;
+    resolve_entry(catalog, kind, name);
+    const catalog::Entry* found = find_entry(draft, kind, name, parameters);
+    if (found == nullptr)
+        throw Error(sqlstate::kUndefinedFunction, "{} {} does not exist with these parameters",
+                    kind_name(kind), name.name)
+            .at(name.position);
+    const catalog::Entry& entry = *found;
+    // A domain is a type too.
+    if (const auto* other = std::get_if<catalog::Object>(found);
+        other != nullptr && other->kind() != catalog_kind(kind) && kind != ast::ObjectKind::Type)
+        throw Error(sqlstate::kWrongObjectType, "{} is no {}", other->title(), kind_name(kind))
+            .at(name.position);
+    if (is_fixed(entry)) {
         throw Error(sqlstate::kInsufficientPrivilege, "{} \"{}\" is built in, and cannot be {}",
                     kind_name(kind), name.name, verb)
             .at(name.position);
@@ -99,7 +139,7 @@ const catalog::Object& resolve_bound(const catalog::Catalog& catalog, const ast:
     const catalog::Object& object = resolve_object(
         catalog, {catalog::bound_schema(bindings, name.schema, name.name), name.name, name.position});
     object.check_usable();
-    if (name.schema.empty()) bindings[name.name] = object.name.schema;
+    bindings[name.name] = object.name.schema;
     return object;
 }
 

@@ -1,6 +1,7 @@
 // Finding what a statement names, of whichever kind.
 #pragma once
 
+#include "adapter/ddl/draft.h"
 #include "adapter/options.h"
 #include "catalog/catalog.h"
 
@@ -14,14 +15,18 @@ std::string_view kind_name(ast::ObjectKind kind);
 /// For an object, one of any kind that has the name. Null if there is none.
 const catalog::Entry* find_entry(const catalog::Catalog& catalog, ast::ObjectKind kind,
                                  const ast::Name& name);
+/// The same, where a routine is told from its namesakes by its parameters. Throws if they are needed and
+/// absent.
+const catalog::Entry* find_entry(const Draft& draft, ast::ObjectKind kind, const ast::Name& name,
+                                 const ast::ParameterTypes& parameters);
 
 // Each of these throws, at the name, if it finds nothing that fits.
 
 const catalog::Entry& resolve_entry(const catalog::Catalog& catalog, ast::ObjectKind kind,
                                     const ast::Name& name);
 /// An entry that the user may drop or rename: neither built in nor part of a source. `verb` is for the error.
-const catalog::Entry& resolve_changeable(const catalog::Catalog& catalog, ast::ObjectKind kind,
-                                         const ast::Name& name, std::string_view verb);
+const catalog::Entry& resolve_changeable(const Draft& draft, ast::ObjectKind kind, const ast::Name& name,
+                                         std::string_view verb, const ast::ParameterTypes& parameters = {});
 /// An object of that `kind`, or of any if none is given.
 const catalog::Object& resolve_object(const catalog::Catalog& catalog, const ast::Name& name,
                                       std::optional<catalog::Kind> kind = {});

@@ -10,6 +10,24 @@
 namespace tideline::adapter {
 namespace {
 
+/// What is saved cannot need what goes with a session.
+void check_lifetime(const catalog::Catalog& catalog, const catalog::Object& object) {
+    if (object.is_temporary()) {
+        if (object.is<catalog::MaterializedView>() || object.is<catalog::Connector>() ||
+            object.event_time.is_declared())
+            throw unsupported(fmt::format("a temporary {} of this kind", to_string(object.kind())));
+        return;
+    }
+    for (const std::vector<ObjectId>* needs : {&object.dependencies, &object.uses}) {
+        for (const ObjectId id : *needs) {
+            if (const catalog::Object* needed = catalog.find(id); needed != nullptr && needed->is_temporary())
+                throw Error(sqlstate::kFeatureNotSupported, "{} cannot depend on {}, which is temporary",
+                            object.title(), needed->name.name)
+                    .with_hint("Make both temporary, or neither.");
+        }
+    }
+}
+
 /// A source that is in error is never unchanged, so that running its script again is a way to mend it.
 bool is_unchanged(const Draft& draft, const catalog::Object& existing, const std::string& text) {
     if (existing.is<catalog::Broken>() || existing.is_part()) return false;
@@ -28,7 +46,9 @@ catalog::Definition new_definition(const Draft& draft, catalog::Name name, std::
             .sql = std::move(sql),
             .name = std::move(name),
             .recursion_limit = draft.environment().settings.max_recursive_iterations,
-            .maker = draft.coordinator.workspace().id()};
+            .maker = draft.coordinator.workspace().id(),
+            .time_zone = draft.time_zone,
+            .search_path = draft.search_path};
 }
 
 ast::StatementPtr parse_definition(const catalog::Definition& definition) {
@@ -43,27 +63,47 @@ ast::StatementPtr parse_definition(const catalog::Definition& definition) {
 }
 
 void plan_definition(Draft& draft, const catalog::Definition& definition, const PartIds& ids) {
+    const ast::StatementPtr statement = parse_definition(definition);
     std::visit(Overloaded{
                    [&](const ast::CreateTable& table) { plan_table(draft, definition, table, ids); },
                    [&](const ast::CreateView& view) { plan_view(draft, definition, view); },
                    [&](const ast::CreateIndex& index) { plan_index(draft, definition, index); },
                    [&](const ast::CreateSource& source) { plan_source(draft, definition, source, ids); },
                    [&](const ast::CreateSink& sink) { plan_sink(draft, definition, sink); },
-                   [](const auto&) {
-                       throw Error(sqlstate::kSyntaxError, "the statement does not define an object");
+                   [&](const auto&) {
+                       add_object(draft, definition, plan_declaration(draft, definition, statement));
                    },
                },
-               parse_definition(definition)->node);
+               statement->node);
 }
 
 void add_object(Draft& draft, const catalog::Definition& definition, catalog::Object object) {
-    draft.catalog.check_available(definition.name);
+    if (name_set_of(object.kind()) == catalog::NameSet::Relations)
+        draft.catalog.check_available(definition.name);
     object.id = definition.id;
+    object.time_zone = definition.time_zone;
+    object.comments = definition.comments;
     object.name = definition.name;
     object.definition = definition.sql;
     object.recursion_limit = definition.recursion_limit;
     object.revision = definition.revision;
+    if (draft.catalog.entry(key_of(object)) != nullptr)
+        throw Error(sqlstate::kDuplicateObject, "{} already exists", object.title());
+    check_lifetime(draft.catalog, object);
     draft.catalog.put(std::move(object));
+}
+
+void prepare_schema(Draft& draft, const catalog::Name& name, ast::Position position) {
+    const bool is_own = name.schema == draft.search_path.temporary;
+    if (catalog::is_builtin_schema(name.schema) || (catalog::is_temporary_schema(name.schema) && !is_own)) {
+        throw Error(sqlstate::kInsufficientPrivilege, "schema \"{}\" is built in, and cannot be changed",
+                    name.schema)
+            .at(position);
+    }
+    if (draft.catalog.find<catalog::Namespace>(name.schema) != nullptr) return;
+    if (!is_own)
+        throw Error(sqlstate::kInvalidSchemaName, "schema \"{}\" does not exist", name.schema).at(position);
+    draft.catalog.put(catalog::Namespace{draft.coordinator.allocate_id(), name.schema});
 }
 
 ObjectId add_part(Draft& draft, ObjectId owner, const std::string& name, Schema columns,
@@ -83,6 +123,8 @@ ObjectId add_part(Draft& draft, ObjectId owner, const std::string& name, Schema 
     part.columns = std::move(columns);
     part.dependencies = {*(part.owner = owner)};
     part.event_time = {};
+    part.uses.clear();
+    part.comments.clear();
     part.volatility = catalog::own_volatility(part.name, part.volatility.level, part.volatility.root_reason);
     draft.catalog.put(std::move(part));
     return id;
@@ -189,11 +231,7 @@ catalog::Connector connector_for(Draft& draft, const catalog::Definition& defini
 
 bool should_create(Draft& draft, const ast::Create& statement, catalog::Kind kind, const std::string& text) {
     const catalog::Name name = full_name(statement.name);
-    if (catalog::is_builtin_schema(name.schema)) {
-        throw Error(sqlstate::kInsufficientPrivilege, "schema \"{}\" is built in, and cannot be changed",
-                    name.schema)
-            .at(statement.name.position);
-    }
+    prepare_schema(draft, name, statement.name.position);
     const catalog::Object* existing = draft.catalog.find(name);
     if (existing != nullptr && statement.if_not_exists) {
         draft.notify(fmt::format("relation \"{}\" already exists, skipping", name.name));

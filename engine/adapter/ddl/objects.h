@@ -27,6 +27,9 @@ void plan_index(Draft& draft, const catalog::Definition& definition, const ast::
 void plan_source(Draft& draft, const catalog::Definition& definition, const ast::CreateSource& statement,
                  const PartIds& ids);
 void plan_sink(Draft& draft, const catalog::Definition& definition, const ast::CreateSink& statement);
+/// A sequence, type, domain, function or aggregate. It is not added.
+catalog::Object plan_declaration(const Draft& draft, const catalog::Definition& definition,
+                                 const ast::StatementPtr& statement);
 
 /// As `CREATE DEFAULT INDEX ON relation`.
 void add_default_index(Draft& draft, const catalog::Object& relation);
@@ -35,6 +38,8 @@ void add_default_index(Draft& draft, const catalog::Object& relation);
 
 /// Fills in what the definition says of the object, and adds it.
 void add_object(Draft& draft, const catalog::Definition& definition, catalog::Object object);
+/// Throws unless the user may create objects there. It makes the session's own schema, if that is the one.
+void prepare_schema(Draft& draft, const catalog::Name& name, ast::Position position);
 /// Adds a relation that its owner's statement makes. It takes all but its name, columns and details from
 /// that.
 ObjectId add_part(Draft& draft, ObjectId owner, const std::string& name, Schema columns,
@@ -72,5 +77,26 @@ bool should_create(Draft& draft, const ast::Create& statement, catalog::Kind kin
 void create_or_replace(Draft& draft, const catalog::Name& name, const Task& create);
 /// Gives a table this definition and keeps its rows, its views and all else that it can.
 void alter_table(Draft& draft, ObjectId table, sql::Alteration alteration);
+
+/// The same by the actions of an ALTER TABLE, which its partitions then follow.
+void alter_table(Draft& draft, ObjectId table, const ast::AlterTable& statement);
+/// Makes a view or an index anew from its own definition, and all that depends on it.
+void make_anew(Draft& draft, ObjectId id);
+
+// Objects that use a sequence, a type or a function
+
+/// Binds the definitions of these objects again, and of all that use or read them. Each keeps its id.
+void bind_again(Draft& draft, const std::vector<ObjectId>& changed);
+/// The same where the object has a new meaning. Tables are checked against it, and views that name it start
+/// anew.
+void pass_on_change(Draft& draft, ObjectId changed);
+
+// Partitions
+
+void attach_partition(Draft& draft, const catalog::Object& parent, const ast::AlterTable::Attach& attach);
+void detach_partition(Draft& draft, const catalog::Object& parent, const ast::AlterTable::Detach& detach);
+/// The statement that is saved for a CREATE TABLE … PARTITION OF: with its columns, and its bound in their
+/// types. It lacks the partition's own constraints.
+std::string partition_statement(Draft& draft, const ast::CreateTable& statement, catalog::Bindings& bindings);
 
 }  // namespace tideline::adapter

@@ -9,10 +9,11 @@
 #include "core/spelling.h"
 #include "core/values/ascii.h"
 #include "expr/scalars/quoting.h"
+#include "sql/ddl/declarations.h"
+#include "sql/ddl/rewriting.h"
 #include "sql/ddl/table_definition.h"
 #include "sql/parser/parser.h"
 #include "sql/parser/text_editor.h"
-#include "sql/pg_catalog/model.h"
 #include "sql/planner.h"
 
 namespace tideline::adapter {
@@ -21,23 +22,45 @@ namespace {
 using catalog::Object;
 using NewNames = std::map<std::string, std::string>;
 
+/// As in PostgreSQL, ALTER TABLE will also rename a view, an index or a sequence.
+ast::ObjectKind meant_kind(const catalog::Catalog& catalog, ast::ObjectKind written, const ast::Name& name) {
+    using enum ast::ObjectKind;
+    const Object* object = written == Table ? catalog.search(name.schema, name.name) : nullptr;
+    for (const ast::ObjectKind kind : {View, MaterializedView, Index, Sequence}) {
+        if (object != nullptr && object->kind() == catalog_kind(kind)) return kind;
+    }
+    return written;
+}
+
 class Renaming {
 public:
     explicit Renaming(Draft& draft) : draft_(draft), before_(draft.catalog) {}
 
     void operator()(const Object& object, const std::string& name) {
-        before_.check_available({object.name.schema, name});
-        rename_object(object, {object.name.schema, name});
+        move(object, {object.name.schema, name});
+    }
+
+    void move(const Object& object, const catalog::Name& name) {
+        if (name_set_of(object.kind()) == catalog::NameSet::Relations) before_.check_available(name);
+        catalog::Key key = key_of(object);
+        key.name = name;
+        if (before_.entry(key) != nullptr)
+            throw Error(sqlstate::kDuplicateObject, "{} \"{}\" already exists", to_string(object.kind()),
+                        name.name);
+        rename_object(object, name);
         for (const auto& [id, suffix] :
              {std::pair{object.event_time.late_rows, catalog::kLateSuffix},
               std::pair{object.event_time.watermarks, catalog::kWatermarkSuffix}}) {
-            const catalog::Name renamed{object.name.schema, catalog::companion_name(name, suffix)};
-            if (id && before_.get(*id).name != renamed) (*this)(before_.get(*id), renamed.name);
+            const catalog::Name renamed{name.schema, catalog::companion_name(name.name, suffix)};
+            if (id && before_.get(*id).name != renamed) move(before_.get(*id), renamed);
+        }
+        for (const Object* index : before_.indexes_on(object.id)) {
+            if (name.schema != object.name.schema) move(*index, {name.schema, index->name.name});
         }
     }
 
     void operator()(const catalog::Namespace& schema, const std::string& name) {
-        draft_.catalog.put(catalog::Namespace{schema.id, name});
+        draft_.catalog.put(catalog::Namespace{schema.id, name, schema.comments});
         for (const Object* member : before_.members_of<catalog::Namespace>(schema.name))
             rename_object(*member, {name, member->name.name});
     }
@@ -66,29 +89,65 @@ public:
     /// Throws if a definition would not hold. A verdict of volatility has names in it, so all dependents are
     /// visited.
     void update_objects() {
-        for (const Object* old : before_.downstream_of(touched_))
+        // A text may need any of the new names, so all are given first.
+        for (const auto& [id, name] : objects_)
+            draft_.catalog.amend(id, [&, &name = name](Object& object) { object.name = name; });
+        std::vector<ObjectId> rebound;
+        for (const Object* old : before_.downstream_of(touched_)) {
             draft_.catalog.amend(old->id, [&](Object& object) { update(*old, object); });
+            const bool is_declared =
+                is_declaration(old->kind()) || old->is<catalog::Table>() || !old->uses.empty();
+            if (is_declared &&
+                (old->definition != draft_.catalog.get(old->id).definition || calls_a_routine(*old)))
+                rebound.push_back(old->id);
+        }
+        bind_again(draft_, rebound);
     }
 
 private:
     void rename_object(const Object& object, const catalog::Name& name) {
         objects_[object.id] = name;
         touched_.push_back(object.id);
+        for (const Object* user : before_.users_of(object.id)) touched_.push_back(user->id);
+        for (const Object* linked :
+             object.is<catalog::Table>() ? before_.linked_to(object.name) : std::vector<const Object*>())
+            touched_.push_back(linked->id);
         if (object.is<catalog::Source>() && object.timeline.starts_with(catalog::kOwnTimelinePrefix))
             (*this)(before_.timeline(object.timeline),
                     std::string(catalog::kOwnTimelinePrefix) + name.to_string());
     }
 
+    /// A function's body is not rewritten, so it may lose what it names.
+    bool calls_a_routine(const Object& object) const {
+        return std::ranges::any_of(object.uses,
+                                   [&](ObjectId id) { return before_.get(id).is<catalog::Routine>(); });
+    }
+
+    /// Of a type, a function, a sequence or a linked table. Nothing if it stays as it is.
+    std::optional<std::string> new_name_of(const Object& holder, catalog::Name name) const {
+        if (!objects_.contains(holder.id)) return {};
+        if (name == holder.name) name.name = objects_.at(holder.id).name;
+        return catalog::Name{objects_.at(holder.id).schema, name.name}.to_qualified_sql();
+    }
+
+    std::string rewritten_sequence(const Object& old) const {
+        catalog::Sequence sequence = *old.as<catalog::Sequence>();
+        if (const Object* owner = sequence.owned_by ? before_.find(sequence.owned_by->table) : nullptr)
+            sequence.owned_by->table = draft_.catalog.get(owner->id).name;
+        return sql::sequence_statement(draft_.catalog.get(old.id).name, sequence);
+    }
+
     void update(const Object& old, Object& object) {
-        if (objects_.contains(old.id)) object.name = objects_.at(old.id);
         if (clusters_.contains(old.cluster)) object.cluster = clusters_.at(old.cluster);
         if (timelines_.contains(old.timeline)) object.timeline = timelines_.at(old.timeline);
         if (old.is<catalog::Broken>()) return outdate_if_broken(object);
 
-        object.volatility =
-            old.kind() == catalog::Kind::Table || old.kind() == catalog::Kind::Source
-                ? catalog::own_volatility(object.name, old.volatility.level, old.volatility.root_reason)
-                : catalog::inherited_volatility(draft_.catalog, object.name.to_string(), old.dependencies);
+        if (!is_declaration(old.kind()))
+            object.volatility =
+                old.kind() == catalog::Kind::Table || old.kind() == catalog::Kind::Source
+                    ? catalog::own_volatility(object.name, old.volatility.level, old.volatility.root_reason)
+                    : catalog::inherited_volatility(draft_.catalog, object.name.to_string(),
+                                                    old.dependencies);
         object.definition = old.is_part() ? draft_.catalog.get(*old.owner).definition : rewritten(old);
         if (object.definition == old.definition || old.is_part()) return;
         try {
@@ -104,12 +163,18 @@ private:
     /// With its schema, if a built-in relation would otherwise be found in its place.
     std::string reference_to(ObjectId renamed) const {
         const catalog::Name& name = objects_.at(renamed);
-        const bool is_hidden = name.schema == catalog::kDefaultSchema && !sql::pg::is_visible(name, before_);
+        const bool is_hidden = name.schema == catalog::kDefaultSchema && !before_.is_visible(name, {});
         return (is_hidden ? name.schema + "." : "") + name.to_sql();
     }
 
     std::string rewritten(const Object& object) const {
-        sql::TextEditor editor(object.definition);
+        if (object.is<catalog::Sequence>()) return rewritten_sequence(object);
+        const bool names_others =
+            !object.is<catalog::View>() && (!object.uses.empty() || !object.links().empty());
+        const std::string text =
+            names_others ? sql::rewrite_names(object, before_, std::bind_front(&Renaming::new_name_of, this))
+                         : object.definition;
+        sql::TextEditor editor(text);
         const auto rename_own = [&](const ast::Create& statement) {
             if (!objects_.contains(object.id) || !statement.name.position) return;
             catalog::Name name = objects_.at(object.id);
@@ -149,9 +214,11 @@ private:
                        },
                        [&](const ast::CreateIndex& index) { rename_attached(index); },
                        [&](const ast::CreateSink& sink) { rename_attached(sink); },
-                       [](const auto&) {},
+                       [&]<class Other>(const Other& other) {
+                           if constexpr (std::is_base_of_v<ast::Create, Other>) rename_own(other);
+                       },
                    },
-                   sql::parse_statement(object.definition)->node);
+                   sql::parse_statement(text)->node);
         return editor.result();
     }
 
@@ -161,19 +228,27 @@ private:
         if (objects_.at(table.id).name == table.name.name) return;
         auto key = table.constraints().keys.begin();
         auto check = table.constraints().checks.begin();
+        auto foreign_key = table.constraints().foreign_keys.begin();
         for (const ast::Constraint& constraint : statement.constraints) {
+            const bool is_foreign = constraint.kind == ast::Constraint::Kind::ForeignKey;
             const std::string& name =
-                constraint.kind == ast::Constraint::Kind::Check ? (check++)->name : (key++)->name;
+                constraint.check ? (check++)->name : (is_foreign ? (foreign_key++)->name : (key++)->name);
             if (constraint.name.empty() && constraint.position)
                 editor.insert(*constraint.position, "CONSTRAINT " + expr::quote_name_if_needed(name) + " ");
         }
     }
 
     void rename_references(const Object& view, const ast::Query& query, sql::TextEditor& editor) const {
-        if (std::ranges::none_of(view.dependencies, [&](ObjectId id) { return objects_.contains(id); }))
+        const auto is_renamed = [&](ObjectId id) { return objects_.contains(id); };
+        if (std::ranges::none_of(view.dependencies, is_renamed) &&
+            std::ranges::none_of(view.uses, is_renamed))
             return;
-        sql::Environment environment = draft_.environment_on(before_);
-        environment.bindings = view.bindings;
+        sql::Environment environment = sql::stored_environment(view, before_);
+        environment.on_name = [&](const Object& holder, const catalog::Name& name, std::size_t position) {
+            if (const auto written = new_name_of(holder, name))
+                editor.replace_name(position,
+                                    editor.is_string(position) ? quote_literal(*written) : *written);
+        };
         environment.on_reference = [&](const Object& object, std::size_t position, bool has_alias) {
             if (!objects_.contains(object.id)) return;
             // Its columns may be qualified by the old name.
@@ -189,7 +264,6 @@ private:
         for (const ObjectId id : old.dependencies) {
             if (objects_.contains(id)) object.bindings.erase(before_.get(id).name.name);
         }
-        sql::Environment environment = draft_.environment();
         if (auto* connector = object.as<catalog::Connector>()) connector->written = object.definition;
         if (const auto* view = statement->as<ast::CreateView>()) {
             object.as<catalog::View>()->query = view->query;
@@ -197,14 +271,15 @@ private:
             if (count_references(*view->query, draft_.catalog, object.bindings) !=
                 count_references(*old.as<catalog::View>()->query, before_, old_bindings))
                 throw Error(sqlstate::kAmbiguousAlias, "its WITH clause uses the new name");
-        } else if (const auto* table = statement->as<ast::CreateTable>()) {
-            sql::define_table(*table, environment);
+
         } else if (const auto* sink = statement->as<ast::CreateSink>()) {
             resolve_bound(draft_.catalog, sink->relation, object.bindings);
         } else if (const auto* index = statement->as<ast::CreateIndex>()) {
-            sql::plan_index(resolve_bound(draft_.catalog, index->relation, object.bindings), index->key,
+            sql::Environment environment = sql::stored_environment(object, draft_.catalog);
+            sql::plan_index(resolve_bound(draft_.catalog, index->relation, object.bindings), *index,
                             environment);
-            if (index->unique && object.name.name != old.name.name) rename_key(object);
+            if (object.as<catalog::Index>()->key.unique && object.name.name != old.name.name)
+                rename_key(object);
         }
     }
 
@@ -238,20 +313,39 @@ private:
 }  // namespace
 
 std::string plan_statement(Draft& draft, const ast::Rename& statement, const std::string& /*text*/) {
-    const auto& [kind, if_exists, name, new_name] = statement;
-    std::string tag = "ALTER " + ascii::uppered(kind_name(kind));
-    if (if_exists && find_entry(draft.catalog, kind, name) == nullptr) {
+    const auto& [written_kind, if_exists, name, new_name, parameters] = statement;
+    std::string tag = "ALTER " + ascii::uppered(kind_name(written_kind));
+    const std::optional<catalog::SequenceUse> sequence =
+        written_kind == ast::ObjectKind::Sequence || written_kind == ast::ObjectKind::Table
+            ? draft.catalog.search_sequence(name.schema, name.name)
+            : std::nullopt;
+    if (sequence && draft.catalog.get(sequence->holder).is<catalog::Table>() && !new_name.name.empty()) {
+        plan_statement(draft, ast::AlterSequence{name, false, {.name = new_name.name}}, {});
+        return tag;
+    }
+    const ast::ObjectKind kind = meant_kind(draft.catalog, written_kind, name);
+    if (if_exists && find_entry(draft, kind, name, parameters) == nullptr) {
         draft.notify(fmt::format("{} \"{}\" does not exist, skipping", kind_name(kind), name.name));
         return tag;
     }
-    const catalog::Entry& entry = resolve_changeable(draft.catalog, kind, name, "renamed");
+    const catalog::Entry& entry = resolve_changeable(draft, kind, name, "renamed", parameters);
+    if (new_name.name.starts_with(catalog::kTemporarySchema) && kind == ast::ObjectKind::Schema)
+        throw Error(sqlstate::kInvalidParameterValue, "the schema name {} is reserved", new_name.name);
     if (!catalog_kind(kind) && find_entry(draft.catalog, kind, {name.schema, new_name.name, {}}) != nullptr)
         throw Error(sqlstate::kDuplicateObject, "{} \"{}\" already exists", kind_name(kind), new_name.name)
             .at(new_name.position);
     if (kind == ast::ObjectKind::Timeline) check_timeline_name(new_name.name, new_name.position);
 
     Renaming renaming(draft);
-    std::visit([&](const auto& renamed) { renaming(renamed, statement.new_name.name); }, entry);
+    if (const auto* moved = std::get_if<Object>(&entry); new_name.name.empty()) {
+        if (moved == nullptr || moved->owner || moved->is_temporary() || moved->is<catalog::Source>() ||
+            catalog::is_temporary_schema(new_name.schema))
+            throw unsupported(fmt::format("moving {} to that schema", name.name)).at(new_name.position);
+        prepare_schema(draft, {new_name.schema, name.name}, new_name.position);
+        renaming.move(*moved, {new_name.schema, name.name});
+    } else {
+        std::visit([&](const auto& renamed) { renaming(renamed, statement.new_name.name); }, entry);
+    }
     renaming.update_objects();
     return tag;
 }

@@ -64,6 +64,12 @@ void replace(Draft& draft, ObjectId id, const Task& create) {
     const std::vector<const Object*> old = before.downstream_of({&id, 1});
     for (const Object* object : std::views::reverse(old)) remove_object(draft, object->id);
     create();
+    if (const Object* made = draft.catalog.find(old.front()->name);
+        made != nullptr && !old.front()->comments.empty())
+        draft.catalog.amend(made->id, [&](Object& successor) { successor.comments = old.front()->comments; });
+    if (const auto users = draft.catalog.users_of(id); !users.empty())
+        throw Error(sqlstate::kDependentObjectsExist, "cannot replace {} because {} uses its sequence",
+                    old.front()->title(), users.front()->title());
     for (const Object* dependent : old | std::views::drop(1))
         make_again(draft, before, *dependent, old.front()->name);
     if (old.front()->is<catalog::Source>()) remove_timeline_if_unused(draft, old.front()->timeline);
@@ -136,6 +142,11 @@ void create_or_replace(Draft& draft, const catalog::Name& name, const Task& crea
     const Object* existing = draft.catalog.find(name);
     if (existing == nullptr) return create();
     replace(draft, existing->id, create);
+}
+
+void make_anew(Draft& draft, ObjectId id) {
+    const catalog::Definition definition = successor_of(draft, draft.catalog.get(id));
+    replace(draft, id, [&] { plan_definition(draft, definition); });
 }
 
 void check_dependents(Draft& draft) {

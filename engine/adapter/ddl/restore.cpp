@@ -61,8 +61,9 @@ public:
         return;  // Whatever it held is left broken, and says what it lacks.
     }
 
-    void restore_object(const catalog::Definition& definition) const {
-        if (draft_.catalog.find(definition.id) != nullptr) return;
+    /// False if it cannot be planned yet. On the last try it is kept as broken.
+    bool restore_object(const catalog::Definition& definition, bool is_last_try) const {
+        if (draft_.catalog.find(definition.id) != nullptr) return true;
         const catalog::Catalog untried = draft_.catalog;
         try {
             if (definition.sql.empty())
@@ -75,8 +76,10 @@ public:
             for (const auto& edit : made.objects()) check_rows_fit(*edit.after);
         } catch (const std::exception&) {
             draft_.catalog = untried;
-            keep_as_broken(definition, current_error().message);
+            if (is_last_try) keep_as_broken(definition, current_error().message);
+            return is_last_try;
         }
+        return true;
     }
 
 private:
@@ -97,7 +100,9 @@ private:
         catalog::Catalog& catalog = draft_.catalog;
         if (catalog.find<catalog::Namespace>(definition.name.schema) == nullptr)
             catalog.put(catalog::Namespace{draft_.coordinator.allocate_id(), definition.name.schema});
-        while (catalog.find(definition.name) != nullptr) definition.name.name += "_";
+        const catalog::NameSet set = name_set_of(catalog::kind_named(definition.kind).value());
+        while (set != catalog::NameSet::Routines && !catalog.all_named(set, definition.name).empty())
+            definition.name.name += "_";
         if (definition.owner && catalog.find(*definition.owner) == nullptr) definition.owner.reset();
         add_broken(draft_, {definition, cause},
                    definition.owner ? std::vector{*definition.owner} : std::vector<ObjectId>());
@@ -108,12 +113,14 @@ private:
     std::map<std::pair<ObjectId, std::string>, ObjectId> parts_;
 };
 
-/// The order of restoring: containers, replicas, objects, and then sinks. Within a stage the order of ids
-/// puts each object after its inputs. A sink comes last since it keeps its id when its input is replaced.
+/// The order of restoring: containers, replicas, declarations, other objects, and then sinks. Within a stage
+/// the order of ids puts each object after its inputs. A sink comes last since it keeps its id when its input
+/// is replaced.
 int stage_of(const catalog::Definition* definition) {
     const std::optional<catalog::Kind> kind = catalog::kind_named(definition->kind);
     if (!kind) return definition->kind == catalog::Replica::kKind ? 1 : 0;
-    return kind == catalog::Kind::Sink ? 3 : 2;
+    if (is_declaration(*kind)) return 2;
+    return kind == catalog::Kind::Sink ? 4 : 3;
 }
 
 }  // namespace
@@ -131,7 +138,12 @@ void restore_catalog(Draft& draft, std::vector<BuiltinRelation> relations, const
     const Restorer restorer(draft, saved);
     std::for_each(definitions.begin(), objects, [&](const auto* each) { restorer.restore_container(*each); });
     add_defaults(draft);
-    std::for_each(objects, definitions.end(), [&](const auto* each) { restorer.restore_object(*each); });
+    // A definition that has been altered may use something that was made after it.
+    std::vector<const catalog::Definition*> waiting(objects, definitions.end());
+    while (std::erase_if(waiting, [&](const auto* each) { return restorer.restore_object(*each, false); }) >
+           0)
+        continue;
+    for (const catalog::Definition* each : waiting) restorer.restore_object(*each, true);
 }
 
 }  // namespace tideline::adapter

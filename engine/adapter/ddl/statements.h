@@ -18,6 +18,15 @@ std::string plan_statement(Draft& draft, const ast::CreateTimeline& statement, c
 std::string plan_statement(Draft& draft, const ast::CreateCluster& statement, const std::string& text);
 std::string plan_statement(Draft& draft, const ast::CreateReplica& statement, const std::string& text);
 std::string plan_statement(Draft& draft, const ast::AlterCluster& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::CreateSequence& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::AlterSequence& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::CreateType& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::AlterEnum& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::CreateDomain& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::CreateFunction& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::CreateAggregate& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::CreateExtension& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::Comment& statement, const std::string& text);
 std::string plan_statement(Draft& draft, const ast::Rename& statement, const std::string& text);
 std::string plan_statement(Draft& draft, const ast::Drop& statement, const std::string& text);
 /// For a budget, and not the clock, which is no part of the catalog.
@@ -45,6 +54,10 @@ void finish_statement(Draft& draft, const ast::CreateSink& statement, const std:
 /// Those that it keeps must stay as they are, and nothing may depend on those that it loses.
 void redefine_source(Draft& draft, ObjectId source, const std::string& definition);
 
+/// Throws if the change leaves a foreign key, a partition or a sequence's owner with nothing that it fits.
+void check_links(const catalog::Change& change);
+/// Drops these temporary objects if they are still there, or with no names all that the session has.
+void drop_temporary(Draft& draft, const std::vector<catalog::Name>& names = {});
 /// The last step before a commit. Throws unless all that depends on what has been replaced works again.
 void check_dependents(Draft& draft);
 

@@ -5,6 +5,7 @@
 #include "adapter/ddl/statements.h"
 #include "catalog/inheritance.h"
 #include "connectors/options.h"
+#include "sql/binder/binder.h"
 #include "sql/ddl/table_definition.h"
 
 namespace tideline::adapter {
@@ -25,10 +26,12 @@ bool is_declared_nonvolatile(const Workspace& workspace, const ast::Options& opt
         .at(option->position);
 }
 
-catalog::Object defined_table(const Draft& draft, const catalog::Name& name,
-                              const ast::CreateTable& statement) {
+catalog::Object defined_table(const Draft& draft, const catalog::Definition& definition,
+                              ast::CreateTable statement) {
+    const catalog::Name& name = definition.name;
+    statement.name.schema = name.schema;
     check_options(statement.options, {"retain history", "retain rows", "volatility"});
-    sql::Environment environment = draft.environment();
+    sql::Environment environment = draft.environment_for(definition);
     catalog::Object table = sql::define_table(statement, environment);
     table.timeline = catalog::kSystemTimeline;
     table.retention = retention_of(table.timeline, statement.options);
@@ -57,8 +60,13 @@ catalog::Object defined_table(const Draft& draft, const catalog::Name& name,
 /// CREATE OR REPLACE TABLE as an ALTER TABLE. Nothing unless the table keeps every column, with its type, and
 /// its options.
 std::optional<sql::Alteration> as_alteration(Draft& draft, const catalog::Object& table,
-                                             const ast::CreateTable& statement, const std::string& text) {
-    const catalog::Object wanted = defined_table(draft, table.name, statement);
+                                             const ast::CreateTable& statement,
+                                             const catalog::Definition& definition) {
+    const catalog::Object wanted = defined_table(draft, definition, statement);
+    const auto partitioning_of = [](const catalog::Object& each) {
+        return each.as<catalog::Table>()->partitioning.value_or(catalog::Partitioning()).text;
+    };
+    if (partitioning_of(wanted) != partitioning_of(table)) return {};
     if (table.event_time.is_declared() || wanted.event_time.is_declared()) return {};
     const auto is_kept = [&](const Field& column) { return std::ranges::count(wanted.columns, column) > 0; };
     if (!std::ranges::all_of(table.columns, is_kept) || wanted.retention.minimum != table.retention.minimum)
@@ -69,15 +77,16 @@ std::optional<sql::Alteration> as_alteration(Draft& draft, const catalog::Object
         std::ranges::any_of(draft.catalog.dependents_of(table.id), is_sink) && !draft.has_rows(table))
         return {};
 
-    sql::Alteration alteration{text, {}};
-    sql::Environment environment = draft.environment();
+    sql::Alteration alteration{.definition = definition.sql, .bindings = wanted.bindings};
+    sql::Environment environment = draft.environment_for(definition);
+    sql::Binder binder(environment);
     for (const Field& column : wanted.columns) {
         const auto earlier = std::ranges::find(table.columns, column);
         const ast::ExprPtr& fill = wanted.constraints().defaults[alteration.columns.size()].value;
         alteration.columns.push_back(
             earlier != table.columns.end()
                 ? sql::ColumnSource{static_cast<std::uint32_t>(earlier - table.columns.begin())}
-                : sql::ColumnSource{{}, sql::bind_default(column, fill, environment)});
+                : sql::ColumnSource{{}, sql::bind_default(column, fill, binder)});
     }
     return alteration;
 }
@@ -86,13 +95,13 @@ std::optional<sql::Alteration> as_alteration(Draft& draft, const catalog::Object
 
 void plan_table(Draft& draft, const catalog::Definition& definition, const ast::CreateTable& statement,
                 const PartIds& ids) {
-    catalog::Object table = defined_table(draft, definition.name, statement);
+    catalog::Object table = defined_table(draft, definition, statement);
     table.as<catalog::Table>()->layout = catalog::Layout::parse(definition.layout, table.columns);
     add_object(draft, definition, table);
     const auto add_companion = [&](std::string_view suffix, const Schema& columns,
                                    catalog::Table::Access access) {
-        const catalog::Constraints none{std::vector<bool>(columns.size()),
-                                        std::vector<catalog::Default>(columns.size())};
+        catalog::Constraints none;
+        none.resize(columns.size());
         add_part(draft, definition.id, catalog::companion_name(definition.name.name, suffix), columns,
                  catalog::Table{none, catalog::Layout::of(columns), access}, ids);
     };
@@ -108,9 +117,22 @@ std::string plan_statement(Draft& draft, const ast::CreateTable& statement, cons
     constexpr auto kTag = "CREATE TABLE";
     if (!should_create(draft, statement, catalog::Kind::Table, text)) return kTag;
     const catalog::Name name = full_name(statement.name);
+    catalog::Definition definition = new_definition(draft, name, text);
+    if (statement.partition_of && statement.partition_of->takes_columns) {
+        if (statement.or_replace || !statement.options.empty())
+            throw unsupported("PARTITION OF with OR REPLACE or options");
+        definition.sql = partition_statement(draft, statement, definition.bindings);
+        plan_definition(draft, definition);
+        ast::AlterTable constraints{statement.name};
+        for (const ast::Constraint& each : statement.constraints)
+            constraints.actions.emplace_back(ast::AlterTable::AddConstraint{each});
+        alter_table(draft, definition.id, constraints);
+        return kTag;
+    }
     if (const catalog::Object* existing = draft.catalog.find(name)) {
         const bool is_broken = existing->is<catalog::Broken>();
-        if (auto alteration = is_broken ? std::nullopt : as_alteration(draft, *existing, statement, text)) {
+        if (auto alteration =
+                is_broken ? std::nullopt : as_alteration(draft, *existing, statement, definition)) {
             alter_table(draft, existing->id, std::move(*alteration));
             return kTag;
         }
@@ -126,7 +148,7 @@ std::string plan_statement(Draft& draft, const ast::CreateTable& statement, cons
                                : "Use ALTER TABLE, or empty it with TRUNCATE first.");
         }
     }
-    create_or_replace(draft, name, [&] { plan_table(draft, new_definition(draft, name, text), statement); });
+    create_or_replace(draft, name, [&] { plan_table(draft, definition, statement); });
     return kTag;
 }
 

@@ -28,9 +28,8 @@ bool may_read(const Draft& draft, const catalog::Definition& reader, const Objec
 
 sql::Environment environment_for(const Draft& draft, const catalog::Definition& definition,
                                  bool is_maintained) {
-    sql::Environment environment = draft.environment();
+    sql::Environment environment = draft.environment_for(definition);
     environment.maintained = is_maintained;
-    environment.bindings = definition.bindings;
     if (definition.recursion_limit > 0)
         environment.settings.max_recursive_iterations = definition.recursion_limit;
     environment.can_use_index = [&](const Object& index) { return may_read(draft, definition, index); };
@@ -69,22 +68,16 @@ Schema named_columns(Schema columns, const std::vector<std::string>& names) {
 }
 
 /// The transaction checks the table's rows against the new key.
-void add_unique_key(Draft& draft, ObjectId table, const catalog::Definition& index,
-                    const ast::CreateIndex& statement) {
-    std::vector<ast::Name> names;
-    for (const ast::ExprPtr& part : statement.key.value_or(ast::Exprs{})) {
-        const auto* column = part->as<ast::ColumnRef>();
-        if (column == nullptr || column->star)
-            throw unsupported("a unique index on an expression").at(part->position);
-        names.push_back({"", column->names.back(), part->position});
-    }
+void add_unique_key(Draft& draft, ObjectId table, const catalog::Definition& index, catalog::UniqueKey key) {
+    key.name = index.name.name;
+    key.index = index.id;
     draft.catalog.amend(table, [&](Object& keyed) {
         if (!keyed.is<catalog::Table>() || keyed.is_part())
             throw Error(sqlstate::kWrongObjectType, "only a table can have a unique index");
         std::vector<catalog::UniqueKey>& keys = keyed.as<catalog::Table>()->constraints.keys;
-        if (std::ranges::count(keys, index.name.name, &catalog::UniqueKey::name) > 0)
-            throw Error(sqlstate::kDuplicateTable, "relation \"{}\" already exists", index.name.name);
-        keys.push_back({index.name.name, sql::resolve_columns(keyed.columns, names), false, index.id});
+        if (std::ranges::count(keys, key.name, &catalog::UniqueKey::name) > 0)
+            throw Error(sqlstate::kDuplicateTable, "relation \"{}\" already exists", key.name);
+        keys.push_back(key);
         ++keyed.revision;
     });
 }
@@ -113,10 +106,12 @@ void plan_view(Draft& draft, const catalog::Definition& definition, const ast::C
     if (statement.materialized) options.emplace_back("retain history");
     check_options(statement.options, options);
 
-    const catalog::View view{statement.query, time_zone_option(statement.options)};
     sql::Environment environment = environment_for(draft, definition, statement.materialized);
+    if (find_option(statement.options, "timezone") != nullptr)
+        environment.time_zone = time_zone_option(statement.options);
+    const catalog::View view{statement.query, environment.time_zone};
     sql::PlannedQuery query;
-    if (const LocalZone zone(view.time_zone); statement.materialized) {
+    if (statement.materialized) {
         query = sql::plan_query(*statement.query, environment);
     } else {
         static_cast<sql::Description&>(query) = sql::describe_query(*statement.query, environment);
@@ -125,7 +120,8 @@ void plan_view(Draft& draft, const catalog::Definition& definition, const ast::C
                   .columns = named_columns(query.columns, statement.columns),
                   .dependencies = query.dependencies,
                   .bindings = query.bindings,
-                  .time_columns = query.time_columns};
+                  .time_columns = query.time_columns,
+                  .uses = query.uses};
     if (statement.materialized) object.details = catalog::MaterializedView{view, {query.plan}};
     add_derived(draft, definition, statement.options, std::move(object));
 }
@@ -139,14 +135,16 @@ void plan_index(Draft& draft, const catalog::Definition& definition, const ast::
             .at(statement.relation.position);
     }
     sql::Environment environment = environment_for(draft, definition, true);
-    sql::PlannedIndex planned = sql::plan_index(object, statement.key, environment);
-    planned.key.unique = statement.unique;
+    sql::PlannedIndex planned = sql::plan_index(object, statement, environment);
+    planned.key.unique = statement.unique && !object.is<catalog::MaterializedView>();
+    index.bindings.merge(planned.bindings);
+    index.uses = planned.uses;
     index.details = catalog::Index{{planned.plan}, planned.key};
     index.columns = planned.plan->columns();
     for (std::size_t i = 0; i < object.columns.size(); ++i)
         index.columns[i].name = object.name.name + "." + object.columns[i].name;
     index.dependencies = {*(index.owner = object.id)};
-    if (statement.unique) add_unique_key(draft, object.id, definition, statement);
+    if (planned.key.unique) add_unique_key(draft, object.id, definition, planned.unique_key.value());
     add_derived(draft, definition, statement.options, std::move(index));
 }
 
@@ -178,6 +176,10 @@ std::string plan_statement(Draft& draft, const ast::CreateIndex& statement, cons
         catalog::Definition definition = new_definition(draft, name, text);
         definition.cluster = chosen_cluster(draft, statement.cluster);
         create_or_replace(draft, name, [&] { plan_index(draft, definition, statement); });
+        if (statement.unique && !draft.catalog.get(definition.id).as<catalog::Index>()->key.unique)
+            draft.notify(
+                "a materialized view has whatever rows its query gives, so this index does not keep them "
+                "unique");
     }
     return "CREATE INDEX";
 }

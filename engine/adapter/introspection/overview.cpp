@@ -22,7 +22,12 @@ api::ObjectKind public_kind(catalog::Kind kind) {
         case catalog::Kind::View: return api::ObjectKind::View;
         case catalog::Kind::MaterializedView: return api::ObjectKind::MaterializedView;
         case catalog::Kind::Sink: return api::ObjectKind::Sink;
-        case catalog::Kind::Index: break;
+        case catalog::Kind::Index:
+        case catalog::Kind::Sequence:
+        case catalog::Kind::Type:
+        case catalog::Kind::Domain:
+        case catalog::Kind::Function:
+        case catalog::Kind::Aggregate: break;
     }
     return api::ObjectKind::Index;
 }
@@ -52,7 +57,7 @@ std::vector<api::Id> public_ids(const std::vector<ObjectId>& ids) {
 
 std::pair<std::string, std::string> status_of(const Coordinator& coordinator, const catalog::Object& object) {
     if (const auto* broken = object.as<catalog::Broken>()) return {"failed", broken->cause};
-    if (object.kind() == catalog::Kind::View) return {};
+    if (object.kind() == catalog::Kind::View || is_declaration(object.kind())) return {};
     if (coordinator.catalog().find(object.id) == nullptr) return {kUncommitted, ""};
     if (const Ingestion* source =
             coordinator.source(object.is<catalog::Subsource>() ? *object.owner : object.id)) {
@@ -167,6 +172,7 @@ api::Object describe_object(const Coordinator& coordinator, const catalog::Objec
                           object.definition};
     described.dependencies = public_ids(object.dependencies);
     described.owner = static_cast<api::Id>(object.owner.value_or(ObjectId{}));
+    described.comments = object.comments;
     describe_event_time(coordinator, object, described);
     for (const Field& column : object.columns) {
         if (object.is_readable()) described.columns.emplace_back(column.name, column.type.name());
@@ -200,7 +206,13 @@ api::Overview take_overview(const Coordinator& coordinator, const QueryLog& quer
         overview.timelines.insert(place, describe_timeline(coordinator, catalog, timeline->name));
     }
     for (const catalog::Object* object : catalog.objects()) {
-        if (object->is_builtin()) continue;
+        if (is_declaration(object->kind())) {
+            overview.declarations.push_back({static_cast<api::Id>(object->id), object->name.schema,
+                                             object->name.name, std::string(to_string(object->kind())),
+                                             object->definition, status_of(coordinator, *object).second,
+                                             object->comments});
+        }
+        if (object->is_builtin() || is_declaration(object->kind())) continue;
         overview.objects.push_back(describe_object(coordinator, *object));
         if (object->is<catalog::Connector>() && overview.objects.back().status == "held")
             overview.held.push_back(coordinator.workspace().describe_reach(object->definition));

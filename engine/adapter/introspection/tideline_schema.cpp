@@ -1,6 +1,6 @@
 // The relations of schema `tideline`.
 
-#include "adapter/introspection/cells.h"
+#include "adapter/introspection/pg/cells.h"
 #include "expr/reference.h"
 #include "expr/registry.h"
 #include "plan/explain.h"
@@ -249,7 +249,8 @@ std::vector<BuiltinRelation> tideline_relations(const QueryLog& queries) {
 
 std::vector<BuiltinRelation> builtin_relations(const QueryLog& queries) {
     std::vector<BuiltinRelation> relations = tideline_relations(queries);
-    for (const auto list : {pg_object_relations, pg_fixed_relations, information_schema_relations})
+    for (const auto list :
+         {pg_object_relations, pg_declaration_relations, pg_fixed_relations, information_schema_relations})
         std::ranges::move(list(), std::back_inserter(relations));
     return relations;
 }

@@ -1,6 +1,8 @@
 #include "adapter/session/statements.h"
 
+#include "adapter/ddl/names.h"
 #include "adapter/ddl/statements.h"
+#include "adapter/session/qualify.h"
 
 namespace tideline::adapter {
 namespace {
@@ -8,15 +10,31 @@ namespace {
 template <class Node>
 concept Definition = requires(Draft& draft, const Node& statement) { plan_statement(draft, statement, ""); };
 
+template <class Node>
+concept Shown = requires(Execution& execution, const Node& statement) { show(execution, statement); };
+
+bool has_storage_settings(const ast::Statement& statement) {
+    return std::visit(
+        []<class Node>(const Node& node) {
+            if constexpr (std::derived_from<Node, ast::Create>) return node.has_storage_settings;
+            return false;
+        },
+        statement.node);
+}
+
 class Dispatcher {
 public:
     explicit Dispatcher(Execution& execution) : execution_(execution) {}
 
     Async operator()(const ast::SelectStatement& select) { return run_select(execution_, select); }
     Async operator()(const ast::Subscribe& subscribe) { return run_subscribe(execution_, subscribe); }
-    Async operator()(const ast::Insert& /*insert*/) { return write("INSERT 0"); }
-    Async operator()(const ast::Update& /*update*/) { return write("UPDATE"); }
-    Async operator()(const ast::Delete& /*removal*/) { return write("DELETE"); }
+    Async operator()(const std::derived_from<ast::Write> auto& /*write*/) {
+        return run_write(execution_, write_command(*execution_.statement),
+                         {[statement = execution_.statement](sql::Environment& environment) {
+                             return sql::plan_write(*statement, environment);
+                         }});
+    }
+    Async operator()(const ast::Execute& statement) { return execute(execution_, statement); }
     Async operator()(const ast::CreateTableAs& table) { return create_table_as(execution_, table); }
     Async operator()(const ast::CopyFrom& copy) { return copy_from(execution_, copy); }
     Async operator()(const ast::CopyTo& copy) { return copy_to(execution_, copy); }
@@ -30,9 +48,7 @@ public:
         return {};
     }
 
-    template <class Show>
-        requires requires(Execution& execution, const Show& statement) { show(execution, statement); }
-    Async operator()(const Show& statement) {
+    Async operator()(const Shown auto& statement) {
         execution_.tag = "SHOW";
         show(execution_, statement);
         return {};
@@ -40,24 +56,20 @@ public:
 
     /// The rest give no rows.
     template <class Command>
+        requires(!std::derived_from<Command, ast::Write> && !Shown<Command>)
     Async operator()(const Command& command) {
         return execution_.announce({}) ? run(command) : Async();
     }
 
 private:
-    Async write(std::string command) {
-        return run_write(execution_, std::move(command),
-                         {[statement = execution_.statement](sql::Environment& environment) {
-                             return sql::plan_write(*statement, environment);
-                         }});
-    }
-
     Async run(const ast::TransactionControl& control) {
         return execution_.session.control(execution_, control);
     }
 
     Async run(const ast::SetVariable& variable) {
+        for (const ast::SetVariable& other : variable.others) execution_.session.set(other);
         execution_.session.set(variable);
+        if (execution_.session.settings().is_without_effect(variable.name)) execution_.note_no_effect();
         execution_.tag = variable.value ? "SET" : "RESET";
         return {};
     }
@@ -72,20 +84,38 @@ private:
         return {};
     }
 
-    Async run(const ast::DiscardAll& /*statement*/) {
-        execution_.session.set({"all"});
-        execution_.tag = "DISCARD ALL";
-        return {};
+    Async run(const ast::Discard& statement) {
+        return execution_.session.discard(execution_, statement.what);
     }
-
+    Async run(const ast::Prepare& statement) { return prepare(execution_, statement); }
     Async run(const ast::Deallocate& statement) {
-        if (!statement.name.empty())
-            throw Error(sqlstate::kInvalidStatementName, "prepared statement \"{}\" does not exist",
-                        statement.name);
-        execution_.tag = "DEALLOCATE ALL";
+        deallocate(execution_, statement);
         return {};
     }
-
+    Async run(const ast::SetConstraints& statement) {
+        set_constraints(execution_, statement);
+        return {};
+    }
+    Async run(const ast::Inert& statement) {
+        const catalog::SearchPath path = execution_.session.search_path();
+        for (const ast::Name& name : statement.relations) {
+            if (!execution_.catalog().search_sequence(name.schema, name.name, path))
+                execution_.catalog().resolve(name.schema, name.name, "relation", path);
+        }
+        if (statement.deserves_notice) execution_.note_no_effect();
+        execution_.tag = statement.tag;
+        return {};
+    }
+    Async run(const ast::CreateTable& statement) {
+        return define(execution_, [&statement, &execution = execution_](Draft& draft) {
+            const catalog::Name name = full_name(statement.name);
+            const bool is_new = draft.catalog.find(name) == nullptr;
+            std::string tag = plan_statement(draft, statement, execution.statement->text);
+            if (is_new && statement.drops_on_commit)
+                execution.session.drop_on_commit(draft.catalog.find(name)->id);
+            return tag;
+        });
+    }
     Async run(const Definition auto& statement) {
         return define(execution_, [&statement, &text = execution_.statement->text](Draft& draft) {
             return plan_statement(draft, statement, text);
@@ -101,6 +131,12 @@ private:
 }  // namespace
 
 Async run_statement(Execution& execution) {
+    // A transaction whose catalog has come to conflict must still be able to roll back.
+    if (execution.statement->as<ast::TransactionControl>() == nullptr)
+        execution.statement =
+            qualified(execution.statement, execution.catalog(), execution.session.search_path());
+    if (const ast::With* with = writing_with(*execution.statement)) return run_with_writes(execution, *with);
+    if (has_storage_settings(*execution.statement) && !execution.only_describes()) execution.note_no_effect();
     return std::visit(Dispatcher(execution), execution.statement->node);
 }
 

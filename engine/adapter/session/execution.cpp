@@ -38,15 +38,42 @@ sql::Environment Execution::environment() const {
     sql::Environment environment = environment_for(coordinator, catalog(), session.settings());
     environment.parameters = parameters;
     environment.transaction_start = session.transaction_start();
+    environment.search_path = session.search_path();
+    environment.time_zone = session.settings().time_zone();
+    environment.written = written;
+    environment.open_sequence = [this](const catalog::SequenceUse& sequence) {
+        return open_sequence(sequence);
+    };
+    environment.effects = [this] { return session.side_effects().for_statement(session.settings()); };
+    environment.all_settings = [this] { return session.settings().all(); };
     return environment;
+}
+
+sql::SequenceHandle Execution::open_sequence(const catalog::SequenceUse& sequence) const {
+    return session.side_effects().open(sequence, transaction().tables().counter(sequence),
+                                       session.settings().is_read_only());
+}
+
+void Execution::note_no_effect() const {
+    const std::string notice =
+        "owners, privileges, and settings for storage or tuning are accepted, and have no effect here";
+    if (session.is_first_mention(notice)) notify(notice);
 }
 
 Draft Execution::draft() const {
     Draft draft = transaction().draft([this](std::string message) { notify(std::move(message)); });
-    draft.cluster = session.settings().cluster();
+    const Settings& settings = session.settings();
+    draft.cluster = settings.cluster();
+    draft.search_path = session.search_path();
+    if (settings.time_zone() != nullptr) draft.time_zone = settings.get("timezone");
+    draft.checks_function_bodies = settings.get("check_function_bodies") == "on";
+    draft.note_no_effect = [this] { note_no_effect(); };
     draft.environment_on = [this](const catalog::Catalog& catalog) {
         sql::Environment environment = environment_for(coordinator, catalog, session.settings());
         environment.transaction_start = session.transaction_start();
+        environment.open_sequence = [this](const catalog::SequenceUse& sequence) {
+            return open_sequence(sequence);
+        };
         return environment;
     };
     return draft;
@@ -54,11 +81,14 @@ Draft Execution::draft() const {
 
 bool Execution::announce(std::optional<Started> result, const std::vector<Type>& parameter_types) const {
     if (only_describes()) {
-        emit(Described{parameter_types.empty() ? parameters.types : parameter_types, std::move(result)});
+        Described described{parameter_types.empty() ? parameters.types : parameter_types, std::move(result)};
+        std::ranges::replace(described.parameters, Type(), Type(TypeId::Text));
+        emit(std::move(described));
         return false;
     }
     if (!result) return true;
     result->cluster = session.settings().cluster();
+    result->time_zone = session.settings().time_zone();
     if (!catalog::is_present_tense(result->timeline))
         result->unix_milliseconds =
             describe_timeline(coordinator, catalog(), result->timeline).unix_milliseconds;

@@ -31,6 +31,9 @@ struct Execution {
     /// Announces and sends a result that is already known.
     void send_rows(const Schema& columns, const std::vector<Row>& rows) const;
     void notify(std::string message) const { emit(Notice{std::move(message)}); }
+    /// Says, once in a session, that something which PostgreSQL would act on is only accepted.
+    void note_no_effect() const;
+    sql::SequenceHandle open_sequence(const catalog::SequenceUse& sequence) const;
     /// Lists the statement as a running read, for as long as the result lives.
     QueryLog::Entry list_read(const std::vector<ObjectId>& dependencies, std::optional<Time> time = {},
                               std::optional<ObjectId> dataflow = {},
@@ -44,6 +47,7 @@ struct Execution {
     bool is_alone = false;  ///< Whether it is all of its transaction.
     std::optional<CopiedRows> copied{};
     std::string tag{};
+    std::map<const sql::ast::Statement*, sql::WrittenRows> written{};  ///< By the writes in its WITH.
 };
 
 /// What CALL runs.

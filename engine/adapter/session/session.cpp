@@ -3,6 +3,7 @@
 #include <absl/cleanup/cleanup.h>
 
 #include "adapter/ddl/names.h"
+#include "adapter/ddl/statements.h"
 #include "adapter/introspection/introspection.h"
 #include "adapter/session/cursor.h"
 #include "adapter/session/statements.h"
@@ -48,6 +49,9 @@ void Session::end_running(Event outcome) {
     timeout_.reset();
     progress_.clear();
     settled_tag_.reset();
+    side_effects_->take_settings();
+    if (!std::exchange(reported_settings_, settings_).is_copy_of(settings_))
+        queue_.front().on_event(SettingsReport{settings_.reported(), settings_.time_zone()});
     queue_.front().on_event(std::move(outcome));
     queue_.pop_front();
 }
@@ -74,14 +78,16 @@ Async Session::run(Request& request, std::string& tag) {
                             std::move(request.copied)};
         co_await run_statement(execution);
         tag = execution.tag;
+        for (const sql::ast::SetVariable& variable : side_effects_->take_settings()) set(variable);
     }
     if (!in_block() && !request.more_follows) co_await commit(tag);
+    if (request.is_login) settings_.keep_as_defaults();
 }
 
 void Session::pass_on_warnings(const Request& request) {
     if (!is_listed_ || !request.parameters.values) return;
     for (const std::string& warning : warnings_of(coordinator_)) {
-        if (warnings_given_.insert(warning).second) request.on_event(Notice{warning});
+        if (is_first_mention(warning)) request.on_event(Notice{warning});
     }
 }
 
@@ -107,10 +113,54 @@ void Session::cancel() {
     while (!queue_.empty()) stop_running(cancellation());
 }
 
-void Session::close() {
+void Session::close(const Task& done) {
+    const bool was_saving = is_saving();
     serving_ = {};
     while (!queue_.empty()) stop_running(cancellation());
     roll_back();
+    if (!was_saving && coordinator_.catalog().find<catalog::Namespace>(search_path().temporary) == nullptr)
+        return done();
+    settings_ = {};
+    submit({"DISCARD TEMP", [done](const Event& event) {
+                if (std::holds_alternative<Done>(event) || std::holds_alternative<Failure>(event)) done();
+            }});
+}
+
+catalog::SearchPath Session::search_path() const {
+    catalog::SearchPath path = settings_.search_path();
+    path.temporary = fmt::format("{}_{}", catalog::kTemporarySchema, id_);
+    return path;
+}
+
+Async Session::discard(Execution& execution, sql::ast::Discard::What what) {
+    using enum sql::ast::Discard::What;
+    constexpr std::array kTags{"DISCARD ALL", "DISCARD PLANS", "DISCARD SEQUENCES", "DISCARD TEMP"};
+    execution.tag = kTags.at(static_cast<std::size_t>(what));
+    if (what == All) {
+        set({"all"});
+        prepared_.clear();
+    }
+    if (what == All || what == Sequences) side_effects_->forget_numbers();
+    const bool has_temporary =
+        execution.catalog().find<catalog::Namespace>(search_path().temporary) != nullptr;
+    if (what != Temporary && (what != All || !has_temporary)) co_return;
+    if (execution.is_alone) co_await transaction().take_turn_alone();
+    Draft draft = execution.draft();
+    drop_temporary(draft);
+    transaction().define(draft);
+}
+
+void Session::drop_tables_of_transaction(const Notify& notify) {
+    std::vector<catalog::Name> names;
+    for (const ObjectId id : open_->dropped_on_commit) {
+        if (const catalog::Object* table = transaction().catalog().find(id)) names.push_back(table->name);
+    }
+    if (names.empty()) return;
+    transaction().checks().run_deferred(transaction().catalog(), transaction().tables());
+    Draft draft = transaction().draft(notify);
+    draft.search_path = search_path();
+    drop_temporary(draft, names);
+    transaction().define(draft);
 }
 
 void Session::fail_running(const Error& error) {
@@ -155,7 +205,7 @@ Cursors& Session::cursors() {
 }
 
 void Session::check_writable(std::string_view command) const {
-    if (open_ && open_->read_only)
+    if (settings_.is_read_only())
         throw Error(sqlstate::kReadOnlyTransaction, "cannot execute {} in a read-only transaction", command);
 }
 
@@ -170,7 +220,8 @@ void Session::set(const sql::ast::SetVariable& variable) {
     if (variable.name == "cluster" && variable.value)
         resolve_cluster(transaction().catalog(), *variable.value);
     settings_.set(variable.name, variable.value);
-    if (!variable.local) open_->lasting_settings.set(variable.name, variable.value);
+    if (!variable.local && variable.name != "transaction_read_only")
+        open_->lasting_settings.set(variable.name, variable.value);
 }
 
 Async Session::commit(std::optional<std::string> tag) {
@@ -179,6 +230,7 @@ Async Session::commit(std::optional<std::string> tag) {
     const Notify notify = [this](std::string message) {
         queue_.front().on_event(Notice{std::move(message)});
     };
+    drop_tables_of_transaction(notify);
     Cleanups::Attempts attempts;
     co_await open_->transaction->commit(notify, attempts);
     settings_ = open_->lasting_settings;
@@ -205,7 +257,7 @@ Async Session::control(Execution& execution, const Control& control) {
     if (control.kind == Control::Kind::Begin) {
         if (in_block()) execution.emit(Notice{"there is already a transaction in progress"});
         transaction();
-        open_->read_only |= control.read_only;
+        if (control.read_only) set({"transaction_read_only", *control.read_only ? "on" : "off"});
         status_ = TransactionStatus::Open;
         execution.tag = "BEGIN";
     } else if (control.kind == Control::Kind::Commit || control.kind == Control::Kind::Rollback) {

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "adapter/session/execution.h"
+#include "adapter/session/side_effects.h"
 #include "adapter/session/transaction.h"
 
 namespace tideline::adapter {
@@ -11,6 +12,11 @@ namespace tideline::adapter {
 class Cursor;
 
 using Cursors = std::map<std::string, std::shared_ptr<Cursor>>;
+
+struct PreparedStatement {
+    sql::ast::StatementPtr statement;
+    std::vector<Type> parameters{};
+};
 
 class Session {
 public:
@@ -28,13 +34,20 @@ public:
     std::uint64_t id() const { return id_; }
     bool is_listed() const { return is_listed_; }
     const Settings& settings() const { return settings_; }
+    /// With its own schema for temporary objects, whether or not that exists yet.
+    catalog::SearchPath search_path() const;
+    SideEffects& side_effects() { return *side_effects_; }
+    std::map<std::string, PreparedStatement>& prepared() { return prepared_; }
+    /// Whether it has yet to be given this notice.
+    bool is_first_mention(const std::string& notice) { return warnings_given_.insert(notice).second; }
 
     void submit(Request request);
     /// Fails the running request and those queued. One whose commit is being saved is past stopping.
     void cancel();
     void abort_transaction();
-    /// Cancels everything, and rolls back.
-    void close();
+    /// Cancels everything, rolls back, and drops its temporary objects. It may be destroyed once that is
+    /// `done`.
+    void close(const Task& done);
 
     /// Starts an implicit one if need be.
     Transaction& transaction();
@@ -57,6 +70,8 @@ public:
 
     Async control(Execution& execution, const sql::ast::TransactionControl& control);
     void set(const sql::ast::SetVariable& variable);
+    Async discard(Execution& execution, sql::ast::Discard::What what);
+    void drop_on_commit(ObjectId table) { open_->dropped_on_commit.push_back(table); }
 
     /// How far the running statement has read through a long file, if it is doing that.
     const std::string& progress() const { return progress_; }
@@ -74,7 +89,7 @@ private:
         Word start;
         Settings initial_settings;
         Settings lasting_settings;  ///< Without what SET LOCAL changed.
-        bool read_only = false;
+        std::vector<ObjectId> dropped_on_commit{};
         std::vector<Savepoint> savepoints{};
         Cursors cursors{};
     };
@@ -88,6 +103,7 @@ private:
     void fail_running(const Error& error);
     void stop_running(const Error& error);
     void roll_back();
+    void drop_tables_of_transaction(const Notify& notify);
     void use_savepoint(const sql::ast::TransactionControl& control);
 
     const Services& services_;
@@ -95,6 +111,9 @@ private:
     std::uint64_t id_;
     bool is_listed_;
     Settings settings_;
+    Settings reported_settings_;
+    std::shared_ptr<SideEffects> side_effects_ = std::make_shared<SideEffects>();
+    std::map<std::string, PreparedStatement> prepared_;
     std::deque<Request> queue_;  ///< The first is running.
     TransactionStatus status_ = TransactionStatus::Idle;
     std::optional<Open> open_;

@@ -18,6 +18,11 @@ struct WritePlanner {
 };
 /// INSERT, UPDATE or DELETE, or anything else that can be planned as a write. `command` starts the tag.
 Async run_write(Execution& execution, std::string command, WritePlanner plan);
+std::string write_command(const ast::Statement& statement);
+/// Null unless the statement has a WITH with an INSERT, UPDATE or DELETE in it.
+const ast::With* writing_with(const ast::Statement& statement);
+Async run_with_writes(Execution& execution, const ast::With& with);
+Async execute(Execution& execution, const ast::Execute& statement);
 Async create_table_as(Execution& execution, const ast::CreateTableAs& statement);
 Async copy_from(Execution& execution, const ast::CopyFrom& statement);
 /// To STDOUT, it sends the rows as their query would, and leaves it to the client's side to encode them.
@@ -32,6 +37,9 @@ void show(Execution& execution, const ast::ShowVariable& statement);
 
 void close_cursor(Execution& execution, const ast::CloseCursor& statement);
 void truncate(Execution& execution, const ast::Truncate& statement);
+Async prepare(Execution& execution, const ast::Prepare& statement);
+void deallocate(Execution& execution, const ast::Deallocate& statement);
+void set_constraints(Execution& execution, const ast::SetConstraints& statement);
 Async call_procedure(Execution& execution, const ast::CallProcedure& statement);
 
 /// Adds a definition to the transaction. `plan` gives the command tag.

@@ -51,10 +51,25 @@ Delta TableAccess::contents(const catalog::Object& table, bool latest) const {
     Delta contents;
     if (const storage::Collection* stored = coordinator_.collection(table.id))
         contents = latest ? stored->latest() : stored->snapshot(*read_time_);
-    if (const auto written = writes_.find(table.id); written != writes_.end())
-        contents.add(written->second.rows);
+    if (const auto written = writes_.find(table.id); written != writes_.end()) {
+        const Blocks& own = written->second.rows.blocks;
+        contents.blocks.insert(contents.blocks.end(), own.begin(),
+                               own.begin() + static_cast<std::ptrdiff_t>(visible_blocks(table.id)));
+    }
     storage::pad(contents.blocks, layout_of(table).types);
     return contents;
+}
+
+void TableAccess::hide_new_writes(bool hides) {
+    visible_blocks_.reset();
+    if (!hides) return;
+    visible_blocks_.emplace();
+    for (const auto& [id, writes] : writes_) visible_blocks_->emplace(id, writes.rows.blocks.size());
+}
+
+std::size_t TableAccess::visible_blocks(ObjectId table) const {
+    if (!visible_blocks_) return writes_.at(table).rows.blocks.size();
+    return visible_blocks_->contains(table) ? visible_blocks_->at(table) : 0;
 }
 
 Blocks TableAccess::examine(const catalog::Object& table) {
@@ -74,11 +89,13 @@ const TableState* TableAccess::stored_keys(const catalog::Object& table) {
 
 std::optional<Delta> TableAccess::probe(const catalog::Object& table,
                                         const std::vector<sql::KeyProbe>& probes) {
+    if (has_written(table.id) && visible_blocks(table.id) < writes_.at(table.id).rows.blocks.size())
+        return {};
     const TableState* state = stored_keys(table);
     std::set<Row> rows;
     for (const auto& [key, all_values] : probes) {
         for (const Row& values : all_values) {
-            const auto encoded = encode_key(values, table.constraints().keys[key], table.columns);
+            const auto encoded = encode_key(values, table.constraints().keys[key]);
             if (!encoded) continue;
             if (state != nullptr && read_time_) {
                 const auto entry = state->keys[key].find(*encoded);
@@ -98,7 +115,7 @@ std::optional<Delta> TableAccess::probe(const catalog::Object& table,
 
 std::optional<Row> TableAccess::find(const catalog::Object& table, std::size_t key, const Row& values) {
     const TableState* state = stored_keys(table);
-    auto encoded = encode_key(values, table.constraints().keys[key], table.columns);
+    auto encoded = encode_key(values, table.constraints().keys[key]);
     if (!encoded) return {};
     const auto decoded = [&](const std::optional<std::string>& row) {
         return row ? std::optional(decode_row(*row)) : std::nullopt;
@@ -110,6 +127,56 @@ std::optional<Row> TableAccess::find(const catalog::Object& table, std::size_t k
     if (state == nullptr) return {};
     std::optional<std::string> row = stored_row(state->keys[key], *encoded);
     return decoded(keys_read_.emplace_back(KeyRead{table.id, key, std::move(*encoded), std::move(row)}).row);
+}
+
+bool TableAccess::has_key(const catalog::Object& table, std::size_t key, const Row& values) {
+    const std::size_t known = keys_read_.size();
+    const bool is_there = find(table, key, values).has_value();
+    if (keys_read_.size() > known) keys_read_.back().is_of_presence = true;
+    return is_there;
+}
+
+std::map<Row, Diff> TableAccess::find_referring(const catalog::Object& table, const catalog::ForeignKey& key,
+                                                const Row& values) {
+    use(table);
+    const RowIndex empty(table, key);
+    const TableState* state = coordinator_.table(table.id);
+    const auto [place, is_first] = referring_[table.id].try_emplace(empty.slots(), Referring{empty});
+    Referring& referring = place->second;
+    if (is_first && state != nullptr && !state->indexes.contains(empty.slots())) {
+        // The key is the transaction's own.
+        note_whole_read(table.id);
+        for (const BlockPtr& block : coordinator_.collection(table.id)->latest().blocks)
+            referring.own.add(*block);
+        referring.has_stored_rows = true;
+    }
+    for (; has_written(table.id) && referring.blocks < writes_.at(table.id).rows.blocks.size();
+         ++referring.blocks)
+        referring.own.add(*writes_.at(table.id).rows.blocks[referring.blocks]);
+
+    const std::string encoded = canonical_key(values, empty.types());
+    const RowIndex::Entry* stored = nullptr;
+    if (state != nullptr && !referring.has_stored_rows) {
+        stored = state->indexes.at(empty.slots()).find(encoded);
+        const std::uint64_t version = stored != nullptr ? stored->version : 0;
+        // Its own writes, and its reads, may be of other rows than those that are there now.
+        if (referring.versions_read.try_emplace(encoded, version).first->second != version ||
+            (stored != nullptr && read_time_ && stored->written > *read_time_))
+            throw serialization_failure();
+    }
+    std::map<Row, Diff> rows;
+    for (const RowIndex::Entry* entry : {stored, referring.own.find(encoded)}) {
+        if (entry == nullptr) continue;
+        for (const auto& [bytes, copies] : entry->rows) {
+            const Row by_slot = decode_row(bytes);
+            Row row;
+            for (const std::uint32_t slot : layout_of(table).slot_of)
+                row.push_back(slot < by_slot.size() ? by_slot[slot] : Value());
+            rows[std::move(row)] += copies;
+        }
+    }
+    std::erase_if(rows, [](const auto& row) { return row.second <= 0; });
+    return rows;
 }
 
 TableWrites& TableAccess::writes_to(const catalog::Object& table) {
@@ -141,8 +208,8 @@ void TableAccess::add_keys(const catalog::Object& table, const Block& rows) {
         const Row row = rows.row(i);
         for (std::size_t k = 0; k < writes.keys.size(); ++k) {
             const catalog::UniqueKey& key = table.constraints().keys[k];
-            const Row values = key_values(row, key);
-            const auto encoded = encode_key(values, key, table.columns);
+            const Row values = key_values(row, key, table.columns);
+            const auto encoded = encode_key(values, key);
             if (!encoded) continue;
             if (rows.diffs()[i] > 1 || find(table, k, values)) throw duplicate_key(row, key, table.columns);
             write_key(writes, k, *encoded, encode_row(row));
@@ -167,37 +234,51 @@ void TableAccess::remove(const catalog::Object& table, const BlockPtr& rows) {
     for (std::size_t i = 0; i < rows->size(); ++i) {
         for (std::size_t k = 0; k < writes.keys.size(); ++k) {
             const catalog::UniqueKey& key = table.constraints().keys[k];
-            if (const auto encoded = encode_key(key_values(rows->row(i), key), key, table.columns))
+            if (const auto encoded = encode_key(key_values(rows->row(i), key, table.columns), key))
                 write_key(writes, k, *encoded, {});
         }
     }
 }
 
-Word TableAccess::take_number(const catalog::Object& table, std::uint32_t column) {
-    const storage::Collection* stored = coordinator_.collection(table.id);
-    const bool is_committed = stored != nullptr && layout_of(table).slot_of[column] < stored->types().size();
-    return is_committed ? coordinator_.take_number(table, column)
-                        : new_counters_[table.id].take_number(table, column);
+std::shared_ptr<Counter> TableAccess::counter(const catalog::SequenceUse& sequence) {
+    Counters& own = counted_[sequence.holder];
+    if (!own.contains(sequence.slot)) {
+        if (auto committed = coordinator_.counter(sequence.holder, sequence.slot)) return committed;
+        own[sequence.slot] = std::make_shared<Counter>();
+    }
+    return own.at(sequence.slot);
+}
+
+void TableAccess::restart(const catalog::SequenceUse& sequence, Word next) {
+    replace_counter(sequence.holder, sequence.slot, Counter::State{next, false});
+}
+
+void TableAccess::replace_counter(ObjectId holder, std::uint32_t slot, std::optional<Counter::State> state) {
+    auto old = std::exchange(counted_[holder][slot], std::make_shared<Counter>(state));
+    if (undo_log_) undo_log_->push_back({.table = holder, .replaced = std::pair{slot, std::move(old)}});
 }
 
 void TableAccess::reshape(const catalog::Object& table) {
     TableWrites& writes = writes_to(table);
     if (undo_log_)
-        undo_log_->back().reshaped = {{}, std::move(writes.keys), writes.has_all_keys, writes.marks};
+        undo_log_->back().reshaped = {{}, std::move(writes.keys), writes.has_all_keys, writes.retyped};
     writes.keys.assign(table.constraints().keys.size(), {});
     writes.has_all_keys = true;
 }
 
 void TableAccess::start_slot(const catalog::Object& table, std::uint32_t slot,
                              std::optional<std::uint32_t> old) {
-    std::map<std::uint32_t, Word>& counters = new_counters_[table.id].last_numbers;
-    counters.erase(slot);
-    if (!old) return;
-    writes_.at(table.id).marks.retyped_at[slot];
-    const TableState* stored = coordinator_.table(table.id);
-    if (stored != nullptr && stored->marks.last_numbers.contains(*old))
-        counters[slot] = stored->marks.last_numbers.at(*old);
-    if (counters.contains(*old)) counters[slot] = counters.at(*old);
+    if (old) writes_.at(table.id).retyped.insert(slot);
+    replace_counter(table.id, slot,
+                    old ? counter({.holder = table.id, .slot = *old})->state() : std::nullopt);
+}
+
+void TableAccess::forget_blocks(ObjectId table, std::size_t kept) {
+    for (auto& [slots, referring] : referring_[table]) {
+        while (referring.blocks > kept)
+            referring.own.add(*writes_.at(table).rows.blocks[--referring.blocks], -1);
+    }
+    writes_.at(table).rows.blocks.resize(kept);
 }
 
 std::size_t TableAccess::mark() {
@@ -206,14 +287,21 @@ std::size_t TableAccess::mark() {
 }
 
 void TableAccess::roll_back_to(std::size_t mark) {
+    visible_blocks_.reset();
     for (; undo_log_->size() > mark; undo_log_->pop_back()) {
         Undo& undo = undo_log_->back();
+        if (undo.replaced) {
+            const auto& [slot, counter] = *undo.replaced;
+            counted_.at(undo.table).erase(slot);
+            if (counter) counted_.at(undo.table)[slot] = counter;
+            continue;
+        }
+        forget_blocks(undo.table, undo.blocks.value_or(0));
         if (!undo.blocks) {
             writes_.erase(undo.table);
             continue;
         }
         TableWrites& writes = writes_.at(undo.table);
-        writes.rows.blocks.resize(*undo.blocks);
         if (undo.reshaped) {
             undo.reshaped->rows = std::move(writes.rows);
             writes = std::move(*undo.reshaped);
@@ -240,8 +328,21 @@ bool TableAccess::is_stale() const {
     };
     const auto has_other_row = [&](const KeyRead& read) {
         const TableState* state = coordinator_.table(read.table);
-        return state != nullptr && stored_row(state->keys[read.key], read.value) != read.row;
+        if (state == nullptr) return false;
+        return read.is_of_presence ? state->keys[read.key].contains(read.value) != read.row.has_value()
+                                   : stored_row(state->keys[read.key], read.value) != read.row;
     };
+    for (const auto& [id, lookups] : referring_) {
+        const TableState* state = coordinator_.table(id);
+        for (const auto& [slots, referring] : lookups) {
+            for (const auto& [key, version] : referring.versions_read) {
+                const RowIndex::Entry* entry = state != nullptr && state->indexes.contains(slots)
+                                                   ? state->indexes.at(slots).find(key)
+                                                   : nullptr;
+                if ((entry != nullptr ? entry->version : 0) != version) return true;
+            }
+        }
+    }
     return std::ranges::any_of(revisions_, is_altered) || std::ranges::any_of(versions_read_, is_written) ||
            std::ranges::any_of(keys_read_, has_other_row) ||
            std::ranges::any_of(coordinator_.commits_in_flight(),
@@ -252,22 +353,32 @@ bool TableAccess::conflicts_with(const Commit& earlier) const {
     const auto changes_table = [&](const auto& read) { return earlier.writes.contains(read.first); };
     const auto changes_key = [&](const KeyRead& read) {
         const auto written = earlier.writes.find(read.table);
-        return written != earlier.writes.end() && written->second.keys[read.key].contains(read.value);
+        if (written == earlier.writes.end()) return false;
+        const auto entry = written->second.keys[read.key].find(read.value);
+        return entry != written->second.keys[read.key].end() &&
+               (!read.is_of_presence || entry->second.has_value() != read.row.has_value());
     };
+    for (const auto& [id, lookups] : referring_) {
+        for (const auto& [slots, referring] : lookups) {
+            if (!earlier.writes.contains(id) || referring.versions_read.empty()) continue;
+            RowIndex changed = referring.own.emptied();
+            for (const BlockPtr& block : earlier.writes.at(id).rows.blocks) changed.add(*block);
+            if (std::ranges::any_of(referring.versions_read,
+                                    [&](const auto& read) { return changed.find(read.first) != nullptr; }))
+                return true;
+        }
+    }
     return std::ranges::any_of(versions_read_, changes_table) || std::ranges::any_of(keys_read_, changes_key);
 }
 
 std::map<ObjectId, TableWrites> TableAccess::take_writes(const catalog::Catalog& catalog) {
     std::erase_if(writes_, [&](const auto& written) { return catalog.find(written.first) == nullptr; });
-    for (auto& [id, counters] : new_counters_) {
-        if (!writes_.contains(id)) continue;
-        // A rollback to a savepoint may have taken a slot away again.
-        std::erase_if(counters.last_numbers, [&, &id = id](const auto& counter) {
-            return !layout_of(catalog.get(id)).has_slot(counter.first);
-        });
-        writes_.at(id).marks.last_numbers = std::move(counters.last_numbers);
-    }
     return std::exchange(writes_, {});
+}
+
+std::map<ObjectId, Counters> TableAccess::take_counters(const catalog::Catalog& catalog) {
+    std::erase_if(counted_, [&](const auto& counted) { return catalog.find(counted.first) == nullptr; });
+    return std::exchange(counted_, {});
 }
 
 }  // namespace tideline::adapter

@@ -34,13 +34,24 @@ public:
     std::optional<Delta> probe(const catalog::Object& table, const std::vector<sql::KeyProbe>& probes);
     /// The row that has these values of a unique key.
     std::optional<Row> find(const catalog::Object& table, std::size_t key, const Row& values);
+    /// Whether there is one. A commit then depends on just that, and not on the rest of the row.
+    bool has_key(const catalog::Object& table, std::size_t key, const Row& values);
+    /// The rows whose foreign key has these values, each with its copies.
+    std::map<Row, Diff> find_referring(const catalog::Object& table, const catalog::ForeignKey& key,
+                                       const Row& values);
+    /// While it is on, `contents` and `probe` leave out what has been written since, as the parts of one
+    /// statement must.
+    void hide_new_writes(bool hides);
 
     // Writing
 
     /// Both keep the unique keys up to date, and adding throws for a duplicate.
     void add(const catalog::Object& table, const BlockPtr& rows);
     void remove(const catalog::Object& table, const BlockPtr& rows);
-    Word take_number(const catalog::Object& table, std::uint32_t column);
+    /// The commit saves whatever number it then has.
+    std::shared_ptr<Counter> counter(const catalog::SequenceUse& sequence);
+    /// Unlike drawing or setting a number, this is undone by a rollback.
+    void restart(const catalog::SequenceUse& sequence, Word next);
 
     /// Starts the keys of a table that has been altered afresh, with no rows in them.
     void reshape(const catalog::Object& table);
@@ -63,6 +74,8 @@ public:
     bool is_stale() const;
     /// But for those to tables that the transaction has gone on to drop.
     std::map<ObjectId, TableWrites> take_writes(const catalog::Catalog& catalog);
+    bool has_counted() const { return !counted_.empty(); }
+    std::map<ObjectId, Counters> take_counters(const catalog::Catalog& catalog);
 
 private:
     struct KeyRead {
@@ -70,6 +83,16 @@ private:
         std::size_t key;
         std::string value;
         std::optional<std::string> row;
+        bool is_of_presence = false;  ///< Whether it only matters that there is a row, or none.
+    };
+
+    /// What it has looked up by one foreign key.
+    struct Referring {
+        RowIndex own;            ///< Its own writes, after the stored rows if those have no such index.
+        std::size_t blocks = 0;  ///< How many of its writes are in that.
+        bool has_stored_rows = false;
+        std::map<std::string, std::uint64_t>
+            versions_read{};  ///< Of the stored index's entries; zero for none.
     };
     /// What a key had among the transaction's own writes, before it was written.
     struct KeyUndo {
@@ -77,13 +100,15 @@ private:
         std::string value;
         std::optional<std::optional<std::string>> row;
     };
-    /// For one block of writes, which may have failed partway, or for one reshaping.
+    /// For one block of writes, which may have failed partway, for one reshaping, or for one new counter.
     struct Undo {
         ObjectId table;
         std::optional<std::size_t>
             blocks;  ///< How many there were before; nothing if the table was unwritten.
         std::vector<KeyUndo> keys{};
         std::optional<TableWrites> reshaped{};  ///< All but the rows, as they were.
+        std::optional<std::pair<std::uint32_t, std::shared_ptr<Counter>>>
+            replaced{};  ///< In place of all those, a counter.
     };
 
     /// Null if all the table's keys are among the transaction's own writes.
@@ -92,12 +117,19 @@ private:
     void write_key(TableWrites& writes, std::size_t key, const std::string& value,
                    std::optional<std::string> row);
     bool conflicts_with(const Commit& earlier) const;
+    void replace_counter(ObjectId holder, std::uint32_t slot, std::optional<Counter::State> state);
+    /// How many blocks of its writes to the table a read may see.
+    std::size_t visible_blocks(ObjectId table) const;
+    void forget_blocks(ObjectId table, std::size_t kept);
 
     Coordinator& coordinator_;
     std::optional<Time> read_time_;
     std::map<ObjectId, TableWrites> writes_;
-    std::map<ObjectId, TableMarks>
-        new_counters_;  ///< Of slots that are not committed. No rollback touches them.
+    /// All the tables and sequences that it has used a counter of, with those counters that are not
+    /// committed.
+    std::map<ObjectId, Counters> counted_;
+    std::map<ObjectId, std::map<plan::Columns, Referring>> referring_;
+    std::optional<std::map<ObjectId, std::size_t>> visible_blocks_;
     std::optional<std::vector<Undo>> undo_log_;
     std::map<ObjectId, Word> revisions_;
     std::map<ObjectId, std::uint64_t> versions_read_;

@@ -6,7 +6,7 @@
 #include "adapter/coordinator/sinks/stream_delivery.h"
 #include "adapter/ddl/statements.h"
 #include "adapter/session/calls/flush.h"
-#include "adapter/session/dml/table_writer.h"
+#include "adapter/session/dml/altered_rows.h"
 #include "adapter/session/execution.h"
 
 namespace tideline::adapter {
@@ -55,17 +55,9 @@ Draft Transaction::draft(Notify notify) {
 
 void Transaction::define(const Draft& draft) {
     const catalog::Change change(catalog(), draft.catalog);
-    if (change.edits().empty()) return;
-    definitions_ = {coordinator_.catalog(), draft.catalog};
-    for (const auto& [before, after] : change.objects()) {
-        if (before == nullptr || after == nullptr || !after->is<catalog::Table>() ||
-            before->revision == after->revision)
-            continue;
-        const auto sources = draft.column_sources.find(after->id);
-        convert_rows(*before, *after,
-                     sources != draft.column_sources.end() ? sources->second : unchanged_columns(*after),
-                     *tables_, coordinator_.memory_budget());
-    }
+    check_links(change);
+    if (!change.edits().empty()) definitions_ = {coordinator_.catalog(), draft.catalog};
+    bring_rows_along(change, draft, *tables_, checks_);
 }
 
 void Transaction::read_at(const std::string& timeline, Time time) {
@@ -137,11 +129,13 @@ Preview* Transaction::preview_of(const catalog::Object& relation) {
 void Transaction::roll_back_to(const Mark& mark) {
     tables_->roll_back_to(mark.writes);
     definitions_ = mark.definitions;
+    checks_.roll_back_to(mark.checks);
 }
 
 void Transaction::start_over() {
     tables_.emplace(coordinator_);
     definitions_.reset();
+    checks_ = {};
     hold_ = {};
     timeline_.clear();
 }
@@ -218,7 +212,7 @@ catalog::Change Transaction::final_change(const Notify& notify) {
 }
 
 Async Transaction::commit(const Notify& notify, Cleanups::Attempts& attempts) {
-    if (!definitions_ && !tables_->has_writes()) co_return;
+    if (!definitions_ && !tables_->has_writes() && !tables_->has_counted()) co_return;
     previews_.clear();
     const Async turn = definitions_ ? take_turn_alone() : take_turn();
     co_await turn;
@@ -226,9 +220,17 @@ Async Transaction::commit(const Notify& notify, Cleanups::Attempts& attempts) {
     co_await await_watermarks();
     const std::optional<catalog::Change> change =
         definitions_ ? std::optional(final_change(notify)) : std::nullopt;
-    if (tables_->depends_on_reads() && tables_->is_stale()) throw serialization_failure();
+    // A stale transaction may seem to break a key, so that is the error to give first.
+    const auto check_fresh = [this] {
+        if (tables_->depends_on_reads() && tables_->is_stale()) throw serialization_failure();
+    };
+    check_fresh();
+    if (checks_.has_deferred()) {
+        checks_.run_deferred(catalog(), *tables_);
+        check_fresh();
+    }
     Commit commit{tables_->take_writes(catalog()), change, std::move(prepared_),
-                  change ? std::move(turn_) : nullptr};
+                  change ? std::move(turn_) : nullptr, tables_->take_counters(catalog())};
     const std::vector<std::string> lateness = judge(commit.writes);
 
     struct Outcome {

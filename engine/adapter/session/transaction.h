@@ -5,6 +5,7 @@
 
 #include "adapter/coordinator/sources/preview.h"
 #include "adapter/ddl/draft.h"
+#include "adapter/session/foreign_key_checks.h"
 #include "adapter/session/table_access.h"
 
 namespace tideline::adapter {
@@ -22,6 +23,7 @@ public:
     struct Mark {
         std::size_t writes;
         std::optional<Definitions> definitions;
+        ForeignKeyChecks::Mark checks;
     };
 
     explicit Transaction(Coordinator& coordinator) : coordinator_(coordinator) {}
@@ -58,10 +60,11 @@ public:
     Preview* preview_of(const catalog::Object& relation);
 
     TableAccess& tables() { return *tables_; }
+    ForeignKeyChecks& checks() { return checks_; }
 
     // Ending
 
-    Mark mark() { return {tables_->mark(), definitions_}; }
+    Mark mark() { return {tables_->mark(), definitions_, checks_.mark()}; }
     void roll_back_to(const Mark& mark);
     /// Forgets all but its turn, so that its only statement can be tried again.
     void start_over();
@@ -94,6 +97,7 @@ private:
     ReadHold hold_;
     std::map<catalog::Name, ObjectId> definitions_read_;
     std::optional<TableAccess> tables_{coordinator_};
+    ForeignKeyChecks checks_;
 
     std::unique_ptr<CommitGate::Turn> turn_;
     bool is_saving_ = false;

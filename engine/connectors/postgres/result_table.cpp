@@ -7,6 +7,7 @@
 #include "connectors/postgres/upstream.h"
 #include "core/spelling.h"
 #include "core/values/text_form.h"
+#include "core/values/type_oids.h"
 
 namespace tideline::connectors::postgres {
 namespace {
@@ -87,7 +88,7 @@ void ResultTable::stage(const Blocks& rows) {
     std::vector<std::string> columns;
     columns.reserve(settings_.claim.columns.size());
     for (const Field& column : settings_.claim.columns)
-        columns.push_back(quote_identifier(column.name) + " " + column.type.short_name());
+        columns.push_back(quote_identifier(column.name) + " " + portable_type(column.type).short_name());
     // Other connections must see the table to fill it, but then a confined role could give it a trigger.
     const bool is_shared = !confinement_.is_in_force();
     // A publication of all tables would otherwise forbid deletes.

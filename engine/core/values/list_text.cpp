@@ -1,5 +1,6 @@
 #include "core/values/list_text.h"
 
+#include <absl/strings/str_replace.h>
 #include "core/values/ascii.h"
 #include "core/values/failures.h"
 #include "core/values/list.h"
@@ -86,7 +87,7 @@ std::string format_array(const Type& type, std::string_view bytes) {
     const Members elements(type, bytes);
     std::string out = "{";
     for (std::size_t i = 0; i < elements.size(); ++i) {
-        if (i > 0) out += ',';
+        if (i > 0) out += type.is_vector ? ' ' : ',';
         const std::string text = elements[i].null ? "NULL" : format_value(elements.type(i), elements[i]);
         if (!elements[i].null && (needs_quotes(text, "{}") || ascii::equal_ignoring_case(text, "null"))) {
             append_quoted_member(out, text, false);
@@ -94,11 +95,13 @@ std::string format_array(const Type& type, std::string_view bytes) {
             out += text;
         }
     }
-    return out + '}';
+    return type.is_vector ? out.substr(1) : out + '}';
 }
 
 std::string parse_array(const Type& type, std::string_view text) {
     std::string_view rest = ascii::trimmed(text);
+    if (type.is_vector && !rest.starts_with('{'))
+        return parse_array(type, "{" + absl::StrReplaceAll(std::string(rest), {{" ", ","}}) + "}");
     if (rest.starts_with('[') && rest.find("]=") != std::string_view::npos)
         throw unsupported("an array with explicit bounds");
     if (!ascii::take(rest, '{')) {

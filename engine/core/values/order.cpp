@@ -1,7 +1,7 @@
 #include "core/values/order.h"
 
 #include "core/error.h"
-#include "core/spelling.h"
+#include "core/values/collation.h"
 #include "core/values/json/json.h"
 #include "core/values/numbers/floating.h"
 #include "core/values/numbers/short_numeric.h"
@@ -46,7 +46,14 @@ int compare_values(const Type& type, Datum a, Datum b) {
         case TypeId::Numeric: return compare_encoded_numerics(a.bytes, b.bytes);
         case TypeId::Interval:
             return three_way(Interval::decode(a.bytes).span(), Interval::decode(b.bytes).span());
-        case TypeId::Char: return without_padding(a.bytes).compare(without_padding(b.bytes));
+        case TypeId::Char:
+            a.bytes = without_padding(a.bytes);
+            b.bytes = without_padding(b.bytes);
+            [[fallthrough]];
+        case TypeId::Text:
+        case TypeId::Varchar:
+            return type.collation != nullptr ? type.collation->compare(a.bytes, b.bytes)
+                                             : a.bytes.compare(b.bytes);
         case TypeId::Jsonb: return Json(a.bytes).compare(Json(b.bytes));
         default: return a.word != b.word ? three_way(a.word, b.word) : a.bytes.compare(b.bytes);
     }
@@ -79,10 +86,11 @@ Value canonical_value(const Type& type, Datum value) {
     }
 }
 
-void check_collation(std::string_view name) {
-    constexpr std::array kByBytes{"C", "POSIX", "default", "ucs_basic", "C.utf8", "C.UTF-8", "pg_c_utf8"};
-    if (std::ranges::count(kByBytes, name) > 0) return;
-    throw unsupported("collation " + quote_identifier(name)).with_hint("Text always sorts by its bytes.");
+void check_comparable(const Type& type) {
+    if (type.fields) std::ranges::for_each(*type.fields, check_comparable, &Field::type);
+    if (type.id != TypeId::Opaque) return;
+    throw unsupported(fmt::format("comparing values of type {}", type.name()))
+        .with_hint("Such a value can only be stored, printed and cast to text.");
 }
 
 }  // namespace tideline

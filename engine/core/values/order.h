@@ -17,7 +17,7 @@ bool has_many_spellings(const Type& type);
 /// `value` must not be NULL.
 Value canonical_value(const Type& type, Datum value);
 
-/// Throws unless the collation sorts text by its bytes, as all text is sorted here.
-void check_collation(std::string_view name);
+/// Throws if the type is opaque, so that nothing is known of its order or of which values are equal.
+void check_comparable(const Type& type);
 
 }  // namespace tideline

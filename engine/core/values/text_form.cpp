@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/values/bytea.h"
+#include "core/values/enums.h"
 #include "core/values/json/json.h"
 #include "core/values/list_text.h"
 #include "core/values/modifiers.h"
@@ -31,6 +32,9 @@ Value parse_scalar(const Type& type, std::string_view text) {
         case TypeId::Json: parse_json(text); break;
         case TypeId::Jsonb: return Value(parse_json(text));
         case TypeId::Record: return Value(parse_record(type, text));
+        case TypeId::Enum: return Value(parse_enum(type, text));
+        case TypeId::Reference: return Value(type.named->number_of(text));
+        case TypeId::Opaque:
         case TypeId::Unknown:
         case TypeId::Text:
         case TypeId::Varchar:
@@ -60,6 +64,9 @@ std::string format_value(const Type& type, Datum value) {
         case TypeId::Interval: return Interval::decode(value.bytes).to_string();
         case TypeId::Jsonb: return Json(value.bytes).to_string();
         case TypeId::Record: return format_record(type, value.bytes);
+        case TypeId::Enum: return std::string(enum_label(value.bytes));
+        case TypeId::Reference: return type.named->name_of(value.word);
+        case TypeId::Opaque:
         case TypeId::Unknown:
         case TypeId::Text:
         case TypeId::Varchar:

@@ -32,6 +32,50 @@ constexpr auto kPgTypes = std::to_array<PgType>({
     {18, 1002, "char", TypeId::Text, 1, 'Z'},
     {19, 1003, "name", TypeId::Text, 64, 'S'},
     {26, 1028, "oid", TypeId::BigInt, 4, 'N'},
+    {2205, 2210, "regclass", TypeId::Reference, 4, 'N'},
+    {2206, 2211, "regtype", TypeId::Reference, 4, 'N'},
+    {4089, 4090, "regnamespace", TypeId::Reference, 4, 'N'},
+    {4096, 4097, "regrole", TypeId::Reference, 4, 'N'},
+    {24, 1008, "regproc", TypeId::Reference, 4, 'N'},
+    {2202, 2207, "regprocedure", TypeId::Reference, 4, 'N'},
+    {2203, 2208, "regoper", TypeId::Reference, 4, 'N'},
+    {2204, 2209, "regoperator", TypeId::Reference, 4, 'N'},
+    {27, 1010, "tid", TypeId::Opaque, 6, 'U'},
+    {28, 1011, "xid", TypeId::Opaque, 4, 'U'},
+    {3220, 3221, "pg_lsn", TypeId::Opaque, 8, 'U'},
+    {142, 143, "xml", TypeId::Opaque, -1, 'U'},
+    {600, 1017, "point", TypeId::Opaque, 16, 'G'},
+    {601, 1018, "lseg", TypeId::Opaque, 32, 'G'},
+    {602, 1019, "path", TypeId::Opaque, -1, 'G'},
+    {603, 1020, "box", TypeId::Opaque, 32, 'G'},
+    {604, 1027, "polygon", TypeId::Opaque, -1, 'G'},
+    {628, 629, "line", TypeId::Opaque, 24, 'G'},
+    {718, 719, "circle", TypeId::Opaque, 24, 'G'},
+    {790, 791, "money", TypeId::Opaque, 8, 'N'},
+    {829, 1040, "macaddr", TypeId::Opaque, 6, 'U'},
+    {774, 775, "macaddr8", TypeId::Opaque, 8, 'U'},
+    {869, 1041, "inet", TypeId::Opaque, -1, 'I'},
+    {650, 651, "cidr", TypeId::Opaque, -1, 'I'},
+    {1033, 1034, "aclitem", TypeId::Opaque, 12, 'U'},
+    {1266, 1270, "timetz", TypeId::Opaque, 12, 'D'},
+    {1560, 1561, "bit", TypeId::Opaque, -1, 'V'},
+    {1562, 1563, "varbit", TypeId::Opaque, -1, 'V'},
+    {3614, 3643, "tsvector", TypeId::Opaque, -1, 'U'},
+    {3615, 3645, "tsquery", TypeId::Opaque, -1, 'U'},
+    {3734, 3735, "regconfig", TypeId::Opaque, 4, 'N'},
+    {4072, 4073, "jsonpath", TypeId::Opaque, -1, 'U'},
+    {3904, 3905, "int4range", TypeId::Opaque, -1, 'R'},
+    {3926, 3927, "int8range", TypeId::Opaque, -1, 'R'},
+    {3906, 3907, "numrange", TypeId::Opaque, -1, 'R'},
+    {3908, 3909, "tsrange", TypeId::Opaque, -1, 'R'},
+    {3910, 3911, "tstzrange", TypeId::Opaque, -1, 'R'},
+    {3912, 3913, "daterange", TypeId::Opaque, -1, 'R'},
+    {4451, 6150, "int4multirange", TypeId::Opaque, -1, 'R'},
+    {4536, 6157, "int8multirange", TypeId::Opaque, -1, 'R'},
+    {4532, 6151, "nummultirange", TypeId::Opaque, -1, 'R'},
+    {4533, 6152, "tsmultirange", TypeId::Opaque, -1, 'R'},
+    {4534, 6153, "tstzmultirange", TypeId::Opaque, -1, 'R'},
+    {4535, 6155, "datemultirange", TypeId::Opaque, -1, 'R'},
 });
 
 /// Lengths and precisions are offset by the size of the header that PostgreSQL stores with such values.
@@ -51,12 +95,33 @@ const PgType* find_pg_type(Oid oid) {
     return nullptr;
 }
 
-const PgType& pg_type_of(const Type& type) {
+PgType pg_type_of(const Type& type) {
     const TypeId id = type.id == TypeId::Unknown ? TypeId::Text : type.id;
-    return *std::ranges::find(kPgTypes, id, &PgType::held_as);
+    if (!type.named) return *std::ranges::find(kPgTypes, id, &PgType::held_as);
+    if (const PgType* builtin = find_pg_type(type.named->oid)) return *builtin;
+    return {type.named->oid, type.named->array_oid, type.named->name, id, -1, id == TypeId::Enum ? 'E' : 'U'};
+}
+
+Type type_of(const PgType& type, Oid oid) {
+    const std::string name = type.name == "char" ? "\"char\"" : std::string(type.name);
+    Type held = type.held_as == TypeId::Reference ? TypeId::BigInt : type.held_as;
+    if (type.held_as == TypeId::Opaque || type.name == "char")
+        held = Type::of(type.held_as, {type.oid, type.array_oid, name, name});
+    return oid == type.oid ? held : Type::array_of(held);
+}
+
+Type oid_type() {
+    static const Type type = Type::of(TypeId::BigInt, {26, 1028, "oid", "oid"});
+    return type;
+}
+
+Type portable_type(const Type& type) {
+    if (!type.named || find_pg_type(type.named->oid) != nullptr) return type;
+    return type.array ? Type::array_of(TypeId::Text) : TypeId::Text;
 }
 
 Oid oid_of(const Type& type) {
+    if (type.is_vector) return type.id == TypeId::SmallInt ? kInt2VectorOid : kOidVectorOid;
     return type.array ? pg_type_of(type).array_oid : pg_type_of(type).oid;
 }
 

@@ -57,6 +57,11 @@ std::string postgres_statement(Job& job, const Grammar& grammar, const Object& o
                        ? index_statement(job, grammar, object)
                        : skip_index(job, object);
         }
+        case Kind::Sequence:
+        case Kind::Type:
+        case Kind::Domain:
+        case Kind::Function:
+        case Kind::Aggregate: return object.definition;
         case Kind::Sink: break;
     }
     throw grammar.lacks("a sink");

@@ -152,7 +152,7 @@ void add_sums(Registry& r) {
 
     const std::string ordered =
         "(T) -> T for int2 int4 int8 float4 float8 numeric text bpchar date time timestamp timestamptz "
-        "interval anyarray";
+        "interval anyenum anyarray";
     r.aggregate("min" + ordered, {}, "The least value.");
     r.aggregate("max" + ordered, {}, "The greatest value.");
     r.aggregate("$any_value(anycompatible) -> anycompatible as is", {});

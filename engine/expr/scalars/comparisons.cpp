@@ -8,24 +8,32 @@ namespace tideline::expr {
 namespace {
 
 template <class Holds>
-void add_comparison(Registry& r, const std::string& symbol, std::string_view summary) {
-    const Implementation words = lift([](Word a, Word b) { return Holds()(a, b); });
-    const Implementation floats = lift([](Word a, Word b) { return Holds()(float_rank(a), float_rank(b)); });
-    const Implementation bytes = lift([](Text a, Text b) {
+Implementation compare_bytes() {
+    return lift([](Text a, Text b) {
         constexpr bool kNeedsOrder = Holds()(0, 1) != Holds()(1, 0);
         return kNeedsOrder ? Holds()(a, b) : equal_bytes(a, b) == Holds()(0, 0);
     });
+}
+
+template <class Holds>
+Implementation compare_by_type() {
+    return lift([](Any a, Any b) { return Holds()(compare_values(a.type, a.value, b.value), 0); });
+}
+
+template <class Holds>
+void add_comparison(Registry& r, const std::string& symbol, std::string_view summary) {
+    const Implementation words = lift([](Word a, Word b) { return Holds()(a, b); });
+    const Implementation floats = lift([](Word a, Word b) { return Holds()(float_rank(a), float_rank(b)); });
     const Implementation numerics =
         lift([](Text a, Text b) { return Holds()(compare_encoded_numerics(a, b), 0); });
-    const Implementation others =
-        lift([](Any a, Any b) { return Holds()(compare_values(a.type, a.value, b.value), 0); });
     r.total(symbol + "(T, T) -> bool for bool int2 int4 int8 date time timestamp timestamptz", words,
             summary);
     r.total(symbol + "(float4, T) -> bool for float4 float8", floats);
     r.total(symbol + "(float8, T) -> bool for float4 float8", floats);
     r.total(symbol + "(numeric, numeric) -> bool", numerics);
-    r.total(symbol + "(T, T) -> bool for text bytea uuid", bytes);
-    r.total(symbol + "(T, T) -> bool for bpchar interval jsonb anyarray record", others);
+    r.total(symbol + "(text, text) -> bool", by_collation<compare_bytes<Holds>, compare_by_type<Holds>>());
+    r.total(symbol + "(T, T) -> bool for bytea uuid anyenum", compare_bytes<Holds>());
+    r.total(symbol + "(T, T) -> bool for bpchar interval jsonb anyarray record", compare_by_type<Holds>());
 }
 
 template <bool Null>

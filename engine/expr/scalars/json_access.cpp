@@ -151,4 +151,22 @@ void add_json_access(Registry& r) {
             "The value as indented text.");
 }
 
+void add_json_operator_names(Registry& r) {
+    for (const char* type : {"json", "jsonb"}) {
+        r.name_operator(fmt::format("{0}_object_field({0}, text) -> {0}", type), "->");
+        r.name_operator(fmt::format("{0}_array_element({0}, int4) -> {0}", type), "->");
+        r.name_operator(fmt::format("{0}_object_field_text({0}, text) -> text", type), "->>");
+        r.name_operator(fmt::format("{0}_array_element_text({0}, int4) -> text", type), "->>");
+    }
+    r.name_operator("jsonb_contains(jsonb, jsonb) -> bool", "@>");
+    r.name_operator("jsonb_contained(jsonb, jsonb) -> bool", "<@");
+    r.name_operator("jsonb_exists(jsonb, text) -> bool", "?");
+    r.name_operator("jsonb_exists_any(jsonb, text[]) -> bool", "?|");
+    r.name_operator("jsonb_exists_all(jsonb, text[]) -> bool", "?&");
+    r.name_operator("jsonb_concat(jsonb, jsonb) -> jsonb", "||");
+    r.name_operator("jsonb_delete(jsonb, text) -> jsonb", "-");
+    r.name_operator("jsonb_delete(jsonb, int4) -> jsonb", "-");
+    r.name_operator("jsonb_delete_path(jsonb, text[]) -> jsonb", "#-");
+}
+
 }  // namespace tideline::expr

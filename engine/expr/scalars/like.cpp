@@ -1,5 +1,6 @@
 // LIKE and ILIKE.
 #include "core/values/ascii.h"
+#include "core/values/collation.h"
 #include "expr/library.h"
 #include "expr/scalars/regex_syntax.h"
 #include "expr/scalars/slicing.h"
@@ -42,8 +43,14 @@ bool is_like(Text text, Text pattern) {
     return pattern.find_first_not_of('%') == Text::npos;
 }
 
-bool is_like_ignoring_case(Text text, Text pattern) {
-    return is_like<Characters>(utf8::to_lower(text), utf8::to_lower(pattern));
+template <class Units>
+bool is_like_exactly(Any text, Text pattern) {
+    return is_like<Units>(text.value.bytes, pattern);
+}
+
+bool is_like_ignoring_case(Any text, Text pattern) {
+    const Collation& collation = Collation::or_default(text.type.collation);
+    return is_like<Characters>(collation.lower(text.value.bytes), collation.lower(pattern));
 }
 
 bool has_safe_like_pattern(const Exprs& arguments) {
@@ -65,11 +72,11 @@ std::string with_backslash_escapes(Text pattern, Text escape) {
     return rewritten;
 }
 
-template <bool (*Matches)(Text, Text)>
+template <bool (*Matches)(Any, Text)>
 void add_like_operator(Registry& r, const std::string& declaration, std::string_view keyword) {
     r.partial(declaration, lift<Matches>().safe_with(has_safe_like_pattern),
               fmt::format("The operator behind `{}`.", keyword));
-    r.partial("!" + declaration, lift([](Text text, Text pattern) {
+    r.partial("!" + declaration, lift([](Any text, Text pattern) {
                                      return !Matches(text, pattern);
                                  }).safe_with(has_safe_like_pattern),
               fmt::format("The operator behind `NOT {}`.", keyword));
@@ -78,8 +85,8 @@ void add_like_operator(Registry& r, const std::string& declaration, std::string_
 }  // namespace
 
 void add_like(Registry& r) {
-    add_like_operator<is_like<Characters>>(r, "~~(T, text) -> bool for text bpchar", "LIKE");
-    add_like_operator<is_like<Octets>>(r, "~~(bytea, bytea) -> bool", "LIKE");
+    add_like_operator<is_like_exactly<Characters>>(r, "~~(T, text) -> bool for text bpchar", "LIKE");
+    add_like_operator<is_like_exactly<Octets>>(r, "~~(bytea, bytea) -> bool", "LIKE");
     add_like_operator<is_like_ignoring_case>(r, "~~*(T, text) -> bool for text bpchar", "ILIKE");
     r.partial("like_escape(text, text) -> text", lift<with_backslash_escapes>(),
               "Rewrites a pattern for `LIKE … ESCAPE`.");

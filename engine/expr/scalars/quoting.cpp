@@ -129,6 +129,12 @@ std::string quote_name_if_needed(Text name) {
     return safe ? std::string(name) : quote_identifier(name);
 }
 
+std::string quoted_list(const std::vector<std::string>& names) {
+    std::string list;
+    for (const std::string& name : names) list += (list.empty() ? "" : ", ") + quote_name_if_needed(name);
+    return "(" + list + ")";
+}
+
 void add_quoting(Registry& r) {
     const Implementation format =
         lift([](Text pattern, Rest values) { return TemplateFiller(pattern, values).fill(); });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace tideline::expr {
 
@@ -10,5 +11,7 @@ inline constexpr const char* kOnlyName = "tideline";
 
 /// What `quote_ident` gives.
 std::string quote_name_if_needed(std::string_view name);
+/// `(a, "B")`
+std::string quoted_list(const std::vector<std::string>& names);
 
 }  // namespace tideline::expr

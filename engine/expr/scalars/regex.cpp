@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "core/values/list.h"
 #include "core/values/utf8.h"
+#include "expr/scalars/backtracking_regex.h"
 #include "expr/scalars/regex_syntax.h"
 
 namespace tideline::expr {
@@ -87,6 +88,11 @@ Regex::Regex(std::string_view pattern, std::string_view flags) : pattern_(patter
     const bool within_lines = newlines == 'n' || newlines == 'p';
     Re2Pattern rewritten = options.literal() ? Re2Pattern{pattern_} : to_re2_syntax(pattern, within_lines);
     if (!options.literal() && (newlines == 'n' || newlines == 'w')) rewritten.text.insert(0, "(?m)");
+    if (rewritten.needs_backtracking) {
+        backtracking_ =
+            std::make_unique<BacktrackingRegex>(rewritten, !options.case_sensitive(), !within_lines);
+        return;
+    }
     prefers_shortest_ = rewritten.prefers_shortest;
     options.set_dot_nl(!within_lines);
     options.set_longest_match(!prefers_shortest_);
@@ -99,7 +105,8 @@ Regex::Regex(std::string_view pattern, std::string_view flags) : pattern_(patter
 Regex::~Regex() = default;
 
 bool Regex::matches(std::string_view text) const {
-    return RE2::PartialMatch(subject_of(text), *compiled_);
+    return backtracking_ ? backtracking_->find(text, 0, true).has_value()
+                         : RE2::PartialMatch(subject_of(text), *compiled_);
 }
 
 /// If a match ends within some prefix then it ends within every longer one, so bisection finds the first.
@@ -116,6 +123,7 @@ std::size_t Regex::shortest_end(std::string_view text, std::size_t start, std::s
 }
 
 std::optional<RegexMatch> Regex::find(std::string_view text, std::size_t from) const {
+    if (backtracking_) return backtracking_->find(text, from);
     const re2::StringPiece subject = subject_of(text);
     const int count = compiled_->NumberOfCapturingGroups() + 1;
     std::vector<re2::StringPiece> pieces(count);

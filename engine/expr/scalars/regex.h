@@ -1,4 +1,4 @@
-// Regular expressions with PostgreSQL's syntax and flags, run by RE2 in time linear in the text.
+// Regular expressions with PostgreSQL's syntax and flags, run by RE2 in time linear in the text if it can.
 #pragma once
 
 #include <memory>
@@ -12,6 +12,8 @@ class RE2;
 }
 
 namespace tideline::expr {
+
+class BacktrackingRegex;
 
 struct RegexMatch {
     std::string_view whole() const { return *groups.front(); }
@@ -36,6 +38,7 @@ public:
     ~Regex();
 
     bool is_global() const { return global_; }
+    bool can_fail() const { return backtracking_ != nullptr; }
     bool matches(std::string_view text) const;
     /// The first match at or after a byte offset.
     std::optional<RegexMatch> find(std::string_view text, std::size_t from = 0) const;
@@ -50,6 +53,7 @@ private:
     bool global_ = false;
     bool prefers_shortest_ = false;
     std::unique_ptr<re2::RE2> compiled_;
+    std::unique_ptr<BacktrackingRegex> backtracking_;  ///< In place of that.
 };
 
 }  // namespace tideline::expr

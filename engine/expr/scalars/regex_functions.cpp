@@ -16,8 +16,7 @@ bool regex_test(Text text, Text pattern) {
 bool has_valid_regex(const Exprs& arguments) {
     const Value* pattern = known_value(arguments[1]);
     try {
-        if (pattern != nullptr) Regex::get(pattern->bytes());
-        return pattern != nullptr;
+        return pattern != nullptr && !Regex::get(pattern->bytes()).can_fail();
     } catch (const Error&) {
         return false;
     }

@@ -10,6 +10,7 @@ namespace tideline::expr {
 namespace {
 
 constexpr std::string_view kWordCharacters = R"(\pL\p{Nd}_)";
+constexpr std::array<std::string_view, 4> kLookarounds{"(?=", "(?!", "(?<=", "(?<!"};
 
 class RegexRewriter {
 public:
@@ -18,11 +19,11 @@ public:
 
     Re2Pattern rewrite() {
         while (!rest_.empty()) {
-            for (const std::string_view lookaround : {"(?=", "(?!", "(?<=", "(?<!"}) {
-                if (rest_.starts_with(lookaround))
-                    throw unsupported("lookahead or lookbehind in a regular expression");
-            }
-            if (ascii::take(rest_, '\\')) {
+            const auto* lookaround = std::ranges::find_if(
+                kLookarounds, [&](std::string_view each) { return rest_.starts_with(each); });
+            if (lookaround != kLookarounds.end()) {
+                look_around(*lookaround);
+            } else if (ascii::take(rest_, '\\')) {
                 out_ += escape(false);
             } else if (ascii::take(rest_, '[')) {
                 bracket();
@@ -30,18 +31,30 @@ public:
                 plain();
             }
         }
-        return {std::move(out_), first_is_lazy_.value_or(false) && !has_top_level_choice_};
+        return {std::move(out_), first_is_lazy_.value_or(false) && !has_top_level_choice_,
+                needs_backtracking_};
     }
 
 private:
+    void look_around(std::string_view opening) {
+        needs_backtracking_ = true;
+        out_ += opening;
+        rest_.remove_prefix(opening.size());
+        if (!lookaround_depth_) lookaround_depth_ = depth_;
+        ++depth_;
+    }
+
     void plain() {
         const char c = rest_.front();
         rest_.remove_prefix(1);
         out_ += c;
-        if (c == '(' && ascii::take(rest_, '?')) out_ += '?';
+        // Within a lookaround, parentheses capture nothing.
+        if (c == '(' && (rest_.starts_with('?') || lookaround_depth_))
+            out_ += ascii::take(rest_, '?') ? "?" : "?:";
         depth_ += (c == '(') - (c == ')');
+        if (lookaround_depth_ == depth_) lookaround_depth_.reset();
         has_top_level_choice_ |= c == '|' && depth_ == 0;
-        if (first_is_lazy_) return;
+        if (first_is_lazy_ || lookaround_depth_) return;
         const bool ends_range = c == '}' && out_.find(',', out_.rfind('{')) != std::string::npos;
         if (c == '*' || c == '+' || c == '?' || ends_range) first_is_lazy_ = rest_.starts_with('?');
     }
@@ -54,7 +67,10 @@ private:
         const char c = character.front();
         if (character.size() > 1) return std::string(character);
         if (spellings.contains(c)) return std::string(spellings.at(c));
-        if (c >= '1' && c <= '9') throw unsupported("a back reference in a regular expression");
+        if (c >= '1' && c <= '9' && !in_bracket) {
+            needs_backtracking_ = true;
+            return fmt::format("\\g{{{}}}", c);
+        }
         if (c == 'w') return in_bracket ? std::string(kWordCharacters) : fmt::format("[{}]", kWordCharacters);
         if (c == 'W' && !in_bracket) return fmt::format("[^{}]", kWordCharacters);
         if (c == 'm' || c == 'M') return word_edge(c == 'm');
@@ -68,7 +84,7 @@ private:
     }
 
     /// RE2 knows only boundaries. One is a word's start or end if a word's character must lie on that side.
-    std::string word_edge(bool start) const {
+    std::string word_edge(bool start) {
         const auto in_word = [](char c) { return ascii::is_letter(c) || ascii::is_digit(c); };
         const std::string word_class = fmt::format("[{}]", kWordCharacters);
         const bool word_follows = (!rest_.empty() && in_word(rest_.front())) || rest_.starts_with("\\w") ||
@@ -76,8 +92,8 @@ private:
         const bool word_precedes = (!out_.empty() && in_word(out_.back())) || out_.ends_with(word_class) ||
                                    out_.ends_with(word_class + '+');
         if (start ? word_follows : word_precedes) return "\\b";
-        throw unsupported(R"(\m or \M away from a word's characters)")
-            .with_hint("Use \\y, which matches at either end of a word.");
+        needs_backtracking_ = true;
+        return start ? R"(\b(?=\w))" : R"(\b(?<=\w))";
     }
 
     void bracket() {
@@ -117,6 +133,8 @@ private:
     std::string out_;
     int depth_ = 0;
     bool has_top_level_choice_ = false;
+    bool needs_backtracking_ = false;
+    std::optional<int> lookaround_depth_;  ///< Outside the one that is open, if any is.
     std::optional<bool> first_is_lazy_;
 };
 

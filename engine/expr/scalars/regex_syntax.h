@@ -10,9 +10,10 @@ struct Re2Pattern {
     std::string text;
     /// In PostgreSQL the first quantifier decides whether the whole match is the longest or the shortest.
     bool prefers_shortest = false;
+    bool needs_backtracking = false;  ///< It looks around or refers back, which RE2 cannot.
 };
 
-/// Throws for what RE2 cannot do. `negation_excludes_newline` keeps `[^x]` within a line.
+/// PCRE2 reads the result alike. `negation_excludes_newline` keeps `[^x]` within a line.
 Re2Pattern to_re2_syntax(std::string_view pattern, bool negation_excludes_newline);
 
 /// Throws unless it will do as the ESCAPE of LIKE or SIMILAR TO.

@@ -1,4 +1,5 @@
 // Functions of text.
+#include "core/values/collation.h"
 #include "core/values/text_form.h"
 #include "expr/library.h"
 #include "expr/scalars/slicing.h"
@@ -87,14 +88,9 @@ std::string reverse_text(Text text) {
     return reversed;
 }
 
-std::string capitalise_words(Text text) {
-    std::string result;
-    for (bool in_word = false; !text.empty();) {
-        const Text character = utf8::take(text);
-        result += in_word ? utf8::to_lower(character) : utf8::to_upper(character);
-        in_word = utf8::is_alphanumeric(utf8::code_point(character));
-    }
-    return result;
+template <std::string (Collation::*Change)(Text) const>
+std::string change_case(Any text) {
+    return (Collation::or_default(text.type.collation).*Change)(text.value.bytes);
 }
 
 Text nth_field(Text text, Text delimiter, Word number) {
@@ -137,9 +133,9 @@ void add_strings(Registry& r) {
     for (const std::string name : {"length", "char_length", "character_length"}) {
         r.total(name + "(text) -> int4", lift<Characters::count>(), "The number of characters.");
     }
-    r.total("lower(text) -> text", lift<utf8::to_lower>(), "Converts to lower case.");
-    r.total("upper(text) -> text", lift<utf8::to_upper>(), "Converts to upper case.");
-    r.total("initcap(text) -> text", lift<capitalise_words>(),
+    r.total("lower(text) -> text", lift<change_case<&Collation::lower>>(), "Converts to lower case.");
+    r.total("upper(text) -> text", lift<change_case<&Collation::upper>>(), "Converts to upper case.");
+    r.total("initcap(text) -> text", lift<change_case<&Collation::capitalised>>(),
             "Gives each word a capital, and the rest lower case.");
     r.total("left(text, int4) -> text", lift<left_part>(),
             "The first n characters; for a negative n, all but the last.");

@@ -74,13 +74,16 @@ std::optional<bool> periods_overlap(std::optional<Word> start1, std::optional<Wo
     return start1 == start2;
 }
 
+/// Each period has either an end or a length.
 template <Word (*Add)(Word, Interval)>
-std::optional<bool> spans_overlap(std::optional<Word> start1, std::optional<Interval> length1,
-                                  std::optional<Word> start2, std::optional<Interval> length2) {
-    const auto end = [](std::optional<Word> start, std::optional<Interval> length) {
-        return start && length ? std::optional(Add(*start, *length)) : std::nullopt;
+std::optional<bool> spans_overlap(std::optional<Word> start1, AnyOrNull extent1, std::optional<Word> start2,
+                                  AnyOrNull extent2) {
+    const auto end = [](std::optional<Word> start, const Any& extent) -> std::optional<Word> {
+        if (extent.value.null) return {};
+        if (!extent.type.is(TypeId::Interval)) return extent.value.word;
+        return start ? std::optional(Add(*start, Interval::decode(extent.value.bytes))) : std::nullopt;
     };
-    return periods_overlap(start1, end(start1, length1), start2, end(start2, length2));
+    return periods_overlap(start1, end(start1, extent1), start2, end(start2, extent2));
 }
 
 void add_time_operators(Registry& r) {
@@ -137,9 +140,11 @@ void add_time_arithmetic(Registry& r) {
               "Justifies both hours and days, and gives all parts one sign.");
     r.total("overlaps(T, T, T, T) -> bool for time timestamp timestamptz", lift<periods_overlap>(),
             "Whether two periods overlap; also written `(a, b) OVERLAPS (c, d)`.");
-    r.partial("overlaps(T, interval, T, interval) -> bool for timestamp timestamptz",
-              lift<spans_overlap<add_interval_locally>>());
-    r.total("overlaps(time, interval, time, interval) -> bool", lift<spans_overlap<add_interval_to_time>>());
+    for (const std::string form : {"T, interval, T, interval", "T, T, T, interval", "T, interval, T, T"}) {
+        r.partial("overlaps(" + form + ") -> bool for timestamp timestamptz",
+                  lift<spans_overlap<add_interval_locally>>());
+        r.total("overlaps(" + form + ") -> bool for time", lift<spans_overlap<add_interval_to_time>>());
+    }
 }
 
 }  // namespace tideline::expr

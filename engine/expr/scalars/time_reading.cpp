@@ -84,6 +84,7 @@ public:
         return ((time.hour * 60 + time.minute - offset) * 60 + time.second) * kMicrosPerSecond + time.micro;
     }
 
+    int fraction_digits() const { return fraction_digits_; }
     bool has_zone() const { return has(TimeField::ZoneHour) || has(TimeField::ZoneMinute); }
 
 private:
@@ -129,7 +130,12 @@ private:
         rest_.remove_prefix(available.size() - unread.size());
         if (!item.ordinal.empty()) rest_.remove_prefix(utf8::prefix(rest_, 2).size());
 
-        if (item.field == TimeField::Fraction && std::ssize(digits) <= item.width) digits.resize(6, '0');
+        if (item.field == TimeField::Fraction) {
+            // More than three digits of MS count whole seconds too, which is out of range.
+            const bool is_milliseconds = ascii::equal_ignoring_case(item.text, "ms");
+            digits.resize(std::max<std::size_t>(digits.size() + (is_milliseconds ? 3 : 0), 6), '0');
+            if (!is_milliseconds) fraction_digits_ = item.width;
+        }
         Word value = ascii::saturating_value(digits) * (negative ? -1 : 1);
         if (!fits_integer(TypeId::Integer, value))
             throw Error(sqlstate::kDatetimeOverflow, "value for \"{}\" in source string is out of range",
@@ -185,6 +191,7 @@ private:
     std::map<TimeField, Word> fields_;
     std::size_t spare_spaces_ = 0;
     bool short_year_ = false;
+    int fraction_digits_ = 6;
     bool after_minus_ = false;  ///< The last separator may turn out to be a zone's sign.
     bool west_ = false;
 };
@@ -199,7 +206,8 @@ Word read_date(Text text, Text pattern) {
 
 Word read_timestamp(Text text, Text pattern) {
     const TemplateTimeReader reader(text, pattern);
-    const Word written = checked_timestamp(Int128{reader.days()} * kMicrosPerDay + reader.micros());
+    const Word written = checked_timestamp(Int128{reader.days()} * kMicrosPerDay +
+                                           round_micros(reader.micros(), reader.fraction_digits()));
     return reader.has_zone() ? written : TimeZone::local().from_wall_clock(written);
 }
 

@@ -68,10 +68,16 @@ void numbered_element_rows(Datums arguments, std::span<Column> out) {
     while (out[1].size() < out[0].size()) out[1].push_word(static_cast<Word>(out[1].size()) + 1);
 }
 
+template <Word First>
 void subscript_rows(Datums arguments, std::span<Column> out) {
     if (has_null(arguments) || arguments[1].word != 1) return;
     const auto size = static_cast<Word>(ListView(arguments[0].bytes).size());
-    for (Word i = 1; i <= size; ++i) out[0].push_word(arguments[2].word != 0 ? size + 1 - i : i);
+    for (Word i = 0; i < size; ++i) out[0].push_word(First + (arguments[2].word != 0 ? size - 1 - i : i));
+}
+
+std::unique_ptr<RowGenerator> make_subscripts(std::span<const Type> arguments) {
+    return std::make_unique<Expansion>(arguments[0].is_vector ? subscript_rows<0> : subscript_rows<1>,
+                                       std::vector{Column(Physical::Word)});
 }
 
 void field_rows(Datums arguments, std::span<Column> out) {
@@ -131,6 +137,17 @@ void json_member_rows(Datums arguments, std::span<Column> out) {
     }
 }
 
+void option_rows(Datums arguments, std::span<Column> out) {
+    static const Type type = Type::array_of(TypeId::Text);
+    const Members options(type, arguments[0].bytes);
+    for (std::size_t i = 0; i < options.size(); ++i) {
+        const std::string_view option = options[i].bytes;
+        const std::size_t sign = option.find('=');
+        out[0].push_bytes(option.substr(0, sign));
+        sign == std::string_view::npos ? out[1].push_null() : out[1].push_bytes(option.substr(sign + 1));
+    }
+}
+
 template <class J>
 void json_key_rows(Datums arguments, std::span<Column> out) {
     const J object(arguments[0].bytes);
@@ -165,8 +182,9 @@ void add_expansions(Registry& r) {
     r.table("information_schema._pg_expandarray(int2[]) -> x int2, n int4",
             expansion<numbered_element_rows, 2, Physical::Word>,
             "The elements of an index's key with their positions, as the JDBC driver asks for them.");
-    r.table("generate_subscripts(anyarray, int4, bool = false) -> int4",
-            expansion<subscript_rows, 1, Physical::Word>,
+    r.table("pg_options_to_table(text[]) -> option_name text, option_value text", expansion<option_rows, 2>,
+            "Splits each `name=value`, as pg_dump asks.");
+    r.table("generate_subscripts(anyarray, int4, bool = false) -> int4", make_subscripts,
             "The positions in an array's dimension, backwards if the last argument is true.");
     r.table("string_to_table(text, text) -> text", expansion<field_rows>,
             "The fields between delimiters; those equal to a third argument become NULL.");

@@ -24,6 +24,7 @@ struct TypeName {
     std::vector<std::int32_t> modifiers;
     bool array = false;
     Position position;
+    std::string schema{};
 };
 
 struct SortKey {
@@ -136,6 +137,11 @@ struct Call {
     std::vector<SortKey> order_by;
     ExprPtr filter;
     std::shared_ptr<const Window> over;
+    std::string schema{};  ///< As written, even if it is `pg_catalog`.
+    std::vector<std::string>
+        argument_names{};      ///< Of the last arguments, unless a built-in function has them.
+    bool is_variadic = false;  ///< The last argument is an array that stands for its elements.
+    Position position{};       ///< Of its name.
 };
 
 struct Cast {

@@ -100,10 +100,13 @@ struct SetOperation {
     QueryPtr left, right;
 };
 
+struct Statement;
+
 struct CommonTable {
     Alias alias;
     QueryPtr query;
     Position position;
+    std::shared_ptr<const Statement> write{};  ///< An INSERT, UPDATE or DELETE, in place of the query.
 };
 
 struct With {

@@ -1,6 +1,7 @@
 // Statements as written: PostgreSQL's, and the streaming ones.
 #pragma once
 
+#include "sql/ast/declarations.h"
 #include "sql/ast/sink.h"
 #include "sql/ast/source.h"
 
@@ -13,6 +14,11 @@ enum class ObjectKind : std::uint8_t {
     MaterializedView,
     Index,
     Sink,
+    Sequence,
+    Type,
+    Domain,
+    Function,
+    Aggregate,
     Schema,
     Timeline,
     Cluster,
@@ -69,7 +75,8 @@ struct Assignment {
 };
 
 struct OnConflict {
-    std::vector<Name> columns;
+    Exprs key;
+    ExprPtr key_condition;  ///< That of a partial index.
     std::string constraint;
     std::vector<Assignment> assignments;  ///< None for DO NOTHING.
     ExprPtr where;
@@ -87,6 +94,7 @@ struct Insert : Write {
     std::vector<Name> columns;
     QueryPtr source;  ///< Null for DEFAULT VALUES.
     std::optional<OnConflict> on_conflict;
+    bool overrides_system_value = false;
 };
 
 struct Update : Write {
@@ -103,6 +111,7 @@ struct Delete : Write {
 struct Truncate {
     std::vector<Name> tables;
     bool restarts_identity = false;
+    bool cascades = false;
 };
 
 struct CopyFrom {
@@ -110,6 +119,7 @@ struct CopyFrom {
     std::vector<Name> columns;
     std::optional<std::string> path;  ///< Nothing for STDIN.
     Options options;
+    std::optional<std::size_t> data{};  ///< Where the rows start in its text, if they follow it as in a dump.
 };
 
 /// `COPY t (a, b) TO` arrives as `SELECT a, b FROM t`.
@@ -117,32 +127,16 @@ struct CopyTo {
     std::variant<SelectStatement, Subscribe> source;
     std::optional<std::string> path;  ///< Nothing for STDOUT.
     Options options;
+    std::optional<Name> whole_table{};  ///< If it names one, and no columns.
 };
 
 // Defining
-
-/// A table's constraint, whether written beside a column or after them all.
-struct Constraint {
-    enum class Kind : std::uint8_t { PrimaryKey, Unique, Check };
-    Kind kind;
-    std::string name;
-    std::vector<Name> columns;  ///< For a CHECK beside a column, that column.
-    ExprPtr check;
-    Position position;
-    std::string check_text{};  ///< With its parentheses.
-};
-
-struct CreateTable : Create {
-    std::vector<ColumnDefinition> columns;
-    std::vector<Constraint> constraints;
-    std::optional<Watermark> watermark{};
-    bool is_append_only = false;
-};
 
 struct CreateTableAs : Create {
     std::vector<Name> columns;
     QueryPtr query;
     bool with_data = true;
+    bool drops_on_commit = false;
 };
 
 struct CreateView : Create {
@@ -157,6 +151,8 @@ struct CreateIndex : Create {
     std::optional<Exprs> key;  ///< Nothing for CREATE DEFAULT INDEX.
     bool unique = false;
     std::optional<Name> cluster;
+    ExprPtr condition{};
+    bool nulls_are_equal = false;
 };
 
 struct CreateSchema : Create {};
@@ -169,60 +165,30 @@ struct Drop {
     std::vector<Name> names;
     bool if_exists = false;
     bool cascade = false;
+    std::vector<ParameterTypes> parameters{};  ///< For each name.
 };
 
+/// Also SET SCHEMA, whose new name has just a schema.
 struct Rename {
     ObjectKind kind;
     bool if_exists = false;
     Name name, new_name;
+    ParameterTypes parameters{};
 };
 
-/// Any form but RENAME TO.
-struct AlterTable {
-    struct AddColumn {
-        ColumnDefinition column;
-        std::vector<Constraint> constraints;
-        bool if_not_exists = false;
-    };
-    struct DropColumn {
-        std::string column;
-        bool if_exists = false;
-        bool cascade = false;
-    };
-    struct RenameColumn {
-        std::string column, new_name;
-    };
-    struct SetType {
-        std::string column;
-        TypeName type;
-        ExprPtr conversion;  ///< USING
-    };
-    struct SetDefault {
-        std::string column;
-        ExprPtr value;  ///< Null for DROP DEFAULT.
-        std::string text;
-    };
-    struct SetNotNull {
-        std::string column;
-        bool not_null = true;
-    };
-    struct AddConstraint {
-        Constraint constraint;
-    };
-    struct DropConstraint {
-        std::string constraint;
-        bool if_exists = false;
-        bool cascade = false;
-    };
-    struct RenameConstraint {
-        std::string constraint, new_name;
-    };
-    using Action = std::variant<AddColumn, DropColumn, RenameColumn, SetType, SetDefault, SetNotNull,
-                                AddConstraint, DropConstraint, RenameConstraint>;
-
+struct Comment {
+    std::optional<ObjectKind> kind;  ///< Nothing for a column or a constraint, of the relation that it names.
     Name name;
-    bool if_exists = false;
-    std::vector<Action> actions{};
+    ParameterTypes parameters{};
+    std::string column{}, constraint{};
+    std::optional<std::string> text{};
+};
+
+/// What is accepted and changes nothing here, such as GRANT or VACUUM.
+struct Inert {
+    std::string tag;
+    bool deserves_notice = true;
+    std::vector<Name> relations{};  ///< They must exist.
 };
 
 struct AlterCluster {
@@ -262,7 +228,7 @@ struct CallProcedure {
 struct TransactionControl {
     enum class Kind : std::uint8_t { Begin, Commit, Rollback, Savepoint, Release, RollbackTo };
     Kind kind;
-    bool read_only = false;
+    std::optional<bool> read_only{};
     std::string savepoint;
 };
 
@@ -272,6 +238,23 @@ struct SetVariable {
     std::string name;
     std::optional<std::string> value;
     bool local = false;
+    std::vector<SetVariable> others{};  ///< SET TRANSACTION may set several.
+};
+
+struct SetConstraints {
+    std::vector<Name> names;  ///< None for ALL.
+    bool are_deferred = false;
+};
+
+struct Prepare {
+    std::string name;
+    std::vector<TypeName> types;
+    std::shared_ptr<const Statement> statement;
+};
+
+struct Execute {
+    std::string name;
+    Exprs arguments;
 };
 
 struct ShowVariable {
@@ -297,7 +280,11 @@ struct Deallocate {
     std::string name;  ///< Empty for ALL.
 };
 
-struct DiscardAll {};
+struct Discard {
+    enum class What : std::uint8_t { All, Plans, Sequences, Temporary };
+
+    What what = What::All;
+};
 
 struct Statement {
     template <class Node>
@@ -310,7 +297,9 @@ struct Statement {
                  CreateSource, CreateSink, CreateSchema, CreateTimeline, CreateCluster, CreateReplica, Drop,
                  Rename, AlterTable, AlterCluster, PaceSource, RestartSource, PauseSource, AlterSystem,
                  CallProcedure, TransactionControl, SetVariable, ShowVariable, DeclareCursor, Fetch,
-                 CloseCursor, Deallocate, DiscardAll>
+                 CloseCursor, Deallocate, Discard, CreateSequence, AlterSequence, CreateType, AlterEnum,
+                 CreateDomain, CreateFunction, CreateAggregate, CreateExtension, Comment, Inert,
+                 SetConstraints, Prepare, Execute>
         node;
     std::string text;  ///< The user's own.
 };

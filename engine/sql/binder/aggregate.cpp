@@ -34,8 +34,11 @@ Level& owner_of(const Exprs& inputs, Level& level, const std::vector<PendingSubq
     for (const PendingSubquery& subquery : subqueries) columns.merge(subquery.needs());
     for (const ExprPtr& input : inputs) columns.merge(columns_in(*input));
     for (Level* outer = &level; outer != nullptr; outer = outer->parent) {
-        if (std::ranges::any_of(columns, [&](ColumnId column) { return outer->scope.has(column); }))
-            return *outer;
+        const auto is_its = [&](ColumnId column) {
+            return outer->scope.has(column) ||
+                   std::ranges::count(outer->aggregates, column, &PendingCall::result) > 0;
+        };
+        if (std::ranges::any_of(columns, is_its)) return *outer;
     }
     return level;
 }
@@ -46,7 +49,7 @@ std::vector<OrderedValue> Binder::bind_order(const std::vector<ast::SortKey>& ke
     std::vector<OrderedValue> order;
     order.reserve(keys.size());
     for (const ast::SortKey& key : keys)
-        order.push_back({with_type(bind(*key.value, level)), key.descending, key.nulls_first});
+        order.push_back({as_key(bind(*key.value, level)), key.descending, key.nulls_first});
     return order;
 }
 
@@ -58,27 +61,32 @@ PendingCall Binder::aggregate_of(std::string_view name, Exprs arguments) {
                                           overload.result)};
 }
 
-PendingCall Binder::bind_aggregate_call(const ast::Call& call, Level& level) {
+PendingCall Binder::bind_aggregate_call(const ast::Call& call, Level& level, RoutineCall& routine) {
     if (call.arguments.empty() && !call.star && !call.within_group && call.name == "count") {
         throw Error(sqlstate::kWrongObjectType,
                     "count(*) must be used to call a parameterless aggregate function");
     }
     const ExprPtr filter = call.filter ? bind_condition(*call.filter, level, "FILTER") : nullptr;
     const Override guards(level.guards, filter ? Exprs{filter} : Exprs{});
-    Exprs arguments = bind_all(call.arguments, level);
+    if (routine.routine != nullptr) routine = bind_routine_call(*routine.routine, call, level);
+    Exprs arguments = routine.routine != nullptr ? routine.arguments : bind_all(call.arguments, level);
+    if (call.distinct) std::ranges::for_each(arguments, as_key);
     std::vector<OrderedValue> order = bind_order(call.order_by, level);
     if (call.within_group) {
         check_direct_arguments(arguments);
         for (const OrderedValue& key : order) arguments.push_back(key.value);
     }
     for (const OrderedValue& key : order) {
-        const auto is_key = [&](const ExprPtr& argument) { return expr::equal(*argument, *key.value); };
+        const auto is_key = [&](const ExprPtr& argument) {
+            return expr::equal(*without_relabels(argument), *without_relabels(key.value));
+        };
         if (call.distinct && std::ranges::none_of(arguments, is_key)) {
             throw Error(sqlstate::kInvalidColumnReference,
                         "in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list");
         }
     }
-    PendingCall pending = aggregate_of(call.name, std::move(arguments));
+    PendingCall pending = routine.routine != nullptr ? aggregate_of("array_agg", {record_of(arguments, {})})
+                                                     : aggregate_of(call.name, std::move(arguments));
     if (pending.function->within_group != call.within_group) {
         throw Error(sqlstate::kWrongObjectType, "WITHIN GROUP is {} for aggregate {}",
                     call.within_group ? "not allowed" : "required", call.name);
@@ -89,8 +97,11 @@ PendingCall Binder::bind_aggregate_call(const ast::Call& call, Level& level) {
     return pending;
 }
 
-ExprPtr Binder::bind_aggregate(const ast::Call& call, Level& level) {
-    return defer_aggregate(level, [&] { return bind_aggregate_call(call, level); });
+ExprPtr Binder::bind_aggregate(const ast::Call& call, Level& level, const catalog::Object* routine) {
+    RoutineCall gathering{routine, {}, {}};
+    const ExprPtr result =
+        defer_aggregate(level, [&] { return bind_aggregate_call(call, level, gathering); });
+    return routine != nullptr ? fold(gathering, result) : result;
 }
 
 /// `rank(x) WITHIN GROUP (ORDER BY k)` and its kin count the rows that would sort before `x`.
@@ -153,6 +164,12 @@ ExprPtr Binder::defer_aggregate(Level& level, const std::function<PendingCall()>
         throw unsupported("a subquery in an aggregate of an outer query");
     if (!owner.clause.aggregates) {
         throw Error(sqlstate::kGroupingError, "aggregate functions are not allowed in {}", owner.clause.name);
+    }
+    for (const PendingCall& other : owner.aggregates) {
+        if (std::ranges::any_of(inputs_of(pending), [&](const ExprPtr& input) {
+                return columns_in(*input).contains(other.result);
+            }))
+            throw Error(sqlstate::kGroupingError, "aggregate function calls cannot be nested");
     }
     const auto same = std::ranges::find_if(
         owner.aggregates, [&](const PendingCall& other) { return same_call(other, pending); });

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "expr/coercion.h"
+#include "sql/ast/statement.h"
 #include "sql/binder/implied_order.h"
 #include "sql/binder/observer.h"
 #include "sql/environment.h"
 #include "sql/logical/builder.h"
+#include "sql/pg_catalog/lookups.h"
 
 namespace tideline::sql {
 
@@ -16,16 +18,30 @@ struct Output {
     expr::ExprPtr value;  ///< Null until bound.
 };
 
+/// A call of a function or an aggregate that was written in SQL.
+struct RoutineCall {
+    const catalog::Object* routine = nullptr;
+    expr::Exprs arguments;  ///< One for each of its input parameters, in that one's type.
+    Schema results;         ///< None if it returns `record`, and so whatever its body gives.
+};
+
 class Binder {
 public:
     explicit Binder(Environment& environment, BindingObserver* observer = nullptr)
-        : environment_(environment), observer_(observer) {}
+        : environment_(environment),
+          observer_(observer),
+          zone_(environment.time_zone != nullptr ? environment.time_zone : LocalZone::current()),
+          moment_(environment.is_definition || environment.maintained
+                      ? std::nullopt
+                      : std::optional(environment.transaction_start)) {}
 
     Builder& builder() { return builder_; }
     /// The objects that the statement names itself.
     const std::vector<ObjectId>& dependencies() const { return dependencies_; }
     const catalog::Bindings& bindings() const { return bindings_; }
-    /// The types that describing the statement has settled on for its parameters.
+    /// The sequences, types and functions that it names itself.
+    const std::vector<ObjectId>& uses() const { return uses_; }
+    /// The types that describing the statement has settled on for its parameters. Some may be unknown.
     std::vector<Type> parameter_types() const;
 
     // query.cpp
@@ -57,8 +73,36 @@ public:
     // expression.cpp
     expr::ExprPtr bind_in(Clause clause, const ast::Expr& source, Level& level);
     expr::ExprPtr bind_condition(const ast::Expr& source, Level& level, std::string_view construct);
-    static Type bind_type(const ast::TypeName& name);
     static expr::ExprPtr with_type(expr::ExprPtr value);
+    /// The same, for a value that rows are sorted or grouped by.
+    static expr::ExprPtr as_key(expr::ExprPtr value);
+
+    // declared_names.cpp
+    /// For a domain, its base type.
+    Type bind_type(const ast::TypeName& name);
+    /// Null unless it is one.
+    const catalog::Object* find_domain(const ast::TypeName& name);
+    /// The value, or an error if the domain refuses it.
+    static expr::ExprPtr within_domain(const expr::ExprPtr& value, const catalog::Object& domain);
+    /// The name of a table that a table's definition refers to, which need not exist yet.
+    catalog::Name bind_link(const ast::Name& name);
+    /// Names are looked up as that object's own text has them, for as long as the result lives.
+    [[nodiscard]] Override<const catalog::Object*> reading(const catalog::Object& owner) {
+        return {owner_, &owner};
+    }
+
+    // effects.cpp
+    /// Nothing unless the value is just the next number of a sequence.
+    std::optional<catalog::SequenceUse> sequence_drawn_by(const ast::Expr& source);
+    expr::ExprPtr next_number(const catalog::SequenceUse& sequence) const;
+
+    // routines.cpp
+    /// Null if no routine has the name, or if a built-in function fits better.
+    const catalog::Object* choose_routine(const ast::Call& call, Level& level);
+    /// Throws unless the function's body can be bound, and gives what the function says that it returns.
+    void check_body(const catalog::Object& function);
+    /// The type of its result. Throws unless its functions fit its state and its arguments.
+    Type check_aggregate(const catalog::Object& aggregate);
 
     // subquery.cpp
     RelationPtr attach(RelationPtr outer, const std::vector<PendingSubquery>& subqueries);
@@ -91,6 +135,7 @@ private:
 
     // recursion.cpp
     void define(const ast::CommonTable& table, bool may_recurse, Level& level);
+    void define_written(const ast::CommonTable& table, Level& level);
     BoundQuery bind_recursive(const ast::CommonTable& table, const ast::SetOperation& operation,
                               Level& level);
     From use_definition(Definition& definition, const std::string& name);
@@ -101,6 +146,42 @@ private:
     std::vector<rel::SortKey> order_of_view(const catalog::Object& view, const NamedColumns& columns);
     Definition& bind_view(const catalog::Object& view);
     void note_dependency(const catalog::Object& object);
+
+    // declared_names.cpp
+    catalog::SearchPath search_path() const;
+    /// The schema to look in, or none to search.
+    std::string schema_for(catalog::NameSet set, const std::string& schema, const std::string& name) const;
+    void note_name(const catalog::Object& holder, const catalog::Name& found, const std::string& schema,
+                   ast::Position position);
+    const catalog::Object* find_type(const ast::TypeName& name);
+    std::vector<const catalog::Object*> find_routines(const ast::Call& call) const;
+    /// Whether the statement's own text is being bound, and not that of a view or a function.
+    bool is_in_own_text() const { return owner_ == nullptr && body_ == nullptr; }
+
+    // effects.cpp
+    /// Null unless it is a function on sequences or settings.
+    expr::ExprPtr bind_effect(const ast::Call& call, Level& level);
+    expr::ExprPtr bind_setting(const ast::Call& call, Level& level);
+    /// Nothing while the name is a parameter, or if it is NULL.
+    std::optional<catalog::SequenceUse> bind_sequence(const ast::Expr& source, Level& level);
+    SequenceHandle open_sequence(const catalog::SequenceUse& sequence) const;
+    From bind_sequence_state(const catalog::SequenceUse& sequence);
+    From bind_settings();
+
+    // routines.cpp
+    struct Body;
+    RoutineCall bind_routine_call(const catalog::Object& routine, const ast::Call& call, Level& level);
+    RoutineCall fit_arguments(const catalog::Object& routine, const std::vector<std::string>& names,
+                              bool is_variadic, expr::Exprs arguments);
+    expr::ExprPtr call_function(RoutineCall call, Level& level);
+    expr::ExprPtr inline_function(const RoutineCall& call, Level& level);
+    BoundQuery bind_body(RoutineCall& call, Level& level);
+    From bind_routine_table(RoutineCall call, const ast::Alias& alias, Level& level);
+    /// The argument of the function whose body is being bound, by its parameter's name. Null if there is
+    /// none.
+    expr::ExprPtr find_argument(const ast::ColumnRef& reference) const;
+    /// What the aggregate makes of an array of its arguments.
+    expr::ExprPtr fold(const RoutineCall& call, const expr::ExprPtr& gathered);
 
     // function_table.cpp
     From bind_functions(const ast::FunctionTable& functions, const ast::Alias& alias, Level& level);
@@ -144,8 +225,10 @@ private:
     expr::ExprPtr bind(const ast::ColumnRef& reference, Level& level);
     const Range& resolve_range(const std::vector<std::string>& names, std::size_t count, Level& level) const;
     static ColumnOrigin origin_of(const NamedColumn& column, const Level& level);
+    expr::ExprPtr system_column(const Range& range, const std::string& name) const;
     expr::ExprPtr whole_row(const Range& range) const;
     static std::string column_name(const ast::Expr& source);
+    std::string output_name(const ast::Expr& source, const Level& level);
 
     // comparison.cpp
     expr::ExprPtr bind(const ast::Operator& call, Level& level);
@@ -186,16 +269,18 @@ private:
     expr::ExprPtr bind(const ast::Call& call, Level& level);
     expr::ExprPtr bind_special(const ast::Call& call, Level& level);
     expr::ExprPtr bind_clock(const ast::Call& call, Level& level);
-    expr::ExprPtr bind_set_function(const ast::Call& call, Level& level);
+    expr::ExprPtr bind_set_function(const std::string& name, expr::Exprs arguments, Level& level);
+    const pg::Lookups& lookups(std::string_view use);
     void check_wall_clock_applies() const;
     void check_deterministic(const expr::Expr& value, const std::string& name) const;
 
     // aggregate.cpp
-    expr::ExprPtr bind_aggregate(const ast::Call& call, Level& level);
+    expr::ExprPtr bind_aggregate(const ast::Call& call, Level& level, const catalog::Object* routine);
     expr::ExprPtr bind_hypothetical(const ast::Call& call, Level& level);
     expr::ExprPtr defer_aggregate(Level& level, const std::function<PendingCall()>& bind_call);
     expr::ExprPtr bind_grouping(const ast::Call& call, Level& level);
-    PendingCall bind_aggregate_call(const ast::Call& call, Level& level);
+    /// For one that was written in SQL, it gathers the arguments, and `routine` is set for `fold`.
+    PendingCall bind_aggregate_call(const ast::Call& call, Level& level, RoutineCall& routine);
     PendingCall aggregate_of(std::string_view name, expr::Exprs arguments);
     std::vector<OrderedValue> bind_order(const std::vector<ast::SortKey>& keys, Level& level);
     std::vector<rel::SortKey> name_order(const std::vector<OrderedValue>& order, Bindings& bindings);
@@ -203,15 +288,25 @@ private:
 
     // window.cpp
     expr::ExprPtr bind_window_call(const ast::Call& call, Level& level);
-    void bind_window_function(const ast::Call& call, PendingWindow& window, Level& level);
+    void bind_window_function(const ast::Call& call, PendingWindow& window, Level& level,
+                              RoutineCall& routine);
     void bind_frame(const ast::Frame& frame, PendingWindow& window, Level& level);
     RelationPtr apply_windows(RelationPtr input, const std::vector<PendingWindow>& windows);
 
     Environment& environment_;
     BindingObserver* observer_;
+    LocalZone zone_;
+    LocalMoment moment_;
     Builder builder_;
     std::vector<ObjectId> dependencies_;
     catalog::Bindings bindings_;
+    std::vector<ObjectId> uses_;
+    const catalog::Object* owner_ =
+        nullptr;                  ///< The view, table or routine whose stored text is being bound, if any.
+    const Body* body_ = nullptr;  ///< Of the function that is being inlined, if any.
+    std::size_t calls_inlined_ = 0;
+    std::size_t names_sought_ = 0;
+    std::optional<pg::Lookups> lookups_;
     const catalog::Object* view_ = nullptr;    ///< The one whose own text is being bound, if any.
     std::shared_ptr<const std::string> text_;  ///< Of the query that is being bound.
     const catalog::Object* timeline_witness_ = nullptr;
@@ -221,6 +316,15 @@ private:
     std::size_t view_depth_ = 0;
     Word branches_ = 0;  ///< Of UNION ALL, so far.
     std::vector<std::shared_ptr<Type>> inferred_;
+};
+
+/// Throws for a value that is too large to be written out again.
+void check_operand_size(const expr::Expr& operand);
+
+struct Binder::Body {
+    const RoutineCall& call;
+    const ast::CreateFunction& function;
+    const Body* caller;
 };
 
 }  // namespace tideline::sql

@@ -43,8 +43,17 @@ void refuse_grouped_window(const std::string& name) {
 
 ExprPtr Binder::bind(const ast::Call& call, Level& level) {
     if (call.over) return bind_window_call(call, level);
+    if (const catalog::Object* routine = choose_routine(call, level)) {
+        if (routine->kind() == catalog::Kind::Aggregate) return bind_aggregate(call, level, routine);
+        reject_aggregate_syntax(call);
+        return call_function(bind_routine_call(*routine, call, level), level);
+    }
+    if (!call.argument_names.empty())
+        throw Error(sqlstate::kUndefinedFunction, "function {} with these named arguments does not exist",
+                    call.name);
+    if (call.is_variadic) return expr::call_variadic(call.name, bind_all(call.arguments, level));
     const auto kind = expr::function_kind(call.name);
-    if (kind == expr::FunctionKind::Aggregate) return bind_aggregate(call, level);
+    if (kind == expr::FunctionKind::Aggregate) return bind_aggregate(call, level, nullptr);
     if (plan::window_function_named(call.name)) {
         if (call.within_group) return bind_hypothetical(call, level);
         throw Error(sqlstate::kWrongObjectType, "window function {} requires an OVER clause", call.name);
@@ -52,15 +61,26 @@ ExprPtr Binder::bind(const ast::Call& call, Level& level) {
     if (call.name.starts_with('$'))
         throw Error(sqlstate::kUndefinedFunction, "function {} does not exist", call.name);
     if (kind) reject_aggregate_syntax(call);
-    if (kind == expr::FunctionKind::Table) return bind_set_function(call, level);
+    if (kind == expr::FunctionKind::Table)
+        return bind_set_function(call.name, bind_all(call.arguments, level), level);
     if (ExprPtr special = bind_special(call, level)) return special;
     if (!kind && call.arguments.size() == 1 && expr::is_type_name(call.name))
         return bind(ast::Cast{call.arguments.front(), {call.name}}, level);
-    if (pg::is_lookup(call.name))
-        return pg::bind_lookup(call.name, bind_all(call.arguments, level), environment_);
-    ExprPtr value = expr::call(call.name, bind_all(call.arguments, level));
+    if (call.name == "pg_partition_ancestors")
+        return bind_set_function(
+            "unnest", {lookups(call.name).call(call.name, bind_all(call.arguments, level))}, level);
+    if (pg::Lookups::has(call.name))
+        return lookups(call.name).call(call.name, bind_all(call.arguments, level));
+    ExprPtr value = bind_effect(call, level);
+    if (!value) value = expr::call(call.name, bind_all(call.arguments, level));
     check_deterministic(*value, call.name);
     return value;
+}
+
+const pg::Lookups& Binder::lookups(std::string_view use) {
+    if (environment_.maintained) throw unsupported(fmt::format("{} in a maintained query", use));
+    if (!lookups_) lookups_.emplace(environment_.catalog, environment_.search_path);
+    return *lookups_;
 }
 
 void Binder::check_deterministic(const expr::Expr& value, const std::string& name) const {
@@ -88,8 +108,8 @@ ExprPtr Binder::bind_special(const ast::Call& call, Level& level) {
         return expr::combine(expr::Kind::Coalesce, values, values.front()->type);
     }
     if ((name == "greatest" || name == "least") && count > 0) {
-        return expr::call("$" + name,
-                          unified(bind_all(call.arguments, level), name == "least" ? "LEAST" : "GREATEST"));
+        return as_key(expr::call(
+            "$" + name, unified(bind_all(call.arguments, level), name == "least" ? "LEAST" : "GREATEST")));
     }
     if (name == "nullif" && count == 2) {
         const Exprs values = drawn_once(bind_all(call.arguments, level), level);
@@ -112,13 +132,6 @@ ExprPtr Binder::bind_special(const ast::Call& call, Level& level) {
             name == "current_catalog" || name == "current_database") {
             return text_literal(expr::kOnlyName);
         }
-        if (name == "current_schema") return text_literal(std::string(catalog::kDefaultSchema));
-    }
-    if (name == "current_setting" && count == 1 && environment_.setting && !environment_.maintained) {
-        const ExprPtr setting = bind(*call.arguments.front(), level);
-        if (!setting->is(expr::Kind::Literal))
-            throw unsupported("current_setting() of a name that is not a constant");
-        return text_literal(environment_.setting(setting->literal.bytes()));
     }
     return bind_clock(call, level);
 }
@@ -169,12 +182,12 @@ void Binder::check_wall_clock_applies() const {
         .with_hint("Compare with mz_now() instead, as in: WHERE mz_now() < created_at + interval '1 hour'.");
 }
 
-ExprPtr Binder::bind_set_function(const ast::Call& call, Level& level) {
+ExprPtr Binder::bind_set_function(const std::string& name, Exprs arguments, Level& level) {
     if (!level.clause.set_functions) {
         throw Error(sqlstate::kFeatureNotSupported, "set-returning functions are not allowed here")
             .with_hint("You might be able to move the set-returning function into a LATERAL FROM item.");
     }
-    expr::TableOverload overload = expr::resolve_table_function(call.name, bind_all(call.arguments, level));
+    expr::TableOverload overload = expr::resolve_table_function(name, std::move(arguments));
     const auto is_same = [&](const PendingSetFunction& other) {
         return other.call.function == overload.function &&
                expr::equal(other.call.arguments, overload.arguments);
@@ -184,8 +197,7 @@ ExprPtr Binder::bind_set_function(const ast::Call& call, Level& level) {
     auto pending = std::ranges::find_if(known, is_same);
     if (pending == known.end()) {
         ColumnIds results;
-        for (const Field& field : overload.columns)
-            results.push_back(builder_.add_column(call.name, field.type));
+        for (const Field& field : overload.columns) results.push_back(builder_.add_column(name, field.type));
         pending = known.insert(pending, {std::move(overload), std::move(results)});
     }
     if (pending->results.size() == 1) return builder_.ref(pending->results.front());

@@ -11,16 +11,6 @@ using expr::CastContext;
 using expr::ExprPtr;
 using expr::Exprs;
 
-/// BETWEEN, NULLIF and the like repeat an operand, so nesting them doubles an expression at each level.
-void check_operand_size(const expr::Expr& operand) {
-    constexpr std::size_t kMostNodes = 200'000;
-    std::size_t nodes = 0;
-    if (expr::contains(operand, [&](const expr::Expr&) { return ++nodes > kMostNodes; })) {
-        throw Error(sqlstate::kStatementTooComplex, "an expression expands to more than {} terms",
-                    kMostNodes);
-    }
-}
-
 /// Beside mz_now(), a date or timestamp counts as Unix milliseconds.
 ExprPtr compare_values(const std::string& symbol, ExprPtr left, ExprPtr right) {
     for (const auto& [time, other] : {std::pair{&left, &right}, std::pair{&right, &left}}) {
@@ -76,6 +66,16 @@ ExprPtr as_set_lookup(const ExprPtr& needle, const Exprs& list, const Type& comm
 }
 
 }  // namespace
+
+/// BETWEEN, NULLIF and the like repeat an operand, so nesting them doubles an expression at each level.
+void check_operand_size(const expr::Expr& operand) {
+    constexpr std::size_t kMostNodes = 200'000;
+    std::size_t nodes = 0;
+    if (expr::contains(operand, [&](const expr::Expr&) { return ++nodes > kMostNodes; })) {
+        throw Error(sqlstate::kStatementTooComplex, "an expression expands to more than {} terms",
+                    kMostNodes);
+    }
+}
 
 Exprs Binder::bind_row(const ast::Expr& source, Level& level) {
     const auto* row = source.as<ast::RowConstructor>();

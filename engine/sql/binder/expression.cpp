@@ -3,10 +3,12 @@
 #include <charconv>
 
 #include "core/spelling.h"
+#include "core/values/collation.h"
 #include "core/values/failures.h"
 #include "core/values/order.h"
 #include "core/values/text_form.h"
 #include "sql/binder/binder.h"
+#include "sql/parser/parser.h"
 #include "sql/pg_catalog/lookups.h"
 
 namespace tideline::sql {
@@ -26,7 +28,7 @@ ExprPtr Binder::bind(const ast::Expr& source, Level& level) {
         if (observer_ != nullptr) observer_->saw(source, value);
         if (level.written && !value->is(expr::Kind::Literal)) level.written->insert(value);
         if (!source.as<ast::ColumnRef>() || !value->is(expr::Kind::Column)) return value;
-        if (observer_ != nullptr && view_depth_ == 0)
+        if (observer_ != nullptr && is_in_own_text())
             observer_->saw_column(
                 source, origin_of({source.as<ast::ColumnRef>()->names.back(), id_in(*value)}, level));
         for (Level* outer = &level; outer != nullptr; outer = outer->parent) {
@@ -54,9 +56,9 @@ ExprPtr Binder::bind_condition(const ast::Expr& source, Level& level, std::strin
     });
 }
 
-Type Binder::bind_type(const ast::TypeName& name) {
-    const Type type = at_position(name.position, [&] { return expr::named_type(name.name, name.modifiers); });
-    return name.array ? Type::array_of(type) : type;
+ExprPtr Binder::as_key(ExprPtr value) {
+    check_comparable(value->type);
+    return with_type(std::move(value));
 }
 
 ExprPtr Binder::with_type(ExprPtr value) {
@@ -95,7 +97,8 @@ ExprPtr Binder::bind(const ast::Parameter& parameter, Level& /*level*/) {
     constexpr std::size_t kMostParameters = 65535;
     const Parameters& given = environment_.parameters;
     const std::size_t index = parameter.number - 1;
-    if (index >= (given.values ? given.values->size() : kMostParameters)) {
+    if (body_ != nullptr && index < body_->call.arguments.size()) return body_->call.arguments[index];
+    if (body_ != nullptr || index >= (given.values ? given.values->size() : kMostParameters)) {
         throw Error(sqlstate::kUndefinedParameter, "there is no parameter ${}", parameter.number);
     }
     if (given.values) return expr::literal((*given.values)[index], given.types[index]);
@@ -114,7 +117,6 @@ std::vector<Type> Binder::parameter_types() const {
     types.resize(std::max(types.size(), inferred_.size()));
     for (std::size_t i = 0; i < types.size(); ++i) {
         if (i < inferred_.size()) types[i] = inferred_[i]->without_modifiers();
-        if (types[i].is(TypeId::Unknown)) types[i] = TypeId::Text;
     }
     return types;
 }
@@ -153,18 +155,7 @@ ExprPtr Binder::bind(const ast::Test& test, Level& level) {
 }
 
 ExprPtr Binder::bind(const ast::Cast& cast, Level& level) {
-    if (pg::is_identifier_type(cast.type))
-        return pg::bind_identifier_cast(cast.type, bind(*cast.operand, level), false, environment_);
     const Type type = bind_type(cast.type);
-    if (const auto* inner = cast.operand->as<ast::Cast>();
-        inner != nullptr && pg::is_identifier_type(inner->type)) {
-        const ExprPtr operand = bind(*inner->operand, level);
-        const bool stays_number = type.is_integer() && operand->type.is_integer();
-        return expr::coerce(
-            stays_number ? operand
-                         : pg::bind_identifier_cast(inner->type, operand, type.is_string(), environment_),
-            type, CastContext::Explicit);
-    }
     // The cast tells an array's elements what to be, which an empty one could not work out.
     if (const auto* array = cast.operand->as<ast::ArrayConstructor>(); array != nullptr && type.array) {
         if (array->elements.empty()) return expr::literal(parse_value(type, "{}"), type);
@@ -176,8 +167,22 @@ ExprPtr Binder::bind(const ast::Cast& cast, Level& level) {
         return expr::coerce(expr::call("$array", std::move(elements)), type, CastContext::Explicit);
     }
     const ExprPtr operand = bind(*cast.operand, level);
-    return at_position(operand->is(expr::Kind::Literal) ? cast.operand->position : std::nullopt,
-                       [&] { return expr::coerce(operand, type, CastContext::Explicit); });
+    // Where PostgreSQL's catalogs refer to a built-in function, these hold its bare name.
+    const auto names_routine = [&] {
+        if (!operand->is(expr::Kind::Literal) || operand->literal.is_null()) return false;
+        const ast::Name name = parse_name(operand->literal.bytes());
+        return environment_.catalog.search(name.schema, name.name, search_path(),
+                                           catalog::NameSet::Routines) != nullptr;
+    };
+    if (cast.type.name == "regproc" && !operand->type.is_integer() && !operand->type.is(TypeId::Reference) &&
+        !names_routine())
+        return expr::call("replace", {operand, expr::literal(Value(std::string("pg_catalog.")), TypeId::Text),
+                                      expr::literal(Value(std::string()), TypeId::Text)});
+    const ExprPtr value =
+        at_position(operand->is(expr::Kind::Literal) ? cast.operand->position : std::nullopt,
+                    [&] { return expr::coerce(operand, type, CastContext::Explicit); });
+    const catalog::Object* domain = cast.type.array ? nullptr : find_domain(cast.type);
+    return domain != nullptr ? within_domain(drawn_once({value}, level).front(), *domain) : value;
 }
 
 ExprPtr Binder::bind(const ast::Case& choice, Level& level) {
@@ -239,6 +244,11 @@ ExprPtr Binder::bind(const ast::Subscript& subscript, Level& level) {
     if (operand->type.is(TypeId::Jsonb) && !subscript.slice) {
         return expr::call("$subscript", {operand, with_type(bind(*subscript.lower, level))});
     }
+    // A `name` of the catalogs is an array of characters that starts at 0.
+    if (operand->type.is(TypeId::Text) && operand->type.name() == "name" && !subscript.slice) {
+        const ExprPtr one = expr::literal(Value(Word{1}), TypeId::Integer);
+        return expr::call("substr", {operand, expr::call("+", {bind(*subscript.lower, level), one}), one});
+    }
     if (!operand->type.array) {
         throw Error(sqlstate::kDatatypeMismatch,
                     "cannot subscript type {} because it does not support subscripting",
@@ -248,6 +258,11 @@ ExprPtr Binder::bind(const ast::Subscript& subscript, Level& level) {
         return source ? expr::coerce(bind(*source, level), TypeId::Integer, CastContext::Assignment)
                       : expr::literal(Value(otherwise), TypeId::Integer);
     };
+    if (operand->type.is_vector && subscript.slice)
+        throw unsupported(fmt::format("a slice of an {}", operand->type.name()));
+    if (operand->type.is_vector)
+        return expr::call("$subscript",
+                          {operand, expr::call("+", {index(subscript.lower, 0), expr::bigint(1)})});
     if (!subscript.slice) return expr::call("$subscript", {operand, index(subscript.lower, 1)});
     return expr::call("$slice", {operand, index(subscript.lower, 1), index(subscript.upper, INT32_MAX)});
 }
@@ -270,8 +285,7 @@ ExprPtr Binder::bind(const ast::FieldAccess& access, Level& level) {
 }
 
 ExprPtr Binder::bind(const ast::Collate& collate, Level& level) {
-    check_collation(collate.collation);
-    return bind(*collate.operand, level);
+    return expr::collated(bind(*collate.operand, level), Collation::named(collate.collation));
 }
 
 }  // namespace tideline::sql

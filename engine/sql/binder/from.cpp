@@ -67,7 +67,7 @@ Binder::From Binder::bind_item(const ast::FromItem& item, Level& level, const Sc
         if (const auto* name = std::get_if<ast::Name>(&item.node)) {
             from = at_position(name->position, [&] { return bind_name(*name, level); });
             const catalog::Object* object = from.scope.ranges.front().object;
-            if (object != nullptr && view_depth_ == 0 && environment_.on_reference && name->position)
+            if (object != nullptr && is_in_own_text() && environment_.on_reference && name->position)
                 environment_.on_reference(*object, *name->position, !item.alias.name.empty());
         } else if (const auto* derived = std::get_if<ast::DerivedTable>(&item.node)) {
             const BoundQuery query = bind_query(*derived->query, derived->lateral ? &beside : &level);
@@ -102,10 +102,21 @@ Binder::From Binder::bind_name(const ast::Name& name, Level& level) {
             return use_definition(found->second, name.name);
         }
     }
-    const catalog::Bindings& bound = view_ != nullptr ? view_->bindings : environment_.bindings;
+    const std::string schema = schema_for(catalog::NameSet::Relations, name.schema, name.name);
+    const catalog::Object* found = environment_.catalog.search(schema, name.name, search_path());
+    if (const auto sequence = found == nullptr || found->is<catalog::Sequence>()
+                                  ? environment_.catalog.search_sequence(schema, name.name, search_path())
+                                  : std::nullopt) {
+        note_name(environment_.catalog.get(sequence->holder), sequence->name, name.schema, name.position);
+        return bind_sequence_state(*sequence);
+    }
+    if (found == nullptr && name.name == "pg_settings" &&
+        (schema.empty() || schema == catalog::kSystemSchema))
+        return bind_settings();
     const catalog::Object& object =
-        environment_.catalog.resolve(catalog::bound_schema(bound, name.schema, name.name), name.name);
-    if (view_ == nullptr && name.schema.empty()) bindings_[name.name] = object.name.schema;
+        found != nullptr ? *found
+                         : environment_.catalog.resolve(schema, name.name, "relation", search_path());
+    note_name(object, object.name, name.schema, {});
     object.check_usable();
     if (object.is<catalog::Index>()) {
         throw Error(sqlstate::kWrongObjectType, "\"{}\" is an index", name.name)
@@ -173,6 +184,8 @@ Definition& Binder::bind_view(const catalog::Object& view) {
         throw Error(sqlstate::kStatementTooComplex, "views are nested more than {} deep", kDeepestViews);
     const Override deeper(view_depth_, view_depth_ + 1);
     const Override<const catalog::Object*> within(view_, &view);
+    const auto own_names = reading(view);
+    const Override<const Body*> outside(body_, nullptr);
     const LocalZone zone(view.as<catalog::View>()->time_zone);
     try {
         BoundQuery query = bind_query(*view.as<catalog::View>()->query, nullptr);

@@ -61,11 +61,27 @@ Binder::From Binder::bind_functions(const ast::FunctionTable& functions, const a
         if (const catalog::Object* builtin = environment_.catalog.find_function(first->name))
             return bind_object(*builtin);
     }
+    if (const catalog::Object* routine = first != nullptr ? choose_routine(*first, level) : nullptr;
+        routine != nullptr && routine->kind() == catalog::Kind::Function) {
+        if (functions.calls.size() > 1 || functions.with_ordinality)
+            throw unsupported("a function written in SQL in ROWS FROM or WITH ORDINALITY");
+        RoutineCall call = bind_routine_call(*routine, *first, level);
+        if (!call.results.empty() && !functions.columns.empty())
+            throw Error(sqlstate::kSyntaxError, "a column definition list is not allowed here");
+        for (const auto& [name, type] : functions.columns) call.results.push_back({name, bind_type(type)});
+        return bind_routine_table(std::move(call), alias, level);
+    }
     if (!functions.columns.empty() || (first != nullptr && makes_records(first->name)))
         return bind_records(functions, level);
     std::vector<std::pair<std::string, expr::Exprs>> calls;
     for (const ast::ExprPtr& source : functions.calls) {
         const auto* call = source->as<ast::Call>();
+        if (call != nullptr && call->name == "pg_partition_ancestors") {
+            calls.emplace_back(
+                "unnest",
+                expr::Exprs{lookups(call->name).call(call->name, bind_all(call->arguments, level))});
+            continue;
+        }
         if (call == nullptr || expr::function_kind(call->name) != expr::FunctionKind::Table) {
             if (functions.calls.size() > 1 || functions.with_ordinality)
                 throw unsupported("a scalar function in ROWS FROM or WITH ORDINALITY");
@@ -95,6 +111,7 @@ Binder::From Binder::bind_functions(const ast::FunctionTable& functions, const a
             add_column(field.name.empty() ? lone_name : field.name, field.type);
         flat_map.calls.push_back({overload.function, std::move(overload.arguments), overload.columns.size()});
     }
+    if (first != nullptr && first->name == "pg_partition_ancestors") range.columns.front().name = "relid";
     add_column("ordinality", TypeId::BigInt);
     const ColumnIds columns = ids_of(range.columns);
     if (!functions.with_ordinality) range.columns.pop_back();

@@ -53,9 +53,13 @@ Exprs Binder::bind_using(const ast::Join& join, const From& left, const From& ri
         });
         const Exprs values = unified(builder_.refs(pair), "JOIN/USING");
         conditions.push_back(expr::call("=", builder_.refs(pair)));
+        // As in PostgreSQL, an inner join shows whichever side needs no cast.
+        const bool shows_right = join.kind == WrittenKind::Right ||
+                                 (join.kind == WrittenKind::Inner && !values[0]->is(expr::Kind::Column) &&
+                                  values[1]->is(expr::Kind::Column));
         const ExprPtr shown = join.kind == WrittenKind::Full
                                   ? expr::combine(expr::Kind::Coalesce, values, values[0]->type)
-                                  : values[join.kind == WrittenKind::Right ? 1 : 0];
+                                  : values[shows_right ? 1 : 0];
         common.push_back({name, builder_.name(shown, merged)});
     }
     scope.columns.insert(scope.columns.begin(), common.begin(), common.end());

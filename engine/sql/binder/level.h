@@ -86,6 +86,7 @@ struct Definition {
     std::size_t uses = 0;
     RelationPtr shared{};
     const ast::CommonTable* unbound = nullptr;
+    bool lacks_returning = false;
 };
 
 struct Level {

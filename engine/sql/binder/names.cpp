@@ -3,6 +3,7 @@
 #include "core/overloaded.h"
 #include "core/spelling.h"
 #include "sql/binder/binder.h"
+#include "sql/pg_catalog/oids.h"
 
 namespace tideline::sql {
 namespace {
@@ -71,6 +72,24 @@ std::string Binder::column_name(const ast::Expr& source) {
     return figure_name(source).first;
 }
 
+/// Only binding tells the name of a subquery whose first column comes from a star.
+std::string Binder::output_name(const ast::Expr& source, const Level& level) {
+    const auto* subquery = source.as<ast::Subquery>();
+    const auto* select = subquery != nullptr && subquery->kind == ast::Subquery::Kind::Scalar
+                             ? std::get_if<ast::Select>(&subquery->query->body)
+                             : nullptr;
+    const auto* first = select != nullptr && !select->items.empty()
+                            ? select->items.front().value->as<ast::ColumnRef>()
+                            : nullptr;
+    if (first == nullptr || !first->star) return column_name(source);
+    // Each such subquery within another doubles the work.
+    constexpr std::size_t kMostNamesSought = 1000;
+    if (++names_sought_ > kMostNamesSought) return column_name(source);
+    Level scratch = level;
+    const NamedColumns columns = bind_query(*subquery->query, &scratch).columns;
+    return columns.empty() ? column_name(source) : columns.front().name;
+}
+
 /// The range that the first `count` names spell, with or without its schema.
 const Range& Binder::resolve_range(const std::vector<std::string>& names, std::size_t count,
                                    Level& level) const {
@@ -110,6 +129,22 @@ ColumnOrigin Binder::origin_of(const NamedColumn& column, const Level& level) {
     return {column.name};
 }
 
+/// Null unless it is `tableoid`, or the `xmin` of one of the catalogs, which clients only show.
+expr::ExprPtr Binder::system_column(const Range& range, const std::string& name) const {
+    if (range.object == nullptr) return nullptr;
+    if (name == "xmin" && range.object->is_builtin()) return expr::bigint(1);
+    if (name != "tableoid" || !range.object->is_stored()) return nullptr;
+    const auto* table = range.object->as<catalog::Table>();
+    if (table != nullptr && table->partitioning)
+        throw unsupported("the tableoid of a partitioned table's rows")
+            .with_hint("Read each partition by its own name.");
+    const expr::ExprPtr oid = expr::bigint(pg::oid_of(*range.object));
+    return range.presence
+               ? expr::combine(expr::Kind::Case, {builder_.ref(*range.presence), oid, expr::null(oid->type)},
+                               oid->type)
+               : oid;
+}
+
 expr::ExprPtr Binder::whole_row(const Range& range) const {
     if (range.is_scalar) return builder_.ref(range.columns.front().id);
     std::vector<std::string> names;
@@ -127,14 +162,25 @@ expr::ExprPtr Binder::bind(const ast::ColumnRef& reference, Level& level) {
 
     const std::string& name = names.back();
     if (names.size() > 1) {
+        const auto has_range = [&](const Level* outer) {
+            while (outer != nullptr && outer->scope.find_range(names.end()[-2]) == nullptr)
+                outer = outer->parent;
+            return outer != nullptr;
+        };
+        if (expr::ExprPtr argument = has_range(&level) ? nullptr : find_argument(reference)) return argument;
         const Range& range = resolve_range(names, names.size() - 1, level);
         if (const NamedColumn* column = find_column(range.columns, name)) return builder_.ref(column->id);
+        if (expr::ExprPtr hidden = system_column(range, name)) return hidden;
         throw no_such_column(range.name + "." + name, name, range.columns);
     }
     for (const Level* outer = &level; outer != nullptr; outer = outer->parent) {
         if (const NamedColumn* column = find_column(outer->scope.columns, name))
             return builder_.ref(column->id);
     }
+    if (expr::ExprPtr argument = find_argument(reference)) return argument;
+    if (expr::ExprPtr hidden =
+            level.scope.ranges.size() == 1 ? system_column(level.scope.ranges.front(), name) : nullptr)
+        return hidden;
     NamedColumns visible;
     for (const Level* outer = &level; outer != nullptr; outer = outer->parent) {
         if (const Range* range = outer->scope.find_range(name)) return whole_row(*range);

@@ -89,13 +89,26 @@ BoundQuery Binder::bind_values(const ast::Values& values, Level& level) {
     level.clause = {"VALUES"};
     std::vector<Exprs> rows;
     rows.reserve(values.rows.size());
-    check_rectangular(values);
-    for (const ast::Exprs& row : values.rows) rows.push_back(bind_all(row, level));
+    for (const ast::Exprs& row : values.rows) {
+        // A star spreads out, as it does in ROW(…).
+        const auto is_star = [](const ast::ExprPtr& cell) {
+            return cell->as<ast::ColumnRef>() != nullptr && cell->as<ast::ColumnRef>()->star;
+        };
+        Exprs& cells = rows.emplace_back();
+        for (const ast::ExprPtr& cell : row) {
+            if (!is_star(cell)) cells.push_back(bind(*cell, level));
+            if (is_star(cell))
+                std::ranges::move(bind_row({ast::RowConstructor{{cell}}}, level), std::back_inserter(cells));
+        }
+        if (cells.size() != rows.front().size())
+            throw Error(sqlstate::kSyntaxError, "VALUES lists must all be the same length")
+                .at(row.front()->position);
+    }
     BoundQuery bound;
     for (std::size_t column = 0; column < rows.front().size(); ++column) {
         Exprs cells;
         for (const Exprs& row : rows) cells.push_back(row[column]);
-        cells = at_position(values.rows.front()[column]->position,
+        cells = at_position(values.rows.front()[std::min(column, values.rows.front().size() - 1)]->position,
                             [&] { return unified(std::move(cells), "VALUES"); });
         for (std::size_t row = 0; row < rows.size(); ++row) rows[row][column] = cells[row];
         const std::string name = fmt::format("column{}", column + 1);
@@ -150,7 +163,7 @@ void Binder::bind_outer_order(BoundQuery& bound, const ast::Query& query, Level&
                 .with_detail("Only result column names can be used, not expressions or functions.")
                 .at(key.value->position);
         }
-        bound.order.push_back({builder_.name(with_type(value), computed), key.descending, key.nulls_first});
+        bound.order.push_back({builder_.name(as_key(value), computed), key.descending, key.nulls_first});
     }
     bound.order.insert(bound.order.end(), implied.begin(), implied.end());
     bound.relation = builder_.extend(bound.relation, computed);

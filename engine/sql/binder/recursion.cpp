@@ -87,6 +87,7 @@ void Binder::bind_with(const ast::With& with, Level& level) {
 void Binder::define(const ast::CommonTable& table, bool may_recurse, Level& level) {
     at_position(table.position, [&] {
         if (may_recurse) level.definitions[table.alias.name].unbound = nullptr;
+        if (table.write) return define_written(table, level);
         const auto* operation = std::get_if<ast::SetOperation>(&table.query->body);
         BoundQuery query;
         if (may_recurse && operation != nullptr && operation->kind == ast::SetOperation::Kind::Union)
@@ -96,6 +97,21 @@ void Binder::define(const ast::CommonTable& table, bool may_recurse, Level& leve
         apply_column_aliases(query.columns, table.alias);
         level.definitions[table.alias.name] = {std::move(query)};
     });
+}
+
+/// The write has been run before the rest of its statement is bound.
+void Binder::define_written(const ast::CommonTable& table, Level& level) {
+    const auto written = environment_.written.find(table.write.get());
+    if (written == environment_.written.end())
+        throw Error(sqlstate::kFeatureNotSupported,
+                    "WITH clause containing a data-modifying statement must be at the top level");
+    BoundQuery query;
+    for (const Field& column : written->second.columns)
+        query.columns.push_back({column.name, builder_.add_column(column.name, column.type)});
+    query.relation = make(rel::Constant{written->second.rows}, {}, ids_of(query.columns));
+    apply_column_aliases(query.columns, table.alias);
+    level.definitions[table.alias.name] = {.query = std::move(query),
+                                           .lacks_returning = written->second.columns.empty()};
 }
 
 /// Gives no relation if the query turns out not to mention itself.
@@ -154,6 +170,9 @@ BoundQuery Binder::bind_recursive(const ast::CommonTable& table, const ast::SetO
 /// Each use normally gets a copy, so that filters can be pushed into it. A large one is shared from
 /// its second use on, or a chain of them would double at every link.
 Binder::From Binder::use_definition(Definition& definition, const std::string& name) {
+    if (definition.lacks_returning)
+        throw Error(sqlstate::kFeatureNotSupported, "WITH query \"{}\" does not have a RETURNING clause",
+                    name);
     RelationPtr relation = definition.query.relation;
     if (!relation) throw invalid_recursion(name, "outside the recursive term of its own UNION");
     if ((++definition.uses > 1 && relation->size > kLargestCopied) || relation->is_random) {

@@ -29,6 +29,10 @@ public:
         return placed(binder_.bind_condition(source, level_, clause), clause);
     }
 
+    const catalog::Object* routine_called_by(const ast::Call& call) {
+        return binder_.choose_routine(call, level_);
+    }
+
     std::vector<Output> bind_outputs(std::string_view clause, const std::vector<ast::SelectItem>& items) {
         level_.clause = {.name = clause, .subqueries = false};
         std::vector<Output> outputs = binder_.expand_outputs(items, level_);

@@ -1,6 +1,7 @@
 #include "sql/binder/select.h"
 
 #include <ranges>
+#include "core/values/order.h"
 #include "sql/temporal.h"
 
 namespace tideline::sql {
@@ -71,7 +72,7 @@ ColumnSet late_draws(const Level& level) {
 
 std::vector<Output> Binder::expand_outputs(const std::vector<ast::SelectItem>& items, Level& level) {
     std::vector<Output> outputs;
-    const bool is_observed = observer_ != nullptr && view_depth_ == 0;
+    const bool is_observed = observer_ != nullptr && is_in_own_text();
     for (const auto& [value, alias] : items) {
         const ast::Expr& source = *value;
         at_position(source.position, [&, &value = value, &alias = alias] {
@@ -99,7 +100,7 @@ std::vector<Output> Binder::expand_outputs(const std::vector<ast::SelectItem>& i
                         {(*record->type.fields)[i].name, nullptr, expr::record_field(record, i)});
                 }
             } else {
-                outputs.push_back({alias.empty() ? column_name(source) : alias, value, nullptr});
+                outputs.push_back({alias.empty() ? output_name(source, level) : alias, value, nullptr});
                 if (is_observed && alias.empty()) observer_->saw_unnamed_output(source);
             }
         });
@@ -122,7 +123,9 @@ BoundQuery SelectBinder::bind(const ast::Select& select, const std::vector<ast::
     outputs_ = binder_.expand_outputs(select.items, level_);
     visible_ = outputs_.size();
     std::vector<PendingSubquery> in_stars = std::exchange(level_.subqueries, {});
-    grouper_.bind_keys(select, [&](const ast::Expr& source) { return bind_group_key(source); });
+    const bool has_sets = std::ranges::count(select.group_by, ast::Grouping::Kind::List,
+                                             &ast::Grouping::kind) < std::ssize(select.group_by);
+    grouper_.bind_keys(select, [&](const ast::Expr& source) { return bind_group_key(source, has_sets); });
     if (!select.group_by.empty()) apply_set_functions_of_keys();
     level_.subqueries = std::move(in_stars);
     for (Output& output : outputs_) {
@@ -143,6 +146,11 @@ BoundQuery SelectBinder::bind(const ast::Select& select, const std::vector<ast::
     std::vector<std::size_t> distinct_on;
     for (const ast::ExprPtr& source : select.distinct_on)
         distinct_on.push_back(find_or_add_output(*source, "DISTINCT ON"));
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+        if (select.distinct ||
+            std::ranges::count(order, i, &SortKey::column) + std::ranges::count(distinct_on, i) > 0)
+            check_comparable(outputs_[i].value->type);
+    }
     if (!distinct_on.empty())
         at_position(select.distinct_on.front()->position, [&] { check_sorted_first(distinct_on, order); });
 
@@ -197,17 +205,24 @@ Output* SelectBinder::output_named_by(const ast::Expr& source, std::string_view 
     return found;
 }
 
-ExprPtr SelectBinder::bind_group_key(const ast::Expr& source) {
+ExprPtr SelectBinder::bind_group_key(const ast::Expr& source, bool has_sets) {
     const auto* reference = source.as<ast::ColumnRef>();
     const bool is_input =
         reference != nullptr && reference->names.size() == 1 &&
         std::ranges::count(level_.scope.columns, reference->names.front(), &NamedColumn::name) > 0;
     Output* output = is_input ? nullptr : output_named_by(source, "GROUP BY");
-    if (output != nullptr && output->value) return output->value;
-    ExprPtr value = Binder::with_type(binder_.bind_in({.name = "GROUP BY", .set_functions = true},
-                                                      output != nullptr ? *output->source : source, level_));
-    if (output != nullptr) output->value = value;
-    return value;
+    if (output != nullptr && output->value) return Binder::as_key(output->value);
+    ExprPtr value = Binder::as_key(binder_.bind_in({.name = "GROUP BY", .set_functions = true},
+                                                   output != nullptr ? *output->source : source, level_));
+    if (output == nullptr) return value;
+    // Each output that GROUP BY names is a key of its own, which a grouping set can make NULL while another
+    // stays.
+    const auto is_same = [&](const Output& other) {
+        return other.source && other.value && expr::equal(*other.value, *value);
+    };
+    while (has_sets && std::ranges::any_of(outputs_, is_same))
+        value = expr::combine(expr::Kind::Coalesce, {value, expr::null(value->type)}, value->type);
+    return output->value = value;
 }
 
 std::size_t SelectBinder::find_or_add_output(const ast::Expr& source, std::string_view clause) {

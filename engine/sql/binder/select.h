@@ -15,7 +15,7 @@ public:
 
 private:
     Output* output_named_by(const ast::Expr& source, std::string_view clause);
-    expr::ExprPtr bind_group_key(const ast::Expr& source);
+    expr::ExprPtr bind_group_key(const ast::Expr& source, bool has_sets);
     /// The output that an ORDER BY or DISTINCT ON item means, added unseen if there is none.
     std::size_t find_or_add_output(const ast::Expr& source, std::string_view clause);
     std::size_t find_or_add_output(const expr::ExprPtr& value);

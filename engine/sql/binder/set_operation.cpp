@@ -1,5 +1,6 @@
 // UNION, INTERSECT and EXCEPT.
 
+#include "core/values/order.h"
 #include "sql/binder/binder.h"
 
 namespace tideline::sql {
@@ -62,6 +63,7 @@ BoundQuery Binder::bind_set_operation(const ast::SetOperation& operation, Level&
     const BoundQuery left = bind_query(*operation.left, &level);
     const BoundQuery right = bind_query(*operation.right, &level);
     const ColumnIds columns = common_columns(left, right, keyword_of(operation.kind));
+    for (const ColumnId column : columns) check_comparable(builder_.field(column).type);
     BoundQuery bound;
     for (std::size_t i = 0; i < columns.size(); ++i)
         bound.columns.push_back({left.columns[i].name, columns[i]});

@@ -45,6 +45,24 @@ std::pair<Type, Type> range_types(const Type& key) {
     throw unsupported(fmt::format("RANGE with offset PRECEDING/FOLLOWING for column type {}", key.name()));
 }
 
+bool is_same_window(const PendingWindow& a, const PendingWindow& b) {
+    const auto values_of = [](const PendingWindow& window) {
+        Exprs values = window.call.arguments;
+        values.push_back(window.call.filter ? window.call.filter : expr::null());
+        values.insert(values.end(), window.partition.begin(), window.partition.end());
+        for (const OrderedValue& key : window.order)
+            values.insert(values.end(),
+                          {key.value, expr::boolean(key.descending), expr::boolean(key.nulls_first)});
+        for (const ExprPtr& edge : window.edge_values) values.push_back(edge ? edge : expr::null());
+        return values;
+    };
+    const Exprs values = values_of(a);
+    return a.shape.function == b.shape.function && a.shape.frame == b.shape.frame &&
+           a.call.function == b.call.function && a.partition.size() == b.partition.size() &&
+           expr::equal(values, values_of(b)) &&
+           std::ranges::none_of(values, [](const ExprPtr& each) { return expr::is_random(*each); });
+}
+
 /// Months differ in length, and so do days where the clocks change.
 Word disorder_of(const Type& key, const Value& offset) {
     if (!key.is(TypeId::Timestamp) && !key.is(TypeId::TimestampTz)) return 0;
@@ -82,26 +100,33 @@ ExprPtr Binder::bind_window_call(const ast::Call& call, Level& level) {
     const ast::Window over = resolve_window(*call.over, *level.named_windows);
 
     PendingWindow window;
-    bind_window_function(call, window, level);
-    for (const ExprPtr& part : bind_all(over.partition_by, level))
-        window.partition.push_back(with_type(part));
+    RoutineCall routine{choose_routine(call, level), {}, {}};
+    bind_window_function(call, window, level, routine);
+    for (const ExprPtr& part : bind_all(over.partition_by, level)) window.partition.push_back(as_key(part));
     window.order = bind_order(over.order_by, level);
     bind_frame(over.frame.value_or(ast::Frame{}), window, level);
-    return builder_.ref(level.windows.emplace_back(std::move(window)).call.result);
+    // One that is written twice is one value, as DISTINCT ON needs of its ORDER BY.
+    auto same = std::ranges::find_if(
+        level.windows, [&](const PendingWindow& other) { return is_same_window(other, window); });
+    if (same == level.windows.end()) same = level.windows.insert(same, std::move(window));
+    const ExprPtr result = builder_.ref(same->call.result);
+    return routine.routine != nullptr ? fold(routine, result) : result;
 }
 
-void Binder::bind_window_function(const ast::Call& call, PendingWindow& window, Level& level) {
+void Binder::bind_window_function(const ast::Call& call, PendingWindow& window, Level& level,
+                                  RoutineCall& routine) {
     if (call.distinct || !call.order_by.empty())
         throw unsupported("DISTINCT or ORDER BY in a window function's arguments");
     const auto function = plan::window_function_named(call.name);
     if (!function) {
         const auto kind = expr::function_kind(call.name);
-        if (kind && kind != expr::FunctionKind::Aggregate) {
+        if (routine.routine != nullptr ? routine.routine->kind() != catalog::Kind::Aggregate
+                                       : kind && kind != expr::FunctionKind::Aggregate) {
             throw Error(sqlstate::kWrongObjectType,
                         "OVER specified, but {} is not a window function nor an aggregate function",
                         call.name);
         }
-        window.call = bind_aggregate_call(call, level);
+        window.call = bind_aggregate_call(call, level, routine);
         return;
     }
     if (call.filter) throw unsupported("FILTER on a window function that is not an aggregate");

@@ -40,14 +40,9 @@ public:
         RelationPtr rows = Builder::unit();
         // The first of two rows with one key wins, clients match what is returned to what they sent by place,
         // and rows are numbered in turn.
-        keeps_order_ =
-            insert.on_conflict || !insert.returning.empty() || !table_.constraints().identities.empty();
+        keeps_order_ = insert.on_conflict || !insert.returning.empty() || has_numbered_columns();
+        overrides_system_value_ = insert.overrides_system_value;
         if (insert.source) rows = bind_source(*insert.source, targets, !insert.columns.empty());
-
-        for (const std::uint32_t column : may_be_given_null_) {
-            if (write_.numbered.contains(column))
-                throw unsupported("DEFAULT in an identity column beside a value that could be NULL");
-        }
 
         const std::string& name = insert.alias.empty() ? table_.name.name : insert.alias;
         for (Output& output :
@@ -61,14 +56,24 @@ public:
 
     PlannedWrite copy(const plan::Columns& targets, Blocks rows) {
         ColumnIds columns = columns_for(targets);
-        const auto is_given = [&](const catalog::Identity& identity) {
-            return std::ranges::count(targets, identity.column) > 0;
-        };
-        if (!std::ranges::all_of(table_.constraints().identities, is_given)) {
+        if (targets.size() < table_.columns.size() && has_numbered_columns()) {
             order_by_position(columns);
             rows = with_positions(rows);
         }
         return add_rows(make(rel::Constant{std::move(rows)}, {}, columns), targets);
+    }
+
+    ExprPtr default_of(std::uint32_t column) try {
+        if (const auto sequence = sequence_of(column))
+            return assigned_to(table_.columns[column], binder_.next_number(*sequence));
+        const auto [source, owner] = written_default(column);
+        if (source == nullptr) return expr::null(table_.columns[column].type);
+        const auto own_names = binder_.reading(*owner);
+        return assigned_to(table_.columns[column],
+                           RowBinder(binder_, {}, {}).bind("a DEFAULT expression", *source));
+    } catch (Error& error) {
+        error.position.reset();  // It is in the table's text, and not in the statement's.
+        throw;
     }
 
     /// An UPDATE, or with no assignments a DELETE.
@@ -89,9 +94,10 @@ public:
         write_.adds = !assignments.empty();
         if (write_.adds) {
             results = builder_.copies_of(old_row);
-            const Exprs values = assign(builder_.refs(old_row), assignments, [&](const ast::Expr& source) {
-                return binder_.bind_in({"UPDATE"}, source, level);
-            });
+            const Exprs values =
+                with_generated(assign(builder_.refs(old_row), assignments, [&](const ast::Expr& source) {
+                    return binder_.bind_in({"UPDATE"}, source, level);
+                }));
             Bindings new_row;
             for (std::size_t i = 0; i < values.size(); ++i) new_row.emplace_back(results[i], values[i]);
             rows = builder_.extend(binder_.attach_pending(rows, level), new_row);
@@ -123,32 +129,63 @@ private:
     }
 
     /// For a value other than DEFAULT.
-    void note_value(std::uint32_t column, const ast::Expr* source) {
+    void check_writable(std::uint32_t column) const {
         const catalog::Identity* identity = table_.constraints().identity_of(column);
-        if (identity == nullptr) return;
-        if (identity->is_always) {
-            throw Error(sqlstate::kGeneratedAlways, "cannot write a non-DEFAULT value into column \"{}\"",
-                        table_.columns[column].name)
-                .with_detail("It is an identity column defined as GENERATED ALWAYS.");
-        }
-        const ast::Literal* literal = source != nullptr ? source->as<ast::Literal>() : nullptr;
-        if (literal == nullptr || literal->kind == ast::Literal::Kind::Null)
-            may_be_given_null_.insert(column);
+        const bool is_generated = table_.constraints().generated[column].value != nullptr;
+        if (!is_generated && (identity == nullptr || !identity->is_always || overrides_system_value_)) return;
+        throw Error(sqlstate::kGeneratedAlways, "cannot write a non-DEFAULT value into column \"{}\"",
+                    table_.columns[column].name)
+            .with_detail(is_generated ? "It is a generated column."
+                                      : "It is an identity column defined as GENERATED ALWAYS.");
     }
 
-    ExprPtr default_of(std::uint32_t column) {
-        if (table_.constraints().identity_of(column) != nullptr) write_.numbered.insert(column);
-        const ast::ExprPtr& source = table_.constraints().defaults[column].value;
-        if (!source) return expr::null(table_.columns[column].type);
-        return assigned_to(table_.columns[column],
-                           RowBinder(binder_, {}, {}).bind("a DEFAULT expression", *source));
+    /// The table works these out again for each row that it takes, but RETURNING must see them too.
+    Exprs with_generated(Exprs row) const {
+        for (std::size_t column = 0; column < row.size(); ++column) {
+            if (const ExprPtr& value = table_.constraints().generated[column].value)
+                row[column] = expr::rewrite(value, [&](const ExprPtr& node) {
+                    return node->is(expr::Kind::Column) ? row[node->column] : nullptr;
+                });
+        }
+        return row;
+    }
+
+    /// The column's own, or else its domain's. The object is the one whose text that is.
+    std::pair<const ast::Expr*, const catalog::Object*> written_default(std::uint32_t column) const {
+        const catalog::Object* owner = &table_;
+        while (!owner->constraints().defaults[column].value && owner->constraints().domains[column].domain) {
+            const catalog::Object& domain =
+                environment_.catalog.get(*owner->constraints().domains[column].domain);
+            if (domain.columns.front().type.array != owner->columns[column].type.array) break;
+            owner = &domain;
+            column = 0;
+        }
+        return {owner->constraints().defaults[column].value.get(), owner};
+    }
+
+    /// Nothing unless the column's default is just the next number of a sequence.
+    std::optional<catalog::SequenceUse> sequence_of(std::uint32_t column) {
+        if (const catalog::Identity* identity = table_.constraints().identity_of(column))
+            return table_.sequences()[identity - table_.constraints().identities.data()];
+        const auto [source, owner] = written_default(column);
+        const auto own_names = binder_.reading(*owner);
+        return source != nullptr && table_.columns[column].type.is_integer()
+                   ? binder_.sequence_drawn_by(*source)
+                   : std::nullopt;
+    }
+
+    bool has_numbered_columns() {
+        for (std::uint32_t column = 0; column < table_.columns.size(); ++column) {
+            if (sequence_of(column)) return true;
+        }
+        return false;
     }
 
     template <class Bind>
     ExprPtr value_for(std::uint32_t column, const ast::Expr& source, Bind bind) {
         if (source.as<ast::Default>()) return default_of(column);
         return at_position(source.position, [&] {
-            note_value(column, &source);
+            check_writable(column);
             return assigned_to(table_.columns[column], bind(source));
         });
     }
@@ -162,9 +199,6 @@ private:
                 throw Error(sqlstate::kSyntaxError, "multiple assignments to same column \"{}\"", name.name)
                     .at(name.position);
             }
-            if (source->template as<ast::Default>() != nullptr &&
-                table_.constraints().identity_of(column) != nullptr)
-                throw unsupported("setting an identity column to DEFAULT").at(name.position);
             row[column] = value_for(column, *source, bind);
         }
         return row;
@@ -187,7 +221,7 @@ private:
             Bindings bindings;
             for (const ColumnId column : fit_targets(query.columns.size())) {
                 const std::size_t i = bindings.size();
-                note_value(targets[i], nullptr);
+                check_writable(targets[i]);
                 bindings.emplace_back(column,
                                       assigned_to(table_.columns[targets[i]], binder_.value_of(query, i)));
             }
@@ -217,19 +251,30 @@ private:
     }
 
     ConflictAction bind_conflict(const ast::OnConflict& conflict, const std::string& name) {
-        const bool has_target = !conflict.columns.empty() || !conflict.constraint.empty();
-        const plan::Columns columns = resolve_columns(table_.columns, conflict.columns);
+        const bool has_target = !conflict.key.empty() || !conflict.constraint.empty();
+        RowBinder row(binder_, table_.columns, {name});
+        Exprs parts;
+        for (const ast::ExprPtr& part : conflict.key) parts.push_back(row.bind("ON CONFLICT", *part));
+        const Exprs given = conflict.key_condition
+                                ? expr::conjuncts(row.bind_condition("ON CONFLICT", *conflict.key_condition))
+                                : Exprs();
+        const auto is_same = [](const ExprPtr& a, const ExprPtr& b) { return expr::equal(*a, *b); };
+        const auto is_given = [&](const ExprPtr& wanted) {
+            return std::ranges::any_of(given, std::bind_front(is_same, wanted));
+        };
         ConflictAction action;
         for (std::size_t i = 0; i < table_.constraints().keys.size(); ++i) {
             const catalog::UniqueKey& key = table_.constraints().keys[i];
-            const bool fits = conflict.columns.empty() ? key.name == conflict.constraint
-                                                       : std::ranges::is_permutation(key.columns, columns);
+            const bool fits =
+                parts.empty()
+                    ? key.name == conflict.constraint
+                    : std::ranges::is_permutation(key.parts, parts, is_same) &&
+                          (!key.condition || std::ranges::all_of(expr::conjuncts(key.condition), is_given));
             if (fits || !has_target) action.keys.push_back(i);
         }
         if (has_target && action.keys.empty()) {
-            throw Error(
-                conflict.columns.empty() ? sqlstate::kUndefinedObject : sqlstate::kInvalidColumnReference,
-                "there is no unique constraint matching the ON CONFLICT specification");
+            throw Error(parts.empty() ? sqlstate::kUndefinedObject : sqlstate::kInvalidColumnReference,
+                        "there is no unique constraint matching the ON CONFLICT specification");
         }
         if (conflict.assignments.empty()) return action;
         RowBinder rows(binder_, table_.columns, {name, "excluded"});
@@ -262,8 +307,14 @@ private:
         for (std::uint32_t column = 0; column < table_.columns.size(); ++column) {
             const auto place = static_cast<std::size_t>(std::ranges::find(targets, column) - targets.begin());
             const bool is_given = place < given->columns.size() - order_.size();
-            row.emplace_back(builder_.copy_of(target_.relation->columns[column]),
-                             is_given ? builder_.ref(given->columns[place]) : default_of(column));
+            ExprPtr value =
+                is_given ? builder_.ref(given->columns[place]) : expr::null(table_.columns[column].type);
+            if (const auto sequence = is_given ? std::nullopt : sequence_of(column)) {
+                write_.numbered.emplace(column, *sequence);
+            } else if (!is_given) {
+                value = default_of(column);
+            }
+            row.emplace_back(builder_.copy_of(target_.relation->columns[column]), value);
         }
         for (const rel::SortKey& key : order_) {
             write_.order.push_back({static_cast<std::uint32_t>(row.size()), key.descending, key.nulls_first});
@@ -288,8 +339,8 @@ private:
     Level statement_;
     PlannedWrite write_;
     bool keeps_order_ = false;
-    std::vector<rel::SortKey> order_;            ///< Of the rows to add, whose last columns these are.
-    std::set<std::uint32_t> may_be_given_null_;  ///< Of the identity columns.
+    std::vector<rel::SortKey> order_;  ///< Of the rows to add, whose last columns these are.
+    bool overrides_system_value_ = false;
 };
 
 }  // namespace
@@ -309,6 +360,14 @@ PlannedWrite plan_write(const ast::Statement& statement, Environment& environmen
             .change(*update, update->assignments, update->from, update->where);
     const auto& removal = std::get<ast::Delete>(statement.node);
     return binder_for(removal, WriteKind::Delete).change(removal, {}, removal.from, removal.where);
+}
+
+expr::Exprs plan_defaults(const catalog::Object& table, const plan::Columns& columns,
+                          Environment& environment) {
+    WriteBinder binder(table, environment);
+    Exprs values;
+    for (const std::uint32_t column : columns) values.push_back(binder.default_of(column));
+    return values;
 }
 
 PlannedWrite plan_copy(const catalog::Object& table, const plan::Columns& columns, Blocks rows,

@@ -1,8 +1,12 @@
 #include "sql/ddl/rewriting.h"
 
+#include "core/spelling.h"
+#include "core/values/times/time_zone.h"
 #include "expr/scalars/quoting.h"
 #include "plan/equality.h"
 #include "sql/binder/row_binder.h"
+#include "sql/ddl/declarations.h"
+#include "sql/ddl/table_definition.h"
 #include "sql/parser/parser.h"
 #include "sql/parser/text_editor.h"
 #include "sql/planner.h"
@@ -121,6 +125,7 @@ private:
         return {.catalog = usual.catalog,
                 .maintained = view_.is<catalog::Maintained>(),
                 .bindings = view_.bindings,
+                .is_definition = true,
                 .setting = usual.setting};
     }
 
@@ -179,8 +184,49 @@ std::optional<std::string> rewrite_index(const catalog::Object& index, const cat
                                          const ColumnNames& kept, Environment& before) {
     ColumnRenamer renamer(index.definition, nullptr, kept);
     const ast::StatementPtr statement = parse_statement(index.definition);
-    observe(statement->as<ast::CreateIndex>()->key.value_or(ast::Exprs()), table, renamer, before);
+    ast::Exprs values = statement->as<ast::CreateIndex>()->key.value_or(ast::Exprs());
+    if (const ast::ExprPtr& condition = statement->as<ast::CreateIndex>()->condition)
+        values.push_back(condition);
+    before.bindings = index.bindings;
+    observe(values, table, renamer, before);
     return renamer.has_lost_a_column() ? std::nullopt : std::optional(renamer.result());
+}
+
+Environment stored_environment(const catalog::Object& object, const catalog::Catalog& catalog) {
+    const TimeZone* zone = object.time_zone.empty() ? nullptr : TimeZone::of_setting(object.time_zone);
+    return {.catalog = catalog,
+            .bindings = object.bindings,
+            .time_zone = object.is<catalog::View>() ? object.as<catalog::View>()->time_zone : zone,
+            .is_definition = true};
+}
+
+std::string rewrite_names(const catalog::Object& object, const catalog::Catalog& catalog,
+                          const NewName& new_name) {
+    TextEditor editor(object.definition);
+    Environment environment = stored_environment(object, catalog);
+    environment.on_name = [&](const catalog::Object& holder, const catalog::Name& name,
+                              std::size_t position) {
+        if (const auto written = new_name(holder, name))
+            editor.replace_name(position, editor.is_string(position) ? quote_literal(*written) : *written);
+    };
+    environment.on_reference = [&](const catalog::Object& relation, std::size_t position, bool) {
+        if (const auto written = new_name(relation, relation.name)) editor.replace_name(position, *written);
+    };
+    const ast::StatementPtr statement = parse_statement(object.definition);
+    if (auto* table = statement->as<ast::CreateTable>()) {
+        ast::CreateTable named = *table;
+        named.name.schema = object.name.schema;
+        define_table(named, environment);
+    } else if (const auto* domain = statement->as<ast::CreateDomain>()) {
+        define_domain(*domain, environment);
+    } else if (const auto* view = statement->as<ast::CreateView>()) {
+        describe_query(*view->query, environment);
+    } else if (const auto* index = statement->as<ast::CreateIndex>()) {
+        plan_index(catalog.get(object.owner.value()), *index, environment);
+    } else if (object.is<catalog::Routine>()) {
+        define_routine(statement, environment);
+    }
+    return editor.result();
 }
 
 std::string rewrite_condition(const std::string& condition, const catalog::Object& table,

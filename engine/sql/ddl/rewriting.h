@@ -17,6 +17,14 @@ std::optional<std::string> rewrite_view(const catalog::Object& view, const catal
 /// An index's statement. Nothing if its key has a column that has gone.
 std::optional<std::string> rewrite_index(const catalog::Object& index, const catalog::Object& table,
                                          const ColumnNames& kept, Environment& before);
+/// For binding an object's definition again, with the meaning that it had.
+Environment stored_environment(const catalog::Object& object, const catalog::Catalog& catalog);
+/// Gives the SQL to put in the place of a name, or nothing to leave it. The arguments are as for `on_name`.
+using NewName =
+    std::function<std::optional<std::string>(const catalog::Object& holder, const catalog::Name& name)>;
+/// The object's definition, with other names for what it reads, uses or refers to.
+std::string rewrite_names(const catalog::Object& object, const catalog::Catalog& catalog,
+                          const NewName& new_name);
 /// A condition on the table's rows. Columns that are not among `renamed` stay as they are.
 std::string rewrite_condition(const std::string& condition, const catalog::Object& table,
                               const ColumnNames& renamed, Environment& before);

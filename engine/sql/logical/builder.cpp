@@ -21,6 +21,7 @@ bool has_other_spellings(const Type& type) {
 }  // namespace
 
 ColumnId Builder::add_column(std::string name, Type type) {
+    type.has_collate_clause = false;
     fields_.push_back({std::move(name), std::move(type)});
     return static_cast<ColumnId>(fields_.size() - 1);
 }

@@ -68,7 +68,7 @@ plan::Columns narrow_to_used(std::initializer_list<Exprs*> lists, std::size_t ke
 
 /// A join of constant keys with an index.
 plan::Join lookup_join(const catalog::Object& index, const plan::Columns& columns) {
-    plan::Join join{.right = {index.id, index.columns, key_of(index).columns}};
+    plan::Join join{.right = {index.id, index.columns, index_key(index).columns}};
     for (const auto column : join.right.key) {
         join.left.key.push_back(static_cast<std::uint32_t>(join.left.key.size()));
         join.left.columns.push_back({"key", index.columns[column].type});
@@ -84,15 +84,16 @@ std::pair<const catalog::Object*, std::vector<Row>> Lowering::find_lookup(const 
                                                                           const Exprs& filters) const {
     std::pair<const catalog::Object*, std::vector<Row>> best{};
     for (const catalog::Object* index : environment_.usable_indexes(object.id)) {
-        if (best.first != nullptr && key_of(*best.first).parts.size() >= key_of(*index).parts.size())
+        if (best.first != nullptr && index_key(*best.first).parts.size() >= index_key(*index).parts.size())
             continue;
-        if (auto keys = allowed_keys(key_of(*index).parts, filters)) best = {index, std::move(*keys)};
+        if (auto keys = allowed_keys(index_key(*index).parts, filters)) best = {index, std::move(*keys)};
     }
     return best;
 }
 
 void Lowering::note_scan(const catalog::Object& object, const Exprs& filters) {
     for (std::size_t key = 0; key < object.constraints().keys.size(); ++key) {
+        if (!object.constraints().keys[key].is_plain()) continue;
         Exprs parts;
         for (const auto column : object.constraints().keys[key].columns) {
             parts.push_back(equality_key(expr::column(column, object.columns[column].type)));

@@ -76,13 +76,13 @@ std::optional<std::vector<std::size_t>> Lowering::choose_index(Side& side, bool 
     std::optional<std::vector<std::size_t>> best;
     for (const catalog::Object* index : environment_.usable_indexes((*object)->id)) {
         std::vector<std::size_t> parts;
-        for (const ExprPtr& wanted : key_of(*index).parts) {
+        for (const ExprPtr& wanted : index_key(*index).parts) {
             const auto part = std::ranges::find_if(side.keys, [&](const ExprPtr& key) {
                 return expr::equal(*without_relabels(substitute(key, side.stream.columns)), *wanted);
             });
             if (part != side.keys.end()) parts.push_back(part - side.keys.begin());
         }
-        if (parts.size() < key_of(*index).parts.size() || (parts.empty() && !side.keys.empty())) continue;
+        if (parts.size() < index_key(*index).parts.size() || (parts.empty() && !side.keys.empty())) continue;
         if (best && best->size() >= parts.size()) continue;
         best = std::move(parts);
         side.index = index;
@@ -92,7 +92,7 @@ std::optional<std::vector<std::size_t>> Lowering::choose_index(Side& side, bool 
 
 /// Leaves the side's stream over the columns of the JoinSide.
 plan::JoinSide Lowering::settle_side(Side& side, std::vector<plan::NodeId>& inputs) {
-    if (side.index != nullptr) return {side.index->id, side.index->columns, key_of(*side.index).columns};
+    if (side.index != nullptr) return {side.index->id, side.index->columns, index_key(*side.index).columns};
     Exprs outputs;
     std::vector<std::string> names;
     for (const ColumnId column : side.needed) {

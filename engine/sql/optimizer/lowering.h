@@ -7,7 +7,7 @@
 
 namespace tideline::sql {
 
-inline const catalog::IndexKey& key_of(const catalog::Object& index) {
+inline const catalog::IndexKey& index_key(const catalog::Object& index) {
     return index.as<catalog::Index>()->key;
 }
 

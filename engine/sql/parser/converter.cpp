@@ -5,6 +5,24 @@
 
 namespace tideline::sql::parser {
 
+namespace {
+
+/// An operator class changes nothing in an index that is a hash table. Its name ends in `_ops` by custom.
+Cursor without_operator_class(Cursor key) {
+    for (std::size_t at = 1; at < key.size(); ++at) {
+        const bool is_qualified = at > 2 && key.peek(at - 1).is(".");
+        const Token before = key.peek(at - (is_qualified ? 3 : 1));
+        const bool follows_value = before.is(")") ||
+                                   (at == (is_qualified ? 3U : 1U) && before.kind != Token::Kind::Operator) ||
+                                   before.kind == Token::Kind::QuotedName;
+        if (follows_value && key.peek(at).text().ends_with("_ops"))
+            return key.take(at - (is_qualified ? 2 : 0));
+    }
+    return key;
+}
+
+}  // namespace
+
 std::vector<std::string> strings_of(PgNodes nodes) {
     std::vector<std::string> strings;
     for (const PgNode* node : nodes) strings.emplace_back(node->string->sval);
@@ -28,10 +46,15 @@ void Converter::refuse(std::string_view construct, int location) {
 StatementNode parse_standard_statement(const Cursor& in) {
     if (auto statement = Converter(Excerpt().add(in)).statement()) return std::move(*statement);
     std::string kind(in.peek().text());
-    if (in.at("create") || in.at("drop"))
+    if (in.at("create") || in.at("drop") || in.at("alter"))
         kind += fmt::format(" {}", in.peek(in.at("or replace", 1) ? 3 : 1).text());
     if (in.at("alter table")) throw in.refusal("this form of ALTER TABLE");
-    throw in.refusal(in.at("with") ? "MERGE" : ascii::uppered(kind));
+    const bool would_change_results =
+        in.at("create") &&
+        std::ranges::any_of(std::array{" trigger", " rule", " policy"},
+                            [&](const char* word) { return ascii::lowered(kind).ends_with(word); });
+    throw in.refusal(in.at("with") ? "MERGE" : ascii::uppered(kind))
+        .with_hint(would_change_results ? "Writes and reads here go on without it." : "");
 }
 
 ast::QueryPtr parse_query(const Cursor& in) {
@@ -80,13 +103,9 @@ ast::Exprs parse_index_key(const Cursor& in) {
         Cursor part = rest.take(rest.find(","));
         const Cursor value = part.take(std::min(
             {part.find("asc"), part.find("desc"), part.find("nulls first"), part.find("nulls last")}));
-        // A lone name goes in them too, since only an expression has a location. Two names are for an
-        // operator class.
-        const bool stays_bare = (value.size() == 0 || value.size() == 2) &&
-                                std::ranges::none_of(value.tokens(), [](const Token& token) {
-                                    return token.kind == Token::Kind::Operator;
-                                });
-        excerpt.add(stays_bare ? "" : "(").add(value).add(stays_bare ? "" : ")").add(part);
+        // A lone name goes in them too, since only an expression has a location.
+        const Cursor bare = without_operator_class(value);
+        excerpt.add(bare.done() ? "" : "(").add(bare).add(bare.done() ? "" : ")").add(part);
         if (!rest.accept(",")) break;
     }
     Converter converter(excerpt.add(")"));

@@ -26,7 +26,7 @@ ast::Literal literal_of(const PgQuery__AConst& constant);
 class Converter {
 public:
     /// Parses the excerpt, which must outlive the converter.
-    explicit Converter(const Excerpt& excerpt) : excerpt_(excerpt), tree_(excerpt) {}
+    explicit Converter(const Excerpt& excerpt) : tree_(excerpt), excerpt_(tree_.excerpt()) {}
 
     const PgNode& root() const { return tree_.root(); }
 
@@ -38,6 +38,15 @@ public:
     void table_element(const PgNode& node, ast::CreateTable& table);
     ast::ExprPtr index_element(const PgQuery__IndexElem& element);
     ast::CopyFrom copy(const PgQuery__CopyStmt& copy);
+    ast::TypeName type_name(const PgQuery__TypeName& type);
+    ast::AlterTable alter_table(const PgQuery__AlterTableStmt& node);
+    StatementNode rename_in_table(const PgQuery__RenameStmt& node);
+    ast::PartitionBy partition_by(const PgQuery__PartitionSpec& node);
+    ast::PartitionBound partition_bound(const PgQuery__PartitionBoundSpec& node);
+    ast::SequenceOptions sequence_options(PgNodes options);
+    /// All but the name and the body.
+    void function(const PgQuery__CreateFunctionStmt& node, ast::CreateFunction& function);
+    void aggregate(const PgQuery__DefineStmt& node, ast::CreateAggregate& aggregate);
 
 private:
     /// Some nodes have no location. They get that of the last one seen, which is close by.
@@ -59,7 +68,6 @@ private:
     ast::ExprPtr case_expression(const PgQuery__CaseExpr& node);
     ast::ExprPtr indirection(const PgQuery__AIndirection& node);
     ast::ExprPtr cast(const PgQuery__TypeCast& node);
-    ast::TypeName type_name(const PgQuery__TypeName& type);
 
     // operators.cpp
     ast::ExprPtr operation(const PgQuery__AExpr& node);
@@ -70,7 +78,7 @@ private:
     // calls.cpp
     ast::ExprPtr call(const PgQuery__FuncCall& node);
     ast::ExprPtr plain_call(std::string_view name, PgNodes arguments, int location);
-    ast::Exprs arguments_of(const std::string& function, const PgQuery__FuncCall& node);
+    void take_arguments(const PgQuery__FuncCall& node, ast::Call& call);
     ast::ExprPtr keyword_call(const PgQuery__SQLValueFunction& node);
     ast::Window window(const PgQuery__WindowDef& node);
     ast::Frame frame(const PgQuery__WindowDef& node);
@@ -103,21 +111,30 @@ private:
 
     // tables.cpp
     void constraint(const PgQuery__Constraint& node, ast::CreateTable& table, ast::ColumnDefinition* column);
-    void check_column_options(const PgQuery__ColumnDef& column);
+    /// False unless the node is one of the options that only a column has.
+    bool column_option(const PgQuery__Constraint& node, ast::ColumnDefinition& column);
+    ast::Reference reference(const PgQuery__Constraint& node);
+    std::string collation(const PgQuery__ColumnDef& column);
     std::string phrase_after(std::string_view keyword, int from, bool ends_at_options) const;
 
     // alter_table.cpp
-    ast::AlterTable alter_table(const PgQuery__AlterTableStmt& node);
     ast::AlterTable::Action table_action(const PgQuery__AlterTableCmd& node);
-    StatementNode rename_in_table(const PgQuery__RenameStmt& node);
+    ast::AlterTable::SetIdentity set_identity(const PgQuery__AlterTableCmd& node);
+
+    // routines.cpp
+    std::vector<ast::RoutineParameter> routine_parameters(PgNodes nodes);
 
     // statements.cpp
+    std::optional<StatementNode> statement(const PgNode& node);
+    std::shared_ptr<const ast::Statement> inner_statement(const PgNode& node);
+    std::optional<ast::Inert> inert(const PgNode& node);
+    std::vector<ast::Name> relations(PgNodes nodes);
     ast::TransactionControl transaction(const PgQuery__TransactionStmt& node);
     ast::SetVariable set_variable(const PgQuery__VariableSetStmt& node);
     std::string setting_text(const PgNode* node);
 
-    const Excerpt& excerpt_;
     PgTree tree_;
+    const Excerpt& excerpt_;
     std::size_t last_location_ = 0;
     std::shared_ptr<const std::string> text_;  ///< Copied once a query needs it.
 };

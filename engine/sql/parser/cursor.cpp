@@ -22,6 +22,7 @@ int bracket_step(const Token& token) {
 ast::Option read_option(Cursor in) {
     ast::Option option{.value = "true", .position = in.position()};
     option.name = ascii::lowered(in.identifier());
+    if (in.accept(".")) option.name += "." + in.identifier();
     // In `name value`, a last word is the value; in `two words 'value'`, it is not.
     while (in.size() > 1 && in.peek().kind == Token::Kind::Word && !in.at("for"))
         option.name += " " + in.identifier();
@@ -102,7 +103,8 @@ ast::Name Cursor::name() {
     if (peek().is_any({"as", "from", "in", "on", "select", "with"})) throw syntax_error("a name");
     ast::Name name = unqualified_name();
     if (accept(".")) name.schema = std::exchange(name.name, identifier());
-    if (at(".")) throw unsupported("a database name before a schema").at(name.position);
+    // There is one database, which answers to any name.
+    if (accept(".")) name.schema = std::exchange(name.name, identifier());
     return name;
 }
 

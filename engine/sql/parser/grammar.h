@@ -42,9 +42,25 @@ void parse_new_name(Cursor& in, ast::Create& create);
 void parse_source_definition(Cursor& in, ast::CreateSource& source);
 /// From FROM.
 void parse_sink_definition(Cursor& in, ast::CreateSink& sink);
-ast::Drop parse_drop(Cursor in);
+StatementNode parse_drop(Cursor in);
 StatementNode parse_show(Cursor in);
 StatementNode parse_alter(Cursor in);
 ast::CallProcedure parse_call(Cursor in);
+StatementNode parse_comment(Cursor in);
+
+/// Whether an option of PostgreSQL's only says how to store something, and so has no effect here.
+bool is_storage_setting(std::string_view name);
+/// `USING`, `WITH (…)` and `TABLESPACE`, as far as they come next.
+void parse_storage(Cursor& in, ast::Create& create);
+/// Where the one of these phrases that ends the statement starts; with none, the end.
+std::size_t start_of_suffix(const Cursor& in, std::initializer_list<std::string_view> suffixes);
+/// From after TABLE.
+StatementNode parse_table(Cursor& in, ast::CreateTable table);
+/// From the kind, if that is a sequence, type, domain, function, aggregate or extension.
+std::optional<StatementNode> parse_declaration(Cursor& in, const ast::Create& create);
+/// From after the name, if it is a change that only a sequence, an enum or a domain can have.
+std::optional<StatementNode> parse_declaration_change(Cursor& in, const ast::Rename& subject);
+/// The parentheses after a routine's name, if they come next.
+ast::ParameterTypes parse_parameter_types(Cursor& in);
 
 }  // namespace tideline::sql::parser

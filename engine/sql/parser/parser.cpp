@@ -3,6 +3,7 @@
 #include "core/values/utf8.h"
 #include "sql/parser/grammar.h"
 #include "sql/parser/nesting.h"
+#include "sql/parser/script.h"
 #include "sql/parser/secrets.h"
 
 namespace tideline::sql {
@@ -32,26 +33,35 @@ std::string_view describe_unterminated(const Token& token) {
     }
 }
 
-/// Without the semicolons around it.
-std::vector<Token> statement_tokens(std::string_view text) {
-    std::vector<Token> tokens;
-    bool ended = false;
-    Lexer lexer(text);
-    while (const auto token = lexer.next()) {
-        const std::size_t position = token->start - text.data();
-        if (token->kind == Token::Kind::Unterminated) {
-            throw Error(sqlstate::kSyntaxError, "unterminated {}", describe_unterminated(*token))
-                .at(position);
+/// The only statement in a text.
+struct Scanned {
+    explicit Scanned(std::string_view text) {
+        ScriptReader reader(text);
+        data = reader.next(&tokens).value_or(ScriptReader::Statement()).data;
+        std::vector<Token> others;
+        const std::optional<ScriptReader::Statement> second = reader.next(&others);
+        for (const std::vector<Token>* each : {&tokens, &others}) {
+            if (each->empty() || each->back().kind != Token::Kind::Unterminated ||
+                (each == &others && others.size() > 1))
+                continue;
+            throw Error(sqlstate::kSyntaxError, "unterminated {}", describe_unterminated(each->back()))
+                .at(each->back().start - text.data());
         }
-        if (token->is(";")) {
-            ended = !tokens.empty();
-        } else if (ended) {
-            throw Error(sqlstate::kSyntaxError, "expected one statement, but found several").at(position);
-        } else {
-            tokens.push_back(*token);
-        }
+        if (second)
+            throw Error(sqlstate::kSyntaxError, "expected one statement, but found several")
+                .at(second->offset);
     }
-    return tokens;
+
+    std::vector<Token> tokens;  ///< Without the semicolons around it.
+    std::optional<std::size_t> data;
+};
+
+/// A dump is wrapped in two of these, which only limit what psql itself will do.
+ast::Inert parse_psql_command(const Cursor& in) {
+    const std::string_view line = in.statement().substr(in.position());
+    const std::string_view command = line.substr(0, line.find_first_of(" \t\r\n"));
+    if (command == "\\restrict" || command == "\\unrestrict") return {"SET", false};
+    throw in.refusal(fmt::format("psql's command {}", utf8::clip(command, kMaxNameBytes)));
 }
 
 StatementNode parse_any_statement(const Cursor& in) {
@@ -69,6 +79,8 @@ StatementNode parse_any_statement(const Cursor& in) {
     if (first.is("show")) return parse_show(in);
     if (first.is("alter")) return parse_alter(in);
     if (first.is("call")) return parse_call(in);
+    if (first.is("comment")) return parse_comment(in);
+    if (first.is("\\")) return parse_psql_command(in);
     return parse_standard_statement(in);
 }
 
@@ -77,24 +89,14 @@ StatementNode parse_any_statement(const Cursor& in) {
 
 std::vector<TextSpan> split_statements(std::string_view script) {
     std::vector<TextSpan> statements;
-    bool open = false;
-    parser::Lexer lexer(script);
-    // Even within parentheses a semicolon ends a statement, so that an unfinished one spoils no other.
-    while (const auto token = lexer.next()) {
-        const std::size_t offset = token->start - script.data();
-        if (token->is(";")) {
-            open = false;
-            continue;
-        }
-        if (!std::exchange(open, true)) statements.push_back({offset});
-        statements.back().length = offset + token->length - statements.back().offset;
-    }
+    parser::ScriptReader reader(script);
+    while (const auto statement = reader.next()) statements.push_back({statement->offset, statement->length});
     return statements;
 }
 
 ast::Name parse_name(std::string_view text) {
     try {
-        const std::vector<parser::Token> tokens = parser::statement_tokens(text);
+        const std::vector<parser::Token> tokens = parser::Scanned(text).tokens;
         parser::Cursor in(text, tokens, {text.data() + text.size()});
         const ast::Name name = in.name();
         in.expect_end();
@@ -106,13 +108,14 @@ ast::Name parse_name(std::string_view text) {
 
 ast::StatementPtr parse_statement(std::string_view text) try {
     parser::check_statement_text(text);
-    const std::vector<parser::Token> tokens = parser::statement_tokens(text);
+    const auto [tokens, data] = parser::Scanned(text);
     const char* end = tokens.empty() ? text.data() : tokens.back().start + tokens.back().length;
     const parser::Cursor statement(text, tokens, {end});
     parser::check_nesting(statement);
     try {
-        return std::make_shared<ast::Statement>(
-            ast::Statement{parser::parse_any_statement(statement), std::string(text)});
+        parser::StatementNode node = parser::parse_any_statement(statement);
+        if (auto* copy = std::get_if<ast::CopyFrom>(&node)) copy->data = data;
+        return std::make_shared<ast::Statement>(ast::Statement{std::move(node), std::string(text)});
     } catch (const Error& error) {
         if (error.state == sqlstate::kSyntaxError)
             parser::refuse_foreign_spellings(statement, error.position);

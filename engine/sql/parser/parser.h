@@ -19,6 +19,7 @@ struct TextSpan {
 };
 
 /// Each statement of a script, from its first token to its last, without the semicolon.
+/// The rows that follow a COPY FROM STDIN, up to their `\.`, are part of it.
 /// Never throws: text that cannot be scanned becomes the last statement, which then fails to parse.
 std::vector<TextSpan> split_statements(std::string_view script);
 

@@ -99,6 +99,15 @@ Excerpt& Excerpt::add(const Cursor& tokens) {
     return *this;
 }
 
+void Excerpt::insert(std::size_t offset, std::string_view scaffolding) {
+    auto piece = std::prev(std::ranges::lower_bound(pieces_, offset, {}, &Piece::offset));
+    const std::size_t kept = std::min(offset - piece->offset, piece->length);
+    const Piece rest{offset, piece->statement_offset + kept, std::exchange(piece->length, kept) - kept};
+    for (piece = pieces_.insert(piece + 1, rest); piece != pieces_.end(); ++piece)
+        piece->offset += scaffolding.size();
+    text_.insert(offset, scaffolding);
+}
+
 bool Excerpt::follows_as_of_join(std::size_t position) const {
     const auto after = joins_.lower_bound(position);
     return after != joins_.begin() && std::prev(after)->second;
@@ -130,11 +139,33 @@ Error Excerpt::error(std::string_view message, int character) const {
         .at(statement_offset(offset));
 }
 
-PgTree::PgTree(const Excerpt& excerpt) {
-    const PackedTree packed(excerpt.text());
-    if (const PgQueryError* error = packed.result.error)
-        throw excerpt.error(error->message, error->cursorpos);
+PgTree::PgTree(const Excerpt& given) : given_(given) {
+    constexpr int kMostUnnamed = 200;
+    for (int number = 1; root_ == nullptr; ++number) {
+        const PackedTree packed(excerpt().text());
+        const PgQueryError* error = packed.result.error;
+        if (error == nullptr) {
+            unpack({packed.result.parse_tree.data, packed.result.parse_tree.len});
+        } else if (number <= kMostUnnamed &&
+                   std::string_view(error->message).ends_with(" in FROM must have an alias")) {
+            add_alias(error->cursorpos, number);
+        } else {
+            throw excerpt().error(error->message, error->cursorpos);
+        }
+    }
+}
 
+/// After the subquery that starts at that character.
+void PgTree::add_alias(int character, int number) {
+    const std::string_view text = excerpt().text();
+    const std::size_t start = utf8::prefix(text, character - 1).size();
+    const std::size_t end =
+        start + Lexer(text.substr(start)).take_phrase([](const Token&) { return true; }).size();
+    if (!mended_) mended_ = given_;
+    mended_->insert(end, fmt::format(" unnamed_subquery{} ", number));
+}
+
+void PgTree::unpack(std::string_view bytes) {
     ProtobufCAllocator allocator{
         .alloc =
             [](void* arena, std::size_t size) {
@@ -142,11 +173,11 @@ PgTree::PgTree(const Excerpt& excerpt) {
             },
         .free = [](void* /*arena*/, void* /*memory*/) {},
         .allocator_data = static_cast<std::pmr::memory_resource*>(&arena_)};
-    const PgQueryProtobuf& bytes = packed.result.parse_tree;
-    const auto* tree = pg_query__parse_result__unpack(&allocator, bytes.len,
-                                                      reinterpret_cast<const std::uint8_t*>(bytes.data));
+
+    const auto* tree = pg_query__parse_result__unpack(&allocator, bytes.size(),
+                                                      reinterpret_cast<const std::uint8_t*>(bytes.data()));
     ensure(tree != nullptr, "a parse tree can be unpacked");
-    if (tree->n_stmts != 1) throw excerpt.error("syntax error: expected one statement", 0);
+    if (tree->n_stmts != 1) throw excerpt().error("syntax error: expected one statement", 0);
     root_ = tree->stmts[0]->stmt;
 }
 

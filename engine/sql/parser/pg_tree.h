@@ -15,6 +15,8 @@ class Excerpt {
 public:
     Excerpt& add(std::string_view scaffolding);
     Excerpt& add(const Cursor& tokens);
+    /// Scaffolding in the middle of the text.
+    void insert(std::size_t offset, std::string_view scaffolding);
 
     const std::string& text() const { return text_; }
     std::string_view statement() const { return statement_; }
@@ -48,8 +50,16 @@ public:
     explicit PgTree(const Excerpt& excerpt);
 
     const PgQuery__Node& root() const { return *root_; }
+    /// That its locations are in. It has an alias for each subquery that had none, which the grammar insists
+    /// on.
+    const Excerpt& excerpt() const { return mended_ ? *mended_ : given_; }
 
 private:
+    void unpack(std::string_view bytes);
+    void add_alias(int character, int number);
+
+    const Excerpt& given_;
+    std::optional<Excerpt> mended_;
     std::pmr::monotonic_buffer_resource arena_;
     const PgQuery__Node* root_ = nullptr;
 };

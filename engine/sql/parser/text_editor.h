@@ -23,6 +23,10 @@ public:
     /// `TABLE name` becomes `SELECT * FROM name`, if that is how the relation is read.
     void spell_out_table(std::size_t position);
     void replace_option_value(std::size_t position, std::string value);
+    /// Of a string that holds a name, as in `nextval('s')`.
+    bool is_string(std::size_t position) const {
+        return token_at(position)->kind == parser::Token::Kind::String;
+    }
 
     std::string result() const;
 

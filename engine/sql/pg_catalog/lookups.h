@@ -1,22 +1,29 @@
-// The functions and casts that consult the catalog. Expressions know nothing of it, so each becomes a
-// lookup in a constant that is made while the statement is bound.
+// The functions and types that consult the catalog, such as `pg_get_indexdef` and `regclass`. Expressions
+// know nothing of it, so each holds the catalog of its statement.
 #pragma once
 
+#include "catalog/catalog.h"
+#include "expr/expr.h"
 #include "sql/ast/expression.h"
-#include "sql/environment.h"
 
 namespace tideline::sql::pg {
 
-/// Whether this is `pg_get_indexdef`, `to_regclass` or the like.
-bool is_lookup(std::string_view function);
-expr::ExprPtr bind_lookup(std::string_view function, const expr::Exprs& arguments,
-                          const Environment& environment);
+class Directory;
 
-/// Whether this is `regclass`, `regtype`, `regnamespace` or `regproc`.
+class Lookups {
+public:
+    Lookups(const catalog::Catalog& catalog, const catalog::SearchPath& path);
+
+    static bool has(std::string_view function);
+    static std::vector<std::string> function_names();
+    expr::ExprPtr call(const std::string& function, expr::Exprs arguments) const;
+    Type identifier_type(const std::string& name) const;
+
+private:
+    std::shared_ptr<const Directory> directory_;
+};
+
+/// Whether this is `regclass` or its like.
 bool is_identifier_type(const ast::TypeName& type);
-/// These are not types of their own here. Casting a name to one gives the number, and a number the name.
-/// With `as_text`, as in `'t'::regclass::text`, both give the name.
-expr::ExprPtr bind_identifier_cast(const ast::TypeName& type, const expr::ExprPtr& operand, bool as_text,
-                                   const Environment& environment);
 
 }  // namespace tideline::sql::pg

@@ -37,6 +37,7 @@ constexpr std::array<const char*, kFormatVersion> kMigrations{
         recursion_limit INTEGER NOT NULL DEFAULT 0, revision INTEGER NOT NULL DEFAULT 0,
         bindings TEXT NOT NULL DEFAULT '{}', inputs TEXT NOT NULL DEFAULT '', layout TEXT NOT NULL DEFAULT '',
         maker TEXT NOT NULL DEFAULT '', written TEXT NOT NULL DEFAULT '', paused INTEGER NOT NULL DEFAULT 0,
+        time_zone TEXT NOT NULL DEFAULT '', comments TEXT NOT NULL DEFAULT '{}',
         checksum INTEGER);
     INSERT INTO definitions (id, kind, sql, schema, name, owner, cluster, recursion_limit, inputs, written, paused)
         SELECT id, kind, sql, schema, name, owner, cluster, recursion_limit, inputs, written, EXISTS (

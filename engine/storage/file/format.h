@@ -22,7 +22,7 @@ inline constexpr SealedTable kClockTable{"clock", "horizon, shift, rate, frozen"
 inline constexpr SealedTable kDefinitionsTable{"definitions",
                                                "id, kind, sql, schema, name, owner, cluster, "
                                                "recursion_limit, revision, bindings, inputs, layout, maker, "
-                                               "written, paused"};
+                                               "written, paused, time_zone, comments"};
 inline constexpr SealedTable kCleanupsTable{"cleanups", "id, name, sql, maker, secrets"};
 inline constexpr SealedTable kBookmarksTable{"bookmarks", "id, since, upper, position"};
 inline constexpr SealedTable kAddendaTable{"addenda", "place, id, addendum"};

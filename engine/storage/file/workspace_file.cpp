@@ -51,14 +51,14 @@ void read_header_and_clock(Sqlite& database, Contents& contents) {
     }
 }
 
-catalog::Bindings loaded_bindings(Sqlite& database, const std::string& json) {
-    catalog::Bindings pairs;
+std::map<std::string, std::string> loaded_pairs(Sqlite& database, const std::string& json) {
+    std::map<std::string, std::string> pairs;
     for (auto row = database.query("SELECT key, value FROM json_each(?)", json); row.next();)
         pairs.emplace(row.bytes(0), row.bytes(1));
     return pairs;
 }
 
-std::string stored_bindings(const catalog::Bindings& pairs) {
+std::string stored_pairs(const std::map<std::string, std::string>& pairs) {
     std::vector<std::string> members;
     for (const auto& [name, value] : pairs) members.push_back(quoted_json(name) + ": " + quoted_json(value));
     return "{" + absl::StrJoin(members, ", ") + "}";
@@ -77,12 +77,14 @@ void read_definitions(Sqlite& database, Contents& contents) {
                                         text(6),
                                         row.integer(7),
                                         row.integer(8),
-                                        loaded_bindings(database, text(9)),
+                                        loaded_pairs(database, text(9)),
                                         loaded_ids(text(10)),
                                         text(11),
                                         text(12),
                                         text(13),
-                                        row.integer(14) != 0});
+                                        row.integer(14) != 0,
+                                        text(15),
+                                        loaded_pairs(database, text(16))});
     }
 }
 
@@ -129,11 +131,11 @@ void erase_object(Sqlite& database, ObjectId id) {
 }
 
 void save_definition(Sqlite& database, const catalog::Definition& each) {
-    database.run("REPLACE INTO definitions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+    database.run("REPLACE INTO definitions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
                  stored(each.id), each.kind, each.sql, each.name.schema, each.name.name, stored(each.owner),
-                 each.cluster, each.recursion_limit, each.revision, stored_bindings(each.bindings),
+                 each.cluster, each.recursion_limit, each.revision, stored_pairs(each.bindings),
                  stored_ids(each.inputs.value_or(std::vector<ObjectId>())), each.layout, each.maker,
-                 each.written, stored(each.is_paused));
+                 each.written, stored(each.is_paused), each.time_zone, stored_pairs(each.comments));
     seal_rows(database, kDefinitionsTable, stored(each.id));
 }
 

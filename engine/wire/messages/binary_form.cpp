@@ -2,6 +2,7 @@
 
 #include "core/values/failures.h"
 #include "core/values/json/json.h"
+#include "core/values/modifiers.h"
 #include "core/values/numbers/floating.h"
 #include "core/values/text_form.h"
 #include "core/values/times/datetime.h"
@@ -22,13 +23,13 @@ void write_members(Writer& out, const Type& type, const Members& members) {
     if (type.array) {
         bool has_nulls = false;
         for (std::size_t i = 0; i < members.size(); ++i) has_nulls |= members[i].null;
-        out.int32(members.size() > 0).int32(has_nulls).int32(pg_type_of(type).oid);
-        if (members.size() > 0) out.int32(static_cast<Word>(members.size())).int32(1);
+        out.int32(members.size() > 0).int32(has_nulls).int32(sent_oid(type.element()));
+        if (members.size() > 0) out.int32(static_cast<Word>(members.size())).int32(type.is_vector ? 0 : 1);
     } else {
         out.int32(static_cast<Word>(members.size()));
     }
     for (std::size_t i = 0; i < members.size(); ++i) {
-        if (!type.array) out.int32(oid_of(members.type(i)));
+        if (!type.array) out.int32(sent_oid(members.type(i)));
         if (members[i].null) {
             out.int32(-1);
         } else {
@@ -48,12 +49,12 @@ Word read_date(Reader& in) {
     return days == INT32_MIN ? kInfinitePast : checked_date(days + kPostgresEpochDay);
 }
 
-Value read_scalar(const PgType& type, Reader& in) {
-    switch (type.held_as) {
+Value read_scalar(const Type& type, const PgType& sent, Reader& in) {
+    switch (sent.held_as) {
         case TypeId::Boolean: return Value(Word{in.integer<char>() != 0});
         case TypeId::SmallInt: return Value(in.integer<std::int16_t>());
         case TypeId::Integer: return Value(in.integer<std::int32_t>());
-        case TypeId::BigInt: return Value(type.name == "oid" ? Word{in.integer<Oid>()} : in.integer<Word>());
+        case TypeId::BigInt: return Value(sent.name == "oid" ? Word{in.integer<Oid>()} : in.integer<Word>());
         case TypeId::Real: return Value(to_word(std::bit_cast<float>(in.integer<std::uint32_t>())));
         case TypeId::Double: return Value(to_word(to_double(in.integer<Word>())));
         case TypeId::Numeric: return Value(read_binary_numeric(in).encode());
@@ -79,17 +80,22 @@ Value read_scalar(const PgType& type, Reader& in) {
         case TypeId::Jsonb:
             if (in.integer<char>() != kJsonbVersion) throw bad_binary("unknown jsonb version");
             break;
-        case TypeId::Record: throw unsupported("a record as a parameter");
+        case TypeId::Reference: return Value(Word{in.integer<Oid>()});
+        case TypeId::Opaque:
+        case TypeId::Record:
+            throw unsupported(fmt::format("the binary form of type {}", sent.name))
+                .with_hint("Send it as text.");
+        case TypeId::Enum:
         case TypeId::Unknown:
         case TypeId::Text:
         case TypeId::Varchar:
         case TypeId::Char:
         case TypeId::Json: break;
     }
-    return parse_value(type.held_as, in.rest());
+    return parse_value(type.without_modifiers(), in.rest());
 }
 
-Value read_array(const PgType& element, Reader& in) {
+Value read_array(const Type& type, const PgType& element, Reader& in) {
     const auto dimensions = in.integer<std::uint32_t>();
     in.integer<std::int32_t>();  // Whether it has NULLs, which the elements say too.
     if (in.integer<Oid>() != element.oid)
@@ -102,7 +108,7 @@ Value read_array(const PgType& element, Reader& in) {
             throw unsupported("an array that does not start at 1");
         for (std::uint32_t i = 0; i < size; ++i) {
             const auto bytes = in.counted();
-            list.push(bytes ? read_binary(element.oid, *bytes) : Value(), Type(element.held_as).physical());
+            list.push(bytes ? read_binary(type, element.oid, *bytes) : Value(), type.physical());
         }
     }
     return Value(list.finish());
@@ -118,8 +124,14 @@ void write_binary(Writer& out, const Type& type, Datum value) {
     switch (type.id) {
         case TypeId::Boolean: out.int8(value.word); break;
         case TypeId::SmallInt: out.int16(value.word); break;
-        case TypeId::Integer: out.int32(value.word); break;
+        case TypeId::Integer:
+        case TypeId::Reference: out.int32(value.word); break;
+        case TypeId::Enum: out.bytes(format_value(type, value)); break;
         case TypeId::BigInt:
+            if (type.named && !std::in_range<Oid>(value.word))
+                throw Error(sqlstate::kNumericOutOfRange, "OID out of range");
+            type.named ? out.int32(value.word) : out.int64(value.word);
+            break;
         case TypeId::Double:
         case TypeId::TimeOfDay: out.int64(value.word); break;
         case TypeId::Real:
@@ -143,21 +155,27 @@ void write_binary(Writer& out, const Type& type, Datum value) {
         case TypeId::Varchar:
         case TypeId::Char:
         case TypeId::Json:
+        case TypeId::Opaque:
         case TypeId::Bytea:
         case TypeId::Uuid: out.bytes(value.bytes); break;
     }
 }
 
-Value read_binary(Oid oid, std::string_view bytes) {
-    const PgType& type = *find_pg_type(oid);
+Oid sent_oid(const Type& type) {
+    if (type.id != TypeId::Opaque) return oid_of(type);
+    return oid_of(type.array ? Type::array_of(TypeId::Text) : TypeId::Text);
+}
+
+Value read_binary(const Type& type, Oid oid, std::string_view bytes) {
+    const PgType sent = find_pg_type(oid) != nullptr ? *find_pg_type(oid) : pg_type_of(type);
     try {
         Reader in(bytes);
-        Value value = oid == type.oid ? read_scalar(type, in) : read_array(type, in);
+        const Value value = type.array ? read_array(type.element(), sent, in) : read_scalar(type, sent, in);
         in.expect_end();
-        return value;
+        return !type.array && has_modifiers(type) ? apply_modifiers(type, value) : value;
     } catch (const Fatal&) {
         // The message around the value is sound, so the connection can go on.
-        throw bad_binary(fmt::format("wrong length for type {}", type.name));
+        throw bad_binary(fmt::format("wrong length for type {}", sent.name));
     }
 }
 

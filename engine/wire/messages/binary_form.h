@@ -9,7 +9,10 @@ namespace tideline::wire {
 
 /// `value` must not be NULL.
 void write_binary(Writer& out, const Type& type, Datum value);
-/// Reads a value that a client sent as type `oid`, which `find_pg_type` must know.
-Value read_binary(Oid oid, std::string_view bytes);
+/// Reads a value of this type, which a client sent under the number `oid`.
+Value read_binary(const Type& type, Oid oid, std::string_view bytes);
+
+/// The number that a client is given for a type. An opaque one goes as text, since it has no other form here.
+Oid sent_oid(const Type& type);
 
 }  // namespace tideline::wire

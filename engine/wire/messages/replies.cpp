@@ -1,6 +1,7 @@
 #include "wire/messages/replies.h"
 
 #include "core/values/text_form.h"
+#include "core/values/times/local_zone.h"
 #include "core/values/utf8.h"
 #include "wire/messages/binary_form.h"
 
@@ -97,8 +98,8 @@ void row_description(Writer& out, const Schema& columns, const Formats& formats)
     for (std::size_t i = 0; i < columns.size(); ++i) {
         const Type& type = columns[i].type;
         out.string(columns[i].name).int32(0).int16(0);  // Not traced to a table and its column.
-        out.int32(oid_of(type))
-            .int16(type.array ? -1 : pg_type_of(type).length)
+        out.int32(sent_oid(type))
+            .int16(type.array || type.id == TypeId::Opaque ? -1 : pg_type_of(type).length)
             .int32(packed_modifiers(type));
         out.int16(formats.is_binary(i) ? 1 : 0);
     }
@@ -107,6 +108,7 @@ void row_description(Writer& out, const Schema& columns, const Formats& formats)
 
 void data_row(Writer& out, const adapter::RowQueue& rows, const Formats& formats) {
     const Schema& columns = rows.columns();
+    const LocalZone zone(rows.time_zone());
     out.begin('D').int16(std::ssize(columns));
     for (std::size_t i = 0; i < columns.size(); ++i) {
         const Datum value = rows.front(i);
@@ -120,9 +122,9 @@ void data_row(Writer& out, const adapter::RowQueue& rows, const Formats& formats
     out.end();
 }
 
-void copy_response(Writer& out, Copy direction, std::size_t columns) {
-    out.begin(static_cast<char>(direction)).int8(0).int16(static_cast<std::int64_t>(columns));
-    for (std::size_t i = 0; i < columns; ++i) out.int16(0);
+void copy_response(Writer& out, Copy direction, std::size_t columns, bool is_binary) {
+    out.begin(static_cast<char>(direction)).int8(is_binary).int16(static_cast<std::int64_t>(columns));
+    for (std::size_t i = 0; i < columns; ++i) out.int16(is_binary);
     out.end();
 }
 

@@ -49,7 +49,7 @@ void parameter_description(Writer& out, const std::vector<Oid>& types);
 void row_description(Writer& out, const Schema& columns, const Formats& formats);
 /// Of the queue's first row.
 void data_row(Writer& out, const adapter::RowQueue& rows, const Formats& formats);
-void copy_response(Writer& out, Copy direction, std::size_t columns);
+void copy_response(Writer& out, Copy direction, std::size_t columns, bool is_binary);
 void copy_data(Writer& out, std::string_view line);
 
 /// An error's position is a byte offset into `text`. Clients are told it in characters.

@@ -61,6 +61,9 @@ Async call_procedure(Execution& execution, const ast::CallProcedure& statement) 
         arguments.emplace_back(parameter.otherwise.value_or(""));
     for (std::size_t i = 0; i < places.size(); ++i) {
         const Value& value = given.values[i];
+        if (value.is_null())
+            throw Error(sqlstate::kNullValueNotAllowed, "this argument must not be null")
+                .at(statement.arguments[i]->position);
         arguments[places[i]] =
             types[i].is(TypeId::Boolean) ? Value(std::string(value.word() != 0 ? "true" : "false")) : value;
     }

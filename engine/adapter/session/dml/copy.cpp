@@ -7,6 +7,8 @@
 #include "adapter/session/cursor.h"
 #include "adapter/session/statements.h"
 #include "connectors/framing/input_file.h"
+#include "core/spelling.h"
+#include "sql/parser/parser.h"
 #include "storage/file/locked_file.h"
 
 namespace tideline::adapter {
@@ -24,13 +26,45 @@ Async give_way(Execution& execution) {
 Schema filled_columns(const ast::CopyFrom& statement, const catalog::Catalog& catalog) {
     const catalog::Object& table = sql::resolve_table(statement.table, catalog, sql::WriteKind::Insert);
     Schema columns;
-    for (const auto position : sql::resolve_columns(table.columns, statement.columns))
+    for (const auto position : sql::copied_columns(table, statement.columns))
         columns.push_back(table.columns[position]);
     return columns;
 }
 
+CopyDecoder decoder_for(const Execution& execution, const ast::CopyFrom& statement, const Schema& columns) {
+    return {statement, columns, execution.coordinator.memory_budget(),
+            execution.session.settings().time_zone()};
+}
+
+Async read_inline_rows(Execution& execution, const ast::CopyFrom& statement, CopiedRows& copied) {
+    CopyDecoder decoder = decoder_for(execution, statement, copied.columns);
+    const std::string_view data = std::string_view(execution.statement->text).substr(*statement.data);
+    for (std::size_t at = 0; at < data.size(); at += kCopyPieceBytes) {
+        decoder.append(data.substr(at, kCopyPieceBytes));
+        co_await give_way(execution);
+    }
+    copied.rows = decoder.finish();
+}
+
+/// COPY of a whole table leaves its generated columns out, so that COPY FROM can read the result.
+ReadSource source_of(const Execution& execution, const ast::CopyTo& statement) {
+    const catalog::Object* table =
+        statement.whole_table
+            ? execution.catalog().search(statement.whole_table->schema, statement.whole_table->name,
+                                         execution.session.search_path())
+            : nullptr;
+    if (table == nullptr || !table->is<catalog::Table>()) return statement.source;
+    std::vector<std::string> names;
+    for (const auto column : sql::copied_columns(*table, {}))
+        names.push_back(quote_identifier(table->columns[column].name));
+    if (names.size() == table->columns.size()) return statement.source;
+    return *sql::parse_statement(
+                fmt::format("SELECT {} FROM {}", fmt::join(names, ", "), table->name.to_qualified_sql()))
+                ->as<ast::SelectStatement>();
+}
+
 Async read_copied_file(Execution& execution, const ast::CopyFrom& statement, CopiedRows& copied) {
-    CopyDecoder decoder(statement, copied.columns, execution.coordinator.memory_budget());
+    CopyDecoder decoder = decoder_for(execution, statement, copied.columns);
     const std::string path = execution.coordinator.workspace().locate(*statement.path);
     storage::check_not_a_workspace(path);
     connectors::InputFile file(path);
@@ -49,15 +83,15 @@ Async insert_copied(Execution& execution, const ast::CopyFrom& statement, const 
                                          "table \"{}\" was changed during the COPY", statement.table.name);
                          const catalog::Object& table =
                              sql::resolve_table(statement.table, environment.catalog, sql::WriteKind::Insert);
-                         return sql::plan_copy(table, sql::resolve_columns(table.columns, statement.columns),
+                         return sql::plan_copy(table, sql::copied_columns(table, statement.columns),
                                                copied.rows, environment);
                      }});
 }
 
-Async write_copied_file(Execution& execution, const ast::CopyTo& statement) {
+Async write_copied_file(Execution& execution, const ast::CopyTo& statement, const ReadSource& source) {
     const std::string path = execution.coordinator.workspace().locate(*statement.path);
     storage::check_not_a_workspace(path);
-    Cursor cursor(execution, statement.source);
+    Cursor cursor(execution, source);
     co_await cursor.open();
     RowQueue& rows = cursor.rows();
     const CopyEncoder encoder(statement.options, rows.columns());
@@ -93,19 +127,28 @@ Async copy_from(Execution& execution, const ast::CopyFrom& statement) {
     }
     if (statement.path) {
         co_await read_copied_file(execution, statement, copied);
+    } else if (statement.data) {
+        co_await read_inline_rows(execution, statement, copied);
     } else if (execution.copied) {
         copied = *execution.copied;
     } else {
         throw Error(sqlstate::kFeatureNotSupported,
                     "COPY FROM STDIN needs a client that sends the data, such as psql")
-            .with_hint("Name a file in place of STDIN.");
+            .with_hint(
+                "Name a file in place of STDIN, or put the rows on the next lines and end them with \\.");
     }
     co_await insert_copied(execution, statement, copied);
 }
 
 Async copy_to(Execution& execution, const ast::CopyTo& statement) {
-    if (execution.only_describes()) return describe_without_rows(execution, statement.source);
-    return statement.path ? write_copied_file(execution, statement) : run_read(execution, statement.source);
+    const ReadSource source = source_of(execution, statement);
+    if (execution.only_describes()) {
+        co_await describe_without_rows(execution, source);
+    } else if (statement.path) {
+        co_await write_copied_file(execution, statement, source);
+    } else {
+        co_await run_read(execution, source);
+    }
 }
 
 }  // namespace tideline::adapter

@@ -4,6 +4,7 @@
 #include "adapter/ddl/objects.h"
 #include "adapter/session/statements.h"
 #include "expr/scalars/quoting.h"
+#include "sql/ddl/table_text.h"
 
 namespace tideline::adapter {
 namespace {
@@ -16,7 +17,8 @@ std::string plain_definition(const ast::CreateTableAs& statement, const Schema& 
     for (const Field& column : columns) {
         const std::size_t i = definitions.size();
         const std::string& name = i < statement.columns.size() ? statement.columns[i].name : column.name;
-        definitions.push_back(expr::quote_name_if_needed(name) + " " + column.type.short_name());
+        definitions.push_back(expr::quote_name_if_needed(name) + " " +
+                              sql::written_type(column.type, nullptr));
     }
     return fmt::format("CREATE TABLE {} ({})", full_name(statement.name).to_sql(),
                        fmt::join(definitions, ", "));
@@ -36,6 +38,8 @@ bool create_plain_table(Execution& execution, const ast::CreateTableAs& statemen
         throw;
     }
     execution.transaction().define(draft);
+    if (statement.drops_on_commit)
+        execution.session.drop_on_commit(draft.catalog.find(full_name(statement.name))->id);
     return true;
 }
 

@@ -1,7 +1,6 @@
 #include "adapter/session/dml/table_writer.h"
 
-#include "core/values/text_form.h"
-#include "expr/evaluator.h"
+#include "core/values/numbers/integer.h"
 
 namespace tideline::adapter {
 namespace {
@@ -16,72 +15,41 @@ BlockPtr columns_of(const BlockPtr& block, std::size_t first, std::size_t count)
     return part;
 }
 
-BlockPtr evaluated(const expr::Exprs& values, const Block& rows) {
-    std::vector<Column> columns;
-    for (const expr::ExprPtr& value : values) {
-        expr::RowErrors errors;
-        columns.push_back(expr::Evaluator(value).evaluate({rows.chunk().columns, rows.size()}, errors));
-        if (!errors.empty()) throw std::move(errors.front().error);
-    }
-    auto result = std::make_shared<Block>(std::move(columns));
-    result->diffs() = rows.diffs();
-    return result;
-}
-
 class TableWriter {
 public:
-    TableWriter(const sql::PlannedWrite& write, const catalog::Object& table, TableAccess& tables)
-        : write_(write), table_(table), types_(types_of(table.columns)), tables_(tables) {}
-
-    /// For rows that the table has already, and keeps.
-    void admit(const Block& rows) {
-        check(rows);
-        tables_.add_keys(table_, rows);
+    TableWriter(const sql::PlannedWrite& write, const catalog::Object& table, RowChanges& changes,
+                const OpenSequence& open_sequence)
+        : write_(write), table_(table), types_(types_of(table.columns)), changes_(changes) {
+        for (const auto& [column, sequence] : write.numbered) numbers_[column] = open_sequence(sequence).next;
     }
 
-    /// All removals go first, so that rows may swap their keys.
-    void apply(const Blocks& blocks) {
+    void add(const Blocks& blocks) {
+        for (const BlockPtr& block : blocks) {
+            const BlockPtr given = columns_of(block, 0, types_.size());
+            for (const BlockPtr& rows :
+                 numbers_.empty() ? Blocks{given} : numbered(given, table_.columns, numbers_))
+                write_.on_conflict ? upsert(*completed(table_, rows))
+                                   : insert({nullptr, completed(table_, rows)});
+        }
+    }
+
+    void change(const Blocks& blocks) {
         const std::size_t width = types_.size();
+        std::vector<RowChange> all;
         for (const BlockPtr& block : blocks) {
-            if (write_.removes) tables_.remove(table_, columns_of(block, 0, width));
+            all.push_back({written.removed.emplace_back(columns_of(block, 0, width)),
+                           write_.adds ? completed(table_, columns_of(block, width, width)) : nullptr});
+            count_in(columns_of(block, block->width() - write_.columns.size(), write_.columns.size()));
         }
-        for (const BlockPtr& block : blocks) {
-            if (!write_.removes) {
-                for (const BlockPtr& rows : numbered(columns_of(block, 0, width)))
-                    write_.on_conflict ? upsert(*rows) : insert(rows);
-            } else {
-                if (write_.adds) add(columns_of(block, width, width));
-                count_in(columns_of(block, block->width() - write_.columns.size(), write_.columns.size()));
-            }
-        }
+        changes_.apply(table_, all);
     }
 
     Written written;
 
 private:
-    Blocks numbered(const BlockPtr& rows) {
-        if (write_.numbered.empty()) return {rows};
-        BlockWriter writer(types_);
-        for (std::size_t i = 0; i < rows->size(); ++i) {
-            for (Diff copy = 0; copy < rows->diffs()[i]; ++copy) {
-                Row row = rows->row(i);
-                for (const std::uint32_t column : write_.numbered) {
-                    if (row[column].is_null()) row[column] = Value(tables_.take_number(table_, column));
-                }
-                writer.push(row);
-            }
-        }
-        return writer.take();
-    }
-
-    void insert(const BlockPtr& rows) {
-        add(rows);
-        count_in(evaluated(write_.returning, *rows));
-    }
-
-    void add(const BlockPtr& rows) {
-        check(*rows);
-        tables_.add(table_, rows);
+    void insert(const RowChange& change) {
+        changes_.apply(table_, {change});
+        count_in(evaluated(write_.returning, *change.after));
     }
 
     void count_in(const BlockPtr& rows) {
@@ -101,16 +69,16 @@ private:
 
     void upsert(const Row& proposed, Diff copies) {
         const BlockPtr block = block_of(proposed);
-        check(*block);
+        check_rows(table_, *block);
         for (Diff copy = 0; copy < copies; ++copy) {
             std::optional<Row> existing;
             for (const std::size_t key : write_.on_conflict->keys) {
                 if (!existing)
-                    existing =
-                        tables_.find(table_, key, key_values(proposed, table_.constraints().keys[key]));
+                    existing = changes_.tables().find(
+                        table_, key, key_values(proposed, table_.constraints().keys[key], table_.columns));
             }
             if (!existing) {
-                insert(block);
+                insert({nullptr, block});
                 touched_.insert(proposed);
             } else if (write_.on_conflict->condition) {
                 update(*existing, proposed);
@@ -131,9 +99,8 @@ private:
         row.insert(row.end(), proposed.begin(), proposed.end());
         both.push(row, 1);
         if (evaluated({write_.on_conflict->condition}, both)->column(0).word(0) == 0) return;
-        const BlockPtr updated = evaluated(write_.on_conflict->new_row, both);
-        tables_.remove(table_, block_of(existing));
-        insert(updated);
+        const BlockPtr updated = completed(table_, evaluated(write_.on_conflict->new_row, both));
+        insert({written.removed.emplace_back(block_of(existing)), updated});
         touched_.insert(updated->row(0));
     }
 
@@ -143,107 +110,35 @@ private:
         return twice;
     }
 
-    void check(const Block& rows) const {
-        for (std::size_t column = 0; column < types_.size(); ++column) {
-            if (!table_.constraints().not_null[column] || !rows.column(column).may_have_nulls()) continue;
-            for (std::size_t row = 0; row < rows.size(); ++row) {
-                if (!rows.column(column).is_null(row)) continue;
-                throw Error(sqlstate::kNotNullViolation,
-                            R"(null value in column "{}" of relation "{}" violates not-null constraint)",
-                            table_.columns[column].name, table_.name.name)
-                    .with_detail(failing_row(rows.row(row)));
-            }
-        }
-        for (const auto& [name, condition, text] : table_.constraints().checks) {
-            const BlockPtr verdicts = evaluated({condition}, rows);
-            for (std::size_t row = 0; row < rows.size(); ++row) {
-                if (verdicts->column(0).datum(row) != Datum::of(Word{0})) continue;
-                throw Error(sqlstate::kCheckViolation,
-                            R"(new row for relation "{}" violates check constraint "{}")", table_.name.name,
-                            name)
-                    .with_detail(failing_row(rows.row(row)));
-            }
-        }
-    }
-
-    std::string failing_row(const Row& row) const {
-        std::vector<std::string> values;
-        for (const Value& value : row)
-            values.push_back(value.is_null() ? "null" : format_value(types_[values.size()], value));
-        return fmt::format("Failing row contains ({}).", fmt::join(values, ", "));
-    }
-
     const sql::PlannedWrite& write_;
     const catalog::Object& table_;
     std::vector<Type> types_;
-    TableAccess& tables_;
+    RowChanges& changes_;
+    std::map<std::uint32_t, std::function<Word()>> numbers_;
     std::set<Row> touched_;
 };
-
-/// Whether rows that the one revision allows might not be allowed, or be keyed otherwise, by the other.
-bool may_reject_rows(const catalog::Constraints& before, const catalog::Constraints& after) {
-    const auto is_known = [&](const catalog::Check& check) {
-        return std::ranges::any_of(before.checks, [&](const catalog::Check& old) {
-            return expr::equal(*old.condition, *check.condition);
-        });
-    };
-    return !std::ranges::equal(before.keys, after.keys, {}, &catalog::UniqueKey::columns,
-                               &catalog::UniqueKey::columns) ||
-           !std::ranges::all_of(after.checks, is_known) ||
-           !std::ranges::equal(before.not_null, after.not_null, std::greater_equal());
-}
 
 }  // namespace
 
 Written write_rows(const sql::PlannedWrite& write, const catalog::Object& table, const Blocks& rows,
-                   TableAccess& tables) {
-    TableWriter writer(write, table, tables);
-    writer.apply(rows);
+                   RowChanges& changes, const OpenSequence& open_sequence) {
+    TableWriter writer(write, table, changes, open_sequence);
+    write.removes ? writer.change(rows) : writer.add(rows);
     return std::move(writer.written);
 }
 
-void convert_rows(const catalog::Object& before, const catalog::Object& after,
-                  const std::vector<sql::ColumnSource>& sources, TableAccess& tables,
-                  const MemoryBudget& budget) {
-    const catalog::Layout& old_layout = before.as<catalog::Table>()->layout;
-    const catalog::Layout& layout = after.as<catalog::Table>()->layout;
-    if (layout == old_layout && !may_reject_rows(before.constraints(), after.constraints())) return;
-    const Blocks rows = tables.examine(before);
-    tables.reshape(after);
-
-    sql::PlannedWrite insertion;
-    expr::Exprs values;
-    // A new slot is NULL in every stored row already, so one that stays NULL needs no write.
-    bool changes_rows =
-        !std::ranges::all_of(old_layout.slot_of, [&](std::uint32_t slot) { return layout.has_slot(slot); });
-    for (std::uint32_t column = 0; column < sources.size(); ++column) {
-        const auto& [earlier, value] = sources[column];
-        values.push_back(value ? value : expr::column(earlier.value(), after.columns[column].type));
-        if (!value) continue;
-        tables.start_slot(after, layout.slot_of[column],
-                          earlier ? std::optional(old_layout.slot_of[*earlier]) : std::nullopt);
-        if (!earlier && after.constraints().identity_of(column) != nullptr) insertion.numbered.insert(column);
-        changes_rows |=
-            !value->is(expr::Kind::Literal) || !value->literal.is_null() || !insertion.numbered.empty();
-    }
-    TableWriter writer(insertion, after, tables);
-    for (const BlockPtr& block : rows) {
-        budget.check_write(block->memory());
-        const BlockPtr converted = evaluated(values, *block);
-        if (!changes_rows) {
-            writer.admit(*converted);
-            continue;
+Blocks numbered(const BlockPtr& rows, const Schema& columns,
+                const std::map<std::uint32_t, std::function<Word()>>& numbers) {
+    BlockWriter writer(types_of(columns));
+    for (std::size_t i = 0; i < rows->size(); ++i) {
+        for (Diff copy = 0; copy < rows->diffs()[i]; ++copy) {
+            Row row = rows->row(i);
+            for (const auto& [column, next] : numbers)
+                row[column] = Value(checked_integer(columns[column].type.id, next()));
+            writer.push(row);
         }
-        tables.retract(before, block);
-        writer.apply({converted});
     }
-}
-
-std::vector<sql::ColumnSource> unchanged_columns(const catalog::Object& table) {
-    std::vector<sql::ColumnSource> sources;
-    sources.reserve(table.columns.size());
-    for (std::uint32_t column = 0; column < table.columns.size(); ++column) sources.push_back({column});
-    return sources;
+    return writer.take();
 }
 
 }  // namespace tideline::adapter

@@ -1,8 +1,7 @@
-// Numbers rows, checks them against their table, and adds them to a transaction's writes.
+// Turns what a write's plan gave into changes of rows: it numbers them, and settles ON CONFLICT.
 #pragma once
 
-#include "adapter/session/table_access.h"
-#include "sql/ddl/alter_table.h"
+#include "adapter/session/dml/row_changes.h"
 #include "sql/planner.h"
 
 namespace tideline::adapter {
@@ -10,17 +9,17 @@ namespace tideline::adapter {
 struct Written {
     Diff count = 0;
     Blocks returned;
+    Blocks removed{};  ///< The rows as they were, of those that it deleted or updated.
 };
 
-/// `rows` are what the write's plan gave, and `table` is as it was when that was planned.
-Written write_rows(const sql::PlannedWrite& write, const catalog::Object& table, const Blocks& rows,
-                   TableAccess& tables);
+using OpenSequence = std::function<sql::SequenceHandle(const catalog::SequenceUse&)>;
 
-/// Makes a table's rows and keys those of its next revision. Throws if they break any of its constraints.
-void convert_rows(const catalog::Object& before, const catalog::Object& after,
-                  const std::vector<sql::ColumnSource>& sources, TableAccess& tables,
-                  const MemoryBudget& budget);
-/// The sources for a table whose columns all stay as they are.
-std::vector<sql::ColumnSource> unchanged_columns(const catalog::Object& table);
+/// `rows` are what the write's plan gave, and `table` is as it was when that was planned. The caller must
+/// then finish the `changes`.
+Written write_rows(const sql::PlannedWrite& write, const catalog::Object& table, const Blocks& rows,
+                   RowChanges& changes, const OpenSequence& open_sequence);
+/// With one copy of each row, and in these columns the next numbers that their functions give.
+Blocks numbered(const BlockPtr& rows, const Schema& columns,
+                const std::map<std::uint32_t, std::function<Word()>>& numbers);
 
 }  // namespace tideline::adapter

@@ -1,20 +1,11 @@
-// INSERT, UPDATE, DELETE and TRUNCATE: finds their rows, and settles races with other writers.
+// INSERT, UPDATE and DELETE: finds their rows, and settles races with other writers.
 
-#include "adapter/session/dml/table_writer.h"
-#include "adapter/session/query/reading.h"
+#include "adapter/session/dml/write.h"
+
+#include "adapter/session/session.h"
 
 namespace tideline::adapter {
-namespace {
 
-/// A write that has been planned, with the rows that its plan gave.
-struct FoundRows {
-    catalog::Catalog catalog;  ///< That it was planned on.
-    sql::PlannedWrite write;
-    Peek peek;
-};
-
-/// If a write reads only tables, it sees them as they stand. That completes no time, so a run of writes
-/// can share one. Otherwise it is a read like any other.
 Async find_rows(Execution& execution, const WritePlanner& plan, FoundRows& found) {
     const Coordinator& coordinator = execution.coordinator;
     Transaction& transaction = execution.transaction();
@@ -48,12 +39,33 @@ Async find_rows(Execution& execution, const WritePlanner& plan, FoundRows& found
     co_await run_peek(execution, peek);
 }
 
-}  // namespace
+RowChanges begin_changes(const Execution& execution) {
+    Transaction& transaction = execution.transaction();
+    return {transaction.catalog(), transaction.tables(), transaction.checks(),
+            [&execution](const catalog::Object& table, const plan::Columns& columns) {
+                sql::Environment environment = execution.environment();
+                return sql::plan_defaults(table, columns, environment);
+            }};
+}
+
+Written write_found(const Execution& execution, const FoundRows& found, RowChanges& changes) {
+    if (found.write.adds)
+        execution.coordinator.memory_budget().check_write(Delta{.blocks = found.peek.rows}.memory());
+    return write_rows(
+        found.write, found.catalog.get(found.write.table), found.peek.rows, changes,
+        [&](const catalog::SequenceUse& sequence) { return execution.open_sequence(sequence); });
+}
+
+std::optional<Started> result_of(const sql::PlannedWrite& write) {
+    return write.columns.empty() ? std::nullopt : std::optional(Started{write.columns});
+}
+
+std::string write_command(const ast::Statement& statement) {
+    if (statement.as<ast::Insert>() != nullptr) return "INSERT 0";
+    return statement.as<ast::Update>() != nullptr ? "UPDATE" : "DELETE";
+}
 
 Async run_write(Execution& execution, std::string command, WritePlanner plan) {
-    const auto result_of = [](const sql::PlannedWrite& write) {
-        return write.columns.empty() ? std::nullopt : std::optional(Started{write.columns});
-    };
     if (execution.only_describes()) {
         sql::Environment environment = execution.environment();
         const sql::PlannedWrite write = plan.plan(environment);
@@ -66,11 +78,12 @@ Async run_write(Execution& execution, std::string command, WritePlanner plan) {
     FoundRows found;
     co_await find_rows(execution, plan, found);
     const auto apply = [&] {
-        if (command != "DELETE")
-            execution.coordinator.memory_budget().check_write(Delta{.blocks = found.peek.rows}.memory());
-        return write_rows(found.write, found.catalog.get(found.write.table), found.peek.rows,
-                          transaction.tables());
+        RowChanges changes = begin_changes(execution);
+        Written written = write_found(execution, found, changes);
+        changes.finish();
+        return written;
     };
+
     std::optional<Written> written;
     if (!execution.is_alone) {
         written = apply();
@@ -100,21 +113,6 @@ Async run_write(Execution& execution, std::string command, WritePlanner plan) {
     execution.announce(result_of(found.write));
     for (BlockPtr& block : written->returned) execution.emit(ResultRows{std::move(block)});
     execution.tag = fmt::format("{} {}", command, written->count);
-}
-
-void truncate(Execution& execution, const ast::Truncate& statement) {
-    execution.session.check_writable("TRUNCATE");
-    Transaction& transaction = execution.transaction();
-    for (const ast::Name& name : statement.tables) {
-        const catalog::Object& table =
-            sql::resolve_table(name, transaction.catalog(), sql::WriteKind::Delete);
-        if (statement.restarts_identity && !table.constraints().identities.empty())
-            throw unsupported("RESTART IDENTITY").with_hint("Drop the table, and create it again.");
-        transaction.use_timeline(table.timeline);
-        for (const BlockPtr& block : transaction.tables().examine(table))
-            transaction.tables().remove(table, block);
-    }
-    execution.tag = "TRUNCATE TABLE";
 }
 
 }  // namespace tideline::adapter

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,10 @@ using Id = std::uint64_t;
 
 enum class ObjectKind : std::uint8_t { Source, Table, View, MaterializedView, Index, Subscription, Sink };
 enum class Volatility : std::uint8_t { Nonvolatile, Unknown, Volatile };
+
+/// What COMMENT ON has said of an object, under the empty key, and of its parts, under "column NAME" and
+/// "constraint NAME".
+using Comments = std::map<std::string, std::string>;
 
 struct ReadHold {
     Time time = 0;
@@ -107,6 +112,7 @@ struct Object {
     std::optional<EventTime> event_time{};
     std::optional<Windows> windows{};
     std::optional<Replay> replay{};
+    Comments comments{};
 };
 
 /// A read at one time, which is running or has lately ended.
@@ -158,6 +164,17 @@ struct Clock {
 };
 
 /// Users' own objects, each after those that it depends on. The built-in ones are left out.
+/// A sequence, type, domain, function or aggregate. It has no rows, and is only used by objects.
+struct Declaration {
+    Id id = 0;
+    std::string schema;
+    std::string name;
+    std::string kind;  ///< As SQL says it, in lower case.
+    std::string definition;
+    std::string error;  ///< Why it could not be restored, if it could not.
+    Comments comments;
+};
+
 struct Overview {
     std::vector<Timeline> timelines;
     std::vector<Object> objects;
@@ -170,6 +187,7 @@ struct Overview {
     std::vector<std::string> held;
     /// About the workspace as a whole. A session also gets each as a Notice, once.
     std::vector<std::string> warnings;
+    std::vector<Declaration> declarations;
 };
 
 }  // namespace tideline::api

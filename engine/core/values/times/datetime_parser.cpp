@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/values/ascii.h"
 #include "core/values/times/datetime.h"
+#include "core/values/times/local_zone.h"
 #include "core/values/times/time_zone.h"
 
 namespace tideline {
@@ -192,12 +193,26 @@ private:
         } else if (word == "allballs") {
             set_once(time_, {});
         } else if (word == "now" || word == "today" || word == "tomorrow" || word == "yesterday") {
-            throw unsupported(fmt::format("the date/time input \"{}\"", word))
-                .with_hint("Use now() or current_date.");
+            read_present(word);
         } else {
             rest_ = start;
             read_zone_name();
         }
+    }
+
+    /// Reads the date, or the whole moment, that the word stands for in its place.
+    void read_present(const std::string& word) {
+        const std::optional<Word> now = LocalMoment::current();
+        if (!now) {
+            throw unsupported(
+                fmt::format("the date/time input \"{}\" anywhere but in a query's own text", word))
+                .with_hint("Use now() or current_date.");
+        }
+        if (!present_.empty()) throw bad_syntax();
+        const Word day = day_of(TimeZone::local().to_wall_clock(*now)) + (word == "tomorrow" ? 1 : 0) -
+                         (word == "yesterday" ? 1 : 0);
+        present_ = word == "now" ? format_timestamp(*now, true) : format_date(day);
+        rest_ = present_.append(" ").append(rest_);
     }
 
     void read_zone_name() {
@@ -210,6 +225,7 @@ private:
     std::string_view text_;
     std::string_view rest_;
     std::string_view type_name_;
+    std::string present_;
     bool time_only_;
 
     std::array<std::string_view, 3> date_parts_;

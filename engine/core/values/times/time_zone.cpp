@@ -13,7 +13,8 @@
 namespace tideline {
 namespace {
 
-/// An abbreviation means one offset all year, even where a zone of the same name does not.
+/// An abbreviation means one offset all year, even where a zone of the same name does not. Only MSK has had
+/// another in recent times.
 std::optional<Word> abbreviation_offset(std::string_view name) {
     static const std::map<std::string_view, double> hours{
         {"z", 0},     {"zulu", 0},  {"ut", 0},    {"utc", 0},    {"gmt", 0},    {"wet", 0},   {"bst", 1},
@@ -80,6 +81,12 @@ std::optional<TimeZone> TimeZone::installed(const std::string& lowered_name) {
 
 std::optional<TimeZone> TimeZone::find(std::string_view name) {
     const std::string key = ascii::lowered(name);
+    if (auto moscow = key == "msk" ? installed("europe/moscow") : std::nullopt) {
+        moscow->abbreviation_ = "MSK";
+        moscow->offset_ = *abbreviation_offset(key);
+        moscow->is_abbreviation_ = true;
+        return moscow;
+    }
     if (const auto offset = abbreviation_offset(key)) return TimeZone(*offset);
     if (auto zone = installed(key)) return zone;
     if (const auto offset = posix_offset(key)) return TimeZone(*offset);
@@ -132,7 +139,18 @@ Word TimeZone::from_wall_clock(Word local) const {
     return is_finite_time(local) ? checked_timestamp(Int128{local} - offset_at_local(local)) : local;
 }
 
+std::string TimeZone::spelling_of(std::string_view name) {
+    const auto found = installed_zones().find(ascii::lowered(name));
+    return found != installed_zones().end() ? found->second : ascii::uppered(name);
+}
+
+Word TimeZone::abbreviated_offset(absl::Time instant) const {
+    const absl::TimeZone::CivilInfo then = rules_->At(instant);
+    return then.zone_abbr == abbreviation_ ? then.offset * kMicrosPerSecond : offset_;
+}
+
 Word TimeZone::offset_at(Word utc) const {
+    if (is_abbreviation_) return abbreviated_offset(absl::FromUnixMicros(utc));
     return rules_ ? rules_->At(absl::FromUnixMicros(utc)).offset * kMicrosPerSecond : offset_;
 }
 
@@ -140,6 +158,7 @@ Word TimeZone::offset_at_local(Word local) const {
     if (!rules_) return offset_;
     const Word seconds = floor_divide(local, kMicrosPerSecond);
     const absl::TimeZone::TimeInfo instants = rules_->At(absl::CivilSecond(1970) + seconds);
+    if (is_abbreviation_) return abbreviated_offset(instants.post);
     return (seconds - absl::ToUnixSeconds(std::max(instants.pre, instants.post))) * kMicrosPerSecond;
 }
 

@@ -24,6 +24,8 @@ public:
     static const TimeZone* of_setting(std::string_view name);
     /// The one that `LocalZone` has set for this thread, or else UTC.
     static const TimeZone& local();
+    /// As the setting is shown: the zone's own spelling of its name, or else the name as given.
+    static std::string spelling_of(std::string_view name);
 
     /// Microseconds east of Greenwich at an instant.
     Word offset_at(Word utc) const;
@@ -38,9 +40,13 @@ public:
 private:
     static std::optional<TimeZone> installed(const std::string& lowered_name);
 
+    /// That of the rules while they use the abbreviation, and otherwise its usual one.
+    Word abbreviated_offset(absl::Time instant) const;
+
     std::string abbreviation_ = "UTC";
     Word offset_;
     std::optional<absl::TimeZone> rules_;
+    bool is_abbreviation_ = false;
 };
 
 }  // namespace tideline

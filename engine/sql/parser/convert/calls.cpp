@@ -32,15 +32,19 @@ ast::FrameBound::Kind frame_bound_kind(int start_bits) {
 }  // namespace
 
 ast::ExprPtr Converter::call(const PgQuery__FuncCall& node) {
-    if (node.func_variadic) refuse("VARIADIC", node.location);
-    const std::string name = builtin_name({node.funcname, node.n_funcname});
+    const std::string name =
+        builtin_name(PgNodes(node.funcname, node.n_funcname).last(std::min<std::size_t>(node.n_funcname, 2)));
     ast::Call call{.name = name,
-                   .arguments = arguments_of(name, node),
+
                    .star = node.agg_star != 0,
                    .distinct = node.agg_distinct != 0,
                    .within_group = node.agg_within_group != 0,
                    .order_by = sort_keys({node.agg_order, node.n_agg_order}),
-                   .filter = expression(node.agg_filter)};
+                   .filter = expression(node.agg_filter),
+                   .schema = node.n_funcname > 1 ? node.funcname[node.n_funcname - 2]->string->sval : "",
+                   .is_variadic = node.func_variadic != 0,
+                   .position = locate(node.location)};
+    take_arguments(node, call);
     if (node.over != nullptr) {
         ast::Window over = window(*node.over);
         // PostgreSQL keeps the `w` of a bare `OVER w` where a definition has its own name.

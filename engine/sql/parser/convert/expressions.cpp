@@ -129,10 +129,17 @@ ast::ExprPtr Converter::cast(const PgQuery__TypeCast& node) {
 }
 
 ast::TypeName Converter::type_name(const PgQuery__TypeName& type) {
-    ast::TypeName result{
-        builtin_name({type.names, type.n_names}), {}, type.n_array_bounds > 0, locate(type.location)};
-    if (type.setof) refuse("SETOF");
+    const std::vector<std::string> names = strings_of({type.names, type.n_names});
+    ast::TypeName result{names.back(),
+                         {},
+                         type.n_array_bounds > 0,
+                         locate(type.location),
+                         names.size() > 1 ? names[names.size() - 2] : ""};
+    if (type.pct_type) refuse("%TYPE");
     for (const PgNode* modifier : PgNodes(type.typmods, type.n_typmods)) {
+        // An extension's type may have names for modifiers, as in geometry(Point). It is opaque, and so keeps
+        // none.
+        if (modifier->node_case == PG_QUERY__NODE__NODE_COLUMN_REF && result.schema != "pg_catalog") continue;
         if (modifier->node_case != PG_QUERY__NODE__NODE_A_CONST ||
             modifier->a_const->val_case != PG_QUERY__A__CONST__VAL_IVAL) {
             throw Error(sqlstate::kSyntaxError, "type modifiers must be integer constants")

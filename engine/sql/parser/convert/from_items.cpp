@@ -117,7 +117,7 @@ ast::Join Converter::join(const PgQuery__JoinExpr& node) {
 }
 
 ast::Name Converter::relation(const PgQuery__RangeVar& node) {
-    if (*node.catalogname != '\0') refuse("a database name before a schema", node.location);
+    // There is one database, which answers to any name.
     return {node.schemaname, node.relname, locate(node.location)};
 }
 

@@ -1,4 +1,4 @@
-// Arguments given as `name => value`, which are put in their places so that nothing later sees a name.
+// Arguments given as `name => value`, which are put in their places if they fit a built-in function.
 #include "expr/registry.h"
 #include "sql/parser/converter.h"
 
@@ -27,8 +27,8 @@ std::optional<ast::Exprs> in_declared_order(const expr::Signature& signature, as
 
 }  // namespace
 
-ast::Exprs Converter::arguments_of(const std::string& function, const PgQuery__FuncCall& node) {
-    ast::Exprs positional;
+void Converter::take_arguments(const PgQuery__FuncCall& node, ast::Call& call) {
+    ast::Exprs& positional = call.arguments;
     NamedArguments named;
     for (const PgNode* argument : PgNodes(node.args, node.n_args)) {
         if (argument->node_case != PG_QUERY__NODE__NODE_NAMED_ARG_EXPR) {
@@ -44,15 +44,18 @@ ast::Exprs Converter::arguments_of(const std::string& function, const PgQuery__F
                 .at(locate(given.location));
         }
     }
-    if (named.empty()) return positional;
-    if (const auto* overloads = expr::Registry::instance().find(function)) {
+    if (const auto* overloads = named.empty() ? nullptr : expr::Registry::instance().find(call.name)) {
         for (const expr::Function* overload : overloads->functions) {
-            if (auto arguments = in_declared_order(overload->signature, positional, named)) return *arguments;
+            if (auto arguments = in_declared_order(overload->signature, positional, named)) {
+                call.arguments = std::move(*arguments);
+                return;
+            }
         }
     }
-    throw Error(sqlstate::kUndefinedFunction, "function {} with these named arguments does not exist",
-                function)
-        .at(locate(node.location));
+    for (const auto& [name, value] : named) {
+        call.argument_names.push_back(name);
+        call.arguments.push_back(value);
+    }
 }
 
 }  // namespace tideline::sql::parser

@@ -52,7 +52,10 @@ ast::Select Converter::select(const PgQuery__SelectStmt& node) {
     select.group_by_distinct = node.group_distinct != 0;
     select.having = expression(node.having_clause);
     for (const PgNode* definition : PgNodes(node.window_clause, node.n_window_clause)) {
-        select.windows.push_back(window(*definition->window_def));
+        const ast::Window& added = select.windows.emplace_back(window(*definition->window_def));
+        if (std::ranges::count(select.windows, added.name, &ast::Window::name) > 1)
+            throw Error(sqlstate::kWindowingError, "window \"{}\" is already defined", added.name)
+                .at(added.position);
     }
     return select;
 }
@@ -109,9 +112,11 @@ ast::With Converter::with(const PgQuery__WithClause* node) {
             refuse("SEARCH in a recursive query", table.search_clause->location);
         if (table.cycle_clause != nullptr) refuse("CYCLE in a recursive query", table.cycle_clause->location);
         const ast::Position position = locate(table.location);
+        const bool reads = table.ctequery->node_case == PG_QUERY__NODE__NODE_SELECT_STMT;
         with.tables.push_back({{table.ctename, strings_of({table.aliascolnames, table.n_aliascolnames})},
-                               query(*table.ctequery),
-                               position});
+                               reads ? query(*table.ctequery) : nullptr,
+                               position,
+                               reads ? nullptr : inner_statement(*table.ctequery)});
     }
     return with;
 }

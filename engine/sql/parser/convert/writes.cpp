@@ -15,7 +15,8 @@ Write Converter::write(const PgStatement& node) {
 
 ast::Insert Converter::insert(const PgQuery__InsertStmt& node) {
     auto insert = write<ast::Insert>(node);
-    if (node.override != PG_QUERY__OVERRIDING_KIND__OVERRIDING_NOT_SET) refuse("OVERRIDING");
+    if (node.override == PG_QUERY__OVERRIDING_KIND__OVERRIDING_USER_VALUE) refuse("OVERRIDING USER VALUE");
+    insert.overrides_system_value = node.override == PG_QUERY__OVERRIDING_KIND__OVERRIDING_SYSTEM_VALUE;
     for (const PgNode* column : PgNodes(node.cols, node.n_cols))
         insert.columns.push_back(target_column(*column->res_target));
     if (!is_absent(node.select_stmt)) insert.source = query(*node.select_stmt);
@@ -41,15 +42,11 @@ ast::Delete Converter::deletion(const PgQuery__DeleteStmt& node) {
 ast::OnConflict Converter::on_conflict(const PgQuery__OnConflictClause& node) {
     ast::OnConflict result;
     if (const PgQuery__InferClause* target = node.infer) {
-        const ast::Position position = locate(target->location);
-        if (!is_absent(target->where_clause)) refuse("WHERE in a conflict target");
+        locate(target->location);
         result.constraint = target->conname;
-        for (const PgNode* element : PgNodes(target->index_elems, target->n_index_elems)) {
-            const ast::ExprPtr key = index_element(*element->index_elem);
-            const auto* column = key->as<ast::ColumnRef>();
-            if (column == nullptr || column->star) refuse("an expression as a conflict target");
-            result.columns.push_back({"", column->names.back(), position});
-        }
+        for (const PgNode* element : PgNodes(target->index_elems, target->n_index_elems))
+            result.key.push_back(index_element(*element->index_elem));
+        result.key_condition = expression(target->where_clause);
     } else if (node.n_target_list > 0) {
         throw Error(sqlstate::kSyntaxError,
                     "ON CONFLICT DO UPDATE requires inference specification or constraint name")

@@ -10,47 +10,13 @@ std::optional<ast::Name> parse_cluster(Cursor& in) {
     return in.unqualified_name();
 }
 
-/// Where the one of these phrases that ends the statement starts; with none, the end.
-std::size_t start_of_suffix(const Cursor& in, std::initializer_list<std::string_view> suffixes) {
-    for (const std::string_view suffix : suffixes) {
-        const std::size_t words = std::ranges::count(suffix, ' ') + 1;
-        if (in.size() > words && in.at(suffix, in.size() - words)) return in.size() - words;
-    }
-    return in.size();
-}
-
-ast::CreateTableAs parse_table_as(Cursor& in, ast::CreateTableAs table) {
-    if (table.or_replace) throw in.refusal("CREATE OR REPLACE TABLE … AS");
-    if (in.at("(")) table.columns = in.name_list();
-    in.refuse_any({"with", "using", "without oids", "on commit", "tablespace"}, "CREATE TABLE … AS with ");
-    in.expect("as");
-    table.query = parse_query(in.take(start_of_suffix(in, {"with data", "with no data"})));
-    table.with_data = !in.accept("with no data");
-    in.accept("with data");
-    return table;
-}
-
-StatementNode parse_table(Cursor& in, ast::CreateTable table) {
-    parse_new_name(in, table);
-    if (in.find("as") < in.size()) return parse_table_as(in, {table});
-    in.refuse_any({"of", "partition of"}, "CREATE TABLE … ");
-    parse_table_elements(in.take_parenthesized(), table);
-    table.is_append_only = in.accept("append only");
-    table.options = in.with_options();
-    table.is_append_only |= in.accept("append only");
-    in.refuse_any({"inherits", "partition by", "using", "without oids", "on commit", "tablespace"},
-                  "CREATE TABLE … ");
-    return table;
-}
-
 ast::CreateView parse_view(Cursor& in, ast::CreateView view) {
     parse_new_name(in, view);
     if (in.at("(")) {
         for (ast::Name& column : in.name_list()) view.columns.push_back(std::move(column.name));
     }
     if (view.materialized) view.cluster = parse_cluster(in);
-    in.refuse_any({"using", "tablespace"}, "a view with ");
-    view.options = in.with_options();
+    parse_storage(in, view);
     in.expect("as");
     Cursor query = in.take(start_of_suffix(in, {"with data", "with no data", "with check option",
                                                 "with local check option", "with cascaded check option"}));
@@ -61,7 +27,8 @@ ast::CreateView parse_view(Cursor& in, ast::CreateView view) {
         closing->emits_on_close = true;
         view.query = std::move(closing);
     }
-    if (view.materialized) in.accept("with data");
+    // A materialized view is always up to date, so it has its rows at once, which a dump only asks for later.
+    if (view.materialized && !in.accept("with no data")) in.accept("with data");
     in.refuse_any(
         {"with no data", "with check option", "with local check option", "with cascaded check option"});
     return view;
@@ -71,23 +38,29 @@ ast::CreateIndex parse_index(Cursor& in, ast::CreateIndex index) {
     const bool default_key = in.accept("default");
     index.unique = !default_key && in.accept("unique");
     in.expect("index");
-    in.refuse_any({"concurrently"}, "CREATE INDEX ");
+    in.accept("concurrently");
     index.if_not_exists = in.accept("if not exists");
     index.name.position = in.position();
     if (!in.at("on") && !in.at("in cluster")) index.name = in.name();
     index.cluster = parse_cluster(in);
     in.expect("on");
+    if (!in.at("only (") && !in.at("only using") && in.size() > 1) in.accept("only");
     index.relation = in.name();
-    if (in.accept("using") && !in.accept("btree") && !in.accept("hash") && !in.accept("arrangement")) {
-        throw in.refusal(fmt::format("index method \"{}\"", in.peek().text()));
+    // Whatever method it names, an index is a hash table.
+    if (in.accept("using")) {
+        const ast::Name method = in.unqualified_name();
+        constexpr std::array kMethods{"btree", "hash", "arrangement", "gin", "gist", "spgist", "brin"};
+        if (std::ranges::count(kMethods, method.name) == 0)
+            throw unsupported(fmt::format("index method \"{}\"", method.name)).at(method.position);
     }
     if (!default_key) {
         const Cursor key = in.take_parenthesized();
         index.key = key.done() && !index.unique ? ast::Exprs{} : parse_index_key(key);
     }
-    in.accept("nulls distinct");
-    index.options = in.with_options();
-    in.refuse_any({"include", "nulls not distinct", "tablespace", "where"}, "an index with ");
+    if (in.accept("include")) in.name_list();
+    index.nulls_are_equal = !in.accept("nulls distinct") && in.accept("nulls not distinct");
+    parse_storage(in, index);
+    if (in.accept("where")) index.condition = parse_expression(in.take_rest());
     return index;
 }
 
@@ -103,7 +76,9 @@ ast::Create parse_global_name(Cursor& in, ast::Create create) {
     create.if_not_exists = in.accept("if not exists");
     in.refuse_any({"authorization"});
     create.name = in.unqualified_name();
-    in.refuse_any({"authorization", "create", "grant"}, "CREATE SCHEMA … ");
+    create.has_storage_settings = in.accept("authorization");
+    if (create.has_storage_settings) in.identifier();
+    in.refuse_any({"create", "grant"}, "CREATE SCHEMA … ");
     return create;
 }
 
@@ -114,10 +89,14 @@ ast::Options parse_sizing(Cursor& in) {
 StatementNode parse_definition(Cursor& in) {
     const Cursor whole = in;
     in.expect("create");
-    const ast::Create create{.or_replace = in.accept("or replace")};
-    in.refuse_any(
-        {"temp", "temporary", "local", "global", "unlogged", "recursive view", "connection", "secret"},
-        "CREATE ");
+    ast::Create create{.or_replace = in.accept("or replace")};
+    if (!in.accept("global")) in.accept("local");
+    create.is_temporary = in.accept("temp") || in.accept("temporary");
+    create.has_storage_settings = in.accept("unlogged");
+    if (create.is_temporary && !in.peek().is_any({"table", "view", "sequence"}))
+        throw in.syntax_error("TABLE, VIEW or SEQUENCE");
+    in.refuse_any({"recursive view", "connection", "secret"}, "CREATE ");
+    if (auto declaration = parse_declaration(in, create)) return std::move(*declaration);
     const bool materialized = in.accept("materialized");
     if (in.accept("view")) return parse_view(in, {create, materialized});
     if (in.accept("source")) {
@@ -148,10 +127,53 @@ StatementNode parse_definition(Cursor& in) {
         cluster.options = parse_sizing(in);
         return cluster;
     }
+    in.take_rest();
     return parse_standard_statement(whole);
 }
 
 }  // namespace
+
+std::size_t start_of_suffix(const Cursor& in, std::initializer_list<std::string_view> suffixes) {
+    for (const std::string_view suffix : suffixes) {
+        const std::size_t words = std::ranges::count(suffix, ' ') + 1;
+        if (in.size() > words && in.at(suffix, in.size() - words)) return in.size() - words;
+    }
+    return in.size();
+}
+
+bool is_storage_setting(std::string_view name) {
+    constexpr std::array kNames{"fillfactor",
+                                "toast_tuple_target",
+                                "parallel_workers",
+                                "user_catalog_table",
+                                "oids",
+                                "log_autovacuum_min_duration",
+                                "deduplicate_items",
+                                "buffering",
+                                "fastupdate",
+                                "gin_pending_list_limit",
+                                "pages_per_range",
+                                "autosummarize",
+                                "security_barrier",
+                                "security_invoker"};
+    return std::ranges::count(kNames, name) > 0 || name.starts_with("autovacuum_") ||
+           name.starts_with("vacuum_") || name.starts_with("toast.");
+}
+
+void parse_storage(Cursor& in, ast::Create& create) {
+    for (bool more = true; more;) {
+        more = in.at("with (");
+        if (more) {
+            for (ast::Option& option : in.with_options()) {
+                create.has_storage_settings |= is_storage_setting(option.name);
+                if (!is_storage_setting(option.name)) create.options.push_back(std::move(option));
+            }
+        } else if (in.accept("using") || in.accept("tablespace") || in.accept("without")) {
+            in.identifier();
+            more = create.has_storage_settings = true;
+        }
+    }
+}
 
 void parse_new_name(Cursor& in, ast::Create& create) {
     if (create.or_replace && in.at("if not exists")) {

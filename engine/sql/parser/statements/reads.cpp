@@ -116,8 +116,10 @@ StatementNode parse_copy(Cursor in) {
     const PgQuery__CopyStmt& node = *converter.root().copy_stmt;
     ast::CopyFrom copy = converter.copy(node);
     if (node.is_from) return copy;
+    const std::optional<ast::Name> whole_table =
+        !source && copy.columns.empty() ? std::optional(copy.table) : std::nullopt;
     if (!source) source = ast::SelectStatement{select_from(copy.table, copy.columns)};
-    return ast::CopyTo{std::move(*source), std::move(copy.path), std::move(copy.options)};
+    return ast::CopyTo{std::move(*source), std::move(copy.path), std::move(copy.options), whole_table};
 }
 
 ast::DeclareCursor parse_declare(Cursor in) {
