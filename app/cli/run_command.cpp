@@ -11,6 +11,7 @@ struct RunOptions {
     std::string path;
     std::string sql;
     bool is_one_transaction = false;
+    bool keeps_going = false;
     WorkspaceOptions workspace;
 };
 
@@ -22,8 +23,13 @@ void add_run_command(CLI::App& app) {
     command->add_option("--format", options->format, "How to print rows")
         ->check(CLI::IsMember(formats()))
         ->capture_default_str();
-    command->add_flag("-1,--single-transaction", options->is_one_transaction,
-                      "Run the script as one transaction, so that all of it takes effect or none");
+    CLI::Option* single =
+        command->add_flag("-1,--single-transaction", options->is_one_transaction,
+                          "Run the script as one transaction, so that all of it takes effect or none");
+    command
+        ->add_flag("-k,--keep-going", options->keeps_going,
+                   "Go on after an error, and list at the end what was refused")
+        ->excludes(single);
 
     add_workspace_options(*command, options->workspace);
 
@@ -32,14 +38,17 @@ void add_run_command(CLI::App& app) {
     const CLI::Option* inline_sql = input->add_option("-c,--command", options->sql, "The SQL itself");
 
     command->footer(
-        "Only rows go to standard output. It stops at the first error, and exits with 1.\n\n"
+        "Only rows go to standard output. After any error it exits with 1.\n\n"
         "Examples:\n"
         "  tideline-cli run --workspace shop.tideline setup.sql\n"
+        "  tideline-cli run --workspace shop.tideline --keep-going dump.sql\n"
         "  tideline-cli run --format json -c \"SUBSCRIBE (SELECT 1)\"");
     command->callback([options, inline_sql] {
         const Script script = *inline_sql ? Script{"<command>", options->sql} : read_script(options->path);
-        const Commits commits = options->is_one_transaction ? Commits::Once : Commits::AsWritten;
-        if (const int status = run_script(script, formats().at(options->format), options->workspace, commits))
+        OnError on_error = options->is_one_transaction ? OnError::UndoAll : OnError::Stop;
+        if (options->keeps_going) on_error = OnError::KeepGoing;
+        if (const int status =
+                run_script(script, formats().at(options->format), options->workspace, on_error))
             throw CLI::RuntimeError(status);
     });
 }

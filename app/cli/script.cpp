@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "output/terminal_text.h"
+#include "tideline/dump.h"
 
 namespace tideline::cli {
 
@@ -28,6 +29,8 @@ Script read_to_end(std::FILE* file, const std::string& name) {
     while (const std::size_t count = std::fread(buffer.data(), 1, buffer.size(), file))
         text.append(buffer.data(), count);
     if (std::ferror(file)) throw unreadable(name);
+    if (const std::string advice = api::advice_on_archive(text); !advice.empty())
+        throw std::runtime_error(fmt::format("cannot run {}: {}", name, advice));
     if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
     return {name, std::move(text)};
 }

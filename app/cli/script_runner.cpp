@@ -9,6 +9,7 @@
 #include "output/standard_output.h"
 #include "output/terminal_text.h"
 #include "running_statement.h"
+#include "tideline/dump.h"
 
 namespace tideline::cli {
 
@@ -16,19 +17,15 @@ namespace {
 
 constexpr int kInterruptedStatus = 128 + SIGINT;
 
-/// Returns an exit status.
-int print_statement(RunningStatement& running, const Script& script, api::TextSpan statement, Format format) {
+/// Gives its last event, or nothing if it was interrupted.
+std::optional<api::Event> print_statement(RunningStatement& running, Format format) {
     ResultPrinter printer(format);
     while (true) {
         const auto next = running.next();
-        if (std::holds_alternative<Inbox::Stop>(next)) return kInterruptedStatus;
+        if (std::holds_alternative<Inbox::Stop>(next)) return std::nullopt;
         const auto& event = std::get<api::Event>(next);
-        if (const auto* failure = std::get_if<api::Failure>(&event)) {
-            std::cerr << describe_failure(script, statement, *failure);
-            return 1;
-        }
         printer.print(event);
-        if (is_last(event)) return 0;
+        if (is_last(event)) return event;
     }
 }
 
@@ -60,24 +57,36 @@ bool refuse_own_commit(const Script& script) {
     return false;
 }
 
-int print_statements(api::Engine& engine, const Script& script, Format format, Commits commits) try {
+int print_statements(api::Engine& engine, const Script& script, Format format, OnError on_error,
+                     api::Refusals& refusals) try {
     Inbox inbox(std::nullopt);
     const auto session = engine.connect();
-    const auto run = [&](std::string sql, api::TextSpan place) {
+    const auto run = [&](std::string sql, const api::ScriptStatement& place) {
         RunningStatement running(engine, *session, inbox, std::move(sql));
-        return print_statement(running, script, place, format);
+        const std::optional<api::Event> last = print_statement(running, format);
+        if (!last) return kInterruptedStatus;
+        const auto* failure = std::get_if<api::Failure>(&*last);
+        if (failure == nullptr) return 0;
+        if (on_error == OnError::KeepGoing) {
+            refusals.add(script.text, place, *failure);
+            return 0;
+        }
+        std::cerr << describe_failure(script, place.span, *failure);
+        return 1;
     };
-    const std::vector<api::TextSpan> statements = api::split_statements(script.text);
+    const std::vector<api::ScriptStatement> statements = api::list_statements(script.text);
     if (statements.empty()) return 0;
-    if (const int status = commits == Commits::Once ? run("BEGIN", {}) : 0) return status;
-    for (const api::TextSpan statement : statements) {
-        if (const int status = run(script.text.substr(statement.offset, statement.length), statement))
-            return status;
+    if (const int status = on_error == OnError::UndoAll ? run("BEGIN", {}) : 0) return status;
+    for (const api::ScriptStatement& statement : statements) {
+        const int status = run(script.text.substr(statement.span.offset, statement.span.length), statement);
+        if (status == 1 && on_error == OnError::Stop && &statement != &statements.back())
+            std::cerr << "note: the rest was not run; run --keep-going runs it, and lists what is refused\n";
+        if (status != 0) return status;
     }
-    const api::TextSpan end{statements.back().offset + statements.back().length, 0};
-    return commits == Commits::Once ? run("COMMIT", end) : 0;
+    const api::TextSpan last = statements.back().span;
+    return on_error == OnError::UndoAll ? run("COMMIT", {{last.offset + last.length, 0}}) : 0;
 } catch (const OutputClosed&) {
-    if (commits == Commits::AsWritten) return 0;  // The reader has all that it wants, but the sinks may not.
+    if (on_error != OnError::UndoAll) return 0;  // The reader has all that it wants, but the sinks may not.
     std::cerr << "error: the output was closed before the script ended, so nothing was committed\n";
     return 1;
 }
@@ -95,10 +104,17 @@ int await_sinks(api::Engine& engine, Inbox& inbox) {
     return 1;
 }
 
-int run_script(const Script& script, Format format, const WorkspaceOptions& workspace, Commits commits) {
-    if (commits == Commits::Once && refuse_own_commit(script)) return 1;
+int run_script(const Script& script, Format format, const WorkspaceOptions& workspace, OnError on_error) {
+    if (on_error == OnError::UndoAll && refuse_own_commit(script)) return 1;
     const auto engine = open_engine(workspace);
-    const int status = print_statements(*engine, script, format, commits);
+    api::Refusals refusals;
+    int status = print_statements(*engine, script, format, on_error, refusals);
+    if (refusals.count() > 0) {
+        std::cerr << "error: " << printable(script.name) << ": " << refusals.count()
+                  << (refusals.count() == 1 ? " statement was" : " statements were") << " refused\n"
+                  << printable_lines(refusals.text());
+        status = std::max(status, 1);
+    }
     if (status == kInterruptedStatus) return status;
     Inbox inbox(std::nullopt);
     return std::max(status, await_sinks(*engine, inbox));

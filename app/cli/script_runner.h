@@ -10,10 +10,14 @@ namespace tideline::cli {
 /// Lets the sinks catch up before the program ends, and says which cannot. Returns an exit status.
 int await_sinks(api::Engine& engine, Inbox& inbox);
 
-enum class Commits : std::uint8_t { AsWritten, Once };
+enum class OnError : std::uint8_t {
+    Stop,
+    UndoAll,    ///< The script is one transaction.
+    KeepGoing,  ///< The errors are listed at the end.
+};
 
-/// Runs a script up to its first error, and returns the program's exit status.
+/// Returns the program's exit status.
 int run_script(const Script& script, Format format, const WorkspaceOptions& workspace,
-               Commits commits = Commits::AsWritten);
+               OnError on_error = OnError::Stop);
 
 }  // namespace tideline::cli

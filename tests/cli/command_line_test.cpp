@@ -57,6 +57,47 @@ private slots:
         QVERIFY(outcome.errors.startsWith("notice: "));
     }
 
+    void loads_the_rows_of_a_dump() {
+        const Outcome outcome = cli({"run", "--format", "csv", "-"},
+                                    "CREATE TABLE t (a int, b text);\nCOPY t (a, b) FROM stdin;\n"
+                                    "1\tit's; here\n2\t\\N\n\\.\nSELECT * FROM t ORDER BY a");
+        QCOMPARE(outcome.errors, "");
+        QCOMPARE(outcome.output, "a,b\n1,it's; here\n2,\n");
+    }
+
+    void keeps_going_and_lists_what_was_refused() {
+        const QByteArray script =
+            "CREATE TABLE t (a int);\nCOPY t FROM stdin;\n1\n\\.\n"
+            "DROP TABLE\n  missing;\nBEGIN; SELECT 1 / 0; INSERT INTO t VALUES (2); COMMIT;\nTABLE t";
+        const Outcome outcome = cli({"run", "--format", "csv", "--keep-going", "-"}, script);
+        QCOMPARE(outcome.status, 1);
+        QVERIFY(outcome.output.endsWith("a\n1\n"));
+        QCOMPARE(outcome.errors,
+                 "error: <stdin>: 3 statements were refused\n"
+                 "line 5: DROP TABLE missing\n    table \"missing\" does not exist [42P01]\n"
+                 "line 7: SELECT 1 / 0\n    division by zero [22012]\n"
+                 "    This failed its transaction, so the statements after it there were refused too.\n");
+
+        const Outcome stopped = cli({"run", "-"}, script);
+        QCOMPARE(stopped.output, "");
+        QVERIFY(stopped.errors.contains("--keep-going"));
+        QCOMPARE(cli({"run", "-k", "-c", "SELECT 1"}).status, 0);
+        QCOMPARE(cli({"run", "-k", "-1", "-c", "SELECT 1"}).status, 2);
+    }
+
+    void hides_the_secrets_of_what_was_refused() {
+        const Outcome outcome =
+            cli({"run", "-k", "-c", "CREATE SOURCE s FROM NOWHERE WITH (password = 'dummy-password')"});
+        QVERIFY(outcome.errors.contains("line 1: CREATE SOURCE s"));
+        QVERIFY(!outcome.errors.contains("dummy-password"));
+    }
+
+    void says_what_to_do_with_an_archive() {
+        const Outcome outcome = cli({"run", "-"}, "PGDMP\1\16");
+        QCOMPARE(outcome.status, 1);
+        QVERIFY(outcome.errors.contains("pg_restore"));
+    }
+
     void prints_rows_in_their_implied_order() {
         QCOMPARE(run("csv", "SELECT unnest(ARRAY[3, 1, 2, 3]) AS n UNION ALL VALUES (9), (0)").output,
                  "n\n3\n1\n2\n3\n9\n0\n");
