@@ -32,6 +32,19 @@ class TypingTest : public QObject {
     }
 
 private slots:
+    void does_not_mark_what_only_the_users_session_can_find() {
+        Desk desk;
+        QVERIFY(desk.run_script("CREATE TEMP TABLE mine (a int)") && desk.catch_up());
+        for (const char* script :
+             {"SELECT a FROM mine;", "CREATE TYPE mood AS ENUM ('sad'); SELECT 'sad'::mood;",
+              "CREATE FUNCTION one() RETURNS int RETURN 1; SELECT one();"}) {
+            desk.type(script);
+            QCOMPARE(mistake(desk), "");
+        }
+        desk.type("SELECT two();");
+        QVERIFY(mistake(desk).startsWith("two"));
+    }
+
     void completes_columns_in_scope_objects_functions_and_keywords() {
         Desk desk;
         QVERIFY(desk.run_script("CREATE TABLE towns (town_id int, \"Town name\" text); CREATE TABLE trips "

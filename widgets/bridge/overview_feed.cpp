@@ -25,6 +25,8 @@ std::size_t gist_of(const api::Overview& overview) {
         gist = qHashMulti(gist, frontiers.waiting_on, frontiers.holds.size(),
                           frontiers.activity.empty() ? 0 : frontiers.activity.back().time);
     }
+    for (const api::Declaration& declared : overview.declarations)
+        gist = qHashMulti(gist, declared.id, declared.name);
     for (const api::Cluster& cluster : overview.clusters) {
         gist = qHashMulti(gist, cluster.name);
         for (const api::Replica& replica : cluster.replicas)

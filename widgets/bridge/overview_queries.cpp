@@ -19,6 +19,10 @@ const api::Object* find_object(const api::Overview& overview, std::optional<api:
     return find_by(overview.objects, id, &api::Object::id);
 }
 
+const api::Declaration* find_declaration(const api::Overview& overview, std::optional<api::Id> id) {
+    return find_by(overview.declarations, id, &api::Declaration::id);
+}
+
 const api::Object* find_subscription(const api::Overview& overview, api::Id session) {
     return session == 0 ? nullptr : find_by(overview.objects, session, &api::Object::session);
 }

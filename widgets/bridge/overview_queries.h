@@ -8,6 +8,7 @@
 namespace tideline::widgets {
 
 const api::Object* find_object(const api::Overview& overview, std::optional<api::Id> id);
+const api::Declaration* find_declaration(const api::Overview& overview, std::optional<api::Id> id);
 const api::Object* find_subscription(const api::Overview& overview, api::Id session);
 const api::Timeline* find_timeline(const api::Overview& overview, const std::string& name);
 /// Whether a timeline's times are Unix milliseconds, as they are unless the overview says otherwise.

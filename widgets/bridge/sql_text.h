@@ -16,11 +16,15 @@ inline QString as_identifier(const QString& text) {
 }
 
 inline std::string set_statement(const QString& setting, const QString& value) {
+    // SET would take a list in quotes for one schema's name.
+    if (setting == "search_path")
+        return ("SELECT set_config('search_path', " + as_literal(value) + ", false)").toStdString();
     return ("SET " + setting + " = " + as_literal(value)).toStdString();
 }
 
 /// With its schema, unless that is the default one.
-inline std::string sql_name(const api::Object& object) {
+template <class Named>
+std::string sql_name(const Named& object) {
     const std::string name = api::quote_identifier(object.name);
     return object.schema == "public" ? name : api::quote_identifier(object.schema) + '.' + name;
 }

@@ -38,7 +38,9 @@ bool Statement::is_definition() const {
         depth += (sql_[token.offset] == '(') - (sql_[token.offset] == ')');
         if (depth == 0) words += QString::fromStdString(sql_.substr(token.offset, token.length)).toUpper();
     }
-    const QString kind = words.value(words.value(1) == "OR" ? 3 : 1);
+    const QStringList modifiers{"OR", "REPLACE", "GLOBAL", "LOCAL", "TEMP", "TEMPORARY", "UNLOGGED"};
+    while (modifiers.contains(words.value(1))) words.removeAt(1);
+    const QString kind = words.value(1);
     return kind != "SYSTEM" && !(words[0] == "CREATE" && kind == "TABLE" && words.contains("AS"));
 }
 

@@ -31,7 +31,8 @@ void paint_entry_highlight(QPainter& painter, const QStyleOptionViewItem& option
 /// Returns the width that it took.
 int paint_entry_aside(QPainter& painter, const QStyleOptionViewItem& option, const QRect& rect,
                       const CatalogEntry& entry) {
-    if (entry.volatility && !entry.troubled) {
+    // A partition's badge would only repeat its table's, and take the room that its name needs.
+    if (entry.volatility && !entry.troubled && entry.depth == 0) {
         painter.setFont(lesser_font(option, kBadgePixels, QFont::DemiBold));
         QRect badge({}, badge_size(painter.fontMetrics(), *entry.volatility));
         badge.moveCenter(rect.center());
@@ -45,17 +46,28 @@ int paint_entry_aside(QPainter& painter, const QStyleOptionViewItem& option, con
     return painter.fontMetrics().horizontalAdvance(entry.note);
 }
 
+void paint_fold_arrow(QPainter& painter, QPointF center, bool is_open) {
+    const QPolygonF arrow =
+        is_open ? QPolygonF({{-4, -2}, {4, -2}, {0, 3}}) : QPolygonF({{-2, -4}, {-2, 4}, {3, 0}});
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme().muted);
+    painter.drawPolygon(arrow.translated(center));
+}
+
 void paint_entry(QPainter& painter, const QStyleOptionViewItem& option, const CatalogEntry& entry) {
-    if (entry.object) paint_entry_highlight(painter, option);
-    const QRect inside = option.rect.adjusted(33, 0, -10, 0);
-    if (entry.timeline)
-        paint_glyph(painter, Glyph::Dot, QPointF(option.rect.left() + 21, inside.center().y() + 1),
-                    theme().timeline(*entry.timeline));
+    if (entry.object || entry.partitions_of) paint_entry_highlight(painter, option);
+    const QRect inside = option.rect.adjusted(33 + (12 * entry.depth), 0, -10, 0);
+    const QPointF mark(inside.left() - 12, inside.center().y() + 1);
+    if (entry.timeline) paint_glyph(painter, Glyph::Dot, mark, theme().timeline(*entry.timeline));
+    if (entry.partitions_of) paint_fold_arrow(painter, mark, entry.is_open);
     const int room = inside.width() - paint_entry_aside(painter, option, inside, entry) - 6;
     painter.setFont(option.font);
-    painter.setPen(theme().text);
-    painter.drawText(inside, Qt::AlignVCenter | Qt::TextSingleLine,
-                     option.fontMetrics.elidedText(entry.name, Qt::ElideRight, room));
+    painter.setPen(entry.partitions_of ? theme().muted : theme().text);
+    painter.drawText(
+        inside, Qt::AlignVCenter | Qt::TextSingleLine,
+        // Partitions' names differ at their ends.
+        option.fontMetrics.elidedText(entry.name, entry.depth > 0 ? Qt::ElideMiddle : Qt::ElideRight, room));
 }
 
 }  // namespace

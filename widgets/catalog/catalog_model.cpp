@@ -25,6 +25,7 @@ CatalogEntry entry_for(const api::Overview& overview, const api::Object& object)
     QStringList lines{display_name(object) + ", " + format_kind(object.kind)};
     if (!timeline.isEmpty()) lines << CatalogModel::tr("timeline: %1").arg(timeline);
     lines << volatility_name(object.volatility) + ": " + QString::fromStdString(object.volatility_reason);
+    if (object.comments.contains("")) lines << QString::fromStdString(object.comments.at(""));
     if (!object.error.empty()) lines << QString::fromStdString(object.error);
     return {.name = display_name(object),
             .object = object.id,
@@ -32,6 +33,18 @@ CatalogEntry entry_for(const api::Overview& overview, const api::Object& object)
             .volatility = object.volatility,
             .note = trouble,
             .troubled = !trouble.isEmpty(),
+            .tooltip = lines.join('\n')};
+}
+
+CatalogEntry entry_for(const api::Overview& /*overview*/, const api::Declaration& declared) {
+    QStringList lines{declared_name(declared) + ", " + QString::fromStdString(declared.kind)};
+    if (declared.comments.contains("")) lines << QString::fromStdString(declared.comments.at(""));
+    const bool has_failed = !declared.error.empty();
+    if (has_failed) lines << QString::fromStdString(declared.error);
+    return {.name = declared_name(declared),
+            .object = declared.id,
+            .note = has_failed ? CatalogModel::tr("failed") : QString(),
+            .troubled = has_failed,
             .tooltip = lines.join('\n')};
 }
 
@@ -52,6 +65,21 @@ void CatalogModel::set_overview(const OverviewPtr& overview) {
 
 void CatalogModel::set_filter(const QString& text) {
     filter_ = text.trimmed();
+    refresh();
+}
+
+void CatalogModel::toggle_partitions(api::Id table) {
+    if (!open_tables_.insert(table).second) open_tables_.erase(table);
+    refresh();
+}
+
+void CatalogModel::reveal(api::Id object) {
+    if (index_of(object).isValid()) return;
+    const api::Object* inner = find_object(*overview_, object);
+    if (inner != nullptr && inner->kind == api::ObjectKind::Index)
+        inner = find_object(*overview_, inner->owner);
+    for (; inner != nullptr && inner->partition_of != 0; inner = find_object(*overview_, inner->partition_of))
+        open_tables_.insert(inner->partition_of);
     refresh();
 }
 
@@ -79,11 +107,33 @@ QVariant CatalogModel::data(const QModelIndex& index, int role) const {
 }
 
 Qt::ItemFlags CatalogModel::flags(const QModelIndex& index) const {
-    return index.isValid() && entry(index).object ? QAbstractListModel::flags(index) : Qt::NoItemFlags;
+    return index.isValid() && (entry(index).object || entry(index).partitions_of)
+               ? QAbstractListModel::flags(index)
+               : Qt::NoItemFlags;
+}
+
+void CatalogModel::add_partitions(api::Id table, int depth, std::vector<CatalogEntry>& entries) const {
+    const auto count = std::ranges::count(overview_->objects, table, &api::Object::partition_of);
+    if (count == 0) return;
+    const bool is_open = open_tables_.contains(table);
+    entries.push_back({.name = count == 1 ? tr("1 partition") : tr("%1 partitions").arg(format_count(count)),
+                       .partitions_of = table,
+                       .is_open = is_open,
+                       .depth = depth,
+                       .tooltip = is_open ? tr("Hide them") : tr("Show them")});
+    for (const api::Object& partition : overview_->objects) {
+        if (!is_open || partition.partition_of != table) continue;
+        entries.emplace_back(entry_for(*overview_, partition)).depth = depth;
+        add_partitions(partition.id, depth + 1, entries);
+    }
 }
 
 std::vector<CatalogEntry> CatalogModel::list_entries() const {
     std::vector<CatalogEntry> entries;
+    const bool is_folded =
+        filter_.isEmpty() && std::ranges::any_of(overview_->objects, [](const api::Object& object) {
+            return object.partition_of != 0;
+        });
     const auto add_group = [&](const QString& heading, const auto& items, auto belongs) {
         const std::size_t start = entries.size();
         for (const auto& item : items) {
@@ -92,6 +142,7 @@ std::vector<CatalogEntry> CatalogModel::list_entries() const {
             if (!entry.name.contains(filter_, Qt::CaseInsensitive)) continue;
             if (entries.size() == start) entries.push_back({.name = heading, .heading = true});
             entries.push_back(std::move(entry));
+            if (const auto id = entries.back().object; id && is_folded) add_partitions(*id, 1, entries);
         }
     };
     const auto all = [](const auto&) { return true; };
@@ -99,8 +150,17 @@ std::vector<CatalogEntry> CatalogModel::list_entries() const {
     const std::set<api::Id> hidden = filter_.isEmpty() ? hidden_parts(*overview_) : std::set<api::Id>();
     const auto add_objects = [&](const QString& heading, api::ObjectKind kind) {
         add_group(heading, overview_->objects, [&](const api::Object& object) {
-            return object.kind == kind && !hidden.contains(object.id);
+            if (object.kind != kind || hidden.contains(object.id)) return false;
+            if (!is_folded) return true;
+            if (kind != api::ObjectKind::Index) return object.partition_of == 0;
+            const api::Object* indexed = find_object(*overview_, object.owner);
+            return indexed == nullptr || indexed->partition_of == 0 ||
+                   open_tables_.contains(indexed->partition_of);
         });
+    };
+    const auto add_declarations = [&](const QString& heading, std::string_view kind) {
+        add_group(heading, overview_->declarations,
+                  [&](const api::Declaration& declared) { return declared.kind == kind; });
     };
 
     using enum api::ObjectKind;
@@ -112,6 +172,11 @@ std::vector<CatalogEntry> CatalogModel::list_entries() const {
     add_objects(tr("Indexes"), Index);
     add_objects(tr("Sinks"), Sink);
     add_objects(tr("Subscriptions"), Subscription);
+    add_declarations(tr("Sequences"), "sequence");
+    add_declarations(tr("Types"), "type");
+    add_declarations(tr("Domains"), "domain");
+    add_declarations(tr("Functions"), "function");
+    add_declarations(tr("Aggregates"), "aggregate");
     add_group(tr("Clusters"), overview_->clusters, all);
     return entries;
 }
@@ -123,8 +188,12 @@ void CatalogModel::refresh() {
     emit layoutAboutToBeChanged();
     entries_.swap(entries);
     for (const QModelIndex& index : persistentIndexList()) {
-        const auto object = entries.at(index.row()).object;
-        changePersistentIndex(index, object ? index_of(*object) : QModelIndex());
+        const CatalogEntry& old = entries.at(index.row());
+        const auto now = std::ranges::find_if(entries_, [&](const CatalogEntry& entry) {
+            return (old.object || old.partitions_of) && entry.object == old.object &&
+                   entry.partitions_of == old.partitions_of;
+        });
+        changePersistentIndex(index, this->index(static_cast<int>(now - entries_.begin())));
     }
     emit layoutChanged();
 }

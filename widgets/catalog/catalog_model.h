@@ -2,6 +2,8 @@
 
 #include <QAbstractListModel>
 
+#include <set>
+
 #include "bridge/overview_feed.h"
 
 namespace tideline::widgets {
@@ -9,7 +11,10 @@ namespace tideline::widgets {
 struct CatalogEntry {
     QString name;
     bool heading = false;
-    std::optional<api::Id> object;
+    std::optional<api::Id> object;         ///< Or a declaration.
+    std::optional<api::Id> partitions_of;  ///< For the line that shows and hides a table's partitions.
+    bool is_open = false;                  ///< Whether that line is showing them.
+    int depth = 0;
     std::optional<QString> timeline;  ///< For its dot. Empty for a view with no inputs.
     std::optional<api::Volatility> volatility;
     QString note;  ///< At the right, if there is no badge or there is trouble.
@@ -19,8 +24,8 @@ struct CatalogEntry {
     bool operator==(const CatalogEntry&) const = default;
 };
 
-/// Timelines, objects and clusters under headings, as one list. Overviews come ten times a second, and it
-/// signals only when what it shows has changed.
+/// Timelines, objects, declarations and clusters under headings, as one list. Overviews come ten times a
+/// second, and it signals only when what it shows has changed.
 class CatalogModel : public QAbstractListModel {
     Q_OBJECT
 
@@ -29,6 +34,10 @@ public:
 
     void set_overview(const OverviewPtr& overview);
     void set_filter(const QString& text);
+    /// Partitions and their indexes are hidden at first, since a table may have hundreds.
+    void toggle_partitions(api::Id table);
+    /// Shows the partitions that the object is among.
+    void reveal(api::Id object);
 
     const api::Overview& overview() const { return *overview_; }
     const CatalogEntry& entry(const QModelIndex& index) const { return entries_.at(index.row()); }
@@ -42,10 +51,12 @@ public:
 
 private:
     std::vector<CatalogEntry> list_entries() const;
+    void add_partitions(api::Id table, int depth, std::vector<CatalogEntry>& entries) const;
     void refresh();
 
     OverviewPtr overview_ = std::make_shared<api::Overview>();
     QString filter_;
+    std::set<api::Id> open_tables_;
     std::vector<CatalogEntry> entries_;
 };
 

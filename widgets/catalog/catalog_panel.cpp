@@ -1,6 +1,7 @@
 #include "catalog/catalog_panel.h"
 
 #include <QBoxLayout>
+#include <QKeyEvent>
 #include <QMenu>
 
 #include "bridge/sql_text.h"
@@ -43,16 +44,34 @@ CatalogPanel::CatalogPanel() : filter_(make_line_edit(tr("Filter objects"))) {
     connect(filter_, &QLineEdit::textChanged, model_, &CatalogModel::set_filter);
     connect(list_, &QListView::activated, this,
             [this](const QModelIndex& index) { request_rows(index, kSubscribeTo); });
+    connect(list_, &QListView::clicked, this, &CatalogPanel::toggle_partitions);
+    list_->installEventFilter(this);
     connect(list_, &QListView::customContextMenuRequested, this, &CatalogPanel::show_menu);
     connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this](const QItemSelection& now) {
-                if (const api::Object* object = model_->object(now.indexes().value(0)))
-                    emit object_selected(object->id);
+                const QModelIndex index = now.indexes().value(0);
+                if (const auto id = index.isValid() ? model_->entry(index).object : std::nullopt)
+                    emit object_selected(*id);
             });
 }
 
 void CatalogPanel::select(api::Id object) {
+    model_->reveal(object);
     list_->setCurrentIndex(model_->index_of(object));
+}
+
+bool CatalogPanel::toggle_partitions(const QModelIndex& index) {
+    const auto table = index.isValid() ? model_->entry(index).partitions_of : std::nullopt;
+    if (table) model_->toggle_partitions(*table);
+    return table.has_value();
+}
+
+/// The list's `activated` will not serve for keys, since it also follows a click, which has toggled already.
+bool CatalogPanel::eventFilter(QObject* /*watched*/, QEvent* event) {
+    if (event->type() != QEvent::KeyPress) return false;
+    const int key = static_cast<QKeyEvent*>(event)->key();
+    return (key == Qt::Key_Return || key == Qt::Key_Enter || key == Qt::Key_Space) &&
+           toggle_partitions(list_->currentIndex());
 }
 
 void CatalogPanel::request_rows(const QModelIndex& index, const char* verb) {

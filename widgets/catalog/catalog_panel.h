@@ -22,7 +22,12 @@ signals:
     /// The user wants to see an object's rows, or to pause or resume a source.
     void statement_requested(const std::string& sql);
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
+    /// False unless the line is one that shows and hides partitions.
+    bool toggle_partitions(const QModelIndex& index);
     void request_rows(const QModelIndex& index, const char* verb);
     void show_menu(const QPoint& position);
 

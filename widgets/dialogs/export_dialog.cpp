@@ -32,7 +32,7 @@ ExportDialog::ExportDialog(PanelContext& context, QWidget* parent)
         dialects_->addItem(QString::fromStdString(dialect));
     objects_->setAccessibleName(tr("Objects"));
     for (const api::Object& object : context.overview().objects) {
-        if (object.kind == api::ObjectKind::Subscription) continue;
+        if (object.kind == api::ObjectKind::Subscription || object.schema.starts_with("pg_temp_")) continue;
         auto* item = new QListWidgetItem(QString::fromStdString(sql_name(object)), objects_);
         item->setCheckState(Qt::Unchecked);
     }

@@ -63,6 +63,18 @@ public:
         }
     }
 
+    /// Likewise.
+    void offer_declarations(const api::Overview& overview, const QString& schema = {}) {
+        for (const api::Declaration& declared : overview.declarations) {
+            const QString name = QString::fromStdString(declared.name);
+            const QString kind = QString::fromStdString(declared.kind);
+            if (schema.isEmpty())
+                offer(name, QString::fromStdString(sql_name(declared)), kind);
+            else if (schema == QString::fromStdString(declared.schema))
+                offer(name, as_identifier(name), kind);
+        }
+    }
+
     std::vector<Completion> choices;
 
 private:
@@ -84,7 +96,7 @@ Completions complete(std::string_view statement, std::size_t caret, const api::O
         if (typed->is_bare_name) {
             start = typed->span.offset;
             --before;
-        } else if (typed->end() > caret || typed->span.length > 1) {
+        } else if (typed->end() > caret || (typed->span.length > 1 && typed->text != "::")) {
             return {caret};  // In a literal, or a quoted name.
         }
     }
@@ -100,20 +112,27 @@ Completions complete(std::string_view statement, std::size_t caret, const api::O
             if (alias == text_before(2) || QString::fromStdString(object->name) == text_before(2))
                 chooser.offer_columns(*object);
         }
-        if (!text_before(2).isEmpty()) chooser.offer_objects(overview, text_before(2));
+        if (!text_before(2).isEmpty()) {
+            chooser.offer_objects(overview, text_before(2));
+            chooser.offer_declarations(overview, text_before(2));
+        }
         return {start, chooser.choices};
     }
-    if (QStringList{"from", "join", "into", "update", "subscribe", "tail", "table"}.contains(
+    if (QStringList{"from", "join", "into", "update", "subscribe", "tail", "table", "references"}.contains(
             text_before(1)) ||
         (text_before(1) == "(" && is_window_function(text_before(2))))
         chooser.offer_objects(overview);
+    if (QStringList{"::", "sequence", "type", "domain", "function", "aggregate"}.contains(text_before(1)))
+        chooser.offer_declarations(overview);
     for (const ScopedRelation& relation : relations) chooser.offer_columns(*relation.object);
     if (std::ranges::any_of(words, is_window_function, &Word::text)) {
         for (const char* bound : {"window_start", "window_end"})
             chooser.offer(bound, bound, QObject::tr("bound of the window"));
     }
     chooser.offer_objects(overview);
-    for (const char* clause : {"ASOF JOIN", "EMIT ON WINDOW CLOSE", "RETAIN ROWS FOR", "WATERMARK FOR"})
+    chooser.offer_declarations(overview);
+    for (const char* clause :
+         {"ASOF JOIN", "EMIT ON WINDOW CLOSE", "LANGUAGE SQL", "RETAIN ROWS FOR", "WATERMARK FOR"})
         chooser.offer(clause, clause, QObject::tr("clause"));
     for (const QString& keyword : sql_keywords())
         chooser.offer(keyword, keyword.toUpper(), QObject::tr("keyword"));

@@ -17,8 +17,8 @@ struct Completions {
     std::vector<Completion> choices;
 };
 
-/// The columns of the relations that the statement names, then objects, functions and keywords. After
-/// `alias.`, only that relation's columns; after FROM or JOIN, objects first.
+/// The columns of the relations that the statement names, then objects, declarations, keywords and functions.
+/// After `alias.`, only that relation's columns; after FROM or JOIN, objects first.
 Completions complete(std::string_view statement, std::size_t caret, const api::Overview& overview,
                      const std::vector<Completion>& functions);
 

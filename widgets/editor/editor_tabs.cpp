@@ -67,6 +67,8 @@ bool EditorTabs::open(const QString& path) {
             emit workspace_chosen(path);
         else if (suffix == "csv" || suffix == "tsv")
             add_script(file.completeBaseName() + ".sql", script_for_csv(path));
+        else if (is_dump_file(path))
+            emit dump_chosen(path);
         else
             open_script(path);
         return true;
@@ -74,6 +76,14 @@ bool EditorTabs::open(const QString& path) {
         emit file_failed(QString::fromUtf8(error.what()));
         return false;
     }
+}
+
+bool EditorTabs::open_text(const QString& path) try {
+    open_script(path);
+    return true;
+} catch (const FileError& error) {
+    emit file_failed(QString::fromUtf8(error.what()));
+    return false;
 }
 
 void EditorTabs::choose_and_open() {

@@ -20,8 +20,10 @@ public:
 
     SqlEditor* add_script(const QString& name, const QString& text);
     SqlEditor* add_untitled();
-    /// Opens a script, or writes one for a CSV file.
+    /// Opens a script, or writes one for a CSV file. A workspace or a dump is only signalled.
     bool open(const QString& path);
+    /// As a script, whatever it is.
+    bool open_text(const QString& path);
     void choose_and_open();
     bool save(SqlEditor& editor);
     bool choose_and_save(SqlEditor& editor);
@@ -37,6 +39,7 @@ public:
 signals:
     void script_added(tideline::widgets::SqlEditor* editor);
     void workspace_chosen(const QString& path);
+    void dump_chosen(const QString& path);
     void file_failed(const QString& message);
     void file_saved(const QString& path);
 

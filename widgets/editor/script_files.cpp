@@ -7,6 +7,7 @@
 #include <QStringDecoder>
 
 #include "bridge/sql_text.h"
+#include "tideline/dump.h"
 
 namespace tideline::widgets {
 
@@ -38,11 +39,18 @@ bool ends_with_line_end(QFile& file) {
 
 }  // namespace
 
+bool is_dump_file(const QString& path) {
+    QFile file(path);
+    return QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly) &&
+           api::is_dump(file.read(1024).toStdString());
+}
+
 QString read_script_file(const QString& path) {
     QFile file(path);
     open_to_read(file);
     if (file.size() > kLargestScript)
-        throw cannot_open(path, ScriptFiles::tr("it is over 64 MiB. tideline-cli can run it"));
+        throw cannot_open(
+            path, ScriptFiles::tr("it is over 64 MiB. File > Load a dump can run it, as can tideline-cli"));
     QStringDecoder decode(QStringDecoder::Utf8, QStringDecoder::Flag::Stateless);
     QString text = decode(file.readAll());
     // Saving would write replacement characters over whatever could not be decoded.

@@ -12,6 +12,8 @@ struct FileError : std::runtime_error {
     explicit FileError(const QString& message) : std::runtime_error(message.toStdString()) {}
 };
 
+/// Whether it is the output of pg_dump. False if it cannot be read.
+bool is_dump_file(const QString& path);
 QString read_script_file(const QString& path);
 /// Replaces the file whole, or leaves it as it was.
 void write_script_file(const QString& path, std::string_view text);

@@ -20,6 +20,11 @@ constexpr const char* kSqlKeywords =
     "default delete do drop explain if index indexes insert into key nothing primary rename replace reset "
     "restrict returning rollback schema set show table tables to transaction truncate unique update view "
     "views "
+    // Schemas.
+    "aggregate always attach collate comment constraints deallocate deferrable deferred detach domain enum "
+    "execute extension foreign function generated identity immediate immutable increment initially maxvalue "
+    "minvalue owned prepare references returns sequence setof stable stored strict temp temporary variadic "
+    "volatile "
     // Types.
     "bigint boolean bytea char date decimal double float float8 int int4 int8 integer interval json jsonb "
     "numeric precision real smallint text timestamp timestamptz uuid varchar "

@@ -11,10 +11,31 @@ namespace {
 /// Longer ones are data, and would keep the engine from other work at each pause.
 constexpr std::size_t kLongestAssisted = 100'000;
 
+/// That of a relation, a schema, a type or a function.
+bool misses_a_name(const api::Failure& failure) {
+    return QStringList{"42P01", "3F000", "42704", "42883"}.contains(QString::fromStdString(failure.sqlstate));
+}
+
+bool mentions(const QString& message, const QString& name) {
+    return message.contains(name + '"') || message.contains(name + '(');
+}
+
+/// The check has a session of its own, which has neither the user's search path nor their temporary tables.
+bool may_be_in_another_schema(const api::Overview& overview, const api::Failure& failure) {
+    const QString message = QString::fromStdString(failure.message);
+    const auto is_missed = [&](const auto& named) {
+        const QString name = QString::fromStdString(named.name);
+        return named.schema != "public" &&
+               (message.contains('"' + name + '"') || message.contains(' ' + name + '(') ||
+                message.contains("pg_temp." + name + '"'));
+    };
+    return misses_a_name(failure) && (std::ranges::any_of(overview.objects, is_missed) ||
+                                      std::ranges::any_of(overview.declarations, is_missed));
+}
+
 /// Whether an earlier statement that has not been run may well make what the failure misses.
 bool may_be_made_earlier(SqlEditor& editor, api::TextSpan statement, const api::Failure& failure) {
-    const bool misses_a_name = failure.sqlstate == "42P01" || failure.sqlstate == "3F000";
-    if (!misses_a_name) return false;
+    if (!misses_a_name(failure)) return false;
     const QString message = QString::fromStdString(failure.message);
     for (const api::TextSpan earlier : editor.statements()) {
         if (earlier.offset >= statement.offset) break;
@@ -25,8 +46,7 @@ bool may_be_made_earlier(SqlEditor& editor, api::TextSpan statement, const api::
         const auto makes_relations = [](const Word& word) {
             return word.text == "generator" || word.text == "sqlite" || word.text == "postgres";
         };
-        if (name &&
-            (message.contains(words[*name].text + '"') || std::ranges::any_of(words, makes_relations)))
+        if (name && (mentions(message, words[*name].text) || std::ranges::any_of(words, makes_relations)))
             return true;
     }
     return false;
@@ -91,7 +111,8 @@ void TypingHelp::check() {
     checking_.check(
         context_.engine, std::string(edited_->bytes().substr(span->offset, span->length)),
         [this, span = *span](const Answer& answer) {
-            if (edited_ && answer.failure && !may_be_made_earlier(*edited_, span, *answer.failure)) {
+            if (edited_ && answer.failure && !may_be_made_earlier(*edited_, span, *answer.failure) &&
+                !may_be_in_another_schema(context_.overview(), *answer.failure)) {
                 const std::string_view script = edited_->bytes();
                 const std::size_t next = script.find_first_not_of(" \t\r\n", span.offset + span.length);
                 const bool is_closed = next != std::string_view::npos && script[next] == ';';

@@ -23,6 +23,15 @@ QString as_sentence(const std::string& clause) {
     return text.isEmpty() || text.endsWith('.') ? text : text + '.';
 }
 
+std::optional<Explanation> explain_comments(const api::Comments& comments) {
+    if (comments.empty()) return std::nullopt;
+    QStringList lines;
+    for (const auto& [part, text] : comments)
+        lines << QString::fromStdString(part.empty() ? text : std::string(part).append(": ").append(text));
+    return Explanation{Ink::Text, comments.size() == 1 ? QObject::tr("Comment") : QObject::tr("Comments"),
+                       lines.join('\n')};
+}
+
 class Explainer {
     Q_DECLARE_TR_FUNCTIONS(Explainer)
 
@@ -215,6 +224,17 @@ Explanation explain_wait(const api::Overview& overview, const api::Query& query)
     return Explainer(overview).wait(query);
 }
 
+std::vector<Explanation> explain_declaration(const api::Declaration& declaration) {
+    std::vector<Explanation> explanations;
+    if (!declaration.error.empty())
+        explanations.push_back(
+            {Ink::Bad, Explainer::tr("Why has it failed?"), as_sentence(declaration.error)});
+    if (const auto comments = explain_comments(declaration.comments)) explanations.push_back(*comments);
+    explanations.push_back(
+        {Ink::Text, Explainer::tr("Definition"), {}, QString::fromStdString(declaration.definition)});
+    return explanations;
+}
+
 std::vector<Explanation> explain_object(const api::Overview& overview, const api::Object& object) {
     const Explainer explainer(overview);
     const auto stall = explainer.stall(object);
@@ -225,7 +245,8 @@ std::vector<Explanation> explain_object(const api::Overview& overview, const api
     std::vector<Explanation> explanations;
     for (const auto& each : {is_own_cause ? std::nullopt : explainer.status(object), stall,
                              explain_open_windows(overview, object), explain_late_rows(overview, object),
-                             std::optional(explainer.badge(object)), explainer.holds(object)}) {
+                             explain_comments(object.comments), std::optional(explainer.badge(object)),
+                             explainer.holds(object)}) {
         if (each) explanations.push_back(*each);
     }
     return explanations;

@@ -10,8 +10,10 @@ namespace tideline::widgets {
 std::optional<Explanation> explain_stall(const api::Overview& overview, const api::Object& object);
 /// Why a running query has no answer yet.
 Explanation explain_wait(const api::Overview& overview, const api::Query& query);
-/// All that applies of: its trouble, why it is behind, its open windows and late rows, why it has its badge,
-/// and who holds its history.
+/// Why it has failed, if it has, then its comments and its definition.
+std::vector<Explanation> explain_declaration(const api::Declaration& declaration);
+/// All that applies of: its trouble, why it is behind, its open windows and late rows, its comments, why it
+/// has its badge, and who holds its history.
 std::vector<Explanation> explain_object(const api::Overview& overview, const api::Object& object);
 
 }  // namespace tideline::widgets

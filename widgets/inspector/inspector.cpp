@@ -70,21 +70,28 @@ void Inspector::refresh() {
     wait_->setVisible(waiting != overview.queries.end());
 
     const api::Object* object = inquiry_ ? nullptr : find_object(overview, selected_);
+    const api::Declaration* declared = inquiry_ ? nullptr : find_declaration(overview, selected_);
+    FactList::Facts facts;
     FactList::Facts columns;
     if (object != nullptr) {
         title_->setText(display_name(*object));
+        facts = facts_of(*object);
         show_explanations(explain_object(overview, *object));
         for (const auto& [name, type] : object->columns)
             columns.emplace_back(QString::fromStdString(name), QString::fromStdString(type));
+    } else if (declared != nullptr) {
+        title_->setText(declared_name(*declared));
+        facts = {{tr("Kind"), QString::fromStdString(declared->kind)}};
+        show_explanations(explain_declaration(*declared));
     } else {
         title_->setText(inquiry_ ? inquiry_->title() : tr("Inspector"));
         show_explanations(inquiry_ ? inquiry_->findings() : std::vector<Explanation>());
     }
-    hint_->setVisible(object == nullptr && !inquiry_);
+    hint_->setVisible(facts.empty() && !inquiry_);
     close_->setVisible(inquiry_ != nullptr);
     badge_->set_volatility(object != nullptr ? std::optional(object->volatility) : std::nullopt);
-    facts_->setVisible(object != nullptr);
-    facts_->set_facts(object != nullptr ? facts_of(*object) : FactList::Facts());
+    facts_->setVisible(!facts.empty());
+    facts_->set_facts(std::move(facts));
     columns_title_->setVisible(!columns.empty());
     columns_->set_facts(std::move(columns));
     emit refreshed();
@@ -105,6 +112,8 @@ FactList::Facts Inspector::facts_of(const api::Object& object) const {
     if (!object.status.empty()) kind += ", " + QString::fromStdString(object.status);
     if (!object.cluster.empty()) kind += tr(" on %1").arg(QString::fromStdString(object.cluster));
     FactList::Facts facts{{tr("Kind"), kind}};
+    if (const api::Object* parent = find_object(context_.overview(), object.partition_of))
+        facts.emplace_back(tr("Partition of"), display_name(*parent));
     if (const auto& events = object.event_time) {
         facts.emplace_back(events->is_timeline ? tr("Timestamp by") : tr("Event time"),
                            QString::fromStdString(events->column));

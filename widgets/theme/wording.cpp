@@ -106,6 +106,10 @@ QString display_name(const api::Object& object) {
     return QString::fromStdString(qualify ? object.schema + '.' + object.name : object.name);
 }
 
+QString declared_name(const api::Declaration& declaration) {
+    return display_name({.schema = declaration.schema, .name = declaration.name});
+}
+
 QStringList brief_values(const api::Rows& rows, std::size_t row, std::size_t columns) {
     QStringList values;
     for (std::size_t column = 0; column < columns; ++column)

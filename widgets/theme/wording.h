@@ -30,6 +30,7 @@ QString format_row_count(std::int64_t count);
 QString format_kind(api::ObjectKind kind);
 /// With its schema, unless that is the default one.
 QString display_name(const api::Object& object);
+QString declared_name(const api::Declaration& declaration);
 
 /// A row's first values, each cut short.
 QStringList brief_values(const api::Rows& rows, std::size_t row, std::size_t columns);

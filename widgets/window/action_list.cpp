@@ -25,7 +25,9 @@ std::vector<MenuSpec> menu_specs() {
     const auto tr = [](const char* text) { return ActionList::tr(text); };
     return {
         {tr("&File"),
-         {{{New, tr("&New script"), "Ctrl+N; Ctrl+T"}, {Open, tr("&Open…"), "Ctrl+O"}},
+         {{{New, tr("&New script"), "Ctrl+N; Ctrl+T"},
+           {Open, tr("&Open…"), "Ctrl+O"},
+           {LoadDump, tr("&Load a dump…")}},
           {{Save, tr("&Save"), "Ctrl+S"}, {SaveAs, tr("Save &as…"), "Ctrl+Shift+S"}},
           {{NewWorkspace, tr("New workspace…"), "Ctrl+Shift+N"},
            {OpenWorkspace, tr("Open wor&kspace…"), "Ctrl+Shift+O"},

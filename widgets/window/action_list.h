@@ -11,7 +11,7 @@ namespace tideline::widgets {
 
 // clang-format off
 enum class ActionId : std::uint8_t {
-    New, Open, Save, SaveAs, NewWorkspace, OpenWorkspace, RecentWorkspaces, SaveWorkspace, Serve,
+    New, Open, LoadDump, Save, SaveAs, NewWorkspace, OpenWorkspace, RecentWorkspaces, SaveWorkspace, Serve,
     ExportDefinitions, ExportResult, ExportFrontiers, ExportDataflow, CloseScript, Quit,
     Undo, Redo, Cut, Copy, Paste, SelectAll, Find, Replace, FindNext, FindPrevious,
     Complete, ToggleComment, SelectNextOccurrence, AddCursorAbove, AddCursorBelow, GoToDefinition,

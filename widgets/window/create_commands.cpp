@@ -1,12 +1,16 @@
 #include "window/create_commands.h"
 
+#include <QFileDialog>
 #include <QFileInfo>
 
 #include "bridge/sql_text.h"
+#include "dialogs/dump_dialog.h"
 #include "dialogs/form_dialog.h"
 #include "dialogs/object_forms.h"
 #include "dialogs/source_form.h"
 #include "editor/editor_tabs.h"
+#include "editor/log_view.h"
+#include "editor/script_files.h"
 #include "postgres/connect_dialog.h"
 
 namespace tideline::widgets {
@@ -28,6 +32,14 @@ CreateCommands::CreateCommands(PanelContext& context, MainWindow& window, Withhe
                 [this, dialog] { add_script("postgres.sql", dialog->script()); });
         dialog->open();
     });
+    actions.on(LoadDump, this, [this] {
+        const QString path = QFileDialog::getOpenFileName(&window_, tr("Load a dump"), {},
+                                                          tr("SQL files (*.sql);;All files (*)"));
+        if (!path.isEmpty()) offer_dump(path)->load();
+    });
+    // Queued, so that a dump named on the command line is offered over a window that is showing.
+    connect(window.panels().editors, &EditorTabs::dump_chosen, this, &CreateCommands::offer_dump,
+            Qt::QueuedConnection);
     connect(&window, &MainWindow::file_dropped, this, &CreateCommands::open_dropped_file);
 }
 
@@ -38,6 +50,17 @@ void CreateCommands::open_form(Form form, const FormValues& initial) {
         if (dialog->wants_run()) window_.action_list()[ActionId::RunAll]->trigger();
     });
     dialog->open();
+}
+
+DumpDialog* CreateCommands::offer_dump(const QString& path) {
+    auto* dialog = new DumpDialog(context_.engine, path, &window_);
+    connect(dialog, &DumpDialog::text_wanted, window_.panels().editors, &EditorTabs::open_text);
+    connect(dialog, &DumpDialog::ended, this,
+            [log = window_.panels().log](bool is_whole, const QString& summary) {
+                is_whole ? log->add_success(summary) : log->add_problem(summary);
+            });
+    dialog->show();
+    return dialog;
 }
 
 void CreateCommands::add_script(const QString& name, const QString& text) {
@@ -57,7 +80,7 @@ FormValues CreateCommands::selected_values() const {
 
 void CreateCommands::open_dropped_file(const QString& path) {
     const QString suffix = QFileInfo(path).suffix().toLower();
-    if (suffix == "sql" || suffix == "tideline")
+    if (suffix == "sql" || suffix == "tideline" || is_dump_file(path))
         window_.panels().editors->open(path);
     else
         open_form(source_form(), source_values_for(path));

@@ -8,6 +8,8 @@
 
 namespace tideline::widgets {
 
+class DumpDialog;
+
 /// Opens the dialogs for new objects, and puts the SQL that they write into the editor.
 class CreateCommands : public QObject {
     Q_OBJECT
@@ -22,6 +24,7 @@ public:
 
 private:
     void open_form(Form form, const FormValues& initial);
+    DumpDialog* offer_dump(const QString& path);
     void add_script(const QString& name, const QString& text);
     FormValues selected_values() const;
     void open_dropped_file(const QString& path);

@@ -116,9 +116,16 @@ void EditCommands::go_to_definition() {
     if (panels_.editors->show_definition(object != nullptr ? QString::fromStdString(object->name)
                                                            : words[at].text))
         return;
+    QString declared;  // A function may have several definitions.
+    for (const api::Declaration& each : context_.overview().declarations) {
+        if (QString::fromStdString(each.name) == words[at].text)
+            declared += QString::fromStdString(each.definition) + ";\n";
+    }
     if (object != nullptr)
         panels_.editors->add_script(display_name(*object) + ".sql",
                                     QString::fromStdString(object->definition) + ";\n");
+    else if (!declared.isEmpty())
+        panels_.editors->add_script(words[at].text + ".sql", declared);
     else
         panels_.log->add_problem(tr("Nothing named %1 is defined").arg(words[at].text));
 }

@@ -189,8 +189,8 @@ void Workbench::follow_overview(const OverviewPtr& overview) {
 /// In place of one that has gone, the object that replaced it; or else the newest, so that the inspector has
 /// something to show.
 void Workbench::keep_a_selection(const api::Overview& overview) {
-    if (find_object(overview, selected_) != nullptr || queue_.busy() ||
-        panels().inspector->inquiry() != nullptr)
+    if (find_object(overview, selected_) != nullptr || find_declaration(overview, selected_) != nullptr ||
+        queue_.busy() || panels().inspector->inquiry() != nullptr)
         return;
     const api::Object* chosen = nullptr;
     const std::set<api::Id> hidden = hidden_parts(overview);

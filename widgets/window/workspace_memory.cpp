@@ -35,7 +35,7 @@ void WorkspaceMemory::follow_overview(const OverviewPtr& overview) {
 void WorkspaceMemory::reopen(const OpenTabs& tabs) {
     SqlEditor* asked_for = panels_.editors->current();
     for (const QString& script : tabs.scripts) {
-        if (QFileInfo::exists(script)) panels_.editors->open(script);
+        if (QFileInfo::exists(script)) panels_.editors->open_text(script);
     }
     if (asked_for != nullptr) panels_.editors->bring_forward(*asked_for);
 

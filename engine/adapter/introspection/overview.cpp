@@ -173,6 +173,10 @@ api::Object describe_object(const Coordinator& coordinator, const catalog::Objec
     described.dependencies = public_ids(object.dependencies);
     described.owner = static_cast<api::Id>(object.owner.value_or(ObjectId{}));
     described.comments = object.comments;
+    if (const auto* table = object.as<catalog::Table>(); table != nullptr && table->partition) {
+        if (const catalog::Object* parent = coordinator.catalog().find(table->partition->parent))
+            described.partition_of = static_cast<api::Id>(parent->id);
+    }
     describe_event_time(coordinator, object, described);
     for (const Field& column : object.columns) {
         if (object.is_readable()) described.columns.emplace_back(column.name, column.type.name());

@@ -113,6 +113,7 @@ struct Object {
     std::optional<Windows> windows{};
     std::optional<Replay> replay{};
     Comments comments{};
+    Id partition_of = 0;
 };
 
 /// A read at one time, which is running or has lately ended.
@@ -163,7 +164,6 @@ struct Clock {
     std::optional<std::pair<Time, Time>> last_step;
 };
 
-/// Users' own objects, each after those that it depends on. The built-in ones are left out.
 /// A sequence, type, domain, function or aggregate. It has no rows, and is only used by objects.
 struct Declaration {
     Id id = 0;
@@ -175,6 +175,7 @@ struct Declaration {
     Comments comments;
 };
 
+/// Users' own objects, each after those that it depends on. The built-in ones are left out.
 struct Overview {
     std::vector<Timeline> timelines;
     std::vector<Object> objects;
