@@ -12,16 +12,17 @@ namespace {
 struct Dialect {
     std::string_view name;
     std::vector<File> (*write)(Job&);
+    Declarations declarations = Declarations::Lacking;
 };
 
-constexpr std::array<Dialect, 8> kDialects{{{"tideline", write_tideline},
-                                            {"postgres", write_postgres},
+constexpr std::array<Dialect, 8> kDialects{{{"tideline", write_tideline, Declarations::Kept},
+                                            {"postgres", write_postgres, Declarations::Kept},
                                             {"flink", write_flink},
                                             {"materialize", write_materialize},
                                             {"risingwave", write_risingwave},
                                             {"feldera", write_feldera},
-                                            {"epsio", write_epsio},
-                                            {"dbt", write_dbt}}};
+                                            {"epsio", write_epsio, Declarations::Kept},
+                                            {"dbt", write_dbt, Declarations::Kept}}};
 
 }  // namespace
 
@@ -39,7 +40,7 @@ Result export_objects(const sql::Environment& environment, const std::string& di
         throw Error(sqlstate::kInvalidParameterValue, "there is no dialect \"{}\"", dialect)
             .with_hint(fmt::format("The dialects are {}.", fmt::join(dialect_names(), ", ")));
     }
-    Job job(environment, chosen);
+    Job job(environment, chosen, found->declarations);
     std::vector<File> files = found->write(job);
     return {std::move(files), job.problems()};
 }

@@ -9,27 +9,37 @@ namespace {
 
 constexpr std::size_t kCommentWidth = 100;
 
-void add_with_dependencies(const catalog::Catalog& catalog, ObjectId id, std::set<ObjectId>& found) {
+}  // namespace
+
+Job::Job(const sql::Environment& environment, std::span<const ObjectId> chosen, Declarations declarations)
+    : environment_(environment), declarations_(declarations), chosen_(chosen.begin(), chosen.end()) {
+    std::vector<const Object*> all = catalog().objects();
+    for (const Object* object : all) {
+        if (is_chosen(*object) || (object->owner && chosen_.contains(*object->owner))) cover(object->id);
+    }
+    // The members of an opaque type are not known here, so types keep the order in which they were made.
+    std::ranges::stable_partition(all, [](const Object* object) {
+        return object->kind() == Kind::Type || object->kind() == Kind::Domain;
+    });
+    std::set<ObjectId> placed;
+    for (const Object* object : all) place(object->id, placed);
+}
+
+void Job::cover(ObjectId id) {
     for (std::vector open{id}; !open.empty();) {
-        const Object& object = catalog.get(open.back());
+        const Object& object = catalog().get(open.back());
         open.pop_back();
-        if (object.is_builtin() || !found.insert(object.id).second) continue;
-        open.insert(open.end(), object.dependencies.begin(), object.dependencies.end());
-        for (const Object* index : catalog.indexes_on(object.id)) open.push_back(index->id);
+        if (object.is_builtin() || object.is_temporary() || needs_.contains(object.id)) continue;
+        std::ranges::copy(needs_[object.id] = needs_of(object, catalog(), declarations_),
+                          std::back_inserter(open));
+        std::ranges::copy(companions_of(object, catalog(), declarations_), std::back_inserter(open));
     }
 }
 
-}  // namespace
-
-Job::Job(const sql::Environment& environment, std::span<const ObjectId> chosen)
-    : environment_(environment), chosen_(chosen.begin(), chosen.end()) {
-    std::set<ObjectId> wanted;
-    objects_ = catalog().objects();
-    for (const Object* object : objects_) {
-        if (is_chosen(*object) || (object->owner && chosen_.contains(*object->owner)))
-            add_with_dependencies(catalog(), object->id, wanted);
-    }
-    std::erase_if(objects_, [&](const Object* object) { return !wanted.contains(object->id); });
+void Job::place(ObjectId id, std::set<ObjectId>& placed) {
+    if (!needs_.contains(id) || !placed.insert(id).second) return;
+    for (const ObjectId needed : needs_.at(id)) place(needed, placed);
+    objects_.push_back(&catalog().get(id));
 }
 
 bool Job::is_result(const Object& view) const {
@@ -48,7 +58,8 @@ std::set<std::string> Job::schemas() const {
     }
     for (const Object* object : objects_) names.insert(object->name.schema);
     std::erase_if(names, [](const std::string& name) {
-        return name == catalog::kDefaultSchema || catalog::is_builtin_schema(name);
+        return name == catalog::kDefaultSchema || catalog::is_builtin_schema(name) ||
+               catalog::is_temporary_schema(name);
     });
     return names;
 }
@@ -68,7 +79,11 @@ void Job::check_dependencies(const Object& object) const {
         throw Inexpressible("WATERMARK, RETAIN ROWS or TIMESTAMP BY",
                             "Without that clause it would keep other rows.");
     }
-    for (const ObjectId id : object.dependencies) {
+    if (is_declaration(object.kind()) && declarations_ == Declarations::Lacking) {
+        throw Inexpressible(fmt::format("CREATE {}", ascii::uppered(to_string(object.kind()))),
+                            "The target is not known to have an equivalent.");
+    }
+    for (const ObjectId id : needs_.at(object.id)) {
         if (left_out_.contains(id))
             throw Inexpressible(catalog().get(id).name.to_string(), "It depends on this, which is left out.");
         for (std::size_t place = 0; object.kind() == Kind::Sink && place < catalog().get(id).columns.size();
@@ -96,9 +111,11 @@ Piece Job::attempt(const Object& object, const Write& write) {
         leave_out("its definition", explain_in_line(error));
     }
     piece.comments =
-        comment(fmt::format("{} {}: {}, volatility {}", to_string(object.kind()), current_,
-                            object.timeline.empty() ? "no timeline" : "timeline " + object.timeline,
-                            to_string(object.volatility.level)));
+        is_declaration(object.kind())
+            ? comment(object.title())
+            : comment(fmt::format("{} {}: {}, volatility {}", to_string(object.kind()), current_,
+                                  object.timeline.empty() ? "no timeline" : "timeline " + object.timeline,
+                                  to_string(object.volatility.level)));
     for (const Problem& problem : std::span(problems_).subspan(known)) {
         piece.comments += comment(fmt::format("{} ({}): {}", problem.is_left_out ? "LEFT OUT" : "CAUTION",
                                               problem.construct, problem.explanation));
@@ -116,7 +133,16 @@ std::string Job::script(const Write& write) {
 }
 
 void Job::caution(std::string construct, std::string explanation) {
-    Problem problem{current_, std::move(construct), std::move(explanation)};
+    add(Problem{current_, std::move(construct), std::move(explanation)});
+}
+
+std::string Job::caution_about(const Object& object, const std::string& construct,
+                               const std::string& explanation) {
+    add(Problem{object.name.to_string(), construct, explanation});
+    return comment(fmt::format("CAUTION ({} of {}): {}", construct, object.name.to_string(), explanation));
+}
+
+void Job::add(Problem problem) {
     if (std::ranges::count(problems_, problem) == 0) problems_.push_back(std::move(problem));
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "export/export.h"
+#include "export/needs.h"
 #include "sql/parser/parser.h"
 
 namespace tideline::exporting {
@@ -28,7 +29,7 @@ class Job {
 public:
     using Write = std::function<std::string(const Object&)>;
 
-    Job(const sql::Environment& environment, std::span<const ObjectId> chosen);
+    Job(const sql::Environment& environment, std::span<const ObjectId> chosen, Declarations declarations);
 
     const sql::Environment& environment() const { return environment_; }
     const catalog::Catalog& catalog() const { return environment_.catalog; }
@@ -40,6 +41,10 @@ public:
     /// Whether a view is one that a target must keep up to date: one that is maintained here, or that nothing
     /// else in the export reads.
     bool is_result(const Object& view) const;
+    /// Whether it is in the export, and has not been left out so far.
+    bool is_written(const Object& object) const {
+        return needs_.contains(object.id) && !left_out_.contains(object.id);
+    }
     /// Other than the default one.
     std::set<std::string> schemas() const;
     /// The parts of a source with several relations that are in the export.
@@ -52,15 +57,23 @@ public:
     std::string script(const Write& write);
     /// For the object that is being written.
     void caution(std::string construct, std::string explanation);
+    /// For one whose piece has been written. Gives the comment to put in the script.
+    std::string caution_about(const Object& object, const std::string& construct,
+                              const std::string& explanation);
     /// Notes that an input is written without one of its columns.
     void omit_column(const Object& input, std::size_t place, const std::string& explanation);
     /// What to throw if something reads the column; nothing if the target has it.
     std::optional<Inexpressible> obstacle_to(const Object& relation, std::size_t place) const;
 
 private:
+    void cover(ObjectId id);
+    void place(ObjectId id, std::set<ObjectId>& placed);
+    void add(Problem problem);
     void check_dependencies(const Object& object) const;
 
     const sql::Environment& environment_;
+    Declarations declarations_;
+    std::map<ObjectId, std::vector<ObjectId>> needs_;  ///< Of each object in the export.
     std::set<ObjectId> chosen_, left_out_;
     std::set<std::pair<ObjectId, std::size_t>> omitted_columns_;
     std::vector<const Object*> objects_;

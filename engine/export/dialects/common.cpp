@@ -1,21 +1,53 @@
 #include "export/dialects/common.h"
 
+#include "core/values/collation.h"
+#include "sql/ddl/table_text.h"
+
 namespace tideline::exporting {
 
 namespace {
+
+/// Null unless the column was declared with one.
+const Object* domain_of(const Job& job, const Object& input, std::size_t place) {
+    const std::vector<catalog::DomainUse>& domains = input.constraints().domains;
+    return place < domains.size() && domains[place].domain ? &job.catalog().get(*domains[place].domain)
+                                                           : nullptr;
+}
+
+void caution_about_plain_column(Job& job, const Object& input, std::size_t place) {
+    const std::string column = describe_column(input, place);
+    if (const Object* domain = domain_of(job, input, place))
+        job.caution(column,
+                    fmt::format("It has the base type of {}, and none of its rules.", domain->title()));
+    if (const auto& generated = input.constraints().generated;
+        place < generated.size() && generated[place].value)
+        job.caution(column, "It is not generated there, so whatever writes a row must give its value.");
+}
 
 std::string column_definition(Job& job, const Grammar& grammar, const Object& input, std::size_t place) {
     const auto& [name, type] = input.columns[place];
     const std::vector<bool>& not_null = input.constraints().not_null;
     const bool is_required = place < not_null.size() && not_null[place];
     std::string definition =
-        fmt::format("{} {}{}", grammar.name(name), grammar.type(type), is_required ? " NOT NULL" : "");
+        fmt::format("{} {}{}", grammar.name(name), column_type(job, grammar, input, place),
+                    is_required ? " NOT NULL" : "");
     if (const std::string_view loss = grammar.loss(type); !loss.empty())
         job.caution(describe_column(input, place), std::string(loss));
+    if (type.collation != nullptr && !grammar.has(Feature::Everything))
+        job.caution(describe_column(input, place),
+                    fmt::format("Its collation, {}, is not written.", type.collation->name()));
     return definition;
 }
 
 }  // namespace
+
+std::string column_type(const Job& job, const Grammar& grammar, const Object& input, std::size_t place) {
+    const Type& type = input.columns[place].type;
+    const Object* domain = domain_of(job, input, place);
+    const bool is_plain =
+        !grammar.has(Feature::Everything) || (domain == nullptr && type.collation == nullptr);
+    return is_plain ? grammar.type(type) : sql::written_type(type, domain);
+}
 
 std::vector<std::string> column_definitions(Job& job, const Grammar& grammar, const Object& input) {
     if (input.columns.empty()) throw grammar.lacks("a table with no columns");
@@ -63,6 +95,16 @@ void caution_about_stand_in(Job& job, const Grammar& grammar, const Object& inpu
                                    [](const catalog::Default& each) { return each.value != nullptr; })) {
         job.caution("its keys, checks and defaults", "They are not written, so nothing enforces them.");
     }
+    for (std::size_t place = 0; place < input.columns.size(); ++place)
+        caution_about_plain_column(job, input, place);
+    for (const catalog::ForeignKey& key : rules.foreign_keys)
+        job.caution("foreign key " + key.name,
+                    "It is not written, so nothing enforces it or takes its actions.");
+    const auto* table = input.as<catalog::Table>();
+    if (table != nullptr && (table->partitioning || table->partition)) {
+        job.caution(table->partitioning ? "PARTITION BY" : "PARTITION OF",
+                    "A table and its partitions are separate there, so a row in one is not in the other.");
+    }
 }
 
 std::string stand_in_table(Job& job, const Grammar& grammar, const Object& input) {
@@ -83,13 +125,16 @@ std::string index_statement(Job& job, const Grammar& grammar, const Object& inde
     QueryWriter writer(job, grammar);
     std::vector<std::string> key;
     for (const ast::ExprPtr& part : *definition->key) {
-        const std::string text = writer.over_columns(*part, indexed).text;
+        const std::string text = writer.over_columns(*part, indexed, &index).text;
         key.push_back(part->as<ast::ColumnRef>() != nullptr ? text : "(" + text + ")");
     }
     const bool is_unique = index.as<catalog::Index>()->key.unique && grammar.has(Feature::Everything);
     if (!is_unique) skip_index(job, index);
-    return fmt::format("CREATE {}INDEX {} ON {} ({});\n", is_unique ? "UNIQUE " : "",
-                       grammar.name(index.name.name), grammar.relation(indexed), joined(key));
+    std::string rest = is_unique && definition->nulls_are_equal ? " NULLS NOT DISTINCT" : "";
+    if (definition->condition && grammar.has(Feature::Everything))
+        rest += " WHERE " + writer.over_columns(*definition->condition, indexed, &index).text;
+    return fmt::format("CREATE {}INDEX {} ON {} ({}){};\n", is_unique ? "UNIQUE " : "",
+                       grammar.name(index.name.name), grammar.relation(indexed), joined(key), rest);
 }
 
 std::string skip_index(Job& job, const Object& index) {

@@ -10,6 +10,8 @@ inline bool is_input(const Object& object) {
     return object.kind() == Kind::Table || (object.kind() == Kind::Source && object.is_readable());
 }
 
+/// With its domain and its collation, where the target has those.
+std::string column_type(const Job& job, const Grammar& grammar, const Object& input, std::size_t place);
 /// `name type [NOT NULL]` for each column, with a caution for any that the target cannot hold exactly.
 std::vector<std::string> column_definitions(Job& job, const Grammar& grammar, const Object& input);
 /// The same, but a column that the target cannot hold at all is omitted, unless they all would be.
@@ -19,7 +21,7 @@ std::string listed(const std::vector<std::string>& items);
 /// A script's schemas, and then its objects as `write` gives them.
 std::string schemas_and_objects(Job& job, const Grammar& grammar, const Job::Write& write);
 
-/// For a table whose keys, checks and defaults are not written, or a source that becomes an empty table.
+/// For a table that is written as just its columns, or a source that becomes an empty table.
 void caution_about_stand_in(Job& job, const Grammar& grammar, const Object& input);
 /// `CREATE TABLE name (columns)`, with that caution.
 std::string stand_in_table(Job& job, const Grammar& grammar, const Object& input);

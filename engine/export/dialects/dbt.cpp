@@ -109,6 +109,8 @@ private:
     std::string write(const Object& object) {
         if (object.kind() == Kind::Sink) throw lacks("a sink");
         if (object.kind() == Kind::Index) skip_index(job_, object);
+        if (is_declaration(object.kind()))
+            job_.caution("its definition", "dbt does not make it. The postgres dialect's script does.");
         if (!object.is<catalog::View>() && !is_input(object)) return {};
         const std::string wanted = dbt_identifier(object.name.to_string()).substr(0, sql::kMaxNameBytes);
         const std::string own = unused_name(wanted, [&](const std::string& each) {

@@ -5,6 +5,7 @@
 #include "export/dialects/connectors.h"
 #include "export/dialects/dialects.h"
 #include "export/dialects/postgres.h"
+#include "export/dialects/recreation.h"
 
 namespace tideline::exporting {
 
@@ -29,6 +30,7 @@ public:
         if (object.kind() == Kind::Sink) throw grammar_.lacks("a sink");
         if (object.kind() == Kind::Index) return skip_index(job_, object);
         if (object.is<catalog::View>()) return view(object);
+        if (is_declaration(object.kind())) return postgres_declaration(job_, grammar_, object);
         if (!is_input(object)) return {};
         if (upstream_table(object)) return comment("It is " + grammar_.relation(object) + " there.");
         check_name_is_free(object);
@@ -46,6 +48,8 @@ private:
     }
 
     std::string view(const Object& view) {
+        if (!view.uses.empty())
+            throw grammar_.lacks("a view that names " + job_.catalog().get(view.uses.front()).title());
         const std::string& own = queries_[view.id] = QueryWriter(job_, grammar_).view(view);
         if (!job_.is_result(view)) return comment("It is written into the views that read it.");
         check_name_is_free(view);
@@ -80,11 +84,12 @@ private:
 
 std::vector<File> write_epsio(Job& job) {
     EpsioWriter writer(job);
+    const std::string objects = schemas_and_objects(
+        job, writer.grammar(), [&](const Object& object) { return writer.write(object); });
     return {{"epsio.sql",
              comment(fmt::format("For a PostgreSQL database that has schema epsio, from Tideline. {}",
                                  kLocaleRequirement)) +
-                 schemas_and_objects(job, writer.grammar(),
-                                     [&](const Object& object) { return writer.write(object); })}};
+                 unchecked_bodies(job) + objects + closing_statements(job)}};
 }
 
 }  // namespace tideline::exporting

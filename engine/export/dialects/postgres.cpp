@@ -3,6 +3,7 @@
 #include "export/dialects/common.h"
 #include "export/dialects/connectors.h"
 #include "export/dialects/dialects.h"
+#include "export/dialects/recreation.h"
 
 namespace tideline::exporting {
 
@@ -17,9 +18,29 @@ std::string constraint_clause(const ast::Constraint& constraint, const Object& t
     std::vector<std::string> columns;
     columns.reserve(constraint.columns.size());
     for (const ast::Name& column : constraint.columns) columns.push_back(grammar.name(column.name));
-    return fmt::format("{}{} ({})", name,
+    return fmt::format("{}{}{} ({})", name,
                        constraint.kind == ast::Constraint::Kind::Unique ? "UNIQUE" : "PRIMARY KEY",
-                       joined(columns));
+                       constraint.nulls_are_equal ? " NULLS NOT DISTINCT" : "", joined(columns));
+}
+
+std::string identity_clause(const catalog::Identity& identity, const Object& table) {
+    std::string terms = identity.terms.to_sql();
+    if (identity.sequence != fmt::format("{}_{}_seq", table.name.name, table.columns[identity.column].name))
+        terms += " SEQUENCE NAME " + catalog::Name{table.name.schema, identity.sequence}.to_sql();
+    return fmt::format(" GENERATED {} AS IDENTITY{}", identity.is_always ? "ALWAYS" : "BY DEFAULT",
+                       terms.empty() ? "" : " (" + terms.substr(1) + ")");
+}
+
+std::string partitioning_clause(const ast::PartitionBy& partitioning, const Object& table,
+                                QueryWriter& writer) {
+    constexpr std::array kStrategies{"RANGE", "LIST", "HASH"};
+    std::vector<std::string> key;
+    for (const ast::ExprPtr& part : partitioning.key) {
+        const std::string text = writer.over_columns(*part, table).text;
+        key.push_back(part->as<ast::ColumnRef>() != nullptr ? text : "(" + text + ")");
+    }
+    return fmt::format(" PARTITION BY {} ({})",
+                       kStrategies.at(static_cast<std::size_t>(partitioning.strategy)), joined(key));
 }
 
 /// The script may be for the very database that the source follows.
@@ -61,7 +82,7 @@ std::string postgres_statement(Job& job, const Grammar& grammar, const Object& o
         case Kind::Type:
         case Kind::Domain:
         case Kind::Function:
-        case Kind::Aggregate: return object.definition;
+        case Kind::Aggregate: return postgres_declaration(job, grammar, object);
         case Kind::Sink: break;
     }
     throw grammar.lacks("a sink");
@@ -91,12 +112,25 @@ std::string postgres_table(Job& job, const Grammar& grammar, const Object& input
         if (const ast::ExprPtr& value = definition->columns[i].default_value)
             items[i] += " DEFAULT " + writer.over_columns(*value, input).at_least(Binding::Sum);
         if (const catalog::Identity* identity = input.constraints().identity_of(i))
+            items[i] += identity_clause(*identity, input);
+        if (const ast::ExprPtr& value = definition->columns[i].generated)
             items[i] +=
-                fmt::format(" GENERATED {} AS IDENTITY", identity->is_always ? "ALWAYS" : "BY DEFAULT");
+                fmt::format(" GENERATED ALWAYS AS ({}) STORED", writer.over_columns(*value, input).text);
     }
-    for (const ast::Constraint& constraint : definition->constraints)
-        items.push_back(constraint_clause(constraint, input, grammar, writer));
-    return fmt::format("CREATE TABLE {} {};\n", grammar.relation(input), listed(items));
+    // PostgreSQL takes a check in CREATE TABLE to be valid, and the rows that are to come may not pass it.
+    std::string unchecked;
+    for (const ast::Constraint& constraint : definition->constraints) {
+        if (constraint.kind == ast::Constraint::Kind::ForeignKey) continue;
+        const std::string clause = constraint_clause(constraint, input, grammar, writer);
+        if (constraint.is_valid)
+            items.push_back(clause);
+        else
+            unchecked += fmt::format("ALTER TABLE {} ADD {} NOT VALID;\n", grammar.relation(input), clause);
+    }
+    return fmt::format(
+        "CREATE TABLE {} {}{};\n{}{}", grammar.relation(input), listed(items),
+        definition->partition_by ? partitioning_clause(*definition->partition_by, input, writer) : "",
+        unchecked, attachment(input));
 }
 
 const Object* follower_of_namesake(const Job& job, const Object& object) {
@@ -118,9 +152,13 @@ std::vector<File> write_postgres(Job& job) {
         "DO $$ BEGIN\n    IF 'a' < 'B' OR upper('é') <> 'É' THEN\n        RAISE EXCEPTION {};\n    END "
         "IF;\nEND $$;\n",
         grammar.text(kLocaleRequirement));
-    return {{"postgres.sql", head + schemas_and_objects(job, grammar, [&](const Object& object) {
-                                 return postgres_statement(job, grammar, object);
-                             })}};
+    const std::string objects = schemas_and_objects(job, grammar, [&](const Object& object) {
+        const std::string text = postgres_statement(job, grammar, object);
+        const bool is_made = !text.empty() && !text.starts_with("--");
+        return is_made ? text + comment_statements(object, is_input(object) ? Kind::Table : object.kind())
+                       : text;
+    });
+    return {{"postgres.sql", head + unchecked_bodies(job) + objects + closing_statements(job)}};
 }
 
 }  // namespace tideline::exporting

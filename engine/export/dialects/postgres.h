@@ -10,7 +10,9 @@ public:
     PostgresGrammar();
 };
 
-/// With its constraints and defaults.
+/// A sequence, type, domain, function or aggregate.
+std::string postgres_declaration(Job& job, const Grammar& grammar, const Object& declared);
+/// With its defaults and its constraints, but for the foreign keys that are added later.
 std::string postgres_table(Job& job, const Grammar& grammar, const Object& input);
 
 inline constexpr std::string_view kLocaleRequirement =

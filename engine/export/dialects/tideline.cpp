@@ -2,7 +2,9 @@
 #include "catalog/saved_form.h"
 #include "core/spelling.h"
 #include "export/dialects/dialects.h"
+#include "export/dialects/recreation.h"
 #include "expr/scalars/quoting.h"
+#include "sql/ddl/table_text.h"
 #include "sql/parser/lexer.h"
 
 namespace tideline::exporting {
@@ -56,6 +58,19 @@ std::string cluster_statements(const catalog::Catalog& catalog, const catalog::C
     return text;
 }
 
+/// A table is written afresh if it names others, which may not exist yet.
+std::string own_statements(const Object& object, const catalog::Catalog& catalog) {
+    if (object.is<catalog::Sequence>()) return unowned_sequence(object);
+    if (!object.is<catalog::Table>() || object.links().empty() || !adds_keys_later(object))
+        return qualified_definition(object, object.definition, catalog) + ";\n";
+    sql::TableText text(object, catalog);
+    text.partition.reset();
+    std::erase_if(text.constraints, [](const sql::TableText::Constraint& each) {
+        return each.kind == ast::Constraint::Kind::ForeignKey;
+    });
+    return qualified_definition(object, text.to_sql(), catalog) + ";\n" + attachment(object);
+}
+
 class TidelineWriter {
 public:
     explicit TidelineWriter(Job& job) : job_(job) {}
@@ -88,7 +103,11 @@ public:
         if (object.is<catalog::View>() &&
             std::exchange(recursion_limit_, object.recursion_limit) != object.recursion_limit)
             text += fmt::format("SET max_recursive_iterations = {};\n", object.recursion_limit);
-        if (!is_connector) return text + object.definition + ";\n";
+        if (const std::string zone = object.time_zone.empty() ? "UTC" : object.time_zone;
+            std::exchange(zone_, zone) != zone)
+            text += fmt::format("SET timezone = {};\n", quote_literal(zone));
+        const std::string comments = comment_statements(object, object.kind());
+        if (!is_connector) return text + own_statements(object, job_.catalog()) + comments;
 
         if (object.kind() == Kind::Sink &&
             std::holds_alternative<ast::FileDestination>(Definition<ast::CreateSink>(object)->destination))
@@ -97,12 +116,17 @@ public:
         // Its indexes follow as objects of their own, if they are still there.
         if (const Token second = tokens_of(definition).at(1); second.is("materialized"))
             definition.erase(second.start - definition.data(), second.length + 1);
-        return text + definition + ";\n";
+        return text + qualified_definition(object, definition, job_.catalog()) + ";\n" + comments;
+    }
+
+    std::string ending() const {
+        return closing_statements(job_) + (zone_ == "UTC" ? "" : "\nRESET timezone;\n");
     }
 
 private:
     Job& job_;
     std::string cluster_ = "main";
+    std::string zone_ = "UTC";
     Word recursion_limit_ = sql::OptimizerSettings().max_recursive_iterations;
 };
 
@@ -113,8 +137,8 @@ std::vector<File> write_tideline(Job& job) {
     TidelineWriter writer(job);
     const std::string head =
         comment("Tideline definitions, with no rows. Fill in each secret, written as '<…>'.");
-    return {{"tideline.sql", head + writer.containers() +
-                                 job.script([&](const Object& object) { return writer.write(object); })}};
+    const std::string objects = job.script([&](const Object& object) { return writer.write(object); });
+    return {{"tideline.sql", head + unchecked_bodies(job) + writer.containers() + objects + writer.ending()}};
 }
 
 }  // namespace tideline::exporting

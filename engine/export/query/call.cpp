@@ -176,8 +176,10 @@ std::string QueryWriter::sort_keys(const std::vector<ast::SortKey>& keys, Level&
     return "ORDER BY " + joined(written);
 }
 
-std::string QueryWriter::plain_call(const ast::Call& call, std::span<const Written> arguments, Level& level) {
-    const std::string list = call.star ? "*" : apply_spelling("$*", arguments);
+std::string QueryWriter::plain_call(const ast::Call& call, const Object* routine,
+                                    std::span<const Written> arguments, Level& level) {
+    std::string list = call.star ? "*" : apply_spelling("$*", arguments);
+    if (call.is_variadic) list.insert(list.size() - arguments.back().text.size(), "VARIADIC ");
     if (is_keyword_call(call.name) && arguments.empty()) return ascii::uppered(call.name);
     const bool is_word = !arguments.empty() && arguments.front().constant &&
                          std::ranges::all_of(*arguments.front().constant, ascii::is_letter);
@@ -185,7 +187,8 @@ std::string QueryWriter::plain_call(const ast::Call& call, std::span<const Writt
     if (call.name == "position") return apply_spelling("POSITION($2 IN $1)", arguments);
     const bool is_syntax = unifies_arguments(call.name) || is_keyword_call(call.name) ||
                            is_among(call.name, {"grouping", "left", "right", "substring"});
-    const std::string name = is_syntax ? call.name : expr::quote_name_if_needed(call.name);
+    std::string name = is_syntax ? call.name : expr::quote_name_if_needed(call.name);
+    if (routine != nullptr) name = grammar_.Grammar::relation(*routine);
     if (call.order_by.empty()) return fmt::format("{}({})", name, list);
     return call.within_group
                ? fmt::format("{}({}) WITHIN GROUP ({})", name, list, sort_keys(call.order_by, level))
@@ -193,21 +196,31 @@ std::string QueryWriter::plain_call(const ast::Call& call, std::span<const Writt
 }
 
 Written QueryWriter::write(const ast::Call& call, const ast::Expr& source, Level& level) {
-    if (call.arguments.size() == 1 && !expr::function_kind(call.name) && expr::is_type_name(call.name))
+    const Object* routine = routine_of(call, source);
+    if (const auto drawn = routine == nullptr ? sequence_call(call, level) : std::nullopt) return *drawn;
+    if (routine != nullptr) grammar_.require(Feature::Everything, routine->title());
+    if (call.is_variadic) grammar_.require(Feature::Everything, "VARIADIC");
+    if (routine == nullptr && call.arguments.size() == 1 && !expr::function_kind(call.name) &&
+        expr::is_type_name(call.name))
         return write(ast::Cast{call.arguments.front(), {call.name}}, source, level);
-    const bool is_aggregate = expr::function_kind(call.name) == expr::FunctionKind::Aggregate;
+    const bool is_aggregate = routine != nullptr
+                                  ? routine->kind() == Kind::Aggregate
+                                  : expr::function_kind(call.name) == expr::FunctionKind::Aggregate;
     const bool was_in_aggregate = std::exchange(level.is_in_aggregate, level.is_in_aggregate || is_aggregate);
-    const std::vector<Written> values = arguments(call.name, call.arguments, source, level);
-    const std::string_view own = spelling(call.name, values, facts_.type(source));
+    const std::vector<Written> values = routine != nullptr || call.is_variadic
+                                            ? routine_arguments(call, level)
+                                            : arguments(call.name, call.arguments, source, level);
+    const std::string_view own =
+        routine != nullptr ? std::string_view() : spelling(call.name, values, facts_.type(source));
     if (call.within_group) grammar_.require(Feature::Everything, "WITHIN GROUP");
     // An aggregate that has a spelling of its own takes no heed of order.
-    std::string text = own.empty() ? plain_call(call, values, level) : apply_spelling(own, values);
+    std::string text = own.empty() ? plain_call(call, routine, values, level) : apply_spelling(own, values);
     if (call.distinct && !call.order_by.empty() && own.empty())
         grammar_.require(Feature::Everything, "an aggregate with both DISTINCT and ORDER BY");
     if (call.distinct) text.insert(text.find('(') + 1, "DISTINCT ");
     if (call.filter)
         text += fmt::format(" FILTER (WHERE {})", expression_as(*call.filter, TypeId::Boolean, level).text);
-    if (call.name.ends_with("_agg") && call.order_by.empty())
+    if ((routine != nullptr ? is_aggregate : call.name.ends_with("_agg")) && call.order_by.empty())
         job_.caution(call.name + " with no ORDER BY", "Its elements may be in another order.");
     level.is_in_aggregate = was_in_aggregate;
     if (call.over) return {text + over(call, source, level)};

@@ -1,5 +1,6 @@
 // Literals, logic, casts, CASE and constructors.
 #include "core/values/ascii.h"
+#include "core/values/collation.h"
 #include "core/values/text_form.h"
 #include "export/query/query_writer.h"
 #include "expr/coercion.h"
@@ -186,6 +187,12 @@ Written QueryWriter::write(const ast::ArrayComparison& comparison, const ast::Ex
 Written QueryWriter::write(const ast::Cast& conversion, const ast::Expr& source, Level& level) {
     if (sql::pg::is_identifier_type(conversion.type))
         throw grammar_.lacks("a cast to " + conversion.type.name);
+    if (const Object* domain = domain_named(conversion.type)) {
+        grammar_.require(Feature::Everything, "a cast to " + domain->title());
+        return {fmt::format("CAST({} AS {}{})",
+                            expression_as_literal(*conversion.operand, facts_.type(source), level).text,
+                            grammar_.Grammar::relation(*domain), conversion.type.array ? "[]" : "")};
+    }
     const expr::Expr* bound = facts_.value(source);
     const Type type = facts_.type(source);
     // Its modifiers may say how to read it, as in INTERVAL '1' DAY.
@@ -244,9 +251,16 @@ Written QueryWriter::write(const ast::FieldAccess& access, const ast::Expr& /*so
     return {fmt::format("({}).{}", expression(*access.operand, level).text, grammar_.name(access.name))};
 }
 
-/// Every collation that is accepted here sorts by bytes.
 Written QueryWriter::write(const ast::Collate& collate, const ast::Expr& /*source*/, Level& level) {
-    return expression(*collate.operand, level);
+    const std::string clause = "COLLATE " + grammar_.Grammar::name(collate.collation);
+    Written operand = expression(*collate.operand, level);
+    if (grammar_.has(Feature::Everything))
+        return {fmt::format("({} {})", operand.at_least(Binding::Atom), clause)};
+    if (!Collation::or_default(Collation::named(collate.collation)).sorts_by_bytes())
+        throw grammar_.lacks(clause);
+    job_.caution(clause,
+                 "It is not written. Text sorts the same, but letters outside ASCII may change case.");
+    return operand;
 }
 
 }  // namespace tideline::exporting

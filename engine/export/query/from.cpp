@@ -1,4 +1,5 @@
 // FROM, and the names that it brings into view.
+#include "core/values/collation.h"
 #include "export/query/query_writer.h"
 
 namespace tideline::exporting {
@@ -121,7 +122,9 @@ std::string QueryWriter::functions(const ast::FunctionTable& table, const ast::F
         names.push_back(grammar_.name(columns.back().name) +
                         (table.columns.empty() ? "" : " " + grammar_.type(type)));
     }
-    const std::string& own = table.calls.front()->as<ast::Call>()->name;
+    const ast::Call& first = *table.calls.front()->as<ast::Call>();
+    const Object* routine = routine_of(first, *table.calls.front());
+    const std::string& own = routine != nullptr ? routine->name.name : first.name;
     return fmt::format(
         "{}{} AS {} ({})", calls.size() > 1 ? "ROWS FROM (" + joined(calls) + ")" : calls.front(),
         table.with_ordinality ? " WITH ORDINALITY" : "",
@@ -211,6 +214,11 @@ Written QueryWriter::column(const ast::ColumnRef& reference, Level& level) const
         if (!crossed.empty() && (crossed.size() > 1 || !crossed.front()->may_correlate))
             grammar_.require(Feature::AnySubquery,
                              "a subquery that reads " + names.back() + " from outside, there");
+        if (const Collation* collation = found->value.type.collation;
+            collation != nullptr && !grammar_.has(Feature::Everything)) {
+            job_.caution(fmt::format("the collation {} of {}", collation->name(), names.back()),
+                         "There it is sorted, compared and changed in case with none.");
+        }
         return found->read();
     }
     const std::string& row = range(names.back(), level).whole_row;

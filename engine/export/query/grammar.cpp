@@ -43,6 +43,7 @@ std::string Grammar::relation(const Object& object) const {
 
 std::string Grammar::type(const Type& type) const {
     if (type.id == TypeId::Record) throw lacks("a column of row values");
+    if (type.named && !has(Feature::Everything)) throw lacks("the type " + type.short_name());
     return type.short_name();
 }
 

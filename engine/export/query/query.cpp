@@ -5,6 +5,7 @@
 #include "core/values/utf8.h"
 #include "export/query/query_writer.h"
 #include "sql/binder/row_binder.h"
+#include "sql/ddl/rewriting.h"
 #include "sql/parser/parser.h"
 
 namespace tideline::exporting {
@@ -42,19 +43,29 @@ std::string unused_name(const std::string& name, const std::function<bool(const 
 std::string QueryWriter::view(const Object& view) {
     const LocalZone zone(view.as<catalog::View>()->time_zone);
     const Definition<ast::CreateView> definition(view);
+    if (!view.time_zone.empty()) zone_ = view.time_zone;
     for (const ast::Option& option : definition->options) {
         if (option.name == "timezone") zone_ = option.value;
     }
     is_on_the_clock_ = view.timeline.empty() || view.timeline == catalog::kSystemTimeline;
     sql::Environment environment = job_.environment();
     environment.bindings = bindings_ = view.bindings;
+    environment.search_path = {};
+    environment.time_zone = view.as<catalog::View>()->time_zone;
+    uses_ = view.uses;
     sql::Binder(environment, &facts_).bind_query(*view.as<catalog::View>()->query, nullptr);
     for (const Field& column : view.columns) grammar_.type(column.type);
     return query(*view.as<catalog::View>()->query, view.columns, {});
 }
 
-Written QueryWriter::over_columns(const ast::Expr& source, const Object& relation) {
-    sql::Environment environment = job_.environment();
+Written QueryWriter::over_columns(const ast::Expr& source, const Object& relation, const Object* holder) {
+    if (holder == nullptr) holder = &relation;
+    sql::Environment environment = sql::stored_environment(*holder, job_.catalog());
+    environment.setting = job_.environment().setting;
+    const LocalZone zone(environment.time_zone);
+    if (!holder->time_zone.empty()) zone_ = holder->time_zone;
+    bindings_ = holder->bindings;
+    uses_ = holder->uses;
     sql::Binder binder(environment, &facts_);
     sql::RowBinder(binder, relation.columns, {relation.name.name}).bind("a definition", source);
     Level level;

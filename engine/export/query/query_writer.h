@@ -14,8 +14,8 @@ public:
     QueryWriter(Job& job, const Grammar& grammar) : job_(job), grammar_(grammar) {}
 
     std::string view(const Object& view);
-    /// For a check, a default or an index's key.
-    Written over_columns(const ast::Expr& source, const Object& relation);
+    /// For a check, a default or an index's key. `holder` has the text, if the relation does not.
+    Written over_columns(const ast::Expr& source, const Object& relation, const Object* holder = nullptr);
 
 private:
     struct NamedValue {
@@ -143,6 +143,15 @@ private:
     Written write(const ast::FieldAccess& access, const ast::Expr& source, Level& level);
     Written write(const ast::Collate& collate, const ast::Expr& source, Level& level);
 
+    // declared.cpp
+    /// Null for a call of a built-in function. Of several with one name, it may be any.
+    const Object* routine_of(const ast::Call& call, const ast::Expr& source) const;
+    /// Null unless the type is one.
+    const Object* domain_named(const ast::TypeName& type) const;
+    std::vector<Written> routine_arguments(const ast::Call& call, Level& level);
+    /// Nothing unless it is `nextval` or its like, of a sequence that is named in place.
+    std::optional<Written> sequence_call(const ast::Call& call, Level& level);
+
     // subquery.cpp
     Written write(const ast::Subquery& subquery, const ast::Expr& source, Level& level);
     Level subquery_level(const ast::Subquery& subquery, const ast::Expr& source, Level& level) const;
@@ -155,7 +164,8 @@ private:
     std::vector<Written> temporal_operands(const ast::Operator& operation, Level& level);
     /// Empty if it is spelled as in PostgreSQL. Throws if the grammar does not allow it.
     std::string_view spelling(std::string_view name, std::span<const Written> arguments, const Type& result);
-    std::string plain_call(const ast::Call& call, std::span<const Written> arguments, Level& level);
+    std::string plain_call(const ast::Call& call, const Object* routine, std::span<const Written> arguments,
+                           Level& level);
     std::string sort_keys(const std::vector<ast::SortKey>& keys, Level& level);
     std::string over(const ast::Call& call, const ast::Expr& source, Level& level);
     std::string frame(const ast::Frame& frame, Level& level);
@@ -165,6 +175,7 @@ private:
     BoundFacts facts_;
     std::string zone_ = "UTC";  ///< That the query is evaluated in.
     catalog::Bindings bindings_;
+    std::vector<ObjectId> uses_;
     bool is_on_the_clock_ = true;       ///< Its times are the system timeline's.
     std::vector<std::string> aliases_;  ///< Those in use, here and further out.
     std::set<std::string> table_names_;
