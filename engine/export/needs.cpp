@@ -6,13 +6,6 @@
 namespace tideline::exporting {
 namespace {
 
-void add_parents_of_keys(const catalog::Object& table, const catalog::Catalog& catalog,
-                         std::vector<ObjectId>& ids) {
-    for (const catalog::ForeignKey& key : table.constraints().foreign_keys) {
-        if (const catalog::Object* parent = catalog.find(key.parent)) ids.push_back(parent->id);
-    }
-}
-
 /// The tables whose serial columns it draws on, or whose rows a function returns. The catalog lists neither.
 void add_named_tables(const catalog::Object& object, const catalog::Catalog& catalog,
                       std::vector<ObjectId>& ids) try {
@@ -52,7 +45,6 @@ std::vector<ObjectId> needs_of(const catalog::Object& object, const catalog::Cat
     if (declarations == Declarations::Kept && !object.is_part()) {
         if (table != nullptr || object.is<catalog::Routine>() || object.is<catalog::Domain>())
             add_named_tables(object, catalog, ids);
-        if (table != nullptr && !adds_keys_later(object)) add_parents_of_keys(object, catalog, ids);
         if (table != nullptr && table->partition) {
             if (const catalog::Object* parent = catalog.find(table->partition->parent))
                 ids.push_back(parent->id);
@@ -70,7 +62,9 @@ std::vector<ObjectId> companions_of(const catalog::Object& object, const catalog
     for (const catalog::Object* index : catalog.indexes_on(object.id)) ids.push_back(index->id);
     if (declarations == Declarations::Lacking || !object.is<catalog::Table>()) return ids;
     for (const catalog::Object* partition : catalog.partitions_of(object)) ids.push_back(partition->id);
-    add_parents_of_keys(object, catalog, ids);
+    for (const catalog::ForeignKey& key : object.constraints().foreign_keys) {
+        if (const catalog::Object* parent = catalog.find(key.parent)) ids.push_back(parent->id);
+    }
     return ids;
 }
 

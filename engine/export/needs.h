@@ -17,12 +17,6 @@ struct BodyNames {
 
 BodyNames names_in_body(const catalog::Object& function, const catalog::Catalog& catalog);
 
-/// Foreign keys may form cycles, so they are added after all tables. But a table with event time cannot be
-/// altered.
-inline bool adds_keys_later(const catalog::Object& table) {
-    return !table.event_time.is_declared();
-}
-
 std::vector<ObjectId> needs_of(const catalog::Object& object, const catalog::Catalog& catalog,
                                Declarations declarations);
 /// What an object is incomplete without, though it can be made first: its indexes, its partitions, and the

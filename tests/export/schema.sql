@@ -27,8 +27,8 @@ CREATE FUNCTION add_twice(total int, n int) RETURNS int LANGUAGE sql IMMUTABLE R
 CREATE AGGREGATE doubled_sum(int) (SFUNC = add_twice, STYPE = int, INITCOND = '0');
 
 SET timezone = 'Asia/Tokyo';
-CREATE TABLE public.early (at timestamptz NOT NULL, person int);
-CREATE TABLE visits (at timestamptz NOT NULL, person int) PARTITION BY RANGE (at);
+CREATE TABLE public.early (at timestamptz NOT NULL, person int CONSTRAINT visits_person_check CHECK (person <> 110));
+CREATE TABLE visits (at timestamptz NOT NULL, person int CHECK (person <> 110)) PARTITION BY RANGE (at);
 ALTER TABLE visits ATTACH PARTITION public.early FOR VALUES FROM (MINVALUE) TO ('2024-01-01');
 CREATE TABLE later PARTITION OF visits DEFAULT;
 ALTER TABLE visits ADD FOREIGN KEY (person) REFERENCES people ON DELETE SET NULL;

@@ -19,7 +19,8 @@ QUERIES = ["TABLE app.teams", "TABLE app.people", "SELECT person FROM early", "S
            "TABLE app.recent", "TABLE app.first_names", "TABLE app.first_bytes", "TABLE totals", "TABLE app.tenth",
            "SELECT description FROM pg_description WHERE objoid >= 16384"]
 REFUSED = ["UPDATE app.people SET age = 0", "UPDATE app.people SET team = 99", "UPDATE app.people SET felt = 'glad'",
-           "INSERT INTO early VALUES ('2025-01-01', 100)", "INSERT INTO app.later VALUES ('2025-01-01', 99)"]
+           "INSERT INTO early VALUES ('2025-01-01', 100)", "INSERT INTO app.later VALUES ('2025-01-01', 99)",
+           "INSERT INTO app.later VALUES ('2025-01-01', 110)"]
 
 
 class SchemaTest(UpstreamTest):

@@ -23,6 +23,33 @@ std::string constraint_clause(const ast::Constraint& constraint, const Object& t
                        constraint.nulls_are_equal ? " NULLS NOT DISTINCT" : "", joined(columns));
 }
 
+/// Each with whether it is valid. PostgreSQL attaches a partition only if it has the checks of the tables
+/// above it, by their names.
+std::vector<std::pair<std::string, bool>> constraint_clauses(Job& job, const Grammar& grammar,
+                                                             const Object& table) {
+    std::vector<std::pair<std::string, bool>> clauses;
+    std::set<std::string> check_names;
+    for (const Object* holder = &table; holder != nullptr;) {
+        const catalog::Table& details = *holder->as<catalog::Table>();
+        const Definition<ast::CreateTable> definition(*holder);
+        QueryWriter writer(job, grammar);
+        std::size_t checks = 0;
+        for (ast::Constraint constraint : definition->constraints) {
+            if (constraint.kind == ast::Constraint::Kind::Check) {
+                const std::string& name = details.constraints.checks.at(checks++).name;
+                if (!check_names.insert(name).second) continue;
+                if (details.partitioning) constraint.name = name;
+            } else if (constraint.kind == ast::Constraint::Kind::ForeignKey || holder != &table) {
+                continue;
+            }
+            clauses.emplace_back(constraint_clause(constraint, *holder, grammar, writer),
+                                 constraint.is_valid);
+        }
+        holder = details.partition ? job.catalog().find(details.partition->parent) : nullptr;
+    }
+    return clauses;
+}
+
 std::string identity_clause(const catalog::Identity& identity, const Object& table) {
     std::string terms = identity.terms.to_sql();
     if (identity.sequence != fmt::format("{}_{}_seq", table.name.name, table.columns[identity.column].name))
@@ -119,10 +146,8 @@ std::string postgres_table(Job& job, const Grammar& grammar, const Object& input
     }
     // PostgreSQL takes a check in CREATE TABLE to be valid, and the rows that are to come may not pass it.
     std::string unchecked;
-    for (const ast::Constraint& constraint : definition->constraints) {
-        if (constraint.kind == ast::Constraint::Kind::ForeignKey) continue;
-        const std::string clause = constraint_clause(constraint, input, grammar, writer);
-        if (constraint.is_valid)
+    for (const auto& [clause, is_valid] : constraint_clauses(job, grammar, input)) {
+        if (is_valid)
             items.push_back(clause);
         else
             unchecked += fmt::format("ALTER TABLE {} ADD {} NOT VALID;\n", grammar.relation(input), clause);

@@ -12,7 +12,7 @@ public:
 
 /// A sequence, type, domain, function or aggregate.
 std::string postgres_declaration(Job& job, const Grammar& grammar, const Object& declared);
-/// With its defaults and its constraints, but for the foreign keys that are added later.
+/// With its defaults and its constraints, but for its foreign keys.
 std::string postgres_table(Job& job, const Grammar& grammar, const Object& input);
 
 inline constexpr std::string_view kLocaleRequirement =

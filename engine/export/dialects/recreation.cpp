@@ -73,12 +73,8 @@ std::string comment_on_constraint(const Object& object, const std::string& name)
                                   object.kind() == Kind::Domain ? "DOMAIN " : "", object.name.to_sql()));
 }
 
-/// A partition gets such a key when its table does.
-bool is_inherited(const catalog::ForeignKey& key, const Object& table, const catalog::Catalog& catalog) {
-    const auto& partition = table.as<catalog::Table>()->partition;
-    const Object* parent = partition ? catalog.find(partition->parent) : nullptr;
-    return parent != nullptr &&
-           std::ranges::count(parent->constraints().foreign_keys, key.name, &catalog::ForeignKey::name) > 0;
+bool is_partition(const Object& object) {
+    return object.is<catalog::Table>() && object.as<catalog::Table>()->partition.has_value();
 }
 
 std::string foreign_key_statements(Job& job, const Object& table) {
@@ -93,10 +89,8 @@ std::string foreign_key_statements(Job& job, const Object& table) {
         }
         std::vector<std::string> columns;
         for (const auto place : key.columns) columns.push_back(table.columns[place].name);
-        if (adds_keys_later(table) && !is_inherited(key, table, job.catalog())) {
-            text += fmt::format("ALTER TABLE {} ADD CONSTRAINT {} {};\n", table.name.to_sql(),
-                                quote_name_if_needed(key.name), key.to_sql(columns, key.parent.to_sql()));
-        }
+        text += fmt::format("ALTER TABLE {} ADD CONSTRAINT {} {};\n", table.name.to_sql(),
+                            quote_name_if_needed(key.name), key.to_sql(columns, key.parent.to_sql()));
         text += comment_on_constraint(table, key.name);
     }
     return text;
@@ -159,8 +153,12 @@ std::string comment_statements(const Object& object, Kind kind) {
 
 std::string closing_statements(Job& job) {
     std::string text;
+    // PostgreSQL copies a table's keys to its partitions, where the copies would take the names of their own.
+    for (auto each = job.objects().rbegin(); each != job.objects().rend(); ++each) {
+        if (job.is_written(**each) && is_partition(**each)) text += foreign_key_statements(job, **each);
+    }
     for (const Object* object : job.objects()) {
-        if (!job.is_written(*object)) continue;
+        if (!job.is_written(*object) || is_partition(*object)) continue;
         if (object->is<catalog::Table>()) text += foreign_key_statements(job, *object);
         if (object->is<catalog::Sequence>()) text += ownership_statement(job, *object);
     }

@@ -16,7 +16,8 @@ std::string unowned_sequence(const Object& sequence);
 std::string attachment(const Object& table);
 /// Its own, its columns' and its constraints', but not its foreign keys'. The target calls it a `kind`.
 std::string comment_statements(const Object& object, Kind kind);
-/// What can be said only once all objects exist: foreign keys, sequences' owners, and schemas' comments.
+/// What can be said only once all objects exist: foreign keys, which may form cycles, sequences' owners, and
+/// schemas' comments.
 std::string closing_statements(Job& job);
 
 }  // namespace tideline::exporting

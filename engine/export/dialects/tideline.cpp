@@ -61,7 +61,7 @@ std::string cluster_statements(const catalog::Catalog& catalog, const catalog::C
 /// A table is written afresh if it names others, which may not exist yet.
 std::string own_statements(const Object& object, const catalog::Catalog& catalog) {
     if (object.is<catalog::Sequence>()) return unowned_sequence(object);
-    if (!object.is<catalog::Table>() || object.links().empty() || !adds_keys_later(object))
+    if (!object.is<catalog::Table>() || object.links().empty())
         return qualified_definition(object, object.definition, catalog) + ";\n";
     sql::TableText text(object, catalog);
     text.partition.reset();
