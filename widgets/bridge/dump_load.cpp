@@ -54,7 +54,9 @@ QString DumpLoad::opening() const {
 }
 
 int DumpLoad::percent_before() const {
-    return static_cast<int>(script_->statements.at(next_).span.offset * 100 / script_->text.size());
+    // A definition is short and slow, and rows are long and quick, so neither measure would do alone.
+    return static_cast<int>((script_->statements.at(next_).span.offset * 50 / script_->text.size()) +
+                            (next_ * 50 / statement_count()));
 }
 
 void DumpLoad::run_next() {

@@ -197,6 +197,9 @@ void Workbench::keep_a_selection(const api::Overview& overview) {
     for (const api::Object& object : overview.objects) {
         if (object.kind == api::ObjectKind::Subscription) continue;
         if (sql_name(object) == selected_name_) return select(object.id);
+        // Selecting a partition, or its index, would unfold them all in the catalog.
+        const api::Object* owner = find_object(overview, object.owner);
+        if ((owner != nullptr ? *owner : object).partition_of != 0) continue;
         if (object.frontiers && !hidden.contains(object.id)) chosen = &object;
     }
     if (chosen != nullptr) select(chosen->id);
