@@ -64,7 +64,7 @@ struct SearchPath {
     /// In order. As in PostgreSQL, the temporary and the built-in schemas come first unless they are listed.
     std::vector<std::string> searched(NameSet set) const;
     /// A schema as it was written, or the real name of `pg_temp`.
-    const std::string& expand(const std::string& schema) const {
+    std::string expand(const std::string& schema) const {
         return schema == kTemporarySchema && !temporary.empty() ? temporary : schema;
     }
     bool operator==(const SearchPath&) const = default;

@@ -87,6 +87,7 @@ struct Environment {
     catalog::SearchPath search_path{};
     const TimeZone* time_zone = nullptr;
     bool is_definition = false;  ///< Whether its text is kept, and so must mean the same on another day.
+bool runs_at_writes = false;  ///< As a check does, whose `now()` is then the `LocalMoment`.
     std::map<const ast::Statement*, WrittenRows> written{};
 
     // Each of these may be left empty.

@@ -58,15 +58,16 @@ Async<std::string> copy_to_client(Channel& channel, const EngineLink& link, Answ
     reply::copy_response(channel.out(), reply::Copy::Out, columns.size(), !encoder);
     std::string line = encoder ? encoder->header() : "";
     if (!line.empty()) reply::copy_data(channel.out(), line);
-    if (!encoder) write_copy_header(channel.out());
+    bool is_first = true;
     const RowSender sender{channel, link, [&](const adapter::RowQueue& rows) {
-                               if (!encoder) return write_copy_row(channel.out(), rows);
+                               if (!encoder)
+                                   return write_copy_row(channel.out(), rows, std::exchange(is_first, false));
                                line.clear();
                                encoder->encode(rows, line);
                                reply::copy_data(channel.out(), line);
                            }};
     const std::size_t sent = co_await sender.send(answer);
-    if (!encoder) write_copy_trailer(channel.out());
+    if (!encoder) write_copy_trailer(channel.out(), is_first);
     reply::bare(channel.out(), reply::Bare::CopyDone);
     co_return fmt::format("COPY {}", sent);
 }

@@ -76,7 +76,8 @@ private:
         std::vector<Type> types;
         Exprs arguments;
         for (const TypePattern& pattern : function.signature.parameters) {
-            if (pattern.kind == TypePattern::Kind::AnyRecord) return;
+            if (pattern.kind == TypePattern::Kind::AnyRecord || pattern.kind == TypePattern::Kind::AnyEnum)
+                return;
             const Type& type = types.emplace_back(sample_type(pattern));
             const std::uint32_t place = arguments.size();
             arguments.push_back(place == constant ? literal(random_sample(type, random), type)

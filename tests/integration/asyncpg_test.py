@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import Any, Awaitable, Callable
 
-import asyncpg
+import asyncpg  # type: ignore[import]
 
 from serving import ServerTest
 
@@ -35,8 +35,9 @@ class AsyncpgTest(ServerTest):
     def test_arrays_enums_and_domains(self) -> None:
         async def work(pool: Any) -> None:
             await pool.execute(LIBRARY)
-            rows = await pool.fetch("SELECT genre, printed, tags, shelf FROM books WHERE genre = ANY($1) AND id = ANY($2)",
-                                    ["poetry", "history"], [1, 2])
+            rows = await pool.fetch(
+                "SELECT genre, printed, tags, shelf FROM books WHERE genre = ANY($1) AND id = ANY($2)",
+                ["poetry", "history"], [1, 2])
             self.assertEqual([tuple(row) for row in rows], [("poetry", 1900, ["a", "b c"], "(1,2)")])
             days = [datetime.date(2024, 2, 29), None]
             self.assertEqual(await pool.fetchval("SELECT $1::date[]", days), days)

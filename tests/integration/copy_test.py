@@ -67,9 +67,26 @@ class CopyTest(ServerTest):
             raise KeyError("the application gives up")
         self.assertEqual(self.rows("TABLE t"), [])
 
+    def test_binary_makes_the_round_trip(self) -> None:
+        rows = [(1, "a\tb"), (2, None), (-3, "é" * 70_000)]
+        with self.db.cursor().copy("COPY t FROM STDIN (FORMAT binary)") as copy:
+            copy.set_types(["int4", "text"])
+            for row in rows:
+                copy.write_row(row)
+        with self.db.cursor().copy("COPY t TO STDOUT (FORMAT binary)") as copy:
+            copy.set_types(["int4", "text"])
+            self.assertCountEqual(copy.rows(), rows)
+
+    def test_bad_binary_data(self) -> None:
+        header = b"PGCOPY\n\xff\r\n\0" + bytes(8)
+        for data, sqlstate in [(b"1\ta\n" * 9, "22P04"), (header + b"\0\1", "22P04"), (header + b"\0\2\0\0", "22P04"),
+                               (header + b"\0\2\x7f\xff\xff\xff", "22P04"), (header + b"\0\2" + bytes(8), "22P03")]:
+            with self.refused(sqlstate), self.db.cursor().copy("COPY t FROM STDIN (FORMAT binary)") as copy:
+                copy.write(data)
+
     def test_bad_options_and_files(self) -> None:
         os.mkfifo(self.folder / "pipe")
-        for rest, sqlstate in [("TO STDOUT BINARY", "0A000"), ("TO STDOUT (delimeter ',')", "42601"),
+        for rest, sqlstate in [("TO STDOUT BINARY HEADER", "0A000"), ("TO STDOUT (delimeter ',')", "42601"),
                                ("FROM STDIN (QUOTE 'x')", "0A000"), ("TO STDOUT (DELIMITER 'n')", "22023"),
                                (f"FROM '{self.folder}/none'", "58P01"), (f"TO '{self.folder}/pipe'", "58030")]:
             with self.refused(sqlstate):

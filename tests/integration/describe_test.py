@@ -9,7 +9,7 @@ from upstream import BINARIES, Sql, UpstreamTest
 LIBRARY = (Path(__file__).parent / "library.sql").read_text()
 # PostgreSQL rewrites the text of an expression, so none of these shows one.
 SAME = [r"\d", r"\dt lending.*", r"\d authors_id_seq", r"\d lending.card_numbers", r"\d works", r"\d lending.fines",
-        r"\d by_author", r"\di", r"\ds *.*_numbers", r"\df", r"\da", r"\dn", r"\dT"]
+        r"\d by_author", r"\di", r"\ds *.*_numbers", r"\df", r"\da", r"\dn l*", r"\dT"]
 
 
 class DescribeTest(UpstreamTest):
@@ -27,7 +27,8 @@ class DescribeTest(UpstreamTest):
         for command, phrase in [
                 (r"\d+ books", "FOREIGN KEY (author) REFERENCES authors(id) ON DELETE CASCADE"),
                 (r"\d authors", 'TABLE "books" CONSTRAINT "books_author_fkey"'),
-                (r"\d+ lending.loans", "lending.new_loans DEFAULT"), (r"\d lending.old_loans", "Partition of: lending.loans"),
+                (r"\d+ lending.loans", "lending.new_loans DEFAULT"),
+                (r"\d lending.old_loans", "Partition of: lending.loans"),
                 (r"\dD lending.*", "CHECK (VALUE > 1450)"), (r"\dT+ genre", "poetry\nfiction\nhistory"),
                 (r"\sf fine", "greatest(days, 0) * rate"), (r"\dt+", "One row for each title"), (r"\l", "tideline")]:
             with self.subTest(command):

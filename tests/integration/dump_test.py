@@ -23,7 +23,8 @@ QUERIES = [
 
 class DumpTest(UpstreamTest):
     def dump(self, source: Sql, *flags: str) -> str:
-        done = subprocess.run([BINARIES / "pg_dump", "--no-owner", *flags, source.conninfo], capture_output=True, text=True)
+        done = subprocess.run([BINARIES / "pg_dump", "--no-owner", *flags, source.conninfo],
+                              capture_output=True, text=True)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
         return done.stdout
 

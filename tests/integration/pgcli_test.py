@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from pgcli.completion_refresher import CompletionRefresher
-from pgcli.pgcompleter import PGCompleter
-from pgcli.pgexecute import PGExecute
+from pgcli.completion_refresher import CompletionRefresher  # type: ignore[import]
+from pgcli.pgcompleter import PGCompleter  # type: ignore[import]
+from pgcli.pgexecute import PGExecute  # type: ignore[import]
 from prompt_toolkit.document import Document
 
 from serving import ServerTest

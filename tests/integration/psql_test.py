@@ -52,15 +52,16 @@ class PsqlTest(ServerTest):
             "amount|numeric(10,2)|||",
             "placed|timestamp with time zone|||now()",
             "Indexes:",
-            '    "orders_pkey" PRIMARY KEY, hash (id)',
-            '    "by_amount" hash (amount, lower(code))',
-            '    "orders_code_key" UNIQUE CONSTRAINT, hash (code)',
+            '    "orders_pkey" PRIMARY KEY, btree (id)',
+            '    "by_amount" btree (amount, lower(code))',
+            '    "orders_code_key" UNIQUE CONSTRAINT, btree (code)',
             "Check constraints:",
             '    "orders_amount_check" CHECK (amount > 0)'])
         self.assertIn("Access method: heap", self.psql("\\d+ orders"))
 
     def test_describing_other_kinds(self) -> None:
-        self.assertEqual(self.psql("\\d+ large")[-2:], ["View definition:", "SELECT id FROM orders WHERE amount > 100"])
+        self.assertEqual(self.psql("\\d+ large")[-2:], [
+            "View definition:", "SELECT * FROM (SELECT id FROM orders WHERE amount > 100) AS query (id);"])
         self.assertEqual(self.listed("\\d total"), ["sum|numeric|||"])
         self.assertEqual(self.listed("\\d by_amount"), ["amount|numeric(10,2)|yes|amount", "expr|text|yes|lower(code)"])
         self.assertEqual(self.listed('\\d other."Hidden"'), ["tags|text[]|||"])
@@ -73,7 +74,7 @@ class PsqlTest(ServerTest):
         self.assertEqual(self.rows("""SELECT relname, oid::regclass, relnamespace::regnamespace,
                                              'int[]'::regtype, 'int8'::regtype::text, 'ORDERS'::regclass::text
                                       FROM pg_class WHERE oid = %s::regclass""", 'other."Hidden"'),
-                         [("Hidden", 'other."Hidden"', "other", 1007, "bigint", "orders")])
+                         [("Hidden", 'other."Hidden"', "other", "integer[]", "bigint", "orders")])
         with self.refused("42P01"):
             self.db.execute("SELECT 'missing'::regclass")
         with self.refused("0A000"):

@@ -51,7 +51,7 @@ class PsycopgTest(ServerTest):
     def test_settings_given_on_connecting(self) -> None:
         db = self.connect(application_name="first", options="-c statement_timeout=5s -c TimeZone=Asia/Tokyo")
         self.assertEqual(db.execute("SHOW statement_timeout").fetchone(), ("5s",))
-        self.assertEqual(db.info.parameter_status("TimeZone"), "UTC")
+        self.assertEqual(db.info.parameter_status("TimeZone"), "Asia/Tokyo")
         with db.transaction(force_rollback=True):
             db.execute("SET application_name = 'second'")
             self.assertEqual(db.info.parameter_status("application_name"), "second")

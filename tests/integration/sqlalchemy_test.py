@@ -7,14 +7,14 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import pandas
-import sqlalchemy as sa
-from alembic.autogenerate import compare_metadata
+import pandas  # type: ignore[import]
+import sqlalchemy as sa  # type: ignore[import]
+from alembic.autogenerate.api import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
 from psycopg.conninfo import conninfo_to_dict
 from sqlalchemy import orm
-from sqlalchemy.dialects import postgresql
+from sqlalchemy.dialects import postgresql  # type: ignore[import]
 
 from upstream import Sql, UpstreamTest
 
@@ -112,7 +112,8 @@ class SqlAlchemyTest(UpstreamTest):
             change.create_foreign_key("in_room", "shelves", "rooms", ["room"], ["id"])
             change.alter_column("shelves", "label", type_=sa.Text, nullable=True, comment="Free text")
             change.drop_index("ix_boxes_shelf", "boxes")
-            differences = [each[0] if isinstance(each, list) else each for each in compare_metadata(context, Base.metadata)]
+            found = compare_metadata(context, Base.metadata)
+        differences = [each[0] if isinstance(each, list) else each for each in found]
         self.assertEqual({each[0] for each in differences},
                          {"remove_table", "remove_column", "remove_fk", "add_index", "modify_type"})
 

@@ -185,6 +185,12 @@ std::string plan_statement(Draft& draft, const ast::CreateExtension& statement, 
         {"postgis", "TYPE {}.geometry"},
         {"vector", "TYPE {}.vector"},
         {"pgcrypto", "FUNCTION {}.gen_random_uuid() RETURNS uuid RETURN pg_catalog.gen_random_uuid()"},
+        // Version 1 starts with the tenths of microseconds since 1582, lowest part first. The rest is random
+        // here.
+        {"uuid-ossp",
+         "FUNCTION {}.uuid_generate_v1() RETURNS uuid RETURN (regexp_replace(to_hex((extract(epoch FROM "
+         "now()) * 1e7)::int8 + 122192928000000000), '(...)(....)(.*)', '\\3\\21\\1') || "
+         "right(pg_catalog.gen_random_uuid()::text, 18))::uuid"},
         {"uuid-ossp", "FUNCTION {}.uuid_generate_v4() RETURNS uuid RETURN pg_catalog.gen_random_uuid()"}};
     // These add nothing that acts unless a statement names it, which is then refused.
     constexpr std::array kHarmless{"btree_gin", "btree_gist",         "fuzzystrmatch",

@@ -3,6 +3,8 @@
 
 #include "adapter/ddl/statements.h"
 #include "adapter/session/statements.h"
+#include "core/spelling.h"
+#include "sql/parser/parser.h"
 
 namespace tideline::adapter {
 namespace {
@@ -52,6 +54,28 @@ Async define(Execution& execution, std::function<std::string(Draft&)> plan) {
     Draft draft = execution.draft();
     execution.tag = plan(draft);
     execution.transaction().define(draft);
+}
+
+Async define(Execution& execution, const ast::CreateSchema& statement) {
+    const std::function<std::string(Draft&)> plan = [&](Draft& draft) {
+        return plan_statement(draft, statement, execution.statement->text);
+    };
+    co_await define(execution, plan);
+    if (statement.elements.empty()) co_return;
+    const std::string path = execution.session.settings().get("search_path");
+    execution.session.set({"search_path", quote_identifier(statement.name.name) + ", " + path, true});
+    for (const std::string& element : statement.elements) {
+        Execution inner = execution;
+        inner.is_alone = false;
+        try {
+            inner.statement = sql::parse_statement(element);
+            co_await run_statement(inner);
+        } catch (Error& error) {
+            error.position = execution.statement->text.find(element) + error.position.value_or(0);
+            throw;
+        }
+    }
+    execution.session.set({"search_path", path, true});
 }
 
 Async define(Execution& execution, const ast::CreateSource& statement) {

@@ -121,6 +121,7 @@ private:
             return plan_statement(draft, statement, text);
         });
     }
+    Async run(const ast::CreateSchema& statement) { return define(execution_, statement); }
     Async run(const ast::CreateSource& statement) { return define(execution_, statement); }
     Async run(const ast::CreateSink& statement) { return define(execution_, statement); }
     Async run(const ast::AlterSystem& statement) { return alter_system(execution_, statement); }

@@ -37,7 +37,7 @@ const catalog::Catalog& Execution::catalog() const {
 sql::Environment Execution::environment() const {
     sql::Environment environment = environment_for(coordinator, catalog(), session.settings());
     environment.parameters = parameters;
-    environment.transaction_start = session.transaction_start();
+    environment.transaction_start = transaction().start();
     environment.search_path = session.search_path();
     environment.time_zone = session.settings().time_zone();
     environment.written = written;
@@ -70,7 +70,7 @@ Draft Execution::draft() const {
     draft.note_no_effect = [this] { note_no_effect(); };
     draft.environment_on = [this](const catalog::Catalog& catalog) {
         sql::Environment environment = environment_for(coordinator, catalog, session.settings());
-        environment.transaction_start = session.transaction_start();
+        environment.transaction_start = transaction().start();
         environment.open_sequence = [this](const catalog::SequenceUse& sequence) {
             return open_sequence(sequence);
         };

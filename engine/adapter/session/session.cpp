@@ -187,16 +187,8 @@ void Session::abort_transaction() {
 }
 
 Transaction& Session::transaction() {
-    if (!open_) {
-        const Word start = static_cast<Word>(coordinator_.clock().now()) * 1000;
-        open_ = Open{std::make_unique<Transaction>(coordinator_), start, settings_, settings_};
-    }
-    return *open_->transaction;
-}
-
-Word Session::transaction_start() {
-    transaction();
-    return open_->start;
+    if (!open_) open_ = Open{std::make_unique<Transaction>(coordinator_), settings_, settings_};
+return *open_->transaction;
 }
 
 Cursors& Session::cursors() {

@@ -52,7 +52,7 @@ public:
     /// Starts an implicit one if need be.
     Transaction& transaction();
     bool in_block() const { return status_ != TransactionStatus::Idle; }
-    Word transaction_start();
+    
     /// Those of the transaction, which closes them when it ends.
     Cursors& cursors();
     /// The serial number for a cursor that is being opened, by which a savepoint tells those that came after
@@ -86,8 +86,7 @@ private:
     };
     struct Open {
         std::unique_ptr<Transaction> transaction;
-        Word start;
-        Settings initial_settings;
+                Settings initial_settings;
         Settings lasting_settings;  ///< Without what SET LOCAL changed.
         std::vector<ObjectId> dropped_on_commit{};
         std::vector<Savepoint> savepoints{};

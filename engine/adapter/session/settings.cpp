@@ -23,11 +23,13 @@ struct Setting {
 constexpr std::array kUtcNames{"utc", "etc/utc", "gmt", "z", "+00:00"};
 
 /// Accepts only spellings of the one value that Tideline has.
-Setting fixed(const std::string& value, std::vector<std::string> synonyms = {}) {
+Setting fixed(const std::string& value, std::vector<std::string> synonyms = {},
+              const std::string& hint = {}) {
     synonyms.push_back(ascii::lowered(value));
     return {value, [=](const std::string& given) {
                 if (std::ranges::count(synonyms, ascii::lowered(given)) > 0) return value;
-                throw Error(sqlstate::kFeatureNotSupported, "only {} is supported", quote_literal(value));
+                throw Error(sqlstate::kFeatureNotSupported, "only {} is supported", quote_literal(value))
+                    .with_hint(hint);
             }};
 }
 
@@ -150,7 +152,9 @@ const std::map<std::string, Setting>& known_settings() {
             {"application_name", any_text("")},
             {"bytea_output", fixed("hex")},
             {"check_function_bodies", {"on", accept_switch}},
-            {"client_encoding", fixed("UTF8", {"utf-8", "'utf-8'", "unicode"})},
+            {"client_encoding",
+             fixed("UTF8", {"utf-8", "'utf-8'", "unicode", "sql_ascii"},
+                   "Make a dump with pg_dump --encoding=UTF8, or convert one with iconv.")},
             {"client_min_messages", any_text("notice")},
             {"cluster", any_text("main")},
             {"datestyle", fixed("ISO, MDY", {"iso", "iso,mdy"})},
@@ -225,7 +229,8 @@ void Settings::set(const std::string& name, const std::optional<std::string>& va
     } catch (const Error& error) {
         throw Error(
             error.state == sqlstate::kFeatureNotSupported ? error.state : sqlstate::kInvalidParameterValue,
-            R"(invalid value for parameter "{}": "{}": {})", name, *value, error.message);
+            R"(invalid value for parameter "{}": "{}": {})", name, *value, error.message)
+            .with_hint(error.hint);
     }
     changed_ = std::make_shared<const Values>(std::move(values));
 }

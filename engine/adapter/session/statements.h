@@ -44,6 +44,7 @@ Async call_procedure(Execution& execution, const ast::CallProcedure& statement);
 
 /// Adds a definition to the transaction. `plan` gives the command tag.
 Async define(Execution& execution, std::function<std::string(Draft&)> plan);
+Async define(Execution& execution, const ast::CreateSchema& statement);
 Async define(Execution& execution, const ast::CreateSource& statement);
 Async define(Execution& execution, const ast::CreateSink& statement);
 Async alter_system(Execution& execution, const ast::AlterSystem& statement);

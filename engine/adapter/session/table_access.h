@@ -11,7 +11,10 @@ namespace tideline::adapter {
 /// by column unless they are said to be by slot.
 class TableAccess {
 public:
-    explicit TableAccess(Coordinator& coordinator) : coordinator_(coordinator) {}
+    TableAccess(Coordinator& coordinator, Word start) : coordinator_(coordinator), start_(start) {}
+
+/// What `now()` gives in its transaction.
+Word start() const { return start_; }
 
     std::optional<Time> read_time() const { return read_time_; }
     void read_at(Time time) { read_time_ = time; }
@@ -123,6 +126,7 @@ private:
     void forget_blocks(ObjectId table, std::size_t kept);
 
     Coordinator& coordinator_;
+Word start_;
     std::optional<Time> read_time_;
     std::map<ObjectId, TableWrites> writes_;
     /// All the tables and sequences that it has used a counter of, with those counters that are not

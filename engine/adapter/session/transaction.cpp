@@ -133,7 +133,7 @@ void Transaction::roll_back_to(const Mark& mark) {
 }
 
 void Transaction::start_over() {
-    tables_.emplace(coordinator_);
+    tables_.emplace(coordinator_, start_);
     definitions_.reset();
     checks_ = {};
     hold_ = {};

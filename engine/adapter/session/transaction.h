@@ -26,7 +26,10 @@ public:
         ForeignKeyChecks::Mark checks;
     };
 
-    explicit Transaction(Coordinator& coordinator) : coordinator_(coordinator) {}
+    explicit Transaction(Coordinator& coordinator) : coordinator_(coordinator), start_(static_cast<Word>(coordinator.clock().now()) * 1000) {}
+
+/// What `now()` gives, in microseconds.
+Word start() const { return start_; }
 
     // Definitions
 
@@ -87,6 +90,7 @@ private:
     catalog::Change final_change(const Notify& notify);
 
     Coordinator& coordinator_;
+Word start_;
     std::optional<Definitions> definitions_;
     PreparedObjects prepared_;
     /// The workspace's file when a connector was first prepared, since its paths and its slot depend on that.
@@ -96,7 +100,7 @@ private:
     std::string timeline_;
     ReadHold hold_;
     std::map<catalog::Name, ObjectId> definitions_read_;
-    std::optional<TableAccess> tables_{coordinator_};
+    std::optional<TableAccess> tables_{std::in_place, coordinator_, start_};
     ForeignKeyChecks checks_;
 
     std::unique_ptr<CommitGate::Turn> turn_;

@@ -1,6 +1,7 @@
 #include "connectors/postgres/locale_validator.h"
 
 #include "core/values/type_oids.h"
+#include "connectors/postgres/upstream.h"
 
 namespace tideline::connectors::postgres {
 namespace {
@@ -69,7 +70,7 @@ void LocaleValidator::check_letters(const std::string& function, Oid collation) 
 }
 
 void LocaleValidator::check_printed_zone(Oid type) {
-    if (find_pg_type(type) != nullptr || zone_ == "UTC" || zone_ == "Etc/UTC") return;
+    if (is_shared_type(type) || zone_ == "UTC" || zone_ == "Etc/UTC") return;
     const Result found = ask(R"(
         WITH RECURSIVE parts (whole, part) AS (
             SELECT oid, unnest(ARRAY[typelem, typbasetype]) FROM pg_type

@@ -1,6 +1,7 @@
 #include "connectors/postgres/tree_validator.h"
 
 #include "core/values/type_oids.h"
+#include "connectors/postgres/upstream.h"
 
 namespace tideline::connectors::postgres {
 namespace {
@@ -110,7 +111,7 @@ private:
     /// Enums and domains over text compare for equality as text does.
     void check_type(Oid type) {
         types_.insert(type);
-        if (find_pg_type(type) != nullptr) return;
+        if (is_shared_type(type)) return;
         const Result found =
             ask("SELECT typtype = 'e', typbasetype IN (25, 1043), format_type(oid, NULL) FROM pg_type WHERE "
                 "oid = $1",

@@ -161,10 +161,13 @@ std::string UpstreamTable::signature_for(const Schema& wanted) const {
     return signature;
 }
 
+bool is_shared_type(Oid oid) {
+const PgType* known = find_pg_type(oid);
+return known != nullptr && known->held_as != TypeId::Opaque && known->held_as != TypeId::Reference;
+}
+
 bool is_native_type(Oid oid) {
-    const PgType* known = find_pg_type(oid);
-    return known != nullptr && known->held_as != TypeId::Record && known->held_as != TypeId::Unknown &&
-           !known->name.starts_with("reg");
+return is_shared_type(oid) && find_pg_type(oid)->held_as != TypeId::Record;
 }
 
 Type local_type(Oid oid, std::int32_t modifiers) {

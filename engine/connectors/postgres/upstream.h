@@ -38,6 +38,8 @@ struct UpstreamTable {
 /// Text, for one that Tideline does not have.
 Type local_type(Oid oid, std::int32_t modifiers);
 bool is_native_type(Oid oid);
+/// Whether Tideline computes with the type as PostgreSQL does. It may be one that no column can have.
+bool is_shared_type(Oid oid);
 
 /// The hint for an error that `statement` fixes.
 std::string run_upstream(std::string_view statement);

@@ -155,7 +155,9 @@ struct CreateIndex : Create {
     bool nulls_are_equal = false;
 };
 
-struct CreateSchema : Create {};
+struct CreateSchema : Create {
+    std::vector<std::string> elements{};  ///< The statements that it runs within the schema.
+};
 struct CreateTimeline : Create {};
 struct CreateCluster : Create {};
 struct CreateReplica : Create {};

@@ -306,6 +306,8 @@ private:
     const Body* body_ = nullptr;  ///< Of the function that is being inlined, if any.
     std::size_t calls_inlined_ = 0;
     std::size_t names_sought_ = 0;
+    std::size_t draws_ = 0;            ///< How many random calls have been bound.
+    std::set<ObjectId> random_views_;  ///< Each mention of one is bound afresh, and so draws its own values.
     std::optional<pg::Lookups> lookups_;
     const catalog::Object* view_ = nullptr;    ///< The one whose own text is being bound, if any.
     std::shared_ptr<const std::string> text_;  ///< Of the query that is being bound.

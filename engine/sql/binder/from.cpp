@@ -178,7 +178,9 @@ Binder::From Binder::bind_object(const catalog::Object& object) {
 }
 
 Definition& Binder::bind_view(const catalog::Object& view) {
-    if (const auto known = views_.find(view.id); known != views_.end()) return known->second;
+    if (const auto known = views_.find(view.id); known != views_.end() && !random_views_.contains(view.id))
+        return known->second;
+    const std::size_t earlier_draws = draws_;
     constexpr std::size_t kDeepestViews = 1000;
     if (view_depth_ >= kDeepestViews)
         throw Error(sqlstate::kStatementTooComplex, "views are nested more than {} deep", kDeepestViews);
@@ -190,6 +192,7 @@ Definition& Binder::bind_view(const catalog::Object& view) {
     try {
         BoundQuery query = bind_query(*view.as<catalog::View>()->query, nullptr);
         for (std::size_t i = 0; i < query.columns.size(); ++i) query.columns[i].name = view.columns[i].name;
+        if (draws_ > earlier_draws) random_views_.insert(view.id);
         return views_[view.id] = {std::move(query)};
     } catch (Error& error) {
         // Its place in the view's own text would mean nothing in this statement.

@@ -111,7 +111,8 @@ void add_generated(std::uint32_t place, const ast::CreateTable& statement) {
     }
 
     void add_check(const ast::Constraint& check) {
-        const expr::ExprPtr condition = row_binder().bind_condition("a check constraint", *check.check);
+        const Override at_writes(environment_.runs_at_writes, !is_domain_);
+const expr::ExprPtr condition = row_binder().bind_condition("a check constraint", *check.check);
         std::set<std::uint32_t> read;
         expr::for_each_column(*condition, [&](const expr::Expr& column) { read.insert(column.column); });
         const plan::Columns named =

@@ -10,6 +10,11 @@ constexpr std::string_view kSignature{"PGCOPY\n\377\r\n\0", 11};
 /// The flags that a reader must understand.
 constexpr std::uint32_t kCriticalFlags = 0xFFFF'0000;
 
+Writer& begin_data(Writer& out, bool is_first) {
+    out.begin('d');
+    return is_first ? out.bytes(kSignature).int32(0).int32(0) : out;
+}
+
 }  // namespace
 
 bool is_binary_copy(const sql::ast::Options& options) {
@@ -22,12 +27,8 @@ bool is_binary_copy(const sql::ast::Options& options) {
            });
 }
 
-void write_copy_header(Writer& out) {
-    out.begin('d').bytes(kSignature).int32(0).int32(0).end();
-}
-
-void write_copy_row(Writer& out, const adapter::RowQueue& rows) {
-    out.begin('d').int16(std::ssize(rows.columns()));
+void write_copy_row(Writer& out, const adapter::RowQueue& rows, bool is_first) {
+    begin_data(out, is_first).int16(std::ssize(rows.columns()));
     for (std::size_t i = 0; i < rows.columns().size(); ++i) {
         if (const Datum value = rows.front(i); value.null) {
             out.int32(-1);
@@ -38,8 +39,8 @@ void write_copy_row(Writer& out, const adapter::RowQueue& rows) {
     out.end();
 }
 
-void write_copy_trailer(Writer& out) {
-    out.begin('d').int16(-1).end();
+void write_copy_trailer(Writer& out, bool is_first) {
+    begin_data(out, is_first).int16(-1).end();
 }
 
 void BinaryCopyDecoder::append(std::string_view data) {

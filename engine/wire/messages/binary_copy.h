@@ -13,10 +13,9 @@ namespace tideline::wire {
 /// Whether the options ask for this format, and for nothing that only the others have.
 bool is_binary_copy(const sql::ast::Options& options);
 
-// Each of these writes one CopyData message.
-void write_copy_header(Writer& out);
-void write_copy_row(Writer& out, const adapter::RowQueue& rows);
-void write_copy_trailer(Writer& out);
+// Each of these writes one CopyData message. Clients expect the header to be part of the first.
+void write_copy_row(Writer& out, const adapter::RowQueue& rows, bool is_first);
+void write_copy_trailer(Writer& out, bool is_first);
 
 class BinaryCopyDecoder {
 public:

@@ -151,3 +151,9 @@ WITH silent AS (DELETE FROM outbox) SELECT * FROM silent
 SELECT * FROM (WITH gone AS (DELETE FROM outbox RETURNING id) TABLE gone) nested
 CREATE VIEW writing AS WITH gone AS (DELETE FROM outbox RETURNING id) TABLE gone
 SELECT * FROM inbox FULL JOIN outbox USING (id)
+
+-- A check that reads the clock
+CREATE TABLE births (day date CHECK (day <= current_date), noted timestamptz DEFAULT now() CHECK (noted = now()))
+INSERT INTO births VALUES ('2001-01-01') RETURNING day
+INSERT INTO births VALUES (current_date + 1)
+ALTER TABLE births DROP noted, ADD CHECK (day > now() - interval '1 year')

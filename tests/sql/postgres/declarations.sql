@@ -127,8 +127,9 @@ SELECT n % 2 AS odd, product(n), product(DISTINCT n / 2) FILTER (WHERE n > 1) AS
 SELECT product(1) WHERE false
 
 -- The search path, temporary objects, comments and prepared statements
-CREATE SCHEMA near
-CREATE TABLE near.words (x int)
+CREATE SCHEMA near CREATE TABLE words (x int) CREATE INDEX ON words (x)
+CREATE SCHEMA far CREATE TABLE t (x int) CREATE VIEW v AS SELECT y FROM t
+DROP SCHEMA far
 SET search_path = missing, near, public
 CREATE VIEW here AS SELECT * FROM words
 INSERT INTO words VALUES (1)
@@ -185,3 +186,7 @@ SELECT jsonb_path_query('{"a": [{"n": 1}, {"n": 5}, {"m": 2}]}', '$.a[*] ? (@.n 
 SELECT jsonb_path_query_array('[1, "a", [2, 3]]', '$[last].size() + 1'), '{"a": "xy"}'::jsonb @? '$.a ? (@ starts with "x")' AS found, '[1]'::jsonb @@ '$[0] == 1' AS holds
 SELECT jsonb_path_query('{}', 'strict $.a')
 SELECT jsonb_path_query_first('{"a": {"b": {"c": 1.5}}}', '$.**.c.ceiling()')
+CREATE VIEW drawn AS SELECT gen_random_uuid() AS id
+SELECT a.id = b.id AS same FROM drawn a, drawn b
+CREATE EXTENSION "uuid-ossp"
+SELECT substr(uuid_generate_v1()::text, 15, 1) AS version, uuid_generate_v1() = uuid_generate_v1() AS same

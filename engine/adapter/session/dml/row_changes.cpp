@@ -4,6 +4,7 @@
 #include "core/values/text_form.h"
 #include "expr/coercion.h"
 #include "expr/evaluator.h"
+#include "core/values/times/local_zone.h"
 
 namespace tideline::adapter {
 namespace {
@@ -55,7 +56,8 @@ BlockPtr completed(const catalog::Object& table, const BlockPtr& rows) {
     return evaluated(values, *rows);
 }
 
-void check_rows(const catalog::Object& table, const Block& rows, bool already) {
+void check_rows(const catalog::Object& table, const Block& rows, Word now, bool already) {
+const LocalMoment moment(now);
     const catalog::Constraints& rules = table.constraints();
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
         if (rules.domains[column].guard) evaluated({rules.domains[column].guard}, rows);
@@ -163,7 +165,7 @@ void RowChanges::run(std::vector<Step> steps) {
     for (Step& step : steps) {
         for (const RowChange& change : step.changes) {
             if (!change.after) continue;
-            check_rows(*step.table, *change.after);
+            check_rows(*step.table, *change.after, tables_.start());
             tables_.add(*step.table, change.after);
         }
         const bool removes = std::ranges::any_of(

@@ -20,7 +20,7 @@ BlockPtr evaluated(const expr::Exprs& values, const Block& rows);
 BlockPtr completed(const catalog::Object& table, const BlockPtr& rows);
 /// Throws if any breaks a rule that is about one row. Rows that the table has `already` are exempt from a
 /// check that is NOT VALID.
-void check_rows(const catalog::Object& table, const Block& rows, bool already = false);
+void check_rows(const catalog::Object& table, const Block& rows, Word now, bool already = false);
 
 class RowChanges {
 public:

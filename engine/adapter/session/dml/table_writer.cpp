@@ -69,7 +69,7 @@ private:
 
     void upsert(const Row& proposed, Diff copies) {
         const BlockPtr block = block_of(proposed);
-        check_rows(table_, *block);
+        check_rows(table_, *block, changes_.tables().start());
         for (Diff copy = 0; copy < copies; ++copy) {
             std::optional<Row> existing;
             for (const std::size_t key : write_.on_conflict->keys) {

@@ -78,8 +78,17 @@ ast::Create parse_global_name(Cursor& in, ast::Create create) {
     create.name = in.unqualified_name();
     create.has_storage_settings = in.accept("authorization");
     if (create.has_storage_settings) in.identifier();
-    in.refuse_any({"create", "grant"}, "CREATE SCHEMA … ");
     return create;
+}
+
+ast::CreateSchema parse_schema(Cursor& in, const ast::Create& create) {
+    ast::CreateSchema schema{parse_global_name(in, create)};
+    while (!schema.if_not_exists && (in.at("create") || in.at("grant"))) {
+        if (in.at("create") && !in.peek(1).is_any({"table", "view", "index", "unique", "sequence"}))
+            throw in.refusal("CREATE SCHEMA with an object of this kind");
+        schema.elements.emplace_back(in.take(std::min(in.find("create", 1), in.find("grant", 1))).text());
+    }
+    return schema;
 }
 
 ast::Options parse_sizing(Cursor& in) {
@@ -109,7 +118,7 @@ StatementNode parse_definition(Cursor& in) {
     if (in.accept("sink")) return parse_sink(in, {create});
     if (in.accept("table")) return parse_table(in, {create});
     if (in.at("index") || in.at("unique") || in.at("default index")) return parse_index(in, {create});
-    if (in.accept("schema")) return ast::CreateSchema{parse_global_name(in, create)};
+    if (in.accept("schema")) return parse_schema(in, create);
     if (in.accept("timeline")) {
         ast::CreateTimeline timeline{parse_global_name(in, create)};
         timeline.options = in.with_options();
