@@ -159,6 +159,11 @@ Type resolve_type(const ast::TypeName& name, Environment& environment) {
     return Binder(environment).bind_type(name);
 }
 
+void check_not_only_parent(const ast::Name& name, const catalog::Object& object) {
+    if (name.is_only && object.is<catalog::Table>() && object.as<catalog::Table>()->partitioning)
+        throw unsupported("ONLY with a partitioned table").with_hint("Name a partition, or leave ONLY out.");
+}
+
 const catalog::Object& resolve_table(const ast::Name& name, const catalog::Catalog& catalog, WriteKind kind) {
     return *at_position(name.position, [&] {
         const catalog::Object& object = catalog.resolve(name.schema, name.name);
@@ -171,6 +176,7 @@ const catalog::Object& resolve_table(const ast::Name& name, const catalog::Catal
                         name.name)
                 .with_hint("Only tables can be written to.");
         }
+        check_not_only_parent(name, object);
         check_access(object, kind);
         return &object;
     });

@@ -89,6 +89,8 @@ enum class WriteKind : std::uint8_t { Insert, Update, Delete };
 
 /// Throws unless the name is that of a table that users may write to in this way.
 const catalog::Object& resolve_table(const ast::Name& name, const catalog::Catalog& catalog, WriteKind kind);
+/// Throws for ONLY before a partitioned table, which has no rows but those of its partitions.
+void check_not_only_parent(const ast::Name& name, const catalog::Object& object);
 /// The positions of the named columns; of all, if none is named.
 plan::Columns resolve_columns(const Schema& columns, const std::vector<ast::Name>& names);
 /// The same for a COPY, which leaves generated columns out.

@@ -30,6 +30,14 @@ bool changes_names(const Object& before, const Object& after) {
     return before.name != after.name || std::ranges::any_of(after.columns, is_added);
 }
 
+bool uses_what_changed(const Reader::Subscription& subscription, const catalog::Change& change) {
+    return std::ranges::any_of(subscription.uses, [&](ObjectId id) {
+        const Object* before = change.before().find(id);
+        const Object* after = change.after().find(id);
+        return before != nullptr && (after == nullptr || after->definition != before->definition);
+    });
+}
+
 /// Ends the read if it cannot go on. Gives any object that it names whose meaning has changed.
 const Object* notice_changes(Reader& reader, const compute::DataflowRequest& request,
                              const catalog::Change& change, Time time) {
@@ -66,14 +74,15 @@ void redirect_readers(std::map<ObjectId, Reader>& readers, const compute::Contro
     std::vector<Task> moves;
     for (auto& [id, reader] : readers) {
         const Object* changed = notice_changes(reader, controller.flows().at(id).request, change, time);
-        if (changed == nullptr || !reader.subscription) continue;
+        if (!reader.subscription || (changed == nullptr && !uses_what_changed(*reader.subscription, change)))
+            continue;
         if (reader.subscription->has_stale_names) {
             reader.interrupt(Error(sqlstate::kObjectNotInPrerequisiteState,
                                    "what the subscription reads was renamed or altered, and then replaced")
                                  .with_hint("Subscribe again."));
         } else {
             moves.emplace_back([replan = reader.subscription->replan,
-                                seam = seam_on(changed->timeline, time)] { replan(seam); });
+                                seam = seam_on(reader.subscription->timeline, time)] { replan(seam); });
         }
     }
     for (const Task& move : moves) move();

@@ -16,7 +16,9 @@ struct Reader {
         /// What it names has been replaced, and its new query is to take over no earlier than this.
         std::function<void(Time)> replan;
         const std::deque<Trace::Change>* changes;  ///< The recent ones, since it has no trace to say.
-        bool has_stale_names = false;              ///< Planning its text again might change its meaning.
+        std::string timeline{};
+        std::vector<ObjectId> uses{};  ///< The types and functions that its query names.
+        bool has_stale_names = false;  ///< Planning its text again might change its meaning.
     };
 
     std::vector<ObjectId> dependencies;

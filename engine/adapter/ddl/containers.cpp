@@ -146,7 +146,7 @@ std::string plan_statement(Draft& draft, const ast::AlterCluster& statement, con
 }
 
 std::string plan_statement(Draft& draft, const ast::CreateReplica& statement, const std::string& /*text*/) {
-    const auto& [cluster, name, position] = statement.name;
+    const auto& [cluster, name, position, is_only] = statement.name;
     check_options(statement.options, {"size", "memory limit"});
     const catalog::Sizing sizing =
         sizing_option(statement.options, users_cluster(draft.catalog, cluster, position).sizing);

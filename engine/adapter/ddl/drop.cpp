@@ -106,6 +106,7 @@ void drop_objects(Draft& draft, const std::vector<ObjectId>& targets, bool casca
     const Fallout fallout(before, targets);
     if (!cascades && !fallout.needs.empty()) refuse_for(fallout);
     std::vector<const Object*> doomed;
+    doomed.reserve(fallout.doomed.size());
     for (const ObjectId id : fallout.doomed) doomed.push_back(&before.get(id));
     std::ranges::sort(doomed, catalog::is_listed_before);
 

@@ -119,10 +119,46 @@ catalog::Partition bound_partition(const Draft& draft, const Object& parent,
     return sql::define_partition(parent.name, bound, key_types_of(parent), binder);
 }
 
+/// A table that stops being a partition takes the constraints that have held for it until then.
+void take_constraints(sql::TableText& text, const Object& above, const catalog::Catalog& catalog) {
+    using Constraint = sql::TableText::Constraint;
+    std::vector<Constraint> inherited = sql::TableText(above, catalog).constraints;
+    for (const catalog::UniqueKey& key : above.constraints().keys) {
+        if (!key.index) continue;
+        if (!key.is_plain())
+            throw unsupported("detaching a partition from under a unique index that is partial or computed");
+        Constraint& unique = inherited.emplace_back(
+            Constraint{.kind = ast::Constraint::Kind::Unique, .nulls_are_equal = key.nulls_are_equal});
+        for (const auto column : key.columns) unique.columns.push_back(above.columns[column].name);
+    }
+    for (Constraint& constraint : inherited) {
+        const bool is_key = constraint.kind <= ast::Constraint::Kind::Unique;
+        const auto is_same = [&](const Constraint& own) {
+            return is_key ? own.kind <= ast::Constraint::Kind::Unique && own.columns == constraint.columns
+                          : own.name == constraint.name;
+        };
+        if (is_key) constraint.name.clear();
+        if (std::ranges::none_of(text.constraints, is_same))
+            text.constraints.push_back(std::move(constraint));
+    }
+    for (sql::TableText::Column& column : text.columns)
+        column.not_null |=
+            above.constraints().not_null[std::ranges::find(above.columns, column.field.name, &Field::name) -
+                                         above.columns.begin()];
+}
+
 void set_partition(Draft& draft, const Object& table, std::optional<catalog::Partition> partition) {
     sql::TableText text(table, draft.catalog);
+    catalog::Bindings bindings;
+    for (const Object* above = &table; !partition && above->as<catalog::Table>()->partition;) {
+        above = draft.catalog.find(above->as<catalog::Table>()->partition->parent);
+        take_constraints(text, *above, draft.catalog);
+        bindings.insert(above->bindings.begin(), above->bindings.end());
+    }
     text.partition = std::move(partition);
-    alter_table(draft, table.id, sql::same_columns(table, text.to_sql()));
+    sql::Alteration alteration = sql::same_columns(table, text.to_sql());
+    alteration.bindings = std::move(bindings);
+    alter_table(draft, table.id, std::move(alteration));
 }
 
 }  // namespace

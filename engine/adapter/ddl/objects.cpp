@@ -246,6 +246,8 @@ bool should_create(Draft& draft, const ast::Create& statement, catalog::Kind kin
     }
     try {
         draft.catalog.check_available(name);
+        if (draft.catalog.search_sequence(name.schema, name.name))
+            throw Error(sqlstate::kDuplicateTable, "relation \"{}\" already exists", name.name);
     } catch (Error& error) {
         // A table might lose its rows, and a subsource has no definition of its own.
         if (existing != nullptr && existing->kind() == kind && !existing->is<catalog::Table>() &&

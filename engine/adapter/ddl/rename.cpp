@@ -231,8 +231,9 @@ private:
         auto foreign_key = table.constraints().foreign_keys.begin();
         for (const ast::Constraint& constraint : statement.constraints) {
             const bool is_foreign = constraint.kind == ast::Constraint::Kind::ForeignKey;
-            const std::string& name =
-                constraint.check ? (check++)->name : (is_foreign ? (foreign_key++)->name : (key++)->name);
+            std::string name;
+            if (constraint.check) name = (check++)->name;
+            if (!constraint.check) name = is_foreign ? (foreign_key++)->name : (key++)->name;
             if (constraint.name.empty() && constraint.position)
                 editor.insert(*constraint.position, "CONSTRAINT " + expr::quote_name_if_needed(name) + " ");
         }

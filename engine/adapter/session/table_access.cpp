@@ -23,6 +23,21 @@ Error serialization_failure() {
         .with_hint("The transaction might succeed if retried.");
 }
 
+namespace {
+
+/// By id, with their revisions.
+std::map<ObjectId, Word> tables_linked_to(const catalog::Catalog& catalog, ObjectId id) {
+    std::map<ObjectId, Word> linked;
+    if (const catalog::Object* table = catalog.find(id)) {
+        for (const catalog::Object* other : catalog.linked_to(table->name)) {
+            if (other->is<catalog::Table>()) linked[other->id] = other->revision;
+        }
+    }
+    return linked;
+}
+
+}  // namespace
+
 void TableAccess::use(const catalog::Object& table) {
     const catalog::Object* committed = coordinator_.catalog().find(table.id);
     const auto known = revisions_.find(table.id);
@@ -180,6 +195,7 @@ std::map<Row, Diff> TableAccess::find_referring(const catalog::Object& table, co
 }
 
 TableWrites& TableAccess::writes_to(const catalog::Object& table) {
+    if (!links_.contains(table.id)) links_[table.id] = tables_linked_to(coordinator_.catalog(), table.id);
     use(table);
     const auto [written, is_first] = writes_.try_emplace(table.id);
     TableWrites& writes = written->second;
@@ -343,7 +359,11 @@ bool TableAccess::is_stale() const {
             }
         }
     }
-    return std::ranges::any_of(revisions_, is_altered) || std::ranges::any_of(versions_read_, is_written) ||
+    const auto has_other_links = [&](const auto& known) {
+        return tables_linked_to(coordinator_.catalog(), known.first) != known.second;
+    };
+    return std::ranges::any_of(revisions_, is_altered) || std::ranges::any_of(links_, has_other_links) ||
+           std::ranges::any_of(versions_read_, is_written) ||
            std::ranges::any_of(keys_read_, has_other_row) ||
            std::ranges::any_of(coordinator_.commits_in_flight(),
                                [&](const Commit& other) { return conflicts_with(other); });

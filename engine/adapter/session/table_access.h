@@ -13,8 +13,8 @@ class TableAccess {
 public:
     TableAccess(Coordinator& coordinator, Word start) : coordinator_(coordinator), start_(start) {}
 
-/// What `now()` gives in its transaction.
-Word start() const { return start_; }
+    /// What `now()` gives in its transaction.
+    Word start() const { return start_; }
 
     std::optional<Time> read_time() const { return read_time_; }
     void read_at(Time time) { read_time_ = time; }
@@ -126,7 +126,7 @@ private:
     void forget_blocks(ObjectId table, std::size_t kept);
 
     Coordinator& coordinator_;
-Word start_;
+    Word start_;
     std::optional<Time> read_time_;
     std::map<ObjectId, TableWrites> writes_;
     /// All the tables and sequences that it has used a counter of, with those counters that are not
@@ -136,6 +136,8 @@ Word start_;
     std::optional<std::map<ObjectId, std::size_t>> visible_blocks_;
     std::optional<std::vector<Undo>> undo_log_;
     std::map<ObjectId, Word> revisions_;
+    /// For each table that it has written, the tables that then referred to it or were its partitions.
+    std::map<ObjectId, std::map<ObjectId, Word>> links_;
     std::map<ObjectId, std::uint64_t> versions_read_;
     std::vector<KeyRead> keys_read_;
     bool has_examined_ = false;

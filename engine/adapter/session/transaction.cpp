@@ -208,7 +208,10 @@ catalog::Change Transaction::final_change(const Notify& notify) {
             "The workspace was saved or moved after this transaction defined a source or sink.");
     check_dependents(last);
     define(last);
-    return {coordinator_.catalog(), catalog()};
+    // Another transaction may have added a partition or a key that does not go with these.
+    catalog::Change change(coordinator_.catalog(), catalog());
+    check_links(change);
+    return change;
 }
 
 Async Transaction::commit(const Notify& notify, Cleanups::Attempts& attempts) {

@@ -17,8 +17,9 @@ std::string initial_rank(std::size_t place, std::size_t count) {
 
 std::string rank_between(std::string_view lower, std::string_view upper) {
     for (std::string rank;;) {
-        const int low = rank.size() < lower.size() ? lower[rank.size()] : 'a';
-        const int high = rank.size() < upper.size() ? upper[rank.size()] : 'z' + 1;
+        const int low = rank.size() < lower.size() ? static_cast<unsigned char>(lower[rank.size()]) : 'a';
+        const int high =
+            rank.size() < upper.size() ? static_cast<unsigned char>(upper[rank.size()]) : 'z' + 1;
         rank += static_cast<char>((low + high) / 2);
         if (high - low > 1) return rank;
         if (high > low) upper = {};

@@ -11,6 +11,7 @@ struct Name {
     std::string schema;  ///< Empty if not given.
     std::string name;
     Position position;
+    bool is_only = false;  ///< It follows ONLY.
 };
 
 struct Alias {

@@ -84,8 +84,9 @@ ExprPtr Binder::within_domain(const ExprPtr& value, const catalog::Object& domai
     expr::Exprs arms;
     const auto refuse_if = [&](ExprPtr is_refused, const Error& error) {
         arms.push_back(std::move(is_refused));
-        arms.push_back(expr::apply({error.message, [error](const Row&) -> Value { throw error; }, false},
-                                   {value}, value->type));
+        arms.push_back(
+            expr::apply({error.message, [error](const Row&) -> Value { throw Error(error); }, false}, {value},
+                        value->type));
     };
     if (rules.not_null.front())
         refuse_if(

@@ -115,8 +115,7 @@ ExprPtr Binder::bind_effect(const ast::Call& call, Level& level) {
     if (call.name == "current_setting" || call.name == "set_config") return bind_setting(call, level);
     if (call.name == "lastval" && call.arguments.empty()) {
         const auto last = environment_.effects ? environment_.effects().last_number : out_of_session<Word>;
-        return effect(
-            call.name, [last](const Row&) { return Value(last()); }, {}, BigInt);
+        return effect(call.name, [last](const Row&) { return Value(last()); }, {}, BigInt);
     }
     if ((call.name != "nextval" && call.name != "currval" && call.name != "setval") || call.arguments.empty())
         return nullptr;
@@ -160,8 +159,7 @@ ExprPtr Binder::bind_setting(const ast::Call& call, Level& level) {
     } catch (const Error& error) {
         if (arguments.size() > 1 && expr::evaluate_row(arguments[1]).word() != 0) return expr::null(Text);
         // A definition may name one that only the sessions that use it will have.
-        return effect(
-            call.name, [error](const Row&) -> Value { throw error; }, {}, Text);
+        return effect(call.name, [error](const Row&) -> Value { throw Error(error); }, {}, Text);
     }
 }
 

@@ -160,7 +160,7 @@ ExprPtr Binder::bind_watermark(const ast::Call& call, Level& level) {
         watermarks.push_back(
             expr::combine(expr::Kind::Coalesce, {stored, expr::literal(Value(kInfinitePast), type)}, type));
     }
-    const ExprPtr least = expr::call("$least", std::move(watermarks));
+    ExprPtr least = expr::call("$least", std::move(watermarks));
     if (!time->is_timeline) return least;
     const ExprPtr now =
         type.has_date() ? expr::apply(*expr::call("$from_time", {expr::now()})->function, {expr::now()}, type)

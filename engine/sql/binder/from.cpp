@@ -2,6 +2,7 @@
 
 #include "catalog/inheritance.h"
 #include "sql/binder/binder.h"
+#include "sql/planner.h"
 #include "sql/temporal.h"
 
 namespace tideline::sql {
@@ -118,6 +119,7 @@ Binder::From Binder::bind_name(const ast::Name& name, Level& level) {
                          : environment_.catalog.resolve(schema, name.name, "relation", search_path());
     note_name(object, object.name, name.schema, {});
     object.check_usable();
+    check_not_only_parent(name, object);
     if (object.is<catalog::Index>()) {
         throw Error(sqlstate::kWrongObjectType, "\"{}\" is an index", name.name)
             .with_hint(fmt::format("Read {} instead. The index is used where it helps.",

@@ -1,5 +1,7 @@
 // INSERT, UPDATE, DELETE and COPY FROM. Each is a query for the rows to add and to remove.
 
+#include "core/values/times/local_zone.h"
+#include "core/values/times/time_zone.h"
 #include "sql/binder/row_binder.h"
 #include "sql/planner.h"
 
@@ -69,6 +71,12 @@ public:
         const auto [source, owner] = written_default(column);
         if (source == nullptr) return expr::null(table_.columns[column].type);
         const auto own_names = binder_.reading(*owner);
+        // A constant time means what it did when it was written, while `current_date` is the writer's own.
+        const auto* cast = source->as<ast::Cast>();
+        const bool is_constant = (cast != nullptr ? *cast->operand : *source).as<ast::Literal>() != nullptr;
+        const TimeZone* written_in =
+            owner->time_zone.empty() ? nullptr : TimeZone::of_setting(owner->time_zone);
+        const LocalZone zone(is_constant ? written_in : LocalZone::current());
         return assigned_to(table_.columns[column],
                            RowBinder(binder_, {}, {}).bind("a DEFAULT expression", *source));
     } catch (Error& error) {

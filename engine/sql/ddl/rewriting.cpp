@@ -213,7 +213,7 @@ std::string rewrite_names(const catalog::Object& object, const catalog::Catalog&
         if (const auto written = new_name(relation, relation.name)) editor.replace_name(position, *written);
     };
     const ast::StatementPtr statement = parse_statement(object.definition);
-    if (auto* table = statement->as<ast::CreateTable>()) {
+    if (const auto* table = statement->as<ast::CreateTable>()) {
         ast::CreateTable named = *table;
         named.name.schema = object.name.schema;
         define_table(named, environment);

@@ -17,9 +17,8 @@ using ConstraintKind = ast::Constraint::Kind;
 
 class TableBinder {
 public:
-    TableBinder(const ast::CreateTable& statement, const ast::Name& name, Environment& environment,
-                bool is_domain)
-        : name_(name), is_domain_(is_domain), environment_(environment), binder_(environment) {
+    TableBinder(const ast::CreateTable& statement, ast::Name name, Environment& environment, bool is_domain)
+        : name_(std::move(name)), is_domain_(is_domain), environment_(environment), binder_(environment) {
         table_.constraints.resize(statement.columns.size());
         for (const ast::Constraint& constraint : statement.constraints) taken_names_.insert(constraint.name);
         for (const ast::ColumnDefinition& column : statement.columns) add_column(column);
@@ -80,16 +79,16 @@ private:
     }
 
     /// What a maintained query refuses is what could give another value later.
-expr::ExprPtr bind_generation(const ast::Expr& source) {
-try {
-return row_binder().bind("a generated column", source);
-} catch (const Error& error) {
-if (error.message.find("maintained query") == std::string::npos) throw;
-throw Error(sqlstate::kInvalidObjectDefinition, "generation expression is not immutable");
-}
-}
+    expr::ExprPtr bind_generation(const ast::Expr& source) {
+        try {
+            return row_binder().bind("a generated column", source);
+        } catch (const Error& error) {
+            if (error.message.find("maintained query") == std::string::npos) throw;
+            throw Error(sqlstate::kInvalidObjectDefinition, "generation expression is not immutable");
+        }
+    }
 
-void add_generated(std::uint32_t place, const ast::CreateTable& statement) {
+    void add_generated(std::uint32_t place, const ast::CreateTable& statement) {
         const ast::ColumnDefinition& column = statement.columns[place];
         at_position(column.generated->position, [&] {
             const expr::ExprPtr value = assigned_to(columns_[place], bind_generation(*column.generated));
@@ -112,7 +111,7 @@ void add_generated(std::uint32_t place, const ast::CreateTable& statement) {
 
     void add_check(const ast::Constraint& check) {
         const Override at_writes(environment_.runs_at_writes, !is_domain_);
-const expr::ExprPtr condition = row_binder().bind_condition("a check constraint", *check.check);
+        const expr::ExprPtr condition = row_binder().bind_condition("a check constraint", *check.check);
         std::set<std::uint32_t> read;
         expr::for_each_column(*condition, [&](const expr::Expr& column) { read.insert(column.column); });
         const plan::Columns named =

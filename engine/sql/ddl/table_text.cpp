@@ -104,6 +104,7 @@ TableText::TableText(const catalog::Object& table, const catalog::Catalog& catal
 
 std::string TableText::to_sql() const {
     std::vector<std::string> elements;
+    elements.reserve(columns.size() + constraints.size());
     for (const Column& column : columns) elements.push_back(column.to_sql(name.name));
     for (Constraint constraint : constraints) {
         // PostgreSQL's grammar has no NOT VALID here for a domain.

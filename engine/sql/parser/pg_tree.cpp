@@ -115,6 +115,7 @@ bool Excerpt::follows_as_of_join(std::size_t position) const {
 
 std::vector<bool> Excerpt::as_of_joins() const {
     std::vector<bool> kinds;
+    kinds.reserve(joins_.size());
     for (const auto& [position, is_as_of] : joins_) kinds.push_back(is_as_of);
     return kinds;
 }

@@ -47,7 +47,7 @@ private:
 /// The raw parse tree of one statement.
 class PgTree {
 public:
-    explicit PgTree(const Excerpt& excerpt);
+    explicit PgTree(const Excerpt& given);
 
     const PgQuery__Node& root() const { return *root_; }
     /// That its locations are in. It has an alias for each subquery that had none, which the grammar insists

@@ -235,8 +235,7 @@ private:
     std::vector<catalog::UniqueKey> keys_of(const Object& table) const {
         std::vector<catalog::UniqueKey> keys = table.constraints().keys;
         std::erase_if(keys, [](const catalog::UniqueKey& key) { return key.index.has_value(); });
-        if (parent_of(table) == nullptr) return keys;
-        for (catalog::UniqueKey key : keys_of(*parent_of(table))) {
+        for (catalog::UniqueKey key : inherited_keys(table)) {
             if (std::ranges::count(keys, key.columns, &catalog::UniqueKey::columns) > 0) continue;
             key.name = table.name.name;
             for (const auto column : key.primary ? plan::Columns() : key.columns)
@@ -247,9 +246,22 @@ private:
         return keys;
     }
 
+    /// Those of its parent, on its own columns, which may be in another order.
+    std::vector<catalog::UniqueKey> inherited_keys(const Object& table) const {
+        const Object* parent = parent_of(table);
+        if (parent == nullptr) return {};
+        std::vector<catalog::UniqueKey> keys = keys_of(*parent);
+        for (catalog::UniqueKey& key : keys) {
+            for (std::uint32_t& column : key.columns)
+                column = std::ranges::find(table.columns, parent->columns[column].name, &Field::name) -
+                         table.columns.begin();
+        }
+        return keys;
+    }
+
     void add_keys(const Object& table) {
         const Object* parent = parent_of(table);
-        const auto inherited = parent != nullptr ? keys_of(*parent) : std::vector<catalog::UniqueKey>();
+        const auto inherited = inherited_keys(table);
         for (const catalog::UniqueKey& key : keys_of(table)) {
             expr::Exprs columns;
             for (const auto column : key.columns)

@@ -157,3 +157,20 @@ CREATE TABLE births (day date CHECK (day <= current_date), noted timestamptz DEF
 INSERT INTO births VALUES ('2001-01-01') RETURNING day
 INSERT INTO births VALUES (current_date + 1)
 ALTER TABLE births DROP noted, ADD CHECK (day > now() - interval '1 year')
+
+-- A detached partition keeps what held for it
+CREATE TABLE known (id int PRIMARY KEY)
+CREATE TABLE whole (a int PRIMARY KEY CHECK (a < 5), known int REFERENCES known ON DELETE CASCADE) PARTITION BY RANGE (a)
+CREATE TABLE piece (known int, a int NOT NULL CONSTRAINT whole_a_check CHECK (a < 5))
+ALTER TABLE whole ATTACH PARTITION piece FOR VALUES FROM (0) TO (10)
+CREATE TABLE other_piece PARTITION OF whole DEFAULT
+SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conname = 'piece_pkey'
+INSERT INTO known VALUES (1)
+INSERT INTO whole VALUES (1, 1), (-1, 1)
+ALTER TABLE whole DETACH PARTITION other_piece
+INSERT INTO other_piece VALUES (-1, 1)
+INSERT INTO other_piece VALUES (7, 1)
+INSERT INTO other_piece VALUES (2, 9)
+DELETE FROM ONLY known
+SELECT * FROM other_piece
+CREATE TABLE inbox_id_seq (x int)

@@ -171,7 +171,10 @@ CREATE TABLE moments (at timestamptz)
 INSERT INTO moments VALUES ('2024-03-10 01:30'), ('2024-07-01 00:00+00')
 SELECT at, at::text AS text, at::date AS day, at + interval '1 day' AS next, date_trunc('day', at), extract(hour FROM at), to_char(at, 'HH24 TZ'), to_jsonb(at) FROM moments
 SELECT 'today'::date = current_date AS today, 'tomorrow'::timestamptz = (current_date + 1)::timestamptz AS tomorrow
+ALTER TABLE moments ADD since timestamptz DEFAULT '2020-01-01'
+CREATE TABLE epochs (at timestamptz DEFAULT '2020-01-01')
 SET TIME ZONE -5.5
+INSERT INTO epochs DEFAULT VALUES RETURNING at
 SELECT * FROM moments
 SET TIME ZONE 'Nowhere/Town'
 SET TIME ZONE 'UTC'

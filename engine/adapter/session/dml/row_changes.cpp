@@ -2,9 +2,9 @@
 
 #include "adapter/session/dml/partition_router.h"
 #include "core/values/text_form.h"
+#include "core/values/times/local_zone.h"
 #include "expr/coercion.h"
 #include "expr/evaluator.h"
-#include "core/values/times/local_zone.h"
 
 namespace tideline::adapter {
 namespace {
@@ -57,7 +57,7 @@ BlockPtr completed(const catalog::Object& table, const BlockPtr& rows) {
 }
 
 void check_rows(const catalog::Object& table, const Block& rows, Word now, bool already) {
-const LocalMoment moment(now);
+    const LocalMoment moment(now);
     const catalog::Constraints& rules = table.constraints();
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
         if (rules.domains[column].guard) evaluated({rules.domains[column].guard}, rows);
@@ -216,7 +216,7 @@ void RowChanges::follow_lost_keys(const Step& step, const catalog::Reference& re
             if (old_key == new_key || std::ranges::any_of(old_key, &Value::is_null)) continue;
             if (action == Action::NoAction || action == Action::SetDefault) lost.insert(old_key);
             if (action == Action::NoAction) continue;
-            for (auto [referring, copies] : tables_.find_referring(child, key, old_key)) {
+            for (const auto& [referring, copies] : tables_.find_referring(child, key, old_key)) {
                 if (action == Action::Restrict) throw still_referenced(reference, old_key);
                 (action == Action::Cascade && !after ? removed : old_rows).push(referring, copies);
                 if (action == Action::Cascade && !after) continue;

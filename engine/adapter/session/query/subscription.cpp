@@ -28,8 +28,10 @@ ChangeStream::Query Subscription::stream_query(const sql::PlannedQuery& query) {
     std::vector<std::string> names;
     names.reserve(query.dependencies.size());
     for (const ObjectId id : query.dependencies) names.push_back(catalog.get(id).name.to_string());
-    Reader reader{query.dependencies, [this](const Error& error) { fail(error); },
-                  Reader::Subscription{id_, {}, [this](Time earliest) { replan(earliest); }, &recent_}};
+    Reader reader{
+        query.dependencies, [this](const Error& error) { fail(error); },
+        Reader::Subscription{
+            id_, {}, [this](Time earliest) { replan(earliest); }, &recent_, timeline_name_, query.uses}};
     if (execution_.session.is_listed()) reader.subscription->describe = [this] { return describe(); };
     // Other transactions know nothing of this one's own views, so it listens for what those name.
     for (const catalog::Object* input : catalog.upstream_of(query.dependencies)) {

@@ -118,7 +118,7 @@ ast::Join Converter::join(const PgQuery__JoinExpr& node) {
 
 ast::Name Converter::relation(const PgQuery__RangeVar& node) {
     // There is one database, which answers to any name.
-    return {node.schemaname, node.relname, locate(node.location)};
+    return {node.schemaname, node.relname, locate(node.location), node.inh == 0};
 }
 
 }  // namespace tideline::sql::parser
