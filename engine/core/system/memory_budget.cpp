@@ -42,7 +42,11 @@ bool MemoryBudget::fits(std::size_t bytes, std::size_t percent) const {
 }
 
 void MemoryBudget::check_write(std::size_t bytes) const {
-    if (!fits(bytes, bytes <= kSmallWrite ? 110 : 100)) throw exhausted("the statement");
+    const std::size_t percent = bytes <= kSmallWrite ? 110 : 100;
+    if (fits(bytes, percent)) return;
+    // A source can wait for the next trim, but a statement would fail over memory that a DROP has just freed.
+    next_trim_ = 0;
+    if (!fits(bytes, percent)) throw exhausted("the statement");
 }
 
 Error MemoryBudget::exhausted(std::string_view subject) const {
