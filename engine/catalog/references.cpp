@@ -1,5 +1,6 @@
 #include "catalog/references.h"
 
+#include "expr/coercion.h"
 #include "expr/type_category.h"
 
 namespace tideline::catalog {
@@ -57,6 +58,9 @@ Reference::Reference(const Catalog& catalog, const Object& child, const ForeignK
         const Field& own = child.columns[key.columns[i]];
         const Field& other = parent->columns[parent_columns[i]];
         if (are_alike(own.type, other.type)) continue;
+        if (expr::can_coerce(own.type, other.type, expr::CastContext::Implicit))
+            throw unsupported(fmt::format("a foreign key from {} to {}", own.type.name(), other.type.name()))
+                .with_hint("Give both columns the same type.");
         throw Error(sqlstate::kDatatypeMismatch, "foreign key constraint \"{}\" cannot be implemented",
                     key.name)
             .with_detail(fmt::format(R"(Key columns "{}" and "{}" are of incompatible types: {} and {}.)",

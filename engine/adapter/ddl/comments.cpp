@@ -15,7 +15,12 @@ bool has_constraint(const catalog::Constraints& rules, const std::string& name) 
 
 }  // namespace
 
-std::string plan_statement(Draft& draft, const ast::Comment& statement, const std::string& /*text*/) {
+std::string plan_statement(Draft& draft, const ast::Comment& statement, const std::string& text) {
+    if (const auto table =
+            statement.kind == ast::ObjectKind::Index ? table_with_key(draft, statement.name) : std::nullopt)
+        return plan_statement(
+            draft, ast::Comment{.name = *table, .constraint = statement.name.name, .text = statement.text},
+            text);
     const ast::ObjectKind kind = statement.kind ? *statement.kind : ast::ObjectKind::Table;
     catalog::Entry entry =
         statement.kind ? resolve_changeable(draft, kind, statement.name, "commented on", statement.parameters)

@@ -154,6 +154,18 @@ const catalog::Object& resolve_source(const catalog::Catalog& catalog, const ast
         .at(name.position);
 }
 
+std::optional<ast::Name> table_with_key(const Draft& draft, const ast::Name& index) {
+    if (draft.catalog.search(index.schema, index.name) != nullptr) return std::nullopt;
+    for (const std::string& schema :
+         index.schema.empty() ? draft.search_path.schemas : std::vector{index.schema}) {
+        for (const catalog::Object* table : draft.catalog.members_of<catalog::Namespace>(schema)) {
+            if (std::ranges::count(table->constraints().keys, index.name, &catalog::UniqueKey::name) > 0)
+                return ast::Name{schema, table->name.name, index.position};
+        }
+    }
+    return std::nullopt;
+}
+
 const catalog::Cluster& resolve_cluster(const catalog::Catalog& catalog, const std::string& name,
                                         ast::Position position) {
     if (const auto* cluster = catalog.find<catalog::Cluster>(name)) return *cluster;

@@ -35,6 +35,9 @@ const catalog::Object& resolve_bound(const catalog::Catalog& catalog, const ast:
                                      catalog::Bindings& bindings);
 /// A source that the user created, and not a subsource or a built-in relation.
 const catalog::Object& resolve_source(const catalog::Catalog& catalog, const ast::Name& name);
+/// PostgreSQL has an index for each primary key and unique constraint, under its name. This gives the table
+/// of that key, or nothing if the name is no such index's.
+std::optional<ast::Name> table_with_key(const Draft& draft, const ast::Name& index);
 /// Any cluster. The error suggests names that are close.
 const catalog::Cluster& resolve_cluster(const catalog::Catalog& catalog, const std::string& name,
                                         ast::Position position = {});

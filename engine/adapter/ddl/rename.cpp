@@ -324,6 +324,15 @@ std::string plan_statement(Draft& draft, const ast::Rename& statement, const std
         plan_statement(draft, ast::AlterSequence{name, false, {.name = new_name.name}}, {});
         return tag;
     }
+    if (const auto table =
+            written_kind == ast::ObjectKind::Index ? table_with_key(draft, name) : std::nullopt;
+        table && !new_name.name.empty()) {
+        plan_statement(
+            draft,
+            ast::AlterTable{*table, false, {ast::AlterTable::RenameConstraint{name.name, new_name.name}}},
+            {});
+        return tag;
+    }
     const ast::ObjectKind kind = meant_kind(draft.catalog, written_kind, name);
     if (if_exists && find_entry(draft, kind, name, parameters) == nullptr) {
         draft.notify(fmt::format("{} \"{}\" does not exist, skipping", kind_name(kind), name.name));

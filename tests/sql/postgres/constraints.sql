@@ -154,7 +154,7 @@ SELECT * FROM inbox FULL JOIN outbox USING (id)
 
 -- A check that reads the clock
 CREATE TABLE births (day date CHECK (day <= current_date), noted timestamptz DEFAULT now() CHECK (noted = now()))
-INSERT INTO births VALUES ('2001-01-01') RETURNING day
+INSERT INTO births VALUES ('1901-01-01') RETURNING day
 INSERT INTO births VALUES (current_date + 1)
 ALTER TABLE births DROP noted, ADD CHECK (day > now() - interval '1 year')
 
@@ -174,3 +174,8 @@ INSERT INTO other_piece VALUES (2, 9)
 DELETE FROM ONLY known
 SELECT * FROM other_piece
 CREATE TABLE inbox_id_seq (x int)
+
+-- A key has an index of its name
+COMMENT ON INDEX known_pkey IS 'By number'
+ALTER INDEX known_pkey RENAME TO by_number
+SELECT conname::text FROM pg_constraint WHERE conrelid = 'known'::regclass
