@@ -33,8 +33,11 @@ ChangeStream::Query Subscription::stream_query(const sql::PlannedQuery& query) {
         Reader::Subscription{
             id_, {}, [this](Time earliest) { replan(earliest); }, &recent_, timeline_name_, query.uses}};
     if (execution_.session.is_listed()) reader.subscription->describe = [this] { return describe(); };
-    // Other transactions know nothing of this one's own views, so it listens for what those name.
+
+    logs_.clear();
     for (const catalog::Object* input : catalog.upstream_of(query.dependencies)) {
+        if (input->event_time.is_timeline) logs_.push_back(input->id);
+        // Other transactions know nothing of this one's own views, so it listens for what those name.
         if (coordinator_.catalog().find(input->id) == nullptr)
             std::ranges::copy(input->dependencies, std::back_inserter(reader.dependencies));
     }
@@ -46,6 +49,11 @@ ChangeStream::Query Subscription::stream_query(const sql::PlannedQuery& query) {
 void Subscription::replan(Time earliest) {
     try {
         const catalog::Catalog& catalog = execution_.catalog();
+        if (std::ranges::any_of(logs_, [&](ObjectId log) { return catalog.find(log) == nullptr; })) {
+            throw Error(sqlstate::kObjectNotInPrerequisiteState,
+                        "the log that the subscription reads has started again, from an earlier time")
+                .with_hint("Subscribe again.");
+        }
         sql::Environment environment = indexed_environment(execution_, cluster_name(catalog, cluster_), {});
         environment.maintained = true;
         const sql::PlannedQuery query = sql::plan_query(source_, environment);

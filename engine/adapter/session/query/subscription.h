@@ -46,6 +46,7 @@ private:
     std::shared_ptr<std::atomic<std::size_t>> unread_ = std::make_shared<std::atomic<std::size_t>>(0);
     std::optional<Error> failure_;
     Task wake_ = [] {};
+    std::vector<ObjectId> logs_;  ///< The sources whose own dates are its times.
     std::optional<ChangeStream> stream_;
 };
 
