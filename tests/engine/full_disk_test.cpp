@@ -37,8 +37,8 @@ private slots:
                  "DROP CLUSTER side CASCADE",
                  "DROP TABLE t CASCADE",
                  "TRUNCATE t",
-                 ("BEGIN; DROP VIEW big CASCADE; CREATE TABLE big (x int); INSERT INTO big VALUES (1); "
-                  "DELETE FROM t WHERE id = 1; COMMIT"),
+                 R"(BEGIN; DROP VIEW big CASCADE; CREATE TABLE big (x int); INSERT INTO big VALUES (1);
+                    DELETE FROM t WHERE id = 1; COMMIT)",
              })
             QTest::newRow(script) << script;
     }

@@ -17,7 +17,7 @@ Async prepare(Execution& execution, const ast::Prepare& statement) {
     if (execution.session.prepared().contains(statement.name))
         throw Error(sqlstate::kDuplicateStatement, "prepared statement \"{}\" already exists",
                     statement.name);
-    PreparedStatement prepared{statement.statement};
+    PreparedStatement prepared{statement.statement, statement.types};
     sql::Environment environment = execution.environment();
     for (const ast::TypeName& type : statement.types)
         prepared.parameters.push_back(sql::resolve_type(type, environment));
@@ -44,8 +44,11 @@ Async execute(Execution& execution, const ast::Execute& statement) {
                                      statement.arguments.size()));
     }
     sql::Environment environment = execution.environment();
-    const sql::Arguments arguments =
-        sql::evaluate_arguments(statement.arguments, prepared.parameters, environment);
+    ast::Exprs given = statement.arguments;
+    for (std::size_t i = 0; i < prepared.declared.size(); ++i)
+        given[i] = std::make_shared<ast::Expr>(
+            ast::Expr{ast::Cast{given[i], prepared.declared[i]}, given[i]->position});
+    const sql::Arguments arguments = sql::evaluate_arguments(given, prepared.parameters, environment);
 
     Execution inner = execution;
     inner.statement = prepared.statement;

@@ -49,7 +49,7 @@ void Session::end_running(Event outcome) {
     timeout_.reset();
     progress_.clear();
     settled_tag_.reset();
-    side_effects_->take_settings();
+    side_effects_->end_statement();
     if (!std::exchange(reported_settings_, settings_).is_copy_of(settings_))
         queue_.front().on_event(SettingsReport{settings_.reported(), settings_.time_zone()});
     queue_.front().on_event(std::move(outcome));
@@ -78,7 +78,7 @@ Async Session::run(Request& request, std::string& tag) {
                             std::move(request.copied)};
         co_await run_statement(execution);
         tag = execution.tag;
-        for (const sql::ast::SetVariable& variable : side_effects_->take_settings()) set(variable);
+        for (const sql::ast::SetVariable& variable : side_effects_->end_statement()) set(variable);
     }
     if (!in_block() && !request.more_follows) co_await commit(tag);
     if (request.is_login) settings_.keep_as_defaults();
@@ -188,7 +188,7 @@ void Session::abort_transaction() {
 
 Transaction& Session::transaction() {
     if (!open_) open_ = Open{std::make_unique<Transaction>(coordinator_), settings_, settings_};
-return *open_->transaction;
+    return *open_->transaction;
 }
 
 Cursors& Session::cursors() {

@@ -15,6 +15,7 @@ using Cursors = std::map<std::string, std::shared_ptr<Cursor>>;
 
 struct PreparedStatement {
     sql::ast::StatementPtr statement;
+    std::vector<sql::ast::TypeName> declared;  ///< A domain among these checks its argument.
     std::vector<Type> parameters{};
 };
 
@@ -52,7 +53,7 @@ public:
     /// Starts an implicit one if need be.
     Transaction& transaction();
     bool in_block() const { return status_ != TransactionStatus::Idle; }
-    
+
     /// Those of the transaction, which closes them when it ends.
     Cursors& cursors();
     /// The serial number for a cursor that is being opened, by which a savepoint tells those that came after
@@ -86,7 +87,7 @@ private:
     };
     struct Open {
         std::unique_ptr<Transaction> transaction;
-                Settings initial_settings;
+        Settings initial_settings;
         Settings lasting_settings;  ///< Without what SET LOCAL changed.
         std::vector<ObjectId> dropped_on_commit{};
         std::vector<Savepoint> savepoints{};

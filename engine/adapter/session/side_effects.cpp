@@ -3,6 +3,16 @@
 #include "core/error.h"
 
 namespace tideline::adapter {
+namespace {
+
+/// A column is evaluated for many rows at once, so each would be given the last row's number.
+void check_one_draw(std::size_t draws) {
+    if (draws <= 1) return;
+    throw unsupported("reading back one of several numbers that a statement has drawn")
+        .with_hint("Call nextval in a subquery, and use its column twice.");
+}
+
+}  // namespace
 
 sql::SequenceHandle SideEffects::open(const catalog::SequenceUse& sequence,
                                       const std::shared_ptr<Counter>& counter, bool is_read_only) {
@@ -42,8 +52,9 @@ sql::SessionEffects SideEffects::for_statement(const Settings& settings) {
             }};
 }
 
-std::vector<sql::ast::SetVariable> SideEffects::take_settings() {
+std::vector<sql::ast::SetVariable> SideEffects::end_statement() {
     const std::scoped_lock lock(mutex_);
+    draws_.clear();
     return std::exchange(settings_, {});
 }
 
@@ -56,11 +67,14 @@ void SideEffects::forget_numbers() {
 void SideEffects::note(const catalog::SequenceUse& sequence, Word number, bool is_drawn) {
     const std::scoped_lock lock(mutex_);
     current_[{sequence.holder, sequence.slot}] = number;
-    if (is_drawn) last_ = number;
+    if (!is_drawn) return;
+    last_ = number;
+    ++draws_[{sequence.holder, sequence.slot}];
 }
 
 Word SideEffects::current(const catalog::SequenceUse& sequence) {
     const std::scoped_lock lock(mutex_);
+    check_one_draw(std::exchange(draws_[{sequence.holder, sequence.slot}], 0));
     const auto found = current_.find({sequence.holder, sequence.slot});
     if (found != current_.end()) return found->second;
     throw Error(sqlstate::kObjectNotInPrerequisiteState,
@@ -69,6 +83,7 @@ Word SideEffects::current(const catalog::SequenceUse& sequence) {
 
 Word SideEffects::last() {
     const std::scoped_lock lock(mutex_);
+    for (auto& [sequence, draws] : draws_) check_one_draw(std::exchange(draws, 0));
     if (last_) return *last_;
     throw Error(sqlstate::kObjectNotInPrerequisiteState, "lastval is not yet defined in this session");
 }

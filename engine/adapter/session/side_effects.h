@@ -17,8 +17,8 @@ public:
     sql::SequenceHandle open(const catalog::SequenceUse& sequence, const std::shared_ptr<Counter>& counter,
                              bool is_read_only);
     sql::SessionEffects for_statement(const Settings& settings);
-    /// What `set_config` has asked for since last time.
-    std::vector<sql::ast::SetVariable> take_settings();
+    /// Gives what `set_config` has asked for.
+    std::vector<sql::ast::SetVariable> end_statement();
     void forget_numbers();
 
 private:
@@ -29,6 +29,8 @@ private:
     std::mutex mutex_;
     std::map<std::pair<ObjectId, std::uint32_t>, Word> current_;
     std::optional<Word> last_;
+    std::map<std::pair<ObjectId, std::uint32_t>, std::size_t>
+        draws_;  ///< In this statement, since each was last read.
     std::vector<sql::ast::SetVariable> settings_;
 };
 

@@ -46,7 +46,10 @@ Binder::From Binder::bind_records(const ast::FunctionTable& functions, Level& le
             throw Error(sqlstate::kDuplicateColumn, "column name \"{}\" specified more than once", name);
         const Field column{name, bind_type(type_name)};
         range.columns.push_back({name, builder_.add_column(name, column.type)});
-        members.emplace_back(range.columns.back().id, expr::json_column(object, column));
+        const expr::ExprPtr value = expr::json_column(object, column);
+        const catalog::Object* domain = type_name.array ? nullptr : find_domain(type_name);
+        members.emplace_back(range.columns.back().id,
+                             domain != nullptr ? within_domain(value, *domain) : value);
     }
     from.relation = builder_.extend(from.relation, members);
     from.scope = Scope::of(std::move(range));

@@ -60,6 +60,7 @@ std::map<std::string, std::string> loaded_pairs(Sqlite& database, const std::str
 
 std::string stored_pairs(const std::map<std::string, std::string>& pairs) {
     std::vector<std::string> members;
+    members.reserve(pairs.size());
     for (const auto& [name, value] : pairs) members.push_back(quoted_json(name) + ": " + quoted_json(value));
     return "{" + absl::StrJoin(members, ", ") + "}";
 }

@@ -90,6 +90,7 @@ void Simulation::check_events() {
     for (const std::string& row : must("TABLE events_sent").rows)
         sent[std::stoi(row)].push_back(std::stoll(row.substr(row.find('|') + 1)));
     std::vector<std::vector<Word>> batches;
+    batches.reserve(sent.size());
     for (const auto& [number, batch] : sent) batches.push_back(batch);
     // A source takes nothing in while the clock stands still.
     must("ALTER SYSTEM SET clock = 'running'");

@@ -74,6 +74,9 @@ INSERT INTO stakes VALUES (0, 1)
 INSERT INTO stakes VALUES (1, NULL)
 UPDATE stakes SET share = -1
 SELECT 2::share
+PREPARE sharing (share) AS SELECT $1
+EXECUTE sharing (2)
+SELECT * FROM jsonb_to_record('{"a": 2}') AS r (a share)
 SELECT 2.26::positive + 1 AS sum
 ALTER DOMAIN positive ADD CONSTRAINT large CHECK (VALUE > 0.9)
 ALTER DOMAIN positive ADD CONSTRAINT bounded CHECK (VALUE < 50)
