@@ -67,16 +67,15 @@ Key key_of(const Object& object) {
 }
 
 Key key_of(const Entry& entry) {
-    return std::visit(Overloaded{
-                          [](const Object& object) { return key_of(object); },
-                          [](const Replica& replica) {
-                              return Key{Replica::kKind, {replica.cluster, replica.name}};
-                          },
-                          []<OneOf<Namespace, Timeline, Cluster, Setting> Named>(const Named& named) {
-                              return Key{Named::kKind, {"", named.name}};
-                          },
-                      },
-                      entry);
+    return std::visit(
+        Overloaded{
+            [](const Object& object) { return key_of(object); },
+            [](const Replica& replica) { return Key{Replica::kKind, {replica.cluster, replica.name}}; },
+            []<OneOf<Namespace, Timeline, Cluster, Setting> Named>(const Named& named) {
+                return Key{Named::kKind, {"", named.name}};
+            },
+        },
+        entry);
 }
 
 std::vector<Key> containers_of(const Entry& entry) {

@@ -86,8 +86,8 @@ struct Environment {
     catalog::Bindings bindings{};  ///< Of a definition that has been planned before.
     catalog::SearchPath search_path{};
     const TimeZone* time_zone = nullptr;
-    bool is_definition = false;  ///< Whether its text is kept, and so must mean the same on another day.
-bool runs_at_writes = false;  ///< As a check does, whose `now()` is then the `LocalMoment`.
+    bool is_definition = false;   ///< Whether its text is kept, and so must mean the same on another day.
+    bool runs_at_writes = false;  ///< As a check does, whose `now()` is then the `LocalMoment`.
     std::map<const ast::Statement*, WrittenRows> written{};
 
     // Each of these may be left empty.

@@ -84,9 +84,9 @@ private slots:
 
     void refuses_what_it_cannot_express() {
         QCOMPARE(parse_outcome("CREATE TABLE t (a int) INHERITS (u)"), "0A000 INHERITS (u)");
-        for (const char* text :
-             {"SELECT * FROM t FOR UPDATE", "SELECT * FROM t TABLESAMPLE system (1)", "LISTEN news",
-              "SELECT b'1'", "ALTER TABLE t INHERIT u", "CREATE POLICY p ON t", "CREATE SOURCE s FROM FILE 'f' FORMAT PROTOBUF"}) {
+        for (const char* text : {"SELECT * FROM t FOR UPDATE", "SELECT * FROM t TABLESAMPLE system (1)",
+                                 "LISTEN news", "SELECT b'1'", "ALTER TABLE t INHERIT u",
+                                 "CREATE POLICY p ON t", "CREATE SOURCE s FROM FILE 'f' FORMAT PROTOBUF"}) {
             QVERIFY2(parse_outcome(text).startsWith("0A000"), text);
         }
     }

@@ -203,13 +203,14 @@ private slots:
     }
 
     void chosen_statements_data() {
-QTest::addColumn<QString>("file");
-for (const char* name : {"statements.sql", "constraints.sql", "declarations.sql"}) QTest::newRow(name) << name;
-}
+        QTest::addColumn<QString>("file");
+        for (const char* name : {"statements.sql", "constraints.sql", "declarations.sql"})
+            QTest::newRow(name) << name;
+    }
 
-void chosen_statements() {
-QFETCH(const QString, file);
-const std::vector<std::string> statements = statements_in(QFINDTESTDATA("../sql/postgres/" + file));
+    void chosen_statements() {
+        QFETCH(const QString, file);
+        const std::vector<std::string> statements = statements_in(QFINDTESTDATA("../sql/postgres/" + file));
         QVERIFY(!statements.empty());
         Comparison comparison(*postgres_, 1);
         for (const std::string& statement : statements) comparison.on_both(statement);

@@ -3,11 +3,11 @@
 
 #include "adapter/database/database.h"
 #include "core/overloaded.h"
+#include "core/values/times/local_zone.h"
 #include "support/cells.h"
 #include "support/memory_secrets.h"
 #include "support/simulated_disk.h"
 #include "support/simulated_runtime.h"
-#include "core/values/times/local_zone.h"
 
 namespace tideline::testing {
 
@@ -22,7 +22,7 @@ struct Outcome {
     std::string tag;
     std::optional<Error> error;
     bool finished = false;
-const TimeZone* time_zone = nullptr;
+    const TimeZone* time_zone = nullptr;
 };
 
 class SimulatedDatabase {
@@ -93,13 +93,13 @@ private:
 
     static void record(const adapter::Event& event, Outcome& outcome) {
         std::vector<std::string>& rows = outcome.rows;
-const LocalZone zone(outcome.time_zone);
+        const LocalZone zone(outcome.time_zone);
         std::visit(
             Overloaded{
                 [&](const adapter::Started& started) {
                     outcome.columns = started.columns;
                     outcome.as_of = started.as_of;
-outcome.time_zone = started.time_zone;
+                    outcome.time_zone = started.time_zone;
                 },
                 [&](const adapter::ResultRows& result) {
                     for (std::size_t i = 0; i < result.rows->size(); ++i) {

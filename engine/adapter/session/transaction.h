@@ -26,10 +26,11 @@ public:
         ForeignKeyChecks::Mark checks;
     };
 
-    explicit Transaction(Coordinator& coordinator) : coordinator_(coordinator), start_(static_cast<Word>(coordinator.clock().now()) * 1000) {}
+    explicit Transaction(Coordinator& coordinator)
+        : coordinator_(coordinator), start_(static_cast<Word>(coordinator.clock().now()) * 1000) {}
 
-/// What `now()` gives, in microseconds.
-Word start() const { return start_; }
+    /// What `now()` gives, in microseconds.
+    Word start() const { return start_; }
 
     // Definitions
 
@@ -90,7 +91,7 @@ private:
     catalog::Change final_change(const Notify& notify);
 
     Coordinator& coordinator_;
-Word start_;
+    Word start_;
     std::optional<Definitions> definitions_;
     PreparedObjects prepared_;
     /// The workspace's file when a connector was first prepared, since its paths and its slot depend on that.

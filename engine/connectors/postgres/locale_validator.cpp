@@ -1,7 +1,7 @@
 #include "connectors/postgres/locale_validator.h"
 
-#include "core/values/type_oids.h"
 #include "connectors/postgres/upstream.h"
+#include "core/values/type_oids.h"
 
 namespace tideline::connectors::postgres {
 namespace {

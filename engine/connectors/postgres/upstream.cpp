@@ -162,12 +162,12 @@ std::string UpstreamTable::signature_for(const Schema& wanted) const {
 }
 
 bool is_shared_type(Oid oid) {
-const PgType* known = find_pg_type(oid);
-return known != nullptr && known->held_as != TypeId::Opaque && known->held_as != TypeId::Reference;
+    const PgType* known = find_pg_type(oid);
+    return known != nullptr && known->held_as != TypeId::Opaque && known->held_as != TypeId::Reference;
 }
 
 bool is_native_type(Oid oid) {
-return is_shared_type(oid) && find_pg_type(oid)->held_as != TypeId::Record;
+    return is_shared_type(oid) && find_pg_type(oid)->held_as != TypeId::Record;
 }
 
 Type local_type(Oid oid, std::int32_t modifiers) {

@@ -1,11 +1,11 @@
 // Function calls, including those that are really syntax or that read the session.
 
 #include "core/values/times/datetime.h"
+#include "core/values/times/local_zone.h"
 #include "expr/scalars/quoting.h"
 #include "sql/binder/binder.h"
 #include "sql/pg_catalog/lookups.h"
 #include "sql/temporal.h"
-#include "core/values/times/local_zone.h"
 
 namespace tideline::sql {
 namespace {
@@ -151,7 +151,7 @@ ExprPtr Binder::bind_clock(const ast::Call& call, Level& level) {
         {"localtimestamp", TypeId::Timestamp}, {"clock_timestamp", TypeId::TimestampTz}};
     const auto clock = clocks.find(call.name);
     if (clock == clocks.end() || call.arguments.size() > 1) return nullptr;
-if (environment_.maintained && !level.clause.time && !environment_.runs_at_writes) {
+    if (environment_.maintained && !level.clause.time && !environment_.runs_at_writes) {
         throw Error(sqlstate::kFeatureNotSupported, "{}() cannot be used here in a maintained query",
                     call.name)
             .with_detail("It would have to be worked out afresh at every moment.")
@@ -164,11 +164,12 @@ if (environment_.maintained && !level.clause.time && !environment_.runs_at_write
         type.precision = static_cast<std::int32_t>(std::clamp<Word>(precision->literal.word(), 0, 6));
     }
     if (environment_.runs_at_writes) {
-const auto moment = [](const Row&) { return Value(LocalMoment::current().value()); };
-return expr::coerce(expr::apply({"now", moment, true, true}, {}, TypeId::TimestampTz), type, expr::CastContext::Explicit);
-}
-if (environment_.maintained) {
-wall_clock_ = call.name;
+        const auto moment = [](const Row&) { return Value(LocalMoment::current().value()); };
+        return expr::coerce(expr::apply({"now", moment, true, true}, {}, TypeId::TimestampTz), type,
+                            expr::CastContext::Explicit);
+    }
+    if (environment_.maintained) {
+        wall_clock_ = call.name;
         return expr::coerce(expr::call("$from_time", {expr::now()}), type, expr::CastContext::Explicit);
     }
     const bool is_fresh = call.name == "statement_timestamp" || call.name == "clock_timestamp";

@@ -98,11 +98,11 @@ catalog::SequenceTerms define_terms(const ast::SequenceOptions& options, TypeId 
         const auto given = options.numbers.find(name);
         return (given != options.numbers.end() ? given->second : kept).value_or(usual);
     };
-    const auto kept = [&](Word catalog::SequenceTerms::*member) {
+    const auto kept = [&](Word catalog::SequenceTerms::* member) {
         return before ? std::optional(*before.*member) : std::nullopt;
     };
     // A bound that was that of the old type becomes that of the new.
-    const auto kept_bound = [&](Word catalog::SequenceTerms::*member) {
+    const auto kept_bound = [&](Word catalog::SequenceTerms::* member) {
         const bool was_usual =
             before && type != before->type &&
             *before.*member == catalog::SequenceTerms::usual(before->type, before->increment).*member;

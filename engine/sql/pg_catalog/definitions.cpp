@@ -52,14 +52,15 @@ std::vector<std::string> first_list(std::string_view statement) {
     return items;
 }
 
-/// Every index here is a hash table. It is shown as the kind that it was declared to be, so that a dump restores.
+/// Every index here is a hash table. It is shown as the kind that it was declared to be, so that a dump
+/// restores.
 std::string method_of(const Relation& index) {
-if (index.object == nullptr) return "btree";
-parser::Lexer lexer(index.object->definition);
-for (auto token = lexer.next(); token && !token->is("("); token = lexer.next()) {
-if (token->is("using")) return lexer.take_phrase([](const Token& next) { return next.is("("); });
-}
-return "btree";
+    if (index.object == nullptr) return "btree";
+    parser::Lexer lexer(index.object->definition);
+    for (auto token = lexer.next(); token && !token->is("("); token = lexer.next()) {
+        if (token->is("using")) return lexer.take_phrase([](const Token& next) { return next.is("("); });
+    }
+    return "btree";
 }
 
 std::vector<std::string> names_of(const std::vector<Attribute>& columns) {
@@ -94,8 +95,8 @@ std::string Definitions::statement(const catalog::Object& object) const {
 std::string Definitions::view(const catalog::Object& view) const {
     const std::string text = statement(view);
     static const RE2 data_clause(R"((?i)\s+WITH\s+(NO\s+)?DATA$)");
-std::string query = text_after("as", text);
-RE2::Replace(&query, data_clause, "");
+    std::string query = text_after("as", text);
+    RE2::Replace(&query, data_clause, "");
     const std::vector<std::string> columns = parse_statement(text)->as<ast::CreateView>()->columns;
     if (columns.empty()) return query + ";";
     return fmt::format("SELECT * FROM ({}) AS query {};", query, expr::quoted_list(columns));
@@ -136,8 +137,8 @@ std::optional<std::string> Definitions::index_condition(const Relation& index) c
 std::string Definitions::index(const Relation& index) const {
     const std::optional<std::string> condition = index_condition(index);
     return fmt::format("CREATE {}INDEX {} ON {} USING {} ({}){}{}", index.index.unique ? "UNIQUE " : "",
-                       expr::quote_name_if_needed(index.name.name), index.index.table_name.to_qualified_sql(), method_of(index),
-                       fmt::join(index_key(index), ", "),
+                       expr::quote_name_if_needed(index.name.name), index.index.table_name.to_qualified_sql(),
+                       method_of(index), fmt::join(index_key(index), ", "),
                        index.index.nulls_are_equal ? " NULLS NOT DISTINCT" : "",
                        condition ? " WHERE " + *condition : "");
 }

@@ -18,9 +18,8 @@ std::vector<ast::RoutineParameter> Converter::routine_parameters(PgNodes nodes) 
         if (!parameter.default_value) continue;
         Lexer lexer(std::string_view(excerpt_.text()).substr(node.arg_type->location));
         while (!lexer.next()->is_any({"default", "="})) continue;
-        parameter.default_text = lexer.take_phrase([](const Token& token) {
-            return token.is_any({",", ")"});
-        });
+        parameter.default_text =
+            lexer.take_phrase([](const Token& token) { return token.is_any({",", ")"}); });
     }
     return parameters;
 }

@@ -29,7 +29,7 @@ constexpr auto kKindSpellings = std::to_array<KindSpelling>({
     {ast::ObjectKind::Cluster, "cluster", "clusters"},
 });
 
-std::optional<ast::ObjectKind> accept_kind(Cursor& in, std::string_view KindSpelling::*form) {
+std::optional<ast::ObjectKind> accept_kind(Cursor& in, std::string_view KindSpelling::* form) {
     for (const KindSpelling& spelling : kKindSpellings) {
         if (in.accept(spelling.*form)) return spelling.kind;
     }
