@@ -58,6 +58,8 @@ void add_event_time(const sql::ast::CreateSource& statement, PreparedSource& pre
                 "recent.");
     }
 
+    for (SourceRelation& relation : prepared.relations)
+        relation.event_time.retention = relation.is_stream ? retention : 0;
     std::vector<SourceRelation> companions;
     if (statement.watermark || statement.timestamp_by) {
         SourceRelation& relation = timed_relation(statement, prepared);
@@ -74,9 +76,6 @@ void add_event_time(const sql::ast::CreateSource& statement, PreparedSource& pre
             companions.push_back({catalog::companion_name(relation.name, catalog::kWatermarkSuffix),
                                   catalog::watermark_columns(terms.time->type)});
         }
-    } else {
-        for (SourceRelation& relation : prepared.relations)
-            relation.event_time.retention = relation.is_stream ? retention : 0;
     }
     for (SourceRelation& companion : companions)
         prepared.relations.emplace_back(std::move(companion)).is_companion = true;

@@ -37,8 +37,10 @@ private:
         Word forgotten_through = shown_.forgotten_through;
         for (auto& [relation, forgetter] : forgetters_) {
             arrivals[relation] = updates[relation].blocks;
+            Word of_arrivals = kInfinitePast;
             if (!has_ended())
-                std::ranges::move(forgetter.take_due(reading(), forgotten_through),
+                std::ranges::move(forgetter.take_due(reading(relation),
+                                                     timed() == relation ? forgotten_through : of_arrivals),
                                   std::back_inserter(updates[relation].blocks));
         }
         if (timed()) {
@@ -57,14 +59,17 @@ private:
                       });
     }
 
-    Word reading() const { return timed() ? shown_.value : static_cast<Word>(feed().now()); }
+    /// A stream that lacks the watermark's column goes by when its rows arrived.
+    Word reading(std::size_t relation) const {
+        return timed() == relation ? shown_.value : static_cast<Word>(feed().now());
+    }
 
     Time next_due() const override {
         Time next = kEndOfTime;
         for (const auto& [relation, forgetter] : forgetters_) {
             const std::optional<Word> due = forgetter.next_due();
-            if (due && *due <= reading()) return 0;
-            if (due && !timed()) next = std::min(next, static_cast<Time>(*due));
+            if (due && *due <= reading(relation)) return 0;
+            if (due && timed() != relation) next = std::min(next, static_cast<Time>(*due));
         }
         return next;
     }
