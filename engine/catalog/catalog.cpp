@@ -1,5 +1,6 @@
 #include "catalog/catalog.h"
 
+#include "catalog/references.h"
 #include "core/overloaded.h"
 #include "core/spelling.h"
 #include "core/values/type_oids.h"
@@ -239,6 +240,9 @@ std::vector<Key> Catalog::keys_used_by(const Entry& entry) {
     std::vector<Key> keys = containers_of(entry);
     const auto* object = std::get_if<Object>(&entry);
     if (object == nullptr) return keys;
+    for (const UniqueKey& key : object->constraints().keys) keys.push_back(constraint_named(key.name));
+    for (const ForeignKey& key : object->constraints().foreign_keys)
+        keys.push_back(constraint_named(key.name));
     if (object->is<Broken>()) keys.push_back({kBrokenKind, {}});
     for (const ObjectId used : object->uses)
         keys.push_back({kUseKind, {}, std::to_string(static_cast<std::uint64_t>(used))});

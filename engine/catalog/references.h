@@ -16,6 +16,12 @@ struct Reference {
     plan::Columns parent_columns;  ///< In the order of the foreign key's own.
 };
 
+/// Under this, a catalog lists the tables that have a unique key or a foreign key of this name, in any
+/// schema.
+inline Key constraint_named(const std::string& name) {
+    return {"constraint", {"", name}};
+}
+
 /// The foreign keys that name the table, each with the table that has it.
 std::vector<std::pair<const Object*, const ForeignKey*>> keys_referring_to(const Catalog& catalog,
                                                                            const Name& table);

@@ -1,5 +1,6 @@
 #include "adapter/ddl/names.h"
 
+#include "catalog/references.h"
 #include "catalog/saved_form.h"
 #include "core/spelling.h"
 #include "sql/ddl/declarations.h"
@@ -158,8 +159,10 @@ std::optional<ast::Name> table_with_key(const Draft& draft, const ast::Name& ind
     if (draft.catalog.search(index.schema, index.name) != nullptr) return std::nullopt;
     for (const std::string& schema :
          index.schema.empty() ? draft.search_path.schemas : std::vector{index.schema}) {
-        for (const catalog::Object* table : draft.catalog.members_of<catalog::Namespace>(schema)) {
-            if (std::ranges::count(table->constraints().keys, index.name, &catalog::UniqueKey::name) > 0)
+        for (const ObjectId id : draft.catalog.ids_using(catalog::constraint_named(index.name))) {
+            const catalog::Object* table = &draft.catalog.get(id);
+            if (table->name.schema == schema &&
+                std::ranges::count(table->constraints().keys, index.name, &catalog::UniqueKey::name) > 0)
                 return ast::Name{schema, table->name.name, index.position};
         }
     }

@@ -2,12 +2,14 @@
 
 #include "adapter/session/session.h"
 #include "adapter/session/statements.h"
+#include "catalog/references.h"
 
 namespace tideline::adapter {
 namespace {
 
 void check_deferrable(const catalog::Catalog& catalog, const ast::Name& name) {
-    for (const catalog::Object* table : catalog.objects()) {
+    for (const ObjectId id : catalog.ids_using(catalog::constraint_named(name.name))) {
+        const catalog::Object* table = &catalog.get(id);
         if (!name.schema.empty() && table->name.schema != name.schema) continue;
         for (const catalog::ForeignKey& key : table->constraints().foreign_keys) {
             if (key.name == name.name && key.is_deferrable) return;
