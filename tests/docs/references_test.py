@@ -50,7 +50,9 @@ class ReferencesTest(unittest.TestCase):
                     self.assertTrue(without_spacing(block.text) in sources, f"{page.name}:{block.line}")
 
     def test_the_steps_for_contributors_point_at_real_code(self) -> None:
-        steps = re.findall(r"^\| \d+\. .* \| (.*) \| `(.*)` \|$", (ROOT / "docs/contributing.md").read_text(), re.M)
+        new_kind = (ROOT / "docs/architecture.md").read_text().split("## A kind of object")[1].split("\n## ")[0]
+        pages = new_kind + (ROOT / "docs/contributing.md").read_text()
+        steps = re.findall(r"^\| \d+\. .* \| (.*) \| `(.*)` \|$", pages, re.M)
         self.assertTrue(steps)
         for files, code in steps:
             for path in re.findall(PATH, files):
