@@ -23,8 +23,9 @@ struct Started {
     Schema plain_columns{};  ///< If enveloped, the query's own.
     std::vector<ObjectId> dependencies{};
     std::string cluster{};
-    bool unix_milliseconds = true;        ///< Of its timeline.
-    const TimeZone* time_zone = nullptr;  ///< That its times are to be shown in; null for UTC.
+    bool unix_milliseconds = true;                    ///< Of its timeline.
+    const TimeZone* time_zone = nullptr;              ///< That its times are to be shown in; null for UTC.
+    std::optional<std::vector<std::uint32_t>> key{};  ///< Columns that no two rows share, if any are known.
 };
 
 /// The next rows of a result, each with its number of copies. Columns past those announced are not part of

@@ -71,6 +71,7 @@ Started translate(const adapter::Started& started) {
     result.plain_columns = translate(started.plain_columns);
     for (const ObjectId id : started.dependencies) result.dependencies.push_back(static_cast<Id>(id));
     result.cluster = started.cluster;
+    result.key = started.key;
     result.unix_milliseconds = started.unix_milliseconds;
     return result;
 }

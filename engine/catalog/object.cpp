@@ -5,9 +5,9 @@
 namespace tideline::catalog {
 namespace {
 
-constexpr std::array<std::string_view, 11> kKindNames{"table",  "source",   "view",     "materialized view",
-                                                      "index",  "sink",     "sequence", "type",
-                                                      "domain", "function", "aggregate"};
+constexpr std::array<std::string_view, 12> kKindNames{"table", "source", "view",     "materialized view",
+                                                      "index", "sink",   "check",    "sequence",
+                                                      "type",  "domain", "function", "aggregate"};
 
 /// Ids are given out in the order made. Only a sink keeps its id when what it reads is made anew.
 std::tuple<ObjectId, bool, ObjectId> rank_of(const Object& object) {
@@ -40,6 +40,7 @@ Kind Object::kind() const {
             [](const OneOf<Source, Subsource, Builtin> auto&) { return Kind::Source; },
             [](const View&) { return Kind::View; },
             [](const MaterializedView&) { return Kind::MaterializedView; },
+            [](const Assertion&) { return Kind::Check; },
             [](const Index&) { return Kind::Index; },
             [](const Sink&) { return Kind::Sink; },
             [](const Sequence&) { return Kind::Sequence; },
@@ -54,7 +55,9 @@ Kind Object::kind() const {
 bool Object::is_readable() const {
     return std::visit(
         Overloaded{
-            [](const OneOf<Table, Subsource, Builtin, View, MaterializedView> auto&) { return true; },
+            [](const OneOf<Table, Subsource, Builtin, View, MaterializedView, Assertion> auto&) {
+                return true;
+            },
             [](const Source& source) { return !source.has_subsources; },
             [](const OneOf<Index, Sink, Sequence, DeclaredType, Domain, Routine, Broken> auto&) {
                 return false;
@@ -111,6 +114,7 @@ void Object::check_usable() const {
 const Constraints& Object::constraints() const {
     static const Constraints none;
     if (const auto* domain = as<Domain>()) return domain->constraints;
+    if (const auto* subsource = as<Subsource>()) return subsource->constraints;
     return is<Table>() ? as<Table>()->constraints : none;
 }
 

@@ -25,6 +25,7 @@ enum class Kind : std::uint8_t {
     MaterializedView,
     Index,
     Sink,
+    Check,
     Sequence,
     Type,
     Domain,
@@ -36,6 +37,9 @@ std::string_view to_string(Kind kind);
 /// Nothing if no object is of a kind with that name.
 std::optional<Kind> kind_named(std::string_view name);
 NameSet name_set_of(Kind kind);
+inline bool is_materialized(Kind kind) {
+    return kind == Kind::MaterializedView || kind == Kind::Check;
+}
 /// Whether such an object has no rows or dataflow, and is only used by others.
 inline bool is_declaration(Kind kind) {
     return kind >= Kind::Sequence;
@@ -84,7 +88,9 @@ struct Source : Connector {
 };
 
 /// One relation of a source that has several, which is its owner.
-struct Subsource {};
+struct Subsource {
+    Constraints constraints{};  ///< Only keys, which are enforced upstream.
+};
 
 /// A relation that shows the engine's own state.
 struct Builtin {
@@ -102,6 +108,12 @@ struct Maintained {
 };
 
 struct MaterializedView : View, Maintained {};
+
+/// What CREATE CHECK makes: a materialized view that must have no rows at any time. Its object's `revision`
+/// counts how often it has been reset.
+struct Assertion : MaterializedView {
+    bool pauses_clock = false;
+};
 
 /// An index's rows are its object's, extended with any parts of the key that had to be computed.
 struct IndexKey {
@@ -205,14 +217,14 @@ struct Object {
     bool emits_on_close() const;
     /// Throws if it is broken.
     void check_usable() const;
-    /// None, for anything but a table or a domain.
+    /// None, for anything but a table, a subsource or a domain.
     const Constraints& constraints() const;
     /// Null unless it is maintained.
     const plan::Plan* plan() const { return is<Maintained>() ? as<Maintained>()->plan.get() : nullptr; }
 
     ObjectId id{};
     Name name;
-    std::variant<Table, Source, Subsource, Builtin, View, MaterializedView, Index, Sink, Sequence,
+    std::variant<Table, Source, Subsource, Builtin, View, MaterializedView, Assertion, Index, Sink, Sequence,
                  DeclaredType, Domain, Routine, Broken>
         details;
     Schema columns{};
@@ -234,6 +246,8 @@ struct Object {
     std::vector<ObjectId> uses{};  ///< The sequences, types and functions that its definition names.
     std::string time_zone{};       ///< That of the session that made it, unless that was UTC.
     Comments comments{};
+    std::optional<plan::Columns>
+        row_key{};  ///< Of a view: columns that no two of its rows share, if any are known.
 };
 
 /// Whether `first` must be made before `second` could be, in the order in which objects are listed.

@@ -33,7 +33,7 @@ Definition object_definition(const Object& object) {
     if (const auto* declared = object.as<DeclaredType>())
         definition.layout = saved_ranks(declared->type.named->labels);
     definition.inputs = object.plan() != nullptr ? object.plan()->inputs() : std::vector<ObjectId>();
-    if (object.is<Sink>()) definition.revision = object.revision;
+    if (object.is<Sink>() || object.is<Assertion>()) definition.revision = object.revision;
     if (const auto* table = object.as<Table>()) definition.layout = table->layout.to_string();
     if (const auto* source = object.as<Source>()) definition.is_paused = source->is_paused;
     if (const auto* connector = object.as<Connector>()) {

@@ -4,7 +4,8 @@ namespace tideline::compute {
 
 Emissions IndexReader::catch_up(Step& step, bool with_snapshot) {
     if (std::exchange(seen_, step.time) == step.time) co_return;
-    step.errors.add(arrangement_->errors_between(step.is_first ? 0 : step.time, step.time));
+    step.errors.add(
+        arrangement_->errors_between(step.is_first ? 0 : step.time, step.time).met_by_reader_of(used_));
     if (!step.is_first) {
         arrangement_->read_changes(step.time, matches_);
     } else if (with_snapshot) {

@@ -10,8 +10,13 @@ class IndexReader {
 public:
     IndexReader(std::shared_ptr<const Arrangement> arrangement, const std::vector<Type>& types,
                 plan::Columns columns)
-        : arrangement_(std::move(arrangement)), columns_(std::move(columns)), block_(types) {}
+        : arrangement_(std::move(arrangement)),
+          columns_(std::move(columns)),
+          used_(columns_),
+          block_(types) {}
 
+    /// Says that no others are looked at, so that errors in those do not count.
+    void use_only(plan::Columns columns) { used_ = std::move(columns); }
     const Arrangement& arrangement() const { return *arrangement_; }
     Time next_time() const { return arrangement_->next_change_after(seen_); }
     /// The time whose contents agree with what this reader has yielded so far.
@@ -25,7 +30,7 @@ public:
 
 private:
     std::shared_ptr<const Arrangement> arrangement_;
-    plan::Columns columns_;
+    plan::Columns columns_, used_;
     Time seen_ = kEndOfTime;
     Buffer<Match> matches_;
     Block block_;

@@ -129,6 +129,8 @@ struct SourceRelation {
     bool is_stream = false;  ///< Whether it only ever gains rows, and does not just hold reference data.
     catalog::EventTime event_time{};  ///< Without the ids of its companions.
     bool is_companion = false;        ///< Whether it holds another's late rows or its watermark.
+    /// Columns that no two rows share, and that are never NULL. The first is its primary key.
+    std::vector<plan::Columns> keys{};
 };
 
 /// Clears away what a dropped source or sink has left outside. It may wait, and throw.

@@ -24,11 +24,13 @@ Error&& Error::at(std::optional<std::size_t> offset) && {
 }
 
 bool Error::operator==(const Error& other) const {
-    return std::tie(state, message, detail) == std::tie(other.state, other.message, other.detail);
+    return std::tie(state, message, detail, column) ==
+           std::tie(other.state, other.message, other.detail, other.column);
 }
 
 bool Error::operator<(const Error& other) const {
-    return std::tie(state, message, detail) < std::tie(other.state, other.message, other.detail);
+    return std::tie(state, message, detail, column) <
+           std::tie(other.state, other.message, other.detail, other.column);
 }
 
 Error unsupported(std::string_view what) {

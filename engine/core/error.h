@@ -35,6 +35,8 @@ public:
     std::string detail;
     std::string hint;
     std::optional<std::size_t> position;
+    /// Among a source's errors: the only column that it spoils. Queries that do not read that go on.
+    std::optional<std::uint32_t> column;
 };
 
 /// "`what` is not supported", for valid SQL that Tideline does not run.

@@ -35,7 +35,7 @@ Time Trace::last_complete() const {
 Time Trace::retained_from() const {
     if (retention_.keeps_all) return since_;
     const Time latest = last_complete();
-    const Time by_span = latest - std::min(latest, retention_.span);
+    const Time by_span = std::min(retained_, latest - std::min(latest, retention_.span));
     if (retention_.distinct_times == 0) return by_span;
     if (changes_.size() <= retention_.distinct_times) return since_;
     return std::min(by_span, changes_[changes_.size() - retention_.distinct_times].time);

@@ -49,6 +49,8 @@ public:
 
     ReadHold hold(Time time, std::string holder);
     const Holders& holders() const { return *holders_; }
+    /// Has the retention policy keep this time too. Unlike a hold, that gives way to the history budget.
+    void retain(Time time) { retained_ = time; }
 
     /// Where the retention policy would put `since`.
     Time retained_from() const;
@@ -67,6 +69,7 @@ private:
     mutable Time upper_ = since_;
     std::function<Time()> frontier_;
     Retention retention_;
+    Time retained_ = kEndOfTime;
     std::deque<Change> changes_;
     std::size_t history_bytes_ = 0;
     std::shared_ptr<Holders> holders_ = std::make_shared<Holders>();

@@ -43,7 +43,7 @@ void Job::place(ObjectId id, std::set<ObjectId>& placed) {
 }
 
 bool Job::is_result(const Object& view) const {
-    if (view.kind() != Kind::View) return view.kind() == Kind::MaterializedView;
+    if (view.kind() != Kind::View) return is_materialized(view.kind());
     const auto reads_it = [&](const Object* other) {
         return std::ranges::count(other->dependencies, view.id) > 0;
     };

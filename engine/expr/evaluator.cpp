@@ -1,6 +1,7 @@
 #include "expr/evaluator.h"
 
 #include <algorithm>
+#include <map>
 
 namespace tideline::expr {
 namespace {
@@ -41,6 +42,8 @@ const Column& Evaluator::evaluate(const Input& input, RowErrors& errors) {
         case Kind::Case: return evaluate_case(input, errors);
         case Kind::Coalesce: return evaluate_coalesce(input, errors);
         case Kind::InSet: return evaluate_in_set(input, errors);
+        case Kind::ErrorOf:
+        case Kind::Try: return evaluate_catching(input);
         case Kind::Literal:
         case Kind::Parameter: break;
     }
@@ -182,6 +185,24 @@ const Column& Evaluator::evaluate_in_set(const Input& input, RowErrors& errors) 
         const bool found = !needle.null && is_member(needle, members);
         if (found || !(needle.null || has_null)) {
             result_.push_word(found ? 1 : 0);
+        } else {
+            result_.push_null();
+        }
+    }
+    return result_;
+}
+
+const Column& Evaluator::evaluate_catching(const Input& input) {
+    RowErrors caught;
+    const Column& values = arguments_.front().evaluate(input, caught);
+    std::map<std::uint32_t, std::string_view> messages;
+    for (const auto& [row, error] : caught) messages.try_emplace(row, error.message);
+    for (std::size_t i = 0; i < input.size; ++i) {
+        const auto message = messages.find(input.row(i));
+        if (expression_->is(Kind::Try) && message == messages.end()) {
+            result_.push(values.datum(i));
+        } else if (expression_->is(Kind::ErrorOf) && message != messages.end()) {
+            result_.push(Value(std::string(message->second)));
         } else {
             result_.push_null();
         }

@@ -45,6 +45,7 @@ private:
     const Column& evaluate_case(const Input& input, RowErrors& errors);
     const Column& evaluate_coalesce(const Input& input, RowErrors& errors);
     const Column& evaluate_in_set(const Input& input, RowErrors& errors);
+    const Column& evaluate_catching(const Input& input);
 
     void reopen_all(const Input& input);
     Input open_rows(const Input& input) const;

@@ -106,6 +106,14 @@ ExprPtr in_set(ExprPtr needle, std::vector<Value> members) {
                   .members = std::make_shared<const std::vector<Value>>(std::move(members))});
 }
 
+ExprPtr error_of(ExprPtr value) {
+    return combine(Kind::ErrorOf, {std::move(value)}, TypeId::Text);
+}
+
+ExprPtr null_on_error(const ExprPtr& value) {
+    return with_span(combine(Kind::Try, {value}, value->type), value->span);
+}
+
 Exprs conjuncts(const ExprPtr& condition) {
     if (condition->is(Kind::Literal) && condition->literal.word() != 0) return {};
     if (!condition->is(Kind::And)) return {condition};
@@ -139,10 +147,11 @@ void for_each_column(const Expr& root, const std::function<void(const Expr&)>& v
 }
 
 bool can_fail(const Expr& root) {
-    return contains(root, [](const Expr& node) {
-        if (!node.is(Kind::Call) || !node.function->can_fail) return false;
-        return node.function->is_safe_with == nullptr || !node.function->is_safe_with(node.arguments);
-    });
+    if (root.is(Kind::ErrorOf) || root.is(Kind::Try)) return false;
+    if (root.is(Kind::Call) && root.function->can_fail &&
+        (root.function->is_safe_with == nullptr || !root.function->is_safe_with(root.arguments)))
+        return true;
+    return std::ranges::any_of(root.arguments, [](const ExprPtr& argument) { return can_fail(*argument); });
 }
 
 bool is_random(const Expr& root) {

@@ -28,7 +28,9 @@ enum class Kind : std::uint8_t {
     Or,
     Case,  ///< Conditions and results in turn, then the result otherwise.
     Coalesce,
-    InSet,  ///< `arguments[0] IN (members…)`, comparing bytes.
+    InSet,    ///< `arguments[0] IN (members…)`, comparing bytes.
+    ErrorOf,  ///< The message with which its argument fails, or NULL. It never fails itself.
+    Try,      ///< Its argument, or NULL where that fails.
 };
 
 /// A function that has state of its own, such as a sequence's counter or the catalog. Any thread may call it.
@@ -75,6 +77,9 @@ ExprPtr combine(Kind kind, Exprs arguments, Type result);
 ExprPtr all_of(const Exprs& conditions);
 ExprPtr any_of(const Exprs& conditions);
 ExprPtr in_set(ExprPtr needle, std::vector<Value> members);
+ExprPtr error_of(ExprPtr value);
+/// The value, or NULL where it would fail.
+ExprPtr null_on_error(const ExprPtr& value);
 
 /// The conditions that `condition` joins with AND.
 Exprs conjuncts(const ExprPtr& condition);

@@ -103,6 +103,8 @@ private:
             case Kind::Coalesce: return {"coalesce(" + list(node.arguments) + ")"};
             case Kind::Case: return case_phrase(node.arguments);
             case Kind::InSet: return set_phrase(node);
+            case Kind::ErrorOf: return {"error_of(" + list(node.arguments) + ")"};
+            case Kind::Try: return {"try(" + list(node.arguments) + ")"};
             case Kind::Call: break;
         }
         if (node.closure) return {node.closure->name + "(" + list(node.arguments) + ")"};

@@ -27,6 +27,8 @@ struct Scan {
     ObjectId object;
     bool is_index = false;
     Columns columns;
+    /// For an index of all the columns, whose own readers choose which errors they meet.
+    bool keeps_errors_by_column = false;
 };
 
 /// Keeps the rows that pass each filter in turn, and computes `outputs` for those alone.

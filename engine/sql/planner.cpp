@@ -114,6 +114,11 @@ PlannedIndex plan_index(const catalog::Object& object, const ast::CreateIndex& s
             }));
     }
     index.plan = optimize(builder.extend(rows, computed), builder, environment).plan;
+    if (object.is<catalog::Subsource>() && index.plan->nodes.size() == 1) {
+        plan::Plan scan = *index.plan;
+        std::get<plan::Scan>(scan.nodes.front().op).keeps_errors_by_column = true;
+        index.plan = std::make_shared<plan::Plan>(std::move(scan));
+    }
     return index;
 }
 

@@ -16,6 +16,7 @@ struct Description {
     catalog::Bindings bindings{};
     catalog::TimeColumns time_columns{};
     std::vector<ObjectId> uses{};
+    std::optional<plan::Columns> key{};  ///< Columns that no two of its rows share, if any are known.
 };
 
 struct PlannedQuery : OptimizedPlan, Description {

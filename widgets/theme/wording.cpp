@@ -96,6 +96,7 @@ QString format_kind(api::ObjectKind kind) {
         case MaterializedView: return Wording::tr("materialized view");
         case Index: return Wording::tr("index");
         case Sink: return Wording::tr("sink");
+        case Check: return Wording::tr("check");
         case Subscription: return Wording::tr("subscription");
     }
     return {};

@@ -97,6 +97,7 @@ private:
     void start(const Object& object, const catalog::MaterializedView& /*view*/) {
         compute::DataflowRequest request = request_for(object);
         const std::optional<Time> resumption = resumption_of(object, request);
+        const std::string saved_note = note_in(bookmark(object.id));
         if (resumption) {
             request.spec.as_of = std::max(*resumption, first_time(object) + 1) - 1;
             request.supplied = *resumption;
@@ -110,11 +111,19 @@ private:
             object, types_of(object.columns), resumption ? first_time(object) : request.spec.as_of);
         request.destination = state_.collections_.at(object.id);
         state_.start_dataflow(std::move(request), object.timeline);
+        SavedFrontiers::Note note = [] { return std::string(); };
+        if (object.is<catalog::Assertion>()) {
+            CheckMonitor& monitor = state_.checks_
+                                        .try_emplace(object.id, output, resumption.value_or(output.since()),
+                                                     object.revision, saved_note)
+                                        .first->second;
+            note = [&monitor] { return monitor.to_string(); };
+        }
         if (!is_kept(object)) return;
-        state_.workspace_.frontiers().keep_view(object.id, output, resumption);
+        state_.workspace_.frontiers().keep_view(object.id, output, resumption, note);
         // The bookmark's `quiet_until` is good only while the inputs keep their history, so it is cleared.
         if (resumption)
-            state_.workspace_.write_soon({.bookmarks = {{object.id, to_bookmark({*resumption})}}});
+            state_.workspace_.write_soon({.bookmarks = {{object.id, to_bookmark({*resumption}, note())}}});
     }
 
     void start(const Object& object, const catalog::Index& index) {
@@ -142,13 +151,14 @@ private:
     /// compacted.
     void start(const Object& object, const catalog::Broken& broken) {
         const std::optional<compute::Progress> saved = to_progress(bookmark(object.id));
-        if (object.kind() != catalog::Kind::MaterializedView || !saved) return;
+        if (!is_materialized(object.kind()) || !saved) return;
         Time compacted = bookmark(object.id).since.value_or(0);
         for (const ObjectId input : broken.definition.inputs.value_or(std::vector<ObjectId>()))
             compacted = std::max(compacted, bookmark(input).since.value_or(0));
         const Time upper =
             std::clamp(compacted + 1, saved->upper, std::max(saved->upper, saved->quiet_until));
-        state_.workspace_.write_soon({.bookmarks = {{object.id, to_bookmark({upper})}}});
+        state_.workspace_.write_soon(
+            {.bookmarks = {{object.id, to_bookmark({upper}, note_in(bookmark(object.id)))}}});
     }
 
     storage::Bookmark bookmark(ObjectId id) const {
@@ -229,6 +239,7 @@ private:
             state_.tables_.at(after.id).index_foreign_keys(after, *state_.collections_.at(after.id));
         }
         if (source != nullptr) add_relations(after);
+        if (after.is<catalog::Assertion>()) state_.checks_.at(after.id).reset(after.revision);
         if (const auto* sink = after.as<catalog::Sink>()) hand_over(before, after, *sink);
     }
 
@@ -267,6 +278,7 @@ private:
     /// Dataflows that still read the object see no more changes.
     void retire(const Object& object) {
         state_.workspace_.forget(object.id);
+        state_.checks_.erase(object.id);
         const auto stored = state_.collections_.extract(object.id);
         if (state_.controller_.flows().contains(object.id)) {
             state_.controller_.drop(object.id);

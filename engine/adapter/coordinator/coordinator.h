@@ -4,6 +4,7 @@
 // coordinator starts whatever work that task has made possible, so no caller has to ask for that.
 #pragma once
 
+#include "adapter/coordinator/check_monitor.h"
 #include "adapter/coordinator/cleanups.h"
 #include "adapter/coordinator/commit.h"
 #include "adapter/coordinator/readers.h"
@@ -55,6 +56,7 @@ public:
     const TableState* table(ObjectId id) const;
     const Ingestion* source(ObjectId id) const;
     const Delivery* sink(ObjectId id) const;
+    const CheckMonitor* check(ObjectId id) const { return checks_.contains(id) ? &checks_.at(id) : nullptr; }
 
     /// That of its trace, except while an index is rebuilt after a restart.
     Time write_frontier(ObjectId id) const;
@@ -153,6 +155,8 @@ private:
     static std::unique_ptr<Executor> start_loop(Coordinator& coordinator);
     void advance();
     void turn_away_stuck_queries();
+    void watch_checks();
+    void retain_failures();
     void interrupt_users_readers(const Error& error);
     void compact();
 
@@ -197,6 +201,7 @@ private:
     std::map<ObjectId, std::shared_ptr<Ingestion>> sources_;
     std::map<ObjectId, std::unique_ptr<Delivery>> sinks_;
     std::map<ObjectId, std::unique_ptr<Retainer>> retainers_;
+    std::map<ObjectId, CheckMonitor> checks_;
     std::list<Commit> in_flight_;
     Cleanups cleanups_;
     Workspace workspace_;

@@ -50,6 +50,7 @@ std::unique_ptr<Executor> Coordinator::start_loop(Coordinator& coordinator) {
 }
 
 void Coordinator::advance() {
+    watch_checks();
     controller_.dispatch();
     for (Waiter& waiter : waiters_) {
         if (waiter.wake && holds_or_throws(waiter.condition)) std::exchange(waiter.wake, {})();
@@ -68,6 +69,31 @@ Async Coordinator::wait_until(std::function<bool()> condition) {
         const absl::Cleanup leave = [&] { waiters_.erase(waiter); };
         co_await woken;
     }
+}
+
+void Coordinator::watch_checks() {
+    for (auto& [id, monitor] : checks_) {
+        if (!time_.clock().is_frozen()) monitor.set_paused_at({});
+        const std::optional<Time> failure = monitor.catch_up();
+        if (!failure || !catalog_.get(id).as<catalog::Assertion>()->pauses_clock) continue;
+        monitor.set_paused_at(failure);
+        time_.set_mode(Timekeeper::Mode::Manual);
+    }
+}
+
+/// All that a check reads keeps the time before its first failure too, so that the change can be explained.
+void Coordinator::retain_failures() {
+    std::map<ObjectId, Time> earliest;
+    for (const auto& [id, monitor] : checks_) {
+        const std::optional<Time> failure = monitor.record().first_failed_at;
+        if (!failure) continue;
+        for (const catalog::Object* input : catalog_.upstream_of({&id, 1})) {
+            Time& time = earliest.try_emplace(input->id, kEndOfTime).first->second;
+            time = std::min(time, std::max<Time>(*failure, 1) - 1);
+        }
+    }
+    for (const auto& [id, stored] : collections_)
+        stored->retain(earliest.contains(id) ? earliest.at(id) : kEndOfTime);
 }
 
 /// A subscription can wait for room on the disk. A query should say why it has no answer.
@@ -96,6 +122,7 @@ void Coordinator::compact() {
     std::vector<ObjectId> ids;
     std::vector<std::pair<Trace*, Time>> traces;
     time_.forget_released_holds();
+    retain_failures();
     for (const catalog::Object* object : catalog_.objects()) {
         Trace* kept = find_trace(object->id);
         if (kept == nullptr) continue;

@@ -31,6 +31,7 @@ std::string_view kind_name(ast::ObjectKind kind) {
         case ast::ObjectKind::MaterializedView: return to_string(catalog::Kind::MaterializedView);
         case ast::ObjectKind::Index: return to_string(catalog::Kind::Index);
         case ast::ObjectKind::Sink: return to_string(catalog::Kind::Sink);
+        case ast::ObjectKind::Check: return to_string(catalog::Kind::Check);
         case ast::ObjectKind::Sequence: return to_string(catalog::Kind::Sequence);
         case ast::ObjectKind::Type: return to_string(catalog::Kind::Type);
         case ast::ObjectKind::Domain: return to_string(catalog::Kind::Domain);

@@ -96,8 +96,7 @@ void mend_broken(Draft& draft, const catalog::Change& change) {
         return edit.before != nullptr && edit.before->is<catalog::Broken>() && change.replaces(edit);
     });
     for (const Object* object : change.after().broken_objects()) {
-        const bool is_view =
-            object->kind() == catalog::Kind::View || object->kind() == catalog::Kind::MaterializedView;
+        const bool is_view = object->kind() == catalog::Kind::View || is_materialized(object->kind());
         if ((object->as<catalog::Broken>()->replaced || (has_mended && is_view)) &&
             draft.catalog.find(object->id) == object)
             try_to_mend(draft, object->id);

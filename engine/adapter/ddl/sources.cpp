@@ -46,6 +46,13 @@ void check_has_own_schemas(const ast::CreateSource& source) {
     }
 }
 
+catalog::Subsource subsource_for(const connectors::SourceRelation& relation) {
+    catalog::Subsource subsource;
+    for (const plan::Columns& key : relation.keys)
+        subsource.constraints.keys.push_back({.columns = key, .primary = subsource.constraints.keys.empty()});
+    return subsource;
+}
+
 /// Naming a timeline creates it.
 void add_source(Draft& draft, const catalog::Definition& definition, const ast::CreateSource& statement,
                 connectors::PreparedSource prepared, const PartIds& ids) {
@@ -73,7 +80,7 @@ void add_source(Draft& draft, const catalog::Definition& definition, const ast::
         const bool is_own = !has_subsources && holders.empty();
         holders.push_back(is_own ? definition.id
                                  : add_part(draft, definition.id, relation.name, relation.columns,
-                                            catalog::Subsource(), ids));
+                                            subsource_for(relation), ids));
     }
     for (std::size_t i = 0; i < relations.size(); ++i) {
         if (relations[i].event_time.is_declared())

@@ -10,6 +10,7 @@ std::string plan_statement(Draft& draft, const ast::CreateTable& statement, cons
 std::string plan_statement(Draft& draft, const ast::AlterTable& statement, const std::string& text);
 std::string plan_statement(Draft& draft, const ast::CreateView& statement, const std::string& text);
 std::string plan_statement(Draft& draft, const ast::CreateIndex& statement, const std::string& text);
+std::string plan_statement(Draft& draft, const ast::ResetCheck& statement, const std::string& text);
 std::string plan_statement(Draft& draft, const ast::PauseSource& statement, const std::string& text);
 std::string plan_statement(Draft& draft, const ast::PaceSource& statement, const std::string& text);
 std::string plan_statement(Draft& draft, const ast::RestartSource& statement, const std::string& text);

@@ -1,9 +1,10 @@
-// Views, materialized views and indexes: the objects that are defined by a query.
+// Views, materialized views, checks and indexes: the objects that are defined by a query.
 
 #include "adapter/ddl/names.h"
 #include "adapter/ddl/objects.h"
 #include "adapter/ddl/statements.h"
 #include "catalog/inheritance.h"
+#include "core/values/ascii.h"
 #include "sql/planner.h"
 
 namespace tideline::adapter {
@@ -67,6 +68,19 @@ Schema named_columns(Schema columns, const std::vector<std::string>& names) {
     return columns;
 }
 
+catalog::Kind kind_made_by(const ast::CreateView& statement) {
+    if (statement.is_check) return catalog::Kind::Check;
+    return statement.materialized ? catalog::Kind::MaterializedView : catalog::Kind::View;
+}
+
+bool pauses_on_failure(const ast::Options& options) {
+    const ast::Option* action = find_option(options, "on_failure");
+    if (action == nullptr || action->value == "continue") return false;
+    if (action->value == "pause") return true;
+    throw Error(sqlstate::kInvalidParameterValue, "on_failure must be 'pause' or 'continue'")
+        .at(action->position);
+}
+
 /// The transaction checks the table's rows against the new key.
 void add_unique_key(Draft& draft, ObjectId table, const catalog::Definition& index, catalog::UniqueKey key) {
     key.name = index.name.name;
@@ -104,6 +118,7 @@ catalog::Name index_name(const catalog::Catalog& catalog, const Object& object,
 void plan_view(Draft& draft, const catalog::Definition& definition, const ast::CreateView& statement) {
     std::vector<std::string> options{"timezone"};
     if (statement.materialized) options.emplace_back("retain history");
+    if (statement.is_check) options.emplace_back("on_failure");
     check_options(statement.options, options);
 
     sql::Environment environment = environment_for(draft, definition, statement.materialized);
@@ -121,8 +136,13 @@ void plan_view(Draft& draft, const catalog::Definition& definition, const ast::C
                   .dependencies = query.dependencies,
                   .bindings = query.bindings,
                   .time_columns = query.time_columns,
-                  .uses = query.uses};
-    if (statement.materialized) object.details = catalog::MaterializedView{view, {query.plan}};
+                  .uses = query.uses,
+                  .row_key = query.key};
+    if (statement.is_check) {
+        object.details = catalog::Assertion{{view, {query.plan}}, pauses_on_failure(statement.options)};
+    } else if (statement.materialized) {
+        object.details = catalog::MaterializedView{view, {query.plan}};
+    }
     add_derived(draft, definition, statement.options, std::move(object));
 }
 
@@ -158,13 +178,19 @@ void add_default_index(Draft& draft, const Object& relation) {
 
 std::string plan_statement(Draft& draft, const ast::CreateView& statement, const std::string& text) {
     const catalog::Name name = full_name(statement.name);
-    if (should_create(draft, statement,
-                      statement.materialized ? catalog::Kind::MaterializedView : catalog::Kind::View, text)) {
+    if (should_create(draft, statement, kind_made_by(statement), text)) {
         catalog::Definition definition = new_definition(draft, name, text);
         if (statement.materialized) definition.cluster = chosen_cluster(draft, statement.cluster);
         create_or_replace(draft, name, [&] { plan_view(draft, definition, statement); });
     }
-    return statement.materialized ? "CREATE MATERIALIZED VIEW" : "CREATE VIEW";
+    return "CREATE " + ascii::uppered(to_string(kind_made_by(statement)));
+}
+
+std::string plan_statement(Draft& draft, const ast::ResetCheck& statement, const std::string& /*text*/) {
+    const Object& check = resolve_object(draft.catalog, statement.name, catalog::Kind::Check);
+    check.check_usable();
+    draft.catalog.amend(check.id, [](Object& reset) { ++reset.revision; });
+    return "ALTER CHECK";
 }
 
 std::string plan_statement(Draft& draft, const ast::CreateIndex& statement, const std::string& text) {

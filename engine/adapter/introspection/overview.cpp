@@ -22,6 +22,7 @@ api::ObjectKind public_kind(catalog::Kind kind) {
         case catalog::Kind::View: return api::ObjectKind::View;
         case catalog::Kind::MaterializedView: return api::ObjectKind::MaterializedView;
         case catalog::Kind::Sink: return api::ObjectKind::Sink;
+        case catalog::Kind::Check: return api::ObjectKind::Check;
         case catalog::Kind::Index:
         case catalog::Kind::Sequence:
         case catalog::Kind::Type:
@@ -178,6 +179,7 @@ api::Object describe_object(const Coordinator& coordinator, const catalog::Objec
             described.partition_of = static_cast<api::Id>(parent->id);
     }
     describe_event_time(coordinator, object, described);
+    if (const CheckMonitor* monitor = coordinator.check(object.id)) described.check = monitor->record();
     for (const Field& column : object.columns) {
         if (object.is_readable()) described.columns.emplace_back(column.name, column.type.name());
     }

@@ -133,6 +133,19 @@ std::vector<Row> subscription_rows(const Coordinator& coordinator, const catalog
     return rows;
 }
 
+std::vector<Row> check_rows(const Coordinator& coordinator, const catalog::Catalog& catalog) {
+    return for_users_objects(catalog, [&](const catalog::Object& object, std::vector<Row>& rows) {
+        constexpr std::array kStatuses{"holds", "failing", "failed"};
+        const CheckMonitor* monitor = coordinator.check(object.id);
+        if (monitor == nullptr) return;
+        const api::CheckRecord& record = monitor->record();
+        rows.push_back({Value(object.name.name),
+                        Value(std::string(kStatuses.at(static_cast<std::size_t>(record.status)))),
+                        record.first_failed_at ? time_value(*record.first_failed_at) : Value(),
+                        count_value(record.failures), Value(object.name.schema)});
+    });
+}
+
 std::vector<Row> cleanup_rows(const Coordinator& coordinator, const catalog::Catalog& /*catalog*/) {
     std::vector<Row> rows;
     for (const auto& [name, failure] : coordinator.cleanups().pending())
@@ -242,6 +255,13 @@ std::vector<BuiltinRelation> tideline_relations(const QueryLog& queries) {
          {{"name", kText}, {"signature", kText}, {"summary", kText}},
          function_rows},
         {{"tideline", "cleanups"}, {{"name", kText}, {"error", kText}}, cleanup_rows},
+        {{"tideline", "checks"},
+         {{"name", kText},
+          {"status", kText},
+          {"first_failed_at", kTime},
+          {"failures", kCount},
+          {"schema", kText}},
+         check_rows},
     };
 }
 

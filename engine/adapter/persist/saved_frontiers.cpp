@@ -4,20 +4,28 @@
 
 namespace tideline::adapter {
 
-storage::Bookmark to_bookmark(const compute::Progress& progress) {
-    return {.upper = progress.upper, .position = std::to_string(progress.quiet_until)};
+storage::Bookmark to_bookmark(const compute::Progress& progress, const std::string& note) {
+    return {.upper = progress.upper,
+            .position = fmt::format("{}{}{}", progress.quiet_until, note.empty() ? "" : " ", note)};
+}
+
+std::string note_in(const storage::Bookmark& bookmark) {
+    const std::size_t space = bookmark.position.value_or("").find(' ');
+    return bookmark.position && space != std::string::npos ? bookmark.position->substr(space + 1) : "";
 }
 
 std::optional<compute::Progress> to_progress(const storage::Bookmark& bookmark) {
     if (!bookmark.upper) return {};
     Time quiet_until = 0;
-    const bool is_quiet = bookmark.position && absl::SimpleAtoi(*bookmark.position, &quiet_until);
+    const bool is_quiet =
+        bookmark.position &&
+        absl::SimpleAtoi(bookmark.position->substr(0, bookmark.position->find(' ')), &quiet_until);
     return compute::Progress{*bookmark.upper, is_quiet ? quiet_until : *bookmark.upper};
 }
 
 void SavedFrontiers::start() {
     is_started_ = are_sinces_due_ = true;
-    for (const auto& [id, view] : views_) keep_view(id, *view.output, view.saved_upper);
+    for (const auto& [id, view] : views_) keep_view(id, *view.output, view.saved_upper, view.note);
 }
 
 void SavedFrontiers::stop() {
@@ -33,8 +41,8 @@ void SavedFrontiers::stop() {
 }
 
 void SavedFrontiers::keep_view(ObjectId id, const storage::Collection& output,
-                               std::optional<Time> saved_upper) {
-    views_[id] = {&output, saved_upper};
+                               std::optional<Time> saved_upper, Note note) {
+    views_[id] = {&output, saved_upper, std::move(note)};
     if (is_started_) controller_.set_saved(id, compute::Progress{saved_upper.value_or(output.since())});
 }
 
@@ -99,8 +107,8 @@ void SavedFrontiers::begin(storage::Changeset& changes) {
 
 void SavedFrontiers::begin_views(storage::Changeset& changes) {
     for (const ObjectId id : views_due()) {
-        const auto& [output, saved_upper] = views_.at(id);
-        storage::Bookmark bookmark = to_bookmark(saving_views_[id] = controller_.progress(id));
+        const auto& [output, saved_upper, note] = views_.at(id);
+        storage::Bookmark bookmark = to_bookmark(saving_views_[id] = controller_.progress(id), note());
         if (!saved_upper) {
             changes.cleared.push_back(id);
             bookmark.since = std::max(output->since(), promised_since(id));

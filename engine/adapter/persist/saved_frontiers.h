@@ -29,12 +29,15 @@
 
 namespace tideline::adapter {
 
-/// A view's progress as its bookmark, and back.
-storage::Bookmark to_bookmark(const compute::Progress& progress);
+/// A view's progress as its bookmark, and back. The note is whatever else must be saved with its output.
+storage::Bookmark to_bookmark(const compute::Progress& progress, const std::string& note = {});
+std::string note_in(const storage::Bookmark& bookmark);
 std::optional<compute::Progress> to_progress(const storage::Bookmark& bookmark);
 
 class SavedFrontiers {
 public:
+    using Note = std::function<std::string()>;
+
     SavedFrontiers(storage::Clock& clock, const storage::TimestampOracle& oracle,
                    compute::Controller& controller)
         : clock_(clock), oracle_(oracle), controller_(controller) {}
@@ -47,7 +50,8 @@ public:
     void keep(ObjectId id, const Trace& trace) { sinces_.emplace(id, Since{&trace}); }
     /// The file has the view's output before `saved_upper`. With nothing, any rows that it has for it are
     /// stale.
-    void keep_view(ObjectId id, const storage::Collection& output, std::optional<Time> saved_upper);
+    void keep_view(ObjectId id, const storage::Collection& output, std::optional<Time> saved_upper,
+                   Note note);
     void forget(ObjectId id);
 
     /// How near to `wanted` a read frontier may go now. The rest of the way is saved for a later call.
@@ -86,6 +90,7 @@ private:
     struct View {
         const storage::Collection* output;
         std::optional<Time> saved_upper;
+        Note note;
     };
     struct Stall {
         Error error;

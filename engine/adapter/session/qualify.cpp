@@ -47,6 +47,7 @@ public:
         }
     }
     void operator()(ast::AlterEnum& alter) const { find(alter.name, ast::ObjectKind::Type); }
+    void operator()(ast::ResetCheck& reset) const { find(reset.name); }
     void operator()(ast::Comment& comment) const {
         find(comment.name, comment.kind.value_or(ast::ObjectKind::Table));
     }

@@ -33,6 +33,13 @@ public:
             expr::for_each_column(*filter, [&](const expr::Expr& column) { used.insert(column.column); });
         }
         used_.assign(used.begin(), used.end());
+        for (JoinSide* side : {&left_, &right_}) {
+            plan::Columns own = side->plan.key;
+            for (const auto column : used_) {
+                if (side->has(column)) own.push_back(column - side->first_column);
+            }
+            if (side->shared) side->shared->use_only(std::move(own));
+        }
         for (const auto column : join.outputs) paired_outputs_.push_back(&pairs_.column(column));
     }
 

@@ -36,6 +36,7 @@ class CollectionScan final : public Leaf {
 public:
     CollectionScan(const plan::Scan& scan, const OperatorContext& context)
         : chosen_(scan.columns),
+          keeps_errors_by_column_(scan.keeps_errors_by_column),
           types_(context.output),
           queue_(context.open_input(scan.object)),
           group_(context.group) {}
@@ -47,7 +48,8 @@ public:
         if (next_time() != step.time) co_return;
         const Delta delta = std::move(queue_.front());
         queue_.pop_front();
-        if (group_.worker == 0) step.errors.add(delta.errors);
+        if (group_.worker == 0 && !delta.errors.empty())
+            step.errors.add(keeps_errors_by_column_ ? delta.errors : delta.errors.met_by_reader_of(chosen_));
         if (!step.is_first) {
             for (std::size_t i = 0; i < delta.blocks.size(); ++i) {
                 if (is_dealt(group_, i)) co_yield project(*delta.blocks[i]);
@@ -74,6 +76,7 @@ private:
     }
 
     const plan::Columns& chosen_;
+    bool keeps_errors_by_column_;
     std::vector<Type> types_;
     InputQueue& queue_;
     const WorkerGroup& group_;

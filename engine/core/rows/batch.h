@@ -20,6 +20,18 @@ public:
         for (const auto& [error, diff] : other.counts_) add(error, diff * sign);
     }
 
+    /// Those that a reader of these columns meets, which then spoil all that it gives.
+    ErrorCounts met_by_reader_of(std::span<const std::uint32_t> columns) const {
+        ErrorCounts met;
+        for (const auto& [error, diff] : counts_) {
+            if (error.column && std::ranges::count(columns, *error.column) == 0) continue;
+            Error whole = error;
+            whole.column.reset();
+            met.add(whole, diff);
+        }
+        return met;
+    }
+
     bool empty() const { return counts_.empty(); }
     const std::map<Error, Diff>& counts() const { return counts_; }
     /// The one to report. It does not depend on the order of arrival.

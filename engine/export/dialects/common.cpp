@@ -114,6 +114,8 @@ std::string stand_in_table(Job& job, const Grammar& grammar, const Object& input
 }
 
 std::string view_statement(Job& job, const Grammar& grammar, const Object& view, bool is_materialized) {
+    if (view.kind() == Kind::Check)
+        job.caution("a check", "It is written as a view of the offending rows, which nothing watches.");
     return fmt::format("CREATE {}VIEW {} AS\n{};\n", is_materialized ? "MATERIALIZED " : "",
                        grammar.relation(view), QueryWriter(job, grammar).view(view));
 }

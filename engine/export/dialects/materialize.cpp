@@ -45,6 +45,7 @@ public:
     std::string write(const Object& object) const {
         switch (object.kind()) {
             case Kind::View: return view_statement(job_, *this, object, false);
+            case Kind::Check:
             case Kind::MaterializedView: return view_statement(job_, *this, object, true);
             case Kind::Index:
                 if (!Definition<ast::CreateIndex>(object)->key.value_or(ast::Exprs()).empty())

@@ -98,6 +98,7 @@ std::string postgres_statement(Job& job, const Grammar& grammar, const Object& o
             job.caution("a materialized view",
                         "PostgreSQL brings it up to date only at REFRESH MATERIALIZED VIEW.");
             return view_statement(job, grammar, object, true);
+        case Kind::Check:
         case Kind::View: return view_statement(job, grammar, object, false);
         case Kind::Index: {
             const bool has_key = !Definition<ast::CreateIndex>(object)->key.value_or(ast::Exprs()).empty();

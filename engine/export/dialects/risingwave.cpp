@@ -56,6 +56,7 @@ public:
     std::string write(const Object& object) const {
         switch (object.kind()) {
             case Kind::View:
+            case Kind::Check:
             case Kind::MaterializedView: return view_statement(job_, *this, object, job_.is_result(object));
             case Kind::Index: return skip_index(job_, object);
             case Kind::Sink: return sink(object);

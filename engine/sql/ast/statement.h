@@ -14,6 +14,7 @@ enum class ObjectKind : std::uint8_t {
     MaterializedView,
     Index,
     Sink,
+    Check,
     Sequence,
     Type,
     Domain,
@@ -46,6 +47,7 @@ struct Subscribe {
 struct Explain {
     bool timestamp = false;   ///< `EXPLAIN TIMESTAMP FOR`
     bool maintained = false;  ///< Of a SUBSCRIBE, or of CREATE MATERIALIZED VIEW.
+    bool analyzes = false;
     SelectStatement select;
     std::optional<Name> object;
 };
@@ -139,8 +141,10 @@ struct CreateTableAs : Create {
     bool drops_on_commit = false;
 };
 
+/// Also CREATE CHECK, which is materialized.
 struct CreateView : Create {
     bool materialized = false;
+    bool is_check = false;
     std::vector<std::string> columns;
     std::optional<Name> cluster;
     QueryPtr query;
@@ -191,6 +195,10 @@ struct Inert {
     std::string tag;
     bool deserves_notice = true;
     std::vector<Name> relations{};  ///< They must exist.
+};
+
+struct ResetCheck {
+    Name name;
 };
 
 struct AlterCluster {
@@ -301,7 +309,7 @@ struct Statement {
                  CallProcedure, TransactionControl, SetVariable, ShowVariable, DeclareCursor, Fetch,
                  CloseCursor, Deallocate, Discard, CreateSequence, AlterSequence, CreateType, AlterEnum,
                  CreateDomain, CreateFunction, CreateAggregate, CreateExtension, Comment, Inert,
-                 SetConstraints, Prepare, Execute>
+                 SetConstraints, Prepare, Execute, ResetCheck>
         node;
     std::string text;  ///< The user's own.
 };

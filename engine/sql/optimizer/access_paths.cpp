@@ -92,7 +92,7 @@ std::pair<const catalog::Object*, std::vector<Row>> Lowering::find_lookup(const 
 }
 
 void Lowering::note_scan(const catalog::Object& object, const Exprs& filters) {
-    for (std::size_t key = 0; key < object.constraints().keys.size(); ++key) {
+    for (std::size_t key = 0; object.is<catalog::Table>() && key < object.constraints().keys.size(); ++key) {
         if (!object.constraints().keys[key].is_plain()) continue;
         Exprs parts;
         for (const auto column : object.constraints().keys[key].columns) {

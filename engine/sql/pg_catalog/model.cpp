@@ -233,6 +233,7 @@ private:
     /// Likewise for keys. That of a unique index is listed as
     /// the index.
     std::vector<catalog::UniqueKey> keys_of(const Object& table) const {
+        if (!table.is<catalog::Table>()) return {};
         std::vector<catalog::UniqueKey> keys = table.constraints().keys;
         std::erase_if(keys, [](const catalog::UniqueKey& key) { return key.index.has_value(); });
         for (catalog::UniqueKey key : inherited_keys(table)) {

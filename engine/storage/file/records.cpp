@@ -10,6 +10,7 @@ namespace {
 
 constexpr char kRowsRecord = 'R';
 constexpr char kErrorsRecord = 'E';
+constexpr char kColumnErrorsRecord = 'F';
 constexpr char kCompressedRecord = 'Z';
 constexpr std::size_t kLeastToCompress = 4096;
 constexpr std::size_t kGreatestLz4Ratio = 255;
@@ -121,12 +122,15 @@ void encode_record(const Block& block, std::string& out) {
 }
 
 void encode_record(const ErrorCounts& errors, std::string& out) {
-    out = kErrorsRecord;
+    const bool has_columns = std::ranges::any_of(
+        errors.counts(), [](const auto& count) { return count.first.column.has_value(); });
+    out = has_columns ? kColumnErrorsRecord : kErrorsRecord;
     zigzag::append(std::ssize(errors.counts()), out);
     for (const auto& [error, diff] : errors.counts()) {
         zigzag::append_bytes(error.state.code, out);
         for (const std::string* text : {&error.message, &error.detail, &error.hint})
             zigzag::append_bytes(*text, out);
+        if (has_columns) zigzag::append(error.column ? Word{*error.column} : -1, out);
         zigzag::append(diff, out);
     }
 }
@@ -136,7 +140,8 @@ bool decode_record(std::string_view record, Delta& delta) {
         const std::string rows = expand_record(record);
         return rows.starts_with(kRowsRecord) && decode_record(rows, delta);
     }
-    if (!record.starts_with(kRowsRecord) && !record.starts_with(kErrorsRecord)) return false;
+    const bool has_columns = record.starts_with(kColumnErrorsRecord);
+    if (!record.starts_with(kRowsRecord) && !record.starts_with(kErrorsRecord) && !has_columns) return false;
     RecordReader in(record.substr(1));
     if (record.front() == kRowsRecord) {
         delta.blocks.push_back(read_block(in));
@@ -144,6 +149,7 @@ bool decode_record(std::string_view record, Delta& delta) {
         for (std::size_t count = in.count(); count > 0; --count) {
             Error error(sql_state_of(in.bytes()), "");
             for (std::string* text : {&error.message, &error.detail, &error.hint}) *text = in.bytes();
+            if (const Word column = has_columns ? in.number() : -1; column >= 0) error.column = column;
             delta.errors.add(error, in.number());
         }
     }

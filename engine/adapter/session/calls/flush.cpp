@@ -11,8 +11,8 @@ void check_is_moving(const Coordinator& coordinator, const catalog::Object& sink
                      const catalog::Object& object) {
     auto [status, cause] = status_of(coordinator, object);
     if (status != "stalled" && status != "failed" && status != "paused" && status != "held") return;
-    throw Error(sqlstate::kObjectNotInPrerequisiteState, "sink {} is not up to date, since {} is {}",
-                sink.name.to_string(), object.id == sink.id ? "it" : object.name.to_string(), status)
+    throw Error(sqlstate::kObjectNotInPrerequisiteState, "{} is not up to date, since {} is {}", sink.title(),
+                object.id == sink.id ? "it" : object.name.to_string(), status)
         .with_detail(std::move(cause));
 }
 
@@ -23,7 +23,7 @@ std::vector<const catalog::Object*> sources_of(const Coordinator& coordinator, c
     return sources;
 }
 
-/// The wait for one sink.
+/// The wait for one sink or check.
 class Flush {
 public:
     Flush(Coordinator& coordinator, ObjectId sink) : coordinator_(coordinator), sink_(sink) {}
@@ -32,6 +32,7 @@ public:
     bool is_done() {
         const catalog::Object* sink = coordinator_.catalog().find(sink_);
         if (sink == nullptr) return true;
+        if (sink->is<catalog::Assertion>()) return has_checked_all(*sink);
         if (coordinator_.sink(sink_)->is_held()) return has_saved_its_difference(*sink);
         if (!target_ || revision_ != sink->revision) {
             if (is_loading(*sink)) return false;
@@ -47,6 +48,18 @@ public:
     }
 
 private:
+    bool has_checked_all(const catalog::Object& check) {
+        if (!target_) {
+            if (is_loading(check)) return false;
+            if (has_no_time_yet(check)) return true;
+            target_ = latest_time_for(coordinator_, check);
+        }
+        if (coordinator_.trace(check.id)->upper() > *target_) return true;
+        check_inputs_can_reach(coordinator_, check, *target_);
+        check_is_moving(coordinator_, check, check);
+        return false;
+    }
+
     /// A sink that is held writes nothing, but must not lose its place to a replacement.
     bool has_saved_its_difference(const catalog::Object& sink) const {
         const auto* stream = dynamic_cast<const StreamDelivery*>(coordinator_.sink(sink_));
@@ -101,7 +114,7 @@ Error combined(const std::vector<Error>& failures) {
     if (failures.size() == 1) return failures.front();
     std::vector<std::string> lines;
     std::ranges::transform(failures, std::back_inserter(lines), explain_in_line);
-    return Error(failures.front().state, "{} sinks are not up to date", failures.size())
+    return Error(failures.front().state, "{} sinks or checks are not up to date", failures.size())
         .with_detail(fmt::to_string(fmt::join(lines, "\n")));
 }
 
@@ -126,14 +139,14 @@ Async flush_sinks(Execution& execution, Row /*arguments*/) {
     std::list<Flush> flushes;
     std::vector<Error> failures;
     for (const catalog::Object* sink : coordinator.catalog().objects()) {
-        if (sink->kind() != catalog::Kind::Sink) continue;
+        if (sink->kind() != catalog::Kind::Sink && sink->kind() != catalog::Kind::Check) continue;
         if (const auto* broken = sink->as<catalog::Broken>()) {
-            failures.push_back(Error(sqlstate::kObjectNotInPrerequisiteState, "sink {} could not be restored",
-                                     sink->name.to_string())
-                                   .with_detail(broken->cause));
+            failures.push_back(
+                Error(sqlstate::kObjectNotInPrerequisiteState, "{} could not be restored", sink->title())
+                    .with_detail(broken->cause));
             continue;
         }
-        if (coordinator.sink(sink->id)->is_held())
+        if (sink->is<catalog::Sink>() && coordinator.sink(sink->id)->is_held())
             execution.notify(fmt::format("sink {} is held, and writes nothing", sink->name.to_string()));
         coordinator.refresh_builtins(coordinator.catalog(), sink->dependencies);
         flushes.emplace_back(coordinator, sink->id);

@@ -1,4 +1,4 @@
-// CALL tideline.flush(): success means that the sinks' work is done.
+// CALL tideline.flush(): success means that the work of sinks and checks is done.
 #pragma once
 
 #include "adapter/session/statements.h"

@@ -1,6 +1,7 @@
 #include "adapter/session/dml/row_changes.h"
 
 #include "adapter/session/dml/partition_router.h"
+#include "core/rows/values_at.h"
 #include "core/values/text_form.h"
 #include "core/values/times/local_zone.h"
 #include "expr/coercion.h"
@@ -16,12 +17,6 @@ std::string failing_row(const catalog::Object& table, const Row& row) {
     for (const Value& value : row)
         values.push_back(value.is_null() ? "null" : format_value(table.columns[values.size()].type, value));
     return fmt::format("Failing row contains ({}).", fmt::join(values, ", "));
-}
-
-Row values_at(const Block& rows, std::size_t row, const plan::Columns& columns) {
-    Row values;
-    for (const std::uint32_t column : columns) values.emplace_back(rows.column(column).datum(row));
-    return values;
 }
 
 BlockPtr selected(const BlockPtr& rows, const std::vector<std::uint32_t>& places,

@@ -1,6 +1,7 @@
 #include "adapter/session/query/envelope.h"
 
 #include "core/rows/row_encoding.h"
+#include "core/rows/values_at.h"
 #include "core/values/order.h"
 #include "sql/planner.h"
 
@@ -18,12 +19,6 @@ struct KeyChange {
     Row key, before;
     Diff rows_before = 0;
 };
-
-Row values_at(const Block& block, std::size_t row, const std::vector<std::uint32_t>& columns) {
-    Row values;
-    for (const auto column : columns) values.emplace_back(block.column(column).datum(row));
-    return values;
-}
 
 }  // namespace
 

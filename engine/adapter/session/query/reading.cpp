@@ -284,7 +284,8 @@ Started started_for(const catalog::Catalog& catalog, const sql::Description& que
     return {.columns = query.columns,
             .timeline = catalog::timeline_of(catalog, query.dependencies),
             .volatility = catalog::inherited_volatility(catalog, "", query.dependencies).level,
-            .dependencies = query.dependencies};
+            .dependencies = query.dependencies,
+            .key = query.key};
 }
 
 void advise_if_long_past(const Execution& execution, ObjectId dataflow, const std::string& timeline) {

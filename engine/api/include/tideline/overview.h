@@ -18,7 +18,16 @@ inline constexpr Time kEndOfTime = std::numeric_limits<Time>::max();
 /// Names an object or a session. Zero names none.
 using Id = std::uint64_t;
 
-enum class ObjectKind : std::uint8_t { Source, Table, View, MaterializedView, Index, Subscription, Sink };
+enum class ObjectKind : std::uint8_t {
+    Source,
+    Table,
+    View,
+    MaterializedView,
+    Index,
+    Subscription,
+    Sink,
+    Check
+};
 enum class Volatility : std::uint8_t { Nonvolatile, Unknown, Volatile };
 
 /// What COMMENT ON has said of an object, under the empty key, and of its parts, under "column NAME" and
@@ -90,6 +99,22 @@ struct Replay {
     std::optional<std::int64_t> reached;  ///< The latest of its times so far, in Unix milliseconds.
 };
 
+/// What a check has seen since it was made or reset.
+struct CheckRecord {
+    enum class Status : std::uint8_t { Holds, Failing, Failed };
+    /// It had rows at the times in `[from, until)`. The last lasts until `kEndOfTime` while it is failing.
+    struct Failure {
+        Time from = 0;
+        Time until = kEndOfTime;
+    };
+
+    Status status = Status::Holds;
+    std::optional<Time> first_failed_at;
+    std::uint64_t failures = 0;     ///< How often it has begun to fail.
+    std::vector<Failure> recent;    ///< The first of those, and the last few hundred.
+    std::optional<Time> paused_at;  ///< The failure for which it paused the clock, while that stands still.
+};
+
 struct Object {
     Id id = 0;
     std::string schema;
@@ -114,6 +139,7 @@ struct Object {
     std::optional<Replay> replay{};
     Comments comments{};
     Id partition_of = 0;
+    std::optional<CheckRecord> check{};
 };
 
 /// A read at one time, which is running or has lately ended.

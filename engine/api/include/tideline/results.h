@@ -55,6 +55,8 @@ struct Started {
     bool unix_milliseconds = true;            ///< Of its timeline.
     std::vector<Id> dependencies;             ///< The objects that it names.
     std::string cluster;                      ///< The session's.
+    /// Columns that no two rows share, such as those of a GROUP BY. Nothing if none are known.
+    std::optional<std::vector<std::uint32_t>> key{};
 };
 
 /// The next rows of a result, in order.

@@ -115,6 +115,7 @@ StatementNode parse_definition(Cursor& in) {
         return source;
     }
     if (materialized) throw in.syntax_error("VIEW or SOURCE");
+    if (in.accept("check")) return parse_view(in, {create, true, true});
     if (in.accept("sink")) return parse_sink(in, {create});
     if (in.accept("table")) return parse_table(in, {create});
     if (in.at("index") || in.at("unique") || in.at("default index")) return parse_index(in, {create});

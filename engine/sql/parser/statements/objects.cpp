@@ -18,6 +18,7 @@ constexpr auto kKindSpellings = std::to_array<KindSpelling>({
     {ast::ObjectKind::MaterializedView, "materialized view", "materialized views"},
     {ast::ObjectKind::Index, "index", "indexes"},
     {ast::ObjectKind::Sink, "sink", "sinks"},
+    {ast::ObjectKind::Check, "check", "checks"},
     {ast::ObjectKind::Sequence, "sequence", "sequences"},
     {ast::ObjectKind::Type, "type", "types"},
     {ast::ObjectKind::Domain, "domain", "domains"},
@@ -118,6 +119,7 @@ StatementNode parse_alteration(Cursor& in) {
         in.name();
         return ast::Inert{"ALTER INDEX", false};
     }
+    if (kind == ast::ObjectKind::Check && in.accept("reset")) return ast::ResetCheck{rename.name};
     if (kind == ast::ObjectKind::Cluster && in.accept("set"))
         return ast::AlterCluster{rename.name, in.options()};
     if (kind == ast::ObjectKind::Source && in.accept("pause")) return ast::PauseSource{rename.name, true};

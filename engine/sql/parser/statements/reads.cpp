@@ -74,16 +74,16 @@ ast::Subscribe parse_subscribe(Cursor in) {
 
 ast::Explain parse_explain(Cursor in) {
     in.expect("explain");
-    in.refuse_any(
-        {"analyze", "analyse", "verbose", "raw plan", "decorrelated plan", "insert", "update", "delete"},
-        "EXPLAIN ");
-    if (in.at("(") && !in.peek(1).starts_query()) throw in.refusal("EXPLAIN with options");
     ast::Explain explain;
+    explain.analyzes = in.accept("analyze") || in.accept("analyse") || in.accept("( analyze )");
+    in.refuse_any({"verbose", "raw plan", "decorrelated plan", "insert", "update", "delete"}, "EXPLAIN ");
+    if (in.at("(") && !in.peek(1).starts_query()) throw in.refusal("EXPLAIN with options");
+    if (explain.analyzes) in.refuse_any({"timestamp", "subscribe", "tail", "create"}, "EXPLAIN ANALYZE ");
     explain.timestamp = in.accept("timestamp");
     if (explain.timestamp || in.accept("optimized plan") || in.accept("physical plan") || in.accept("plan"))
         in.expect("for");
 
-    if (in.accept("view") || in.accept("materialized view") || in.accept("index")) {
+    if (in.accept("view") || in.accept("materialized view") || in.accept("index") || in.accept("check")) {
         explain.object = in.name();
         in.expect_end();
     } else if (at_subscribe(in)) {
