@@ -1,4 +1,4 @@
-// `tideline-cli run`: runs a script and prints its rows.
+// `tideline-cli run`: runs scripts and prints their rows.
 #include "commands.h"
 #include "script_runner.h"
 
@@ -8,7 +8,7 @@ namespace {
 
 struct RunOptions {
     std::string format = "table";
-    std::string path;
+    std::vector<std::string> paths;
     std::string sql;
     bool is_one_transaction = false;
     bool keeps_going = false;
@@ -34,21 +34,23 @@ void add_run_command(CLI::App& app) {
     add_workspace_options(*command, options->workspace);
 
     CLI::App* input = command->add_option_group("Input")->require_option(1);
-    input->add_option("script", options->path, "A file of SQL, or - for standard input");
+    input->add_option("script", options->paths, "Files of SQL, folders of them, or - for standard input");
     const CLI::Option* inline_sql = input->add_option("-c,--command", options->sql, "The SQL itself");
 
     command->footer(
-        "Only rows go to standard output. After any error it exits with 1.\n\n"
+        "Only rows go to standard output. After any error, or if a check has failed, it exits with 1.\n\n"
         "Examples:\n"
         "  tideline-cli run --workspace shop.tideline setup.sql\n"
         "  tideline-cli run --workspace shop.tideline --keep-going dump.sql\n"
+        "  tideline-cli run views.sql checks/\n"
         "  tideline-cli run --format json -c \"SUBSCRIBE (SELECT 1)\"");
     command->callback([options, inline_sql] {
-        const Script script = *inline_sql ? Script{"<command>", options->sql} : read_script(options->path);
+        const std::vector<Script> scripts =
+            *inline_sql ? std::vector{Script{"<command>", options->sql}} : read_scripts(options->paths);
         OnError on_error = options->is_one_transaction ? OnError::UndoAll : OnError::Stop;
         if (options->keeps_going) on_error = OnError::KeepGoing;
         if (const int status =
-                run_script(script, formats().at(options->format), options->workspace, on_error))
+                run_scripts(scripts, formats().at(options->format), options->workspace, on_error))
             throw CLI::RuntimeError(status);
     });
 }

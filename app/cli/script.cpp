@@ -1,11 +1,14 @@
 #include "script.h"
 
 #include <fmt/format.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
+#include <set>
 #include <system_error>
 
 #include "output/terminal_text.h"
@@ -66,6 +69,27 @@ Script read_script(const std::string& path) {
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
     if (!file) throw unreadable(path);
     return read_to_end(file.get(), path);
+}
+
+std::vector<Script> read_scripts(const std::vector<std::string>& paths) {
+    namespace fs = std::filesystem;
+    std::vector<Script> scripts;
+    for (const std::string& path : paths) {
+        if (std::error_code unreadable; path == "-" || !fs::is_directory(path, unreadable)) {
+            scripts.push_back(read_script(path));
+            continue;
+        }
+        std::set<fs::path> files;
+        for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
+            // An editor's lock files and a Mac's resource forks start with a dot.
+            const bool is_script = strcasecmp(entry.path().extension().c_str(), ".sql") == 0 &&
+                                   !entry.path().filename().string().starts_with('.');
+            if (is_script && !entry.is_directory()) files.insert(entry.path());
+        }
+        if (files.empty()) throw std::runtime_error(fmt::format("cannot run {}: it has no .sql file", path));
+        for (const fs::path& file : files) scripts.push_back(read_script(file.string()));
+    }
+    return scripts;
 }
 
 std::string describe_failure(const Script& script, api::TextSpan statement, const api::Failure& failure) {

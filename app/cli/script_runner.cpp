@@ -5,6 +5,7 @@
 #include <csignal>
 #include <iostream>
 
+#include "failed_checks.h"
 #include "output/result_printer.h"
 #include "output/standard_output.h"
 #include "output/terminal_text.h"
@@ -57,34 +58,47 @@ bool refuse_own_commit(const Script& script) {
     return false;
 }
 
-int print_statements(api::Engine& engine, const Script& script, Format format, OnError on_error,
-                     api::Refusals& refusals) try {
+void print_refusals(const Script& script, const api::Refusals& refusals) {
+    std::cerr << "error: " << printable(script.name) << ": " << refusals.count()
+              << (refusals.count() == 1 ? " statement was" : " statements were") << " refused\n"
+              << printable_lines(refusals.text());
+}
+
+/// `refusals` has a list for each script.
+int print_statements(api::Engine& engine, std::span<const Script> scripts, Format format, OnError on_error,
+                     std::span<api::Refusals> refusals) try {
     Inbox inbox(std::nullopt);
     const auto session = engine.connect();
-    const auto run = [&](std::string sql, const api::ScriptStatement& place) {
+    const auto run = [&](std::string sql, const Script& script, const api::ScriptStatement& place) {
         RunningStatement running(engine, *session, inbox, std::move(sql));
         const std::optional<api::Event> last = print_statement(running, format);
         if (!last) return kInterruptedStatus;
         const auto* failure = std::get_if<api::Failure>(&*last);
         if (failure == nullptr) return 0;
         if (on_error == OnError::KeepGoing) {
-            refusals.add(script.text, place, *failure);
+            refusals[&script - scripts.data()].add(script.text, place, *failure);
             return 0;
         }
         std::cerr << describe_failure(script, place.span, *failure);
         return 1;
     };
-    const std::vector<api::ScriptStatement> statements = api::list_statements(script.text);
-    if (statements.empty()) return 0;
-    if (const int status = on_error == OnError::UndoAll ? run("BEGIN", {}) : 0) return status;
-    for (const api::ScriptStatement& statement : statements) {
-        const int status = run(script.text.substr(statement.span.offset, statement.span.length), statement);
-        if (status == 1 && on_error == OnError::Stop && &statement != &statements.back())
-            std::cerr << "note: the rest was not run; run --keep-going runs it, and lists what is refused\n";
-        if (status != 0) return status;
+    if (const int status = on_error == OnError::UndoAll ? run("BEGIN", scripts.front(), {}) : 0)
+        return status;
+    std::size_t end = 0;
+    for (const Script& script : scripts) {
+        const std::vector<api::ScriptStatement> statements = api::list_statements(script.text);
+        end = statements.empty() ? 0 : statements.back().span.offset + statements.back().span.length;
+        for (const api::ScriptStatement& statement : statements) {
+            const int status =
+                run(script.text.substr(statement.span.offset, statement.span.length), script, statement);
+            if (status == 1 && on_error == OnError::Stop &&
+                (&statement != &statements.back() || &script != &scripts.back()))
+                std::cerr
+                    << "note: the rest was not run; run --keep-going runs it, and lists what is refused\n";
+            if (status != 0) return status;
+        }
     }
-    const api::TextSpan last = statements.back().span;
-    return on_error == OnError::UndoAll ? run("COMMIT", {{last.offset + last.length, 0}}) : 0;
+    return on_error == OnError::UndoAll ? run("COMMIT", scripts.back(), {{end, 0}}) : 0;
 } catch (const OutputClosed&) {
     if (on_error != OnError::UndoAll) return 0;  // The reader has all that it wants, but the sinks may not.
     std::cerr << "error: the output was closed before the script ended, so nothing was committed\n";
@@ -104,20 +118,21 @@ int await_sinks(api::Engine& engine, Inbox& inbox) {
     return 1;
 }
 
-int run_script(const Script& script, Format format, const WorkspaceOptions& workspace, OnError on_error) {
-    if (on_error == OnError::UndoAll && refuse_own_commit(script)) return 1;
+int run_scripts(std::span<const Script> scripts, Format format, const WorkspaceOptions& workspace,
+                OnError on_error) {
+    if (on_error == OnError::UndoAll && std::ranges::any_of(scripts, refuse_own_commit)) return 1;
     const auto engine = open_engine(workspace);
-    api::Refusals refusals;
-    int status = print_statements(*engine, script, format, on_error, refusals);
-    if (refusals.count() > 0) {
-        std::cerr << "error: " << printable(script.name) << ": " << refusals.count()
-                  << (refusals.count() == 1 ? " statement was" : " statements were") << " refused\n"
-                  << printable_lines(refusals.text());
+    std::vector<api::Refusals> refusals(scripts.size());
+    int status = print_statements(*engine, scripts, format, on_error, refusals);
+    for (std::size_t i = 0; i < scripts.size(); ++i) {
+        if (refusals[i].count() == 0) continue;
+        print_refusals(scripts[i], refusals[i]);
         status = std::max(status, 1);
     }
     if (status == kInterruptedStatus) return status;
     Inbox inbox(std::nullopt);
-    return std::max(status, await_sinks(*engine, inbox));
+    status = std::max(status, await_sinks(*engine, inbox));
+    return status == kInterruptedStatus ? status : std::max(status, report_failed_checks(*engine, inbox));
 }
 
 }  // namespace tideline::cli

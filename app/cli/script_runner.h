@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "inbox.h"
 #include "output/row_writer.h"
 #include "script.h"
@@ -7,7 +9,7 @@
 
 namespace tideline::cli {
 
-/// Lets the sinks catch up before the program ends, and says which cannot. Returns an exit status.
+/// Lets the sinks and checks catch up before the program ends, and says which cannot. Returns an exit status.
 int await_sinks(api::Engine& engine, Inbox& inbox);
 
 enum class OnError : std::uint8_t {
@@ -16,8 +18,8 @@ enum class OnError : std::uint8_t {
     KeepGoing,  ///< The errors are listed at the end.
 };
 
-/// Returns the program's exit status.
-int run_script(const Script& script, Format format, const WorkspaceOptions& workspace,
-               OnError on_error = OnError::Stop);
+/// Runs them in turn, in one session. Returns the program's exit status.
+int run_scripts(std::span<const Script> scripts, Format format, const WorkspaceOptions& workspace,
+                OnError on_error = OnError::Stop);
 
 }  // namespace tideline::cli

@@ -18,7 +18,7 @@ void add_shell_command(CLI::App& app) {
     command->callback([workspace] {
         const int status = isatty(STDIN_FILENO) != 0
                                ? run_shell(*workspace)
-                               : run_script(read_script("-"), make_table_writer, *workspace);
+                               : run_scripts(read_scripts({"-"}), make_table_writer, *workspace);
         if (status != 0) throw CLI::RuntimeError(status);
     });
 }

@@ -12,13 +12,20 @@ bool are_alike(const Type& a, const Type& b) {
     return expr::same_base_type(a, b) || (a.is_integer() && b.is_integer()) || (is_text(a) && is_text(b));
 }
 
+std::string hint_for_partition(const Object& table) {
+    return table.as<Table>()->partition ? "If the key is that of the partitioned table, refer to that, or "
+                                          "declare it on this partition too."
+                                        : "";
+}
+
 plan::Columns referenced_columns(const Object& parent, const ForeignKey& key) {
     const std::vector<UniqueKey>& keys = parent.constraints().keys;
     if (key.parent_columns.empty()) {
         const auto primary = std::ranges::find(keys, true, &UniqueKey::primary);
         if (primary != keys.end()) return primary->columns;
         throw Error(sqlstate::kUndefinedObject, "there is no primary key for referenced table \"{}\"",
-                    parent.name.name);
+                    parent.name.name)
+            .with_hint(hint_for_partition(parent));
     }
     plan::Columns columns;
     for (const std::string& name : key.parent_columns) {
@@ -53,7 +60,8 @@ Reference::Reference(const Catalog& catalog, const Object& child, const ForeignK
     if (parent_key == keys.size())
         throw Error(sqlstate::kInvalidForeignKey,
                     "there is no unique constraint matching given keys for referenced table \"{}\"",
-                    parent->name.name);
+                    parent->name.name)
+            .with_hint(hint_for_partition(*parent));
     for (std::size_t i = 0; i < parent_columns.size(); ++i) {
         const Field& own = child.columns[key.columns[i]];
         const Field& other = parent->columns[parent_columns[i]];
@@ -66,6 +74,11 @@ Reference::Reference(const Catalog& catalog, const Object& child, const ForeignK
             .with_detail(fmt::format(R"(Key columns "{}" and "{}" are of incompatible types: {} and {}.)",
                                      own.name, other.name, own.type.name(), other.type.name()));
     }
+}
+
+const Object* parent_of(const Catalog& catalog, const Object& object) {
+    const auto* table = object.as<Table>();
+    return table != nullptr && table->partition ? catalog.find(table->partition->parent) : nullptr;
 }
 
 std::vector<std::pair<const Object*, const ForeignKey*>> keys_referring_to(const Catalog& catalog,

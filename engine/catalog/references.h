@@ -1,4 +1,4 @@
-// What a foreign key refers to, as the catalog stands.
+// What a foreign key or a partition refers to, as the catalog stands.
 #pragma once
 
 #include "catalog/catalog.h"
@@ -21,6 +21,9 @@ struct Reference {
 inline Key constraint_named(const std::string& name) {
     return {"constraint", {"", name}};
 }
+
+/// The table that it is a partition of, or null.
+const Object* parent_of(const Catalog& catalog, const Object& object);
 
 /// The foreign keys that name the table, each with the table that has it.
 std::vector<std::pair<const Object*, const ForeignKey*>> keys_referring_to(const Catalog& catalog,

@@ -195,6 +195,7 @@ const Column& Evaluator::evaluate_in_set(const Input& input, RowErrors& errors) 
 const Column& Evaluator::evaluate_catching(const Input& input) {
     RowErrors caught;
     const Column& values = arguments_.front().evaluate(input, caught);
+    if (caught.empty() && expression_->is(Kind::Try)) return values;
     std::map<std::uint32_t, std::string_view> messages;
     for (const auto& [row, error] : caught) messages.try_emplace(row, error.message);
     for (std::size_t i = 0; i < input.size; ++i) {

@@ -55,6 +55,16 @@ Exchange by_whole_row(const Schema& columns) {
     return exchange;
 }
 
+std::vector<NodeId> original_numbers(const Plan& distributed) {
+    const auto is_exchange = [](const Node& node) { return std::holds_alternative<Exchange>(node.op); };
+    NodeId original = 0;
+    auto added = static_cast<NodeId>(std::ranges::count_if(distributed.nodes, std::not_fn(is_exchange)));
+    std::vector<NodeId> numbers;
+    numbers.reserve(distributed.nodes.size());
+    for (const Node& node : distributed.nodes) numbers.push_back(is_exchange(node) ? added++ : original++);
+    return numbers;
+}
+
 Plan distribute(const Plan& plan, const std::optional<Exchange>& result) {
     std::vector<std::vector<Exchange>> following(plan.nodes.size());
     std::vector<std::vector<Edge>> edges(plan.nodes.size());

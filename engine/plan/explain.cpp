@@ -52,7 +52,8 @@ public:
         }
     }
 
-    std::vector<std::string> explain() && {
+    std::vector<std::string> explain(const std::vector<std::string>& remarks) && {
+        remarks_ = remarks;
         print(static_cast<NodeId>(plan_.nodes.size() - 1), 0);
         if (const auto indexes = plan_.indexes(); !indexes.empty()) {
             lines_.push_back("Indexes used: " + list_of(indexes, object_name_));
@@ -81,7 +82,7 @@ private:
                 return;
             }
         }
-        add_line(depth, text);
+        add_line(depth, remarks_.empty() ? text : text + remarks_[id]);
         if (const auto* join = std::get_if<Join>(&node.op)) {
             print_sides(node, *join, depth + 1);
         } else if (!std::holds_alternative<Feedback>(node.op)) {
@@ -224,13 +225,14 @@ private:
     const std::function<std::string(ObjectId)>& object_name_;
     std::vector<std::size_t> readers_;
     std::map<NodeId, std::size_t> labels_;
-    std::vector<std::string> lines_;
+    std::vector<std::string> remarks_, lines_;
 };
 
 }  // namespace
 
-std::vector<std::string> explain(const Plan& plan, const std::function<std::string(ObjectId)>& object_name) {
-    return Explainer(plan, object_name).explain();
+std::vector<std::string> explain(const Plan& plan, const std::function<std::string(ObjectId)>& object_name,
+                                 const std::vector<std::string>& remarks) {
+    return Explainer(plan, object_name).explain(remarks);
 }
 
 std::vector<std::string> describe_nodes(const Plan& plan,

@@ -6,24 +6,38 @@
 #include "sql/binder/implied_order.h"
 #include "sql/binder/row_binder.h"
 #include "sql/ddl/table_definition.h"
+#include "sql/logical/unique_key.h"
 #include "sql/optimizer/passes.h"
 #include "sql/optimizer/placement.h"
 
 namespace tideline::sql {
 namespace {
 
-Description description_of(const BoundQuery& query, Binder& binder) {
+std::optional<plan::Columns> key_among_columns(const BoundQuery& query, const catalog::Catalog& catalog) {
+    const std::optional<ColumnSet> key = unique_key_of(*query.relation, catalog);
+    plan::Columns places;
+    for (std::uint32_t place = 0; key && place < query.columns.size(); ++place) {
+        if (key->contains(query.columns[place].id)) places.push_back(place);
+    }
+    return key && places.size() == key->size() ? std::optional(places) : std::nullopt;
+}
+
+Description description_of(const BoundQuery& query, Binder& binder, const catalog::Catalog& catalog) {
     catalog::TimeColumns times;
+    std::vector<std::optional<ObjectId>> domains;
     for (std::uint32_t place = 0; place < query.columns.size(); ++place) {
         if (const catalog::TimeColumn* time = binder.builder().time_of(query.columns[place].id))
             times[place] = *time;
+        domains.push_back(binder.builder().domain_of(query.columns[place].id));
     }
     return {binder.schema_of(query.columns),
             binder.parameter_types(),
             binder.dependencies(),
             binder.bindings(),
             std::move(times),
-            binder.uses()};
+            binder.uses(),
+            key_among_columns(query, catalog),
+            std::move(domains)};
 }
 
 void check_access(const catalog::Object& table, WriteKind kind) {
@@ -54,7 +68,7 @@ Description describe_query(const ast::Query& query, Environment& environment, co
         if (time && time->is(expr::Kind::Parameter))
             expr::coerce(time, TypeId::BigInt, expr::CastContext::Explicit);
     }
-    return description_of(binder.bind_query(query, nullptr), binder);
+    return description_of(binder.bind_query(query, nullptr), binder, environment.catalog);
 }
 
 PlannedQuery plan_query(const ast::Query& query, Environment& environment) {
@@ -63,7 +77,7 @@ PlannedQuery plan_query(const ast::Query& query, Environment& environment) {
     if (environment.maintained) bound.order.clear();
     const ColumnIds columns = visible_and_sorted_by(bound);
     return {optimize(binder.builder().select(bound.relation, columns), binder.builder(), environment),
-            description_of(bound, binder), Placement(columns).each(bound.order)};
+            description_of(bound, binder, environment.catalog), Placement(columns).each(bound.order)};
 }
 
 PlannedIndex plan_index(const catalog::Object& object, const ast::CreateIndex& statement,

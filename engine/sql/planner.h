@@ -17,6 +17,7 @@ struct Description {
     catalog::TimeColumns time_columns{};
     std::vector<ObjectId> uses{};
     std::optional<plan::Columns> key{};  ///< Columns that no two of its rows share, if any are known.
+    std::vector<std::optional<ObjectId>> domains{};  ///< Of each column that is just a column of a domain.
 };
 
 struct PlannedQuery : OptimizedPlan, Description {
@@ -55,7 +56,10 @@ Arguments evaluate_arguments(const ast::Exprs& sources, std::span<const Type> ty
 Type resolve_type(const ast::TypeName& name, Environment& environment);
 
 struct ConflictAction {
-    std::vector<std::size_t> keys;  ///< The table's unique keys that it deals with.
+    /// The unique keys that it deals with, each as a table and a place among its keys. A partition also has
+    /// those of the tables above it.
+    std::vector<std::pair<ObjectId, std::size_t>> keys;
+    bool takes_any_key = false;  ///< Then those of the partitions that a row goes to count too.
     /// For DO UPDATE. Both are over the existing row followed by the proposed one.
     expr::Exprs new_row{};
     expr::ExprPtr condition{};

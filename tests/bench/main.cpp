@@ -13,10 +13,10 @@ struct Suite {
 
 int run_benchmark(int argc, char** argv) {
     // The auction goes first, since it reports the most memory that the program has used.
-    const std::vector<Suite> suites{{"auction", run_auction},   {"core", run_core},
-                                    {"pipeline", run_pipeline}, {"scaling", run_scaling},
-                                    {"sharing", run_sharing},   {"tpch", run_tpch},
-                                    {"nexmark", run_nexmark},   {"retention", run_retention}};
+    const std::vector<Suite> suites{
+        {"auction", run_auction}, {"core", run_core},           {"pipeline", run_pipeline},
+        {"scaling", run_scaling}, {"sharing", run_sharing},     {"tpch", run_tpch},
+        {"nexmark", run_nexmark}, {"retention", run_retention}, {"lineage", run_lineage}};
     std::vector<std::string> names;
     std::ranges::transform(suites, std::back_inserter(names), &Suite::name);
 

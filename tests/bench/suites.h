@@ -19,5 +19,6 @@ void run_auction(const Options& options);
 void run_tpch(const Options& options);
 void run_nexmark(const Options& options);
 void run_retention(const Options& options);
+void run_lineage(const Options& options);
 
 }  // namespace tideline::bench

@@ -1,4 +1,5 @@
-tideline_suites(engine ../support/run_suites.cpp ../support/naive_evaluator.cpp ../support/simulated_disk.cpp
+tideline_suites(engine ../support/run_suites.cpp ../support/naive_evaluator.cpp ../support/naive_lineage.cpp
+    ../support/simulated_disk.cpp
     simulation/clients.cpp simulation/definitions.cpp simulation/events.cpp
     simulation/history.cpp simulation/simulation.cpp
     simulation/views.cpp)

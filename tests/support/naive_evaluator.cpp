@@ -7,7 +7,22 @@
 namespace tideline::testing {
 namespace {
 
-using Rows = std::vector<Row>;
+int compare_rows(const Row& a, const Row& b, const std::vector<SortKey>& order) {
+    for (const SortKey& key : order) {
+        if (const int result = compare_for_sort(TypeId::BigInt, key, a[key.column], b[key.column]))
+            return result;
+    }
+    return 0;
+}
+
+std::vector<Word> peer_groups(const std::vector<SortKey>& order, const Rows& rows) {
+    std::vector<Word> groups(rows.size());
+    for (std::size_t i = 1; i < rows.size(); ++i)
+        groups[i] = groups[i - 1] + (compare_rows(rows[i - 1], rows[i], order) != 0 ? 1 : 0);
+    return groups;
+}
+
+}  // namespace
 
 Row chosen(const Row& row, const plan::Columns& columns) {
     Row values;
@@ -20,15 +35,6 @@ Row joined(Row left, const Row& right) {
     return left;
 }
 
-int compare_rows(const Row& a, const Row& b, const std::vector<SortKey>& order) {
-    for (const SortKey& key : order) {
-        if (const int result = compare_for_sort(TypeId::BigInt, key, a[key.column], b[key.column]))
-            return result;
-    }
-    return 0;
-}
-
-/// Each group's rows, with copies spelled out, in order.
 std::map<Row, Rows> sorted_groups(const Bag& bag, const plan::Columns& key,
                                   const std::vector<SortKey>& order) {
     std::map<Row, Rows> groups;
@@ -59,11 +65,8 @@ Value aggregate(const plan::Aggregate& call, const Rows& rows) {
     return Value(name == "max" ? std::ranges::max(values) : std::ranges::min(values));
 }
 
-Value window_result(const plan::WindowCall& call, const std::vector<SortKey>& order, const Rows& rows,
-                    Word at) {
-    std::vector<Word> groups(rows.size());
-    for (std::size_t i = 1; i < rows.size(); ++i)
-        groups[i] = groups[i - 1] + (compare_rows(rows[i - 1], rows[i], order) != 0 ? 1 : 0);
+Rows frame_of(const plan::WindowCall& call, const std::vector<SortKey>& order, const Rows& rows, Word at) {
+    const std::vector<Word> groups = peer_groups(order, rows);
     const auto beyond = [&](const plan::FrameEdge& edge, Word other) -> Word {
         using Kind = plan::FrameEdge::Kind;
         if (edge.kind == Kind::Value)
@@ -81,6 +84,13 @@ Value window_result(const plan::WindowCall& call, const std::vector<SortKey>& or
             frame.push_back(rows[other]);
         }
     }
+    return frame;
+}
+
+Value window_result(const plan::WindowCall& call, const std::vector<SortKey>& order, const Rows& rows,
+                    Word at) {
+    const std::vector<Word> groups = peer_groups(order, rows);
+    const Rows frame = frame_of(call, order, rows, at);
     const auto& arguments = call.call.arguments;
     const auto shifted = [&](Word by) {
         return at + by >= 0 && at + by < std::ssize(rows) ? rows[at + by][arguments[0]]
@@ -106,6 +116,8 @@ Value window_result(const plan::WindowCall& call, const std::vector<SortKey>& or
         default: return aggregate(call.call, frame);
     }
 }
+
+namespace {
 
 class NaiveEvaluator {
 public:

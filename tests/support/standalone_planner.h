@@ -37,6 +37,21 @@ public:
                     .dependencies = {table.id}});
     }
 
+    /// It is materialized, is named `v`, and has columns named by their places.
+    const catalog::Object& create_view(const std::string& query) {
+        sql::Environment environment{catalog, true};
+        const sql::ast::QueryPtr parsed =
+            sql::parse_statement("CREATE MATERIALIZED VIEW v AS " + query)->as<sql::ast::CreateView>()->query;
+        sql::PlannedQuery planned = sql::plan_query(*parsed, environment);
+        for (std::size_t i = 0; i < planned.columns.size(); ++i)
+            planned.columns[i].name = fmt::format("c{}", i);
+        return add({.name = {"public", "v"},
+                    .details = catalog::MaterializedView{{parsed}, {planned.plan}},
+                    .columns = planned.columns,
+                    .dependencies = planned.dependencies,
+                    .bindings = planned.bindings});
+    }
+
     plan::PlanPtr plan(const std::string& query, bool with_indexes = false,
                        sql::OptimizerSettings settings = {}) const {
         sql::Environment environment{.catalog = catalog, .maintained = true, .settings = settings};

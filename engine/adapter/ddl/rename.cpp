@@ -12,6 +12,7 @@
 #include "sql/ddl/declarations.h"
 #include "sql/ddl/rewriting.h"
 #include "sql/ddl/table_definition.h"
+#include "sql/ddl/table_text.h"
 #include "sql/parser/parser.h"
 #include "sql/parser/text_editor.h"
 #include "sql/planner.h"
@@ -30,6 +31,13 @@ ast::ObjectKind meant_kind(const catalog::Catalog& catalog, ast::ObjectKind writ
         if (object != nullptr && object->kind() == catalog_kind(kind)) return kind;
     }
     return written;
+}
+
+/// As in PostgreSQL, a column's sequence keeps the name that it got from its table's old one.
+void pin_sequence_names(Draft& draft, const Object& table) {
+    if (table.constraints().identities.empty()) return;
+    const std::string pinned = sql::TableText(table, draft.catalog).to_sql(true);
+    draft.catalog.amend(table.id, [&](Object& same) { same.definition = pinned; });
 }
 
 class Renaming {
@@ -149,7 +157,10 @@ private:
                     : catalog::inherited_volatility(draft_.catalog, object.name.to_string(),
                                                     old.dependencies);
         object.definition = old.is_part() ? draft_.catalog.get(*old.owner).definition : rewritten(old);
-        if (object.definition == old.definition || old.is_part()) return;
+        // A name within a string, as `tideline.lineage` has them, is not rewritten, and must still be found.
+        const auto is_renamed = [&](ObjectId id) { return objects_.contains(id); };
+        const bool names_one = old.is<catalog::View>() && std::ranges::any_of(old.dependencies, is_renamed);
+        if ((object.definition == old.definition && !names_one) || old.is_part()) return;
         try {
             reread(old, object);
         } catch (const Error& error) {
@@ -338,6 +349,8 @@ std::string plan_statement(Draft& draft, const ast::Rename& statement, const std
         draft.notify(fmt::format("{} \"{}\" does not exist, skipping", kind_name(kind), name.name));
         return tag;
     }
+    if (kind == ast::ObjectKind::Table && !new_name.name.empty())
+        pin_sequence_names(draft, std::get<Object>(resolve_changeable(draft, kind, name, "renamed")));
     const catalog::Entry& entry = resolve_changeable(draft, kind, name, "renamed", parameters);
     if (new_name.name.starts_with(catalog::kTemporarySchema) && kind == ast::ObjectKind::Schema)
         throw Error(sqlstate::kInvalidParameterValue, "the schema name {} is reserved", new_name.name);

@@ -3,6 +3,7 @@
 #include "adapter/introspection/pg/cells.h"
 #include "expr/reference.h"
 #include "expr/registry.h"
+#include "plan/distribution.h"
 #include "plan/explain.h"
 #include "sql/parser/spans.h"
 
@@ -85,22 +86,37 @@ std::vector<Row> replica_rows(const Coordinator& coordinator, const catalog::Cat
     return rows;
 }
 
+/// The SQL that an operator stands for, the object whose definition has it, and how many bytes come before it
+/// there.
+Row clause_cells(const Coordinator& coordinator, ObjectId dataflow, const SqlSpanPtr& span) {
+    if (!span) return Row(3);
+    return {text_or_null(std::string(sql::text_of(span))),
+            Value(name_of(coordinator, span->view != ObjectId{} ? span->view : dataflow)),
+            count_value(sql::locate(*span).offset)};
+}
+
 void add_operator_rows(const Coordinator& coordinator, ObjectId dataflow, const compute::Run& run,
                        const Row& place, std::vector<Row>& rows) {
     const std::vector<std::string> texts =
         plan::describe_nodes(*run.probe.plan, [&](ObjectId id) { return name_of(coordinator, id); });
-    std::vector<std::string> clauses;
-    for (const plan::Node& node : run.probe.plan->nodes) clauses.emplace_back(sql::text_of(node.span));
+    const std::vector<plan::NodeId> numbers = plan::original_numbers(*run.probe.plan);
+    std::vector<Row> clauses;
+    for (const plan::Node& node : run.probe.plan->nodes)
+        clauses.push_back(clause_cells(coordinator, dataflow, node.span));
     for (std::size_t i = 0; i < run.probe.gauges->size(); ++i) {
         const compute::OperatorGauge& gauge = (*run.probe.gauges)[i];
-        const plan::Node& node = run.probe.plan->nodes[i % texts.size()];
-        rows.push_back(
-            {Value(name_of(coordinator, dataflow)), place[0], place[1], count_value(i / texts.size()),
-             count_value(i % texts.size()), Value(texts[i % texts.size()]), count_value(gauge.rows),
-             count_value(gauge.bytes), Value(Word{gauge.is_busy}), count_value(gauge.busy_nanoseconds / 1000),
-             Value(fmt::to_string(fmt::join(node.inputs, ","))),
-             Value(fmt::to_string(fmt::join(public_ids(plan::Plan{{node}}.indexes()), ","))),
-             count_value(static_cast<std::size_t>(dataflow)), text_or_null(clauses[i % texts.size()])});
+        const std::size_t at = i % texts.size();
+        const plan::Node& node = run.probe.plan->nodes[at];
+        std::vector<plan::NodeId> inputs = node.inputs;
+        for (plan::NodeId& input : inputs) input = numbers[input];
+        Row& row = rows.emplace_back(
+            Row{Value(name_of(coordinator, dataflow)), place[0], place[1], count_value(i / texts.size()),
+                count_value(numbers[at]), Value(texts[at]), count_value(gauge.rows), count_value(gauge.bytes),
+                Value(Word{gauge.is_busy}), count_value(gauge.busy_nanoseconds / 1000),
+                Value(fmt::to_string(fmt::join(inputs, ","))),
+                Value(fmt::to_string(fmt::join(public_ids(plan::Plan{{node}}.indexes()), ","))),
+                count_value(static_cast<std::size_t>(dataflow))});
+        row.insert(row.end(), clauses[at].begin(), clauses[at].end());
     }
 }
 
@@ -227,7 +243,9 @@ std::vector<BuiltinRelation> tideline_relations(const QueryLog& queries) {
           {"input_nodes", kText},
           {"input_indexes", kText},
           {"id", kCount},
-          {"sql", kText}},
+          {"sql", kText},
+          {"sql_in", kText},
+          {"sql_offset", kCount}},
          operator_rows},
         {{"tideline", "subscriptions"},
          {{"id", kCount},

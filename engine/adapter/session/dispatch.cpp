@@ -43,10 +43,7 @@ public:
 
     Async operator()(const ast::CallProcedure& call) { return call_procedure(execution_, call); }
 
-    Async operator()(const ast::Explain& statement) {
-        explain(execution_, statement);
-        return {};
-    }
+    Async operator()(const ast::Explain& statement) { return explain(execution_, statement); }
 
     Async operator()(const Shown auto& statement) {
         execution_.tag = "SHOW";

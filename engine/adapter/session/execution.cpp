@@ -1,6 +1,7 @@
 #include "adapter/session/execution.h"
 
 #include "adapter/introspection/introspection.h"
+#include "adapter/session/query/reading.h"
 #include "adapter/session/session.h"
 #include "catalog/inheritance.h"
 #include "core/values/utf8.h"
@@ -46,6 +47,9 @@ sql::Environment Execution::environment() const {
     };
     environment.effects = [this] { return session.side_effects().for_statement(session.settings()); };
     environment.all_settings = [this] { return session.settings().all(); };
+    environment.rows_as_of = [this](const catalog::Object& relation, Time time) {
+        return rows_as_of(*this, relation, time);
+    };
     return environment;
 }
 

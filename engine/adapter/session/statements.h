@@ -29,7 +29,7 @@ Async copy_from(Execution& execution, const ast::CopyFrom& statement);
 Async copy_to(Execution& execution, const ast::CopyTo& statement);
 Async declare_cursor(Execution& execution, const ast::DeclareCursor& statement);
 Async fetch(Execution& execution, const ast::Fetch& statement);
-void explain(Execution& execution, const ast::Explain& statement);
+Async explain(Execution& execution, const ast::Explain& statement);
 void show(Execution& execution, const ast::ShowObjects& statement);
 void show(Execution& execution, const ast::ShowCreate& statement);
 void show(Execution& execution, const ast::ShowColumns& statement);

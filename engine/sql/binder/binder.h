@@ -145,6 +145,8 @@ private:
     From bind_name(const ast::Name& name, Level& level);
     std::vector<rel::SortKey> order_of_view(const catalog::Object& view, const NamedColumns& columns);
     Definition& bind_view(const catalog::Object& view);
+    /// Whether a view's query takes its place, where its rows could have been read.
+    bool must_expand(const catalog::Object& object) const;
     void note_dependency(const catalog::Object& object);
 
     // declared_names.cpp
@@ -186,6 +188,14 @@ private:
     // function_table.cpp
     From bind_functions(const ast::FunctionTable& functions, const ast::Alias& alias, Level& level);
     From bind_records(const ast::FunctionTable& functions, Level& level);
+
+    // inspection.cpp
+    static bool is_inspection(const ast::Call& call);
+    From bind_inspection(const ast::Call& call);
+    RelationPtr bind_question(const ast::Call& call, NamedColumns& names);
+    RelationPtr bind_operator_view(const ast::Call& call);
+    Value bind_constant(const ast::Expr& source, const Type& type);
+    const catalog::Object& bind_object_name(const ast::Expr& source);
 
     // event_time.cpp
     From bind_windows(const ast::WindowTable& table, const ast::Alias& alias, Level& level);
@@ -271,6 +281,8 @@ private:
     expr::ExprPtr bind_clock(const ast::Call& call, Level& level);
     expr::ExprPtr bind_set_function(const std::string& name, expr::Exprs arguments, Level& level);
     const pg::Lookups& lookups(std::string_view use);
+    /// The argument for `unnest` that stands for such a call.
+    expr::Exprs bind_set_lookup(const ast::Call& call, Level& level);
     void check_wall_clock_applies() const;
     void check_deterministic(const expr::Expr& value, const std::string& name) const;
 
@@ -315,6 +327,8 @@ private:
     std::optional<std::string>
         wall_clock_;  ///< The function by which a maintained query reads that, if it does.
     std::map<ObjectId, Definition> views_;
+    std::optional<ObjectId>
+        traced_;  ///< The relation to which the rows of the query being bound will be followed.
     std::size_t view_depth_ = 0;
     Word branches_ = 0;  ///< Of UNION ALL, so far.
     std::vector<std::shared_ptr<Type>> inferred_;

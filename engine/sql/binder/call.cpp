@@ -65,11 +65,11 @@ ExprPtr Binder::bind(const ast::Call& call, Level& level) {
     if (kind == expr::FunctionKind::Table)
         return bind_set_function(call.name, bind_all(call.arguments, level), level);
     if (ExprPtr special = bind_special(call, level)) return special;
-    if (!kind && call.arguments.size() == 1 && expr::is_type_name(call.name))
+    if (!kind && call.arguments.size() == 1 &&
+        (expr::is_type_name(call.name) || (call.schema.empty() && find_type({call.name}) != nullptr)))
         return bind(ast::Cast{call.arguments.front(), {call.name}}, level);
-    if (call.name == "pg_partition_ancestors")
-        return bind_set_function(
-            "unnest", {lookups(call.name).call(call.name, bind_all(call.arguments, level))}, level);
+    if (pg::Lookups::set_column(call.name))
+        return bind_set_function("unnest", bind_set_lookup(call, level), level);
     if (pg::Lookups::has(call.name))
         return lookups(call.name).call(call.name, bind_all(call.arguments, level));
     ExprPtr value = bind_effect(call, level);
@@ -77,6 +77,10 @@ ExprPtr Binder::bind(const ast::Call& call, Level& level) {
     check_deterministic(*value, call.name);
     if (expr::is_random(*value)) ++draws_;
     return value;
+}
+
+Exprs Binder::bind_set_lookup(const ast::Call& call, Level& level) {
+    return {lookups(call.name).call(call.name, bind_all(call.arguments, level))};
 }
 
 const pg::Lookups& Binder::lookups(std::string_view use) {
@@ -168,8 +172,9 @@ ExprPtr Binder::bind_clock(const ast::Call& call, Level& level) {
         return expr::coerce(expr::apply({"now", moment, true, true}, {}, TypeId::TimestampTz), type,
                             expr::CastContext::Explicit);
     }
-    if (environment_.maintained) {
-        wall_clock_ = call.name;
+    // A view that is looked into must have the rows that it had at the time of the read.
+    if (environment_.maintained || (traced_ && view_ != nullptr)) {
+        if (environment_.maintained) wall_clock_ = call.name;
         return expr::coerce(expr::call("$from_time", {expr::now()}), type, expr::CastContext::Explicit);
     }
     const bool is_fresh = call.name == "statement_timestamp" || call.name == "clock_timestamp";

@@ -143,7 +143,7 @@ ExprPtr Binder::bind_watermark(const ast::Call& call, Level& level) {
                 "seconds'.");
     }
     const Type type = catalog::event_time_type(column->type).value();
-    if (environment_.maintained) {
+    if (environment_.maintained || (traced_ && level.clause.time)) {
         if (!level.clause.time) throw misplaced_time("current_watermark()");
         return expr::watermark(time->watermarks, time->is_timeline ? catalog::ticks_per_ms(type) : 0, type);
     }

@@ -127,6 +127,7 @@ ExprPtr Binder::bind(const ast::Default& /*keyword*/, Level& /*level*/) {
 
 ExprPtr Binder::bind(const ast::Logical& logical, Level& level) {
     if (logical.kind == ast::Logical::Kind::Not) {
+        level.negated = logical.operands.front()->as<ast::Subquery>();
         return expr::call("$not", {bind_condition(*logical.operands.front(), level, "NOT")});
     }
     const bool is_and = logical.kind == ast::Logical::Kind::And;

@@ -159,14 +159,24 @@ void Binder::note_dependency(const catalog::Object& object) {
     if (std::ranges::count(dependencies_, object.id) == 0) dependencies_.push_back(object.id);
 }
 
+bool Binder::must_expand(const catalog::Object& object) const {
+    if (!object.is<catalog::View>()) return false;
+    if (object.kind() == catalog::Kind::View)
+        return traced_ || environment_.usable_indexes(object.id).empty();
+    if (traced_ && std::ranges::count(environment_.catalog.upstream_of(object.dependencies), *traced_,
+                                      &catalog::Object::id) > 0)
+        return true;
+    return environment_.must_expand && !object.emits_on_close() && environment_.must_expand(object);
+}
+
 Binder::From Binder::bind_object(const catalog::Object& object) {
     note_dependency(object);
-    const bool is_plain_view = object.kind() == catalog::Kind::View;
-    if (is_plain_view ? environment_.usable_indexes(object.id).empty()
-                      : object.is<catalog::View>() && environment_.must_expand && !object.emits_on_close() &&
-                            environment_.must_expand(object)) {
+    if (must_expand(object)) {
         From from = use_definition(bind_view(object), object.name.name);
-        from.relation = builder_.select(from.relation, ids_of(from.scope.columns));
+        const ColumnIds columns = ids_of(from.scope.columns);
+        from.relation = traced_
+                            ? make(rel::Project{builder_.refs(columns), object.id}, {from.relation}, columns)
+                            : builder_.select(from.relation, columns);
         from.scope.ranges.front().object = &object;
         return from;
     }
@@ -176,6 +186,8 @@ Binder::From Binder::bind_object(const catalog::Object& object) {
     }
     const ColumnIds columns = ids_of(range.columns);
     for (const auto& [place, time] : object.time_columns) builder_.set_time(columns[place], &time);
+    for (std::size_t place = 0; place < object.constraints().domains.size(); ++place)
+        builder_.set_domain(columns[place], object.constraints().domains[place].domain);
     return {make(rel::Get{object.id}, {}, columns), Scope::of(std::move(range))};
 }
 

@@ -64,6 +64,12 @@ Binder::From Binder::bind_functions(const ast::FunctionTable& functions, const a
         if (const catalog::Object* builtin = environment_.catalog.find_function(first->name))
             return bind_object(*builtin);
     }
+    if (first != nullptr && is_inspection(*first)) {
+        if (functions.calls.size() > 1 || functions.with_ordinality || !functions.columns.empty())
+            throw unsupported(
+                fmt::format("{}() in ROWS FROM, WITH ORDINALITY or with a list of types", first->name));
+        return bind_inspection(*first);
+    }
     if (const catalog::Object* routine = first != nullptr ? choose_routine(*first, level) : nullptr;
         routine != nullptr && routine->kind() == catalog::Kind::Function) {
         if (functions.calls.size() > 1 || functions.with_ordinality)
@@ -79,10 +85,8 @@ Binder::From Binder::bind_functions(const ast::FunctionTable& functions, const a
     std::vector<std::pair<std::string, expr::Exprs>> calls;
     for (const ast::ExprPtr& source : functions.calls) {
         const auto* call = source->as<ast::Call>();
-        if (call != nullptr && call->name == "pg_partition_ancestors") {
-            calls.emplace_back(
-                "unnest",
-                expr::Exprs{lookups(call->name).call(call->name, bind_all(call->arguments, level))});
+        if (call != nullptr && pg::Lookups::set_column(call->name)) {
+            calls.emplace_back("unnest", bind_set_lookup(*call, level));
             continue;
         }
         if (call == nullptr || expr::function_kind(call->name) != expr::FunctionKind::Table) {
@@ -114,7 +118,8 @@ Binder::From Binder::bind_functions(const ast::FunctionTable& functions, const a
             add_column(field.name.empty() ? lone_name : field.name, field.type);
         flat_map.calls.push_back({overload.function, std::move(overload.arguments), overload.columns.size()});
     }
-    if (first != nullptr && first->name == "pg_partition_ancestors") range.columns.front().name = "relid";
+    if (const auto column = first != nullptr ? pg::Lookups::set_column(first->name) : std::nullopt)
+        range.columns.front().name = *column;
     add_column("ordinality", TypeId::BigInt);
     const ColumnIds columns = ids_of(range.columns);
     if (!functions.with_ordinality) range.columns.pop_back();

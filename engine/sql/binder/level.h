@@ -48,6 +48,7 @@ struct PendingSubquery {
     expr::Exprs conditions{};
     expr::ExprPtr guard{};
     Bindings computed{};
+    bool only_rules_out = false;  ///< As in `rel::Apply`.
 };
 
 struct PendingCall {
@@ -101,6 +102,8 @@ struct Level {
     expr::Exprs guards;  ///< What must be true for the expression being bound to be evaluated.
     /// A subquery that is a filter's condition by itself, where NULL is as good as false.
     const ast::Subquery* whole_condition = nullptr;
+    const ast::Subquery* negated = nullptr;  ///< One that NOT stands before.
+    bool rules_out = false;  ///< Whether the subqueries that are deferred now only rule rows out.
     std::map<ColumnId, ast::Position> mentions;  ///< Where each column was first named outside an aggregate.
 
     std::vector<PendingSubquery> subqueries;

@@ -387,8 +387,10 @@ BoundQuery SelectBinder::project(const std::vector<SortKey>& order) {
                                   : Binder::with_type(output.value);
         bindings.emplace_back(builder_.add_column(output.name == "?column?" ? "" : output.name, value->type),
                               value);
-        if (value->is(expr::Kind::Column))
+        if (value->is(expr::Kind::Column)) {
             builder_.set_time(bindings.back().first, builder_.time_of(id_in(*value)));
+            builder_.set_domain(bindings.back().first, builder_.domain_of(id_in(*value)));
+        }
         if (query.columns.size() == visible_) continue;
         query.columns.push_back({output.name, bindings.back().first});
         query.untyped.push_back(is_untyped ? output.value : nullptr);

@@ -135,7 +135,8 @@ RelationPtr Binder::count_copies(const ast::SetOperation& operation, RelationPtr
                                {{sides[0], expr::boolean(is_left)}, {sides[1], expr::boolean(!is_left)}});
     };
     left = marked(std::move(left), true);
-    const RelationPtr both = make(rel::Union{}, {left, marked(std::move(right), false)}, left->columns);
+    const RelationPtr both = make(rel::Union{operation.kind == SetKind::Except},
+                                  {left, marked(std::move(right), false)}, left->columns);
 
     rel::Reduce reduce{.is_distinct = true};
     ColumnIds results;

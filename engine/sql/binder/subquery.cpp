@@ -91,7 +91,7 @@ RelationPtr Binder::attach(RelationPtr outer, const std::vector<PendingSubquery>
     for (const PendingSubquery& subquery : subqueries) {
         outer = builder_.extend(outer, subquery.computed);
         if (!subquery.inner) continue;
-        rel::Apply apply{{subquery.kind, subquery.conditions}};
+        rel::Apply apply{{subquery.kind, subquery.conditions}, {}, subquery.only_rules_out};
         if (subquery.guard) {
             apply.guard = builder_.add_column("needed", TypeId::Boolean);
             outer = builder_.extend(outer, {{*apply.guard, subquery.guard}});
@@ -107,6 +107,7 @@ void Binder::defer(PendingSubquery subquery, Level& level) {
         subquery.guard = expr::all_of(guards);
         subquery.kind = rel::JoinKind::Left;
     }
+    subquery.only_rules_out = level.rules_out;
     level.subqueries.push_back(std::move(subquery));
 }
 
@@ -164,8 +165,10 @@ ExprPtr Binder::bind(const ast::Subquery& subquery, Level& level) {
             query.relation = Builder::shared(query.relation);
         return bind_quantified(subquery, query, level);
     }
-    if (subquery.kind == Kind::Exists)
+    if (subquery.kind == Kind::Exists) {
+        const Override polarity(level.rules_out, level.negated == &subquery);
         return expr::call("$is_not_null", {defer_existence(query.relation, level)});
+    }
 
     if (query.columns.size() != 1)
         throw Error(sqlstate::kSyntaxError, "subquery must return only one column");
@@ -207,9 +210,11 @@ ExprPtr Binder::defer_value(const RelationPtr& input, ColumnId column, Level& le
 }
 
 ExprPtr Binder::bind_quantified(const ast::Subquery& subquery, const BoundQuery& query, Level& level) {
+    const bool is_negated = level.negated == &subquery;
     Exprs operand = drawn_once(bind_row(*subquery.operand, level), level);
     check_width(query, operand.size());
     const bool all = subquery.kind == ast::Subquery::Kind::All;
+    const Override polarity(level.rules_out, is_negated != all);
     const bool wants_only_truth = level.whole_condition == &subquery;
     const Exprs values = builder_.refs(ids_of(query.columns));
     if (operand.size() == 1 && subquery.symbol == (all ? "<>" : "=")) {
@@ -244,6 +249,7 @@ ExprPtr Binder::bind_quantified(const ast::Subquery& subquery, const BoundQuery&
     };
     const ExprPtr decided = exists(all ? expr::call("$not", {comparison}) : comparison);
     if (wants_only_truth && !all) return expr::call("$is_not_null", {decided});
+    level.rules_out = true;
     const ExprPtr is_unknown = expr::call("$is_null", {comparison});
     // Two rows compare as NULL only if one holds a NULL. Saying so spares all the other pairs.
     const ExprPtr unknown = operand.size() == 1
@@ -267,6 +273,7 @@ ExprPtr Binder::bind_membership(const ExprPtr& equality, const BoundQuery& query
     defer({builder_.extend(distinct, {{found, expr::boolean(true)}}), rel::JoinKind::Left, {same}}, level);
     if (wants_only_truth) return expr::call("$is_not_null", {builder_.ref(found)});
 
+    level.rules_out = true;
     const Exprs summary = defer_summary(members, {}, level);
     // A row of NULLs passes IS NULL, but as a value it is not one.
     const ExprPtr is_null = needle->type.is(TypeId::Record) ? identical(needle, expr::null(needle->type))

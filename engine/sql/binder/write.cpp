@@ -1,5 +1,7 @@
 // INSERT, UPDATE, DELETE and COPY FROM. Each is a query for the rows to add and to remove.
 
+#include <ranges>
+#include "catalog/references.h"
 #include "core/values/times/local_zone.h"
 #include "core/values/times/time_zone.h"
 #include "sql/binder/row_binder.h"
@@ -270,15 +272,29 @@ private:
         const auto is_given = [&](const ExprPtr& wanted) {
             return std::ranges::any_of(given, std::bind_front(is_same, wanted));
         };
-        ConflictAction action;
-        for (std::size_t i = 0; i < table_.constraints().keys.size(); ++i) {
-            const catalog::UniqueKey& key = table_.constraints().keys[i];
-            const bool fits =
-                parts.empty()
-                    ? key.name == conflict.constraint
-                    : std::ranges::is_permutation(key.parts, parts, is_same) &&
-                          (!key.condition || std::ranges::all_of(expr::conjuncts(key.condition), is_given));
-            if (fits || !has_target) action.keys.push_back(i);
+        ConflictAction action{.takes_any_key = !has_target};
+        for (const catalog::Object* holder = &table_; holder != nullptr;
+             holder = catalog::parent_of(environment_.catalog, *holder)) {
+            const auto in_own_columns = [&](const ExprPtr& value) {
+                return expr::rewrite(value, [&](const ExprPtr& node) -> ExprPtr {
+                    if (!node->is(expr::Kind::Column)) return nullptr;
+                    return expr::column(
+                        resolve_columns(table_.columns, {{"", holder->columns[node->column].name, {}}})
+                            .front(),
+                        node->type);
+                });
+            };
+            for (std::size_t i = 0; i < holder->constraints().keys.size(); ++i) {
+                const catalog::UniqueKey& key = holder->constraints().keys[i];
+                const bool fits =
+                    parts.empty()
+                        ? key.name == conflict.constraint
+                        : std::ranges::is_permutation(key.parts | std::views::transform(in_own_columns),
+                                                      parts, is_same) &&
+                              (!key.condition ||
+                               std::ranges::all_of(expr::conjuncts(in_own_columns(key.condition)), is_given));
+                if (fits || !has_target) action.keys.emplace_back(holder->id, i);
+            }
         }
         if (has_target && action.keys.empty()) {
             throw Error(parts.empty() ? sqlstate::kUndefinedObject : sqlstate::kInvalidColumnReference,

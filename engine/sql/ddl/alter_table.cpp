@@ -1,5 +1,6 @@
 #include "sql/ddl/alter_table.h"
 
+#include "catalog/references.h"
 #include "core/overloaded.h"
 #include "core/spelling.h"
 #include "expr/scalars/quoting.h"
@@ -162,6 +163,12 @@ public:
             throw Error(sqlstate::kInvalidTableDefinition, "column \"{}\" is in a primary key",
                         change.column);
         if (column->identity) throw identity_column(change.column);
+        const catalog::Object* parent = catalog::parent_of(environment_.catalog, table_);
+        if (parent != nullptr &&
+            parent->constraints()
+                .not_null[resolve_columns(parent->columns, {{"", change.column, {}}}).front()])
+            throw Error(sqlstate::kInvalidTableDefinition, "column \"{}\" is marked NOT NULL in parent table",
+                        change.column);
     }
 
     void operator()(const Alter::AddConstraint& add) {

@@ -82,8 +82,9 @@ private:
     expr::ExprPtr bind_generation(const ast::Expr& source) {
         try {
             return row_binder().bind("a generated column", source);
-        } catch (const Error& error) {
-            if (error.message.find("maintained query") == std::string::npos) throw;
+        } catch (const Error&) {
+            const Override once(environment_.maintained, false);
+            row_binder().bind("a generated column", source);
             throw Error(sqlstate::kInvalidObjectDefinition, "generation expression is not immutable");
         }
     }

@@ -46,9 +46,11 @@ std::string TableText::Column::to_sql(const std::string& table) const {
     std::string terms = identity->terms.to_sql();
     if (!identity->sequence.empty() && identity->sequence != table + "_" + field.name + "_seq")
         terms += " SEQUENCE NAME " + quote_name_if_needed(identity->sequence);
-    if (identity->is_serial && terms.empty() && field.type.is_integer())
-        return start + (field.type.is(TypeId::Integer) ? "" : type.substr(0, type.find("int"))) + "serial";
-    return start + fmt::format("{} GENERATED {} AS IDENTITY{}", type,
+    const bool is_serial = identity->is_serial && field.type.is_integer();
+    const std::string serial =
+        (field.type.is(TypeId::Integer) ? "" : type.substr(0, type.find("int"))) + "serial";
+    if (is_serial && terms.empty()) return start + serial;
+    return start + fmt::format("{} GENERATED {} AS IDENTITY{}", is_serial ? serial : type,
                                identity->is_always ? "ALWAYS" : "BY DEFAULT",
                                terms.empty() ? "" : " (" + terms.substr(1) + ")");
 }
@@ -102,10 +104,10 @@ TableText::TableText(const catalog::Object& table, const catalog::Catalog& catal
         partition_by = partitioning->text;
 }
 
-std::string TableText::to_sql() const {
+std::string TableText::to_sql(bool names_sequences) const {
     std::vector<std::string> elements;
     elements.reserve(columns.size() + constraints.size());
-    for (const Column& column : columns) elements.push_back(column.to_sql(name.name));
+    for (const Column& column : columns) elements.push_back(column.to_sql(names_sequences ? "" : name.name));
     for (Constraint constraint : constraints) {
         // PostgreSQL's grammar has no NOT VALID here for a domain.
         constraint.is_valid |= is_domain;

@@ -33,7 +33,8 @@ struct TableText {
 
     TableText(const catalog::Object& table, const catalog::Catalog& catalog);
 
-    std::string to_sql() const;
+    /// With `names_sequences`, even those that have the usual name.
+    std::string to_sql(bool names_sequences = false) const;
 
     catalog::Name name;
     bool is_domain = false;

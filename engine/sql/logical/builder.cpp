@@ -20,6 +20,12 @@ bool has_other_spellings(const Type& type) {
 
 }  // namespace
 
+ColumnIds columns_of(const Bindings& bindings) {
+    ColumnIds columns;
+    for (const auto& [column, value] : bindings) columns.push_back(column);
+    return columns;
+}
+
 ColumnId Builder::add_column(std::string name, Type type) {
     type.has_collate_clause = false;
     fields_.push_back({std::move(name), std::move(type)});
@@ -29,6 +35,7 @@ ColumnId Builder::add_column(std::string name, Type type) {
 ColumnId Builder::copy_of(ColumnId column) {
     const ColumnId copy = add_column(field(column).name, field(column).type);
     set_time(copy, time_of(column));
+    set_domain(copy, domain_of(column));
     return copy;
 }
 

@@ -10,6 +10,7 @@ namespace tideline::sql {
 
 /// Columns to compute, each with its value.
 using Bindings = std::vector<std::pair<ColumnId, expr::ExprPtr>>;
+ColumnIds columns_of(const Bindings& bindings);
 
 class Builder {
 public:
@@ -28,6 +29,13 @@ public:
     const catalog::TimeColumn* time_of(ColumnId column) const;
     /// A null `time` says that it has neither.
     void set_time(ColumnId column, const catalog::TimeColumn* time);
+    /// The domain of the table's column that this one is, or is a copy of.
+    std::optional<ObjectId> domain_of(ColumnId column) const {
+        return domains_.contains(column) ? std::optional(domains_.at(column)) : std::nullopt;
+    }
+    void set_domain(ColumnId column, std::optional<ObjectId> domain) {
+        if (domain) domains_[column] = *domain;
+    }
 
     /// The column that holds `value`: itself if it is one, or else one that is added to `bindings`.
     ColumnId name(const expr::ExprPtr& value, Bindings& bindings);
@@ -54,6 +62,7 @@ public:
 private:
     std::deque<Field> fields_;
     std::map<ColumnId, catalog::TimeColumn> times_;
+    std::map<ColumnId, ObjectId> domains_;
 };
 
 /// Equal bytes, with NULL equal to NULL: how a subquery's results find the rows that they are for.

@@ -13,6 +13,12 @@ enum class ColumnId : std::uint32_t {};
 using ColumnIds = std::vector<ColumnId>;
 using ColumnSet = std::set<ColumnId>;
 
+template <class Item>
+std::vector<Item> concatenated(std::vector<Item> first, const std::vector<Item>& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
 // Both kinds of plan use the same expressions. These two are the only way between an id and the number there.
 
 inline expr::ExprPtr reference_to(ColumnId column, Type type) {

@@ -51,12 +51,19 @@ struct Constant {
     Blocks rows;
 };
 
+/// The rows that leave one node of a plan that is running.
+struct Subplan {
+    plan::PlanPtr plan;
+    plan::NodeId node = 0;
+};
+
 struct Filter {
     expr::Exprs conditions;  ///< In order: each guards those after it.
 };
 
 struct Project {
     expr::Exprs values;  ///< One for each of the relation's columns.
+    ObjectId view{};     ///< In a plan whose lineage is wanted, the view whose columns its first ones are.
 };
 
 struct FlatMap {
@@ -76,6 +83,7 @@ struct Apply {
     Join join;
     /// A column of the left. Where it is not true, no part of the right that could fail is evaluated.
     std::optional<ColumnId> guard;
+    bool only_rules_out = false;  ///< As with NOT EXISTS, no row comes from the rows of the right.
 };
 
 /// Gives the key, then the aggregates. With no key there is one row, even for no input.
@@ -126,7 +134,9 @@ struct EmitOnClose {
 };
 
 /// The columns of each input line up with its own.
-struct Union {};
+struct Union {
+    bool subtracts = false;  ///< Under EXCEPT, the second input only rules rows out.
+};
 
 /// Gives as many copies of each row as its last column says, without that column.
 struct Repeat {};
@@ -145,9 +155,18 @@ struct Working {
 };
 
 /// Its input is computed once, however many relations read this node. Nothing is pushed into it.
-struct Shared {};
+struct Shared {
+    bool is_opaque = false;  ///< Lineage is not followed into it.
+};
 
-using Operator = std::variant<Get, Constant, Filter, Project, FlatMap, Join, Apply, Reduce, TopK, Window,
-                              Sessions, AsOfJoin, EmitOnClose, Union, Repeat, Recursive, Working, Shared>;
+using Operator =
+    std::variant<Get, Constant, Subplan, Filter, Project, FlatMap, Join, Apply, Reduce, TopK, Window,
+                 Sessions, AsOfJoin, EmitOnClose, Union, Repeat, Recursive, Working, Shared>;
+
+/// Null unless it is a Join or an Apply.
+inline Join* join_in(Operator& op) {
+    auto* apply = std::get_if<Apply>(&op);
+    return apply != nullptr ? &apply->join : std::get_if<Join>(&op);
+}
 
 }  // namespace tideline::sql::rel

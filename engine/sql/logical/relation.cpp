@@ -18,8 +18,8 @@ void for_each_expression(Op& op, Visit visit) {
                    [&](OneOf<FlatMap> auto& flat_map) {
                        for (auto& call : flat_map.calls) all(call.arguments);
                    },
-                   [](OneOf<Get, Constant, Reduce, TopK, Window, Sessions, AsOfJoin, EmitOnClose, Union,
-                            Repeat, Recursive, Working, Shared> auto&) {},
+                   [](OneOf<Get, Constant, Subplan, Reduce, TopK, Window, Sessions, AsOfJoin, EmitOnClose,
+                            Union, Repeat, Recursive, Working, Shared> auto&) {},
                },
                op);
 }
@@ -33,17 +33,19 @@ ColumnIds passed_columns(const Relation& relation) {
             columns.insert(columns.end(), input->columns.begin(), input->columns.end());
         return columns;
     };
-    return std::visit(
-        Overloaded{
-            [](const OneOf<Get, Constant, Project, Union, Recursive, Working> auto&) { return ColumnIds(); },
-            [&](const OneOf<Filter, FlatMap, Join, Apply, TopK, Window, Sessions, AsOfJoin, EmitOnClose,
-                            Shared> auto&) { return all(); },
-            [](const Reduce& reduce) { return reduce.key; },
-            [&](const Repeat&) {
-                return ColumnIds(relation.input()->columns.begin(), relation.input()->columns.end() - 1);
-            },
-        },
-        relation.op);
+    return std::visit(Overloaded{
+                          [](const OneOf<Get, Constant, Subplan, Project, Union, Recursive, Working> auto&) {
+                              return ColumnIds();
+                          },
+                          [&](const OneOf<Filter, FlatMap, Join, Apply, TopK, Window, Sessions, AsOfJoin,
+                                          EmitOnClose, Shared> auto&) { return all(); },
+                          [](const Reduce& reduce) { return reduce.key; },
+                          [&](const Repeat&) {
+                              return ColumnIds(relation.input()->columns.begin(),
+                                               relation.input()->columns.end() - 1);
+                          },
+                      },
+                      relation.op);
 }
 
 ColumnSet free_columns(const Relation& relation) {
@@ -154,8 +156,8 @@ void for_each_named_column(Relation::Op& op, const std::function<void(ColumnId&)
                    [&](Apply& apply) {
                        if (apply.guard) visit(*apply.guard);
                    },
-                   [](OneOf<Get, Constant, Filter, Project, FlatMap, Join, Union, Repeat, Recursive, Working,
-                            Shared> auto&) {},
+                   [](OneOf<Get, Constant, Subplan, Filter, Project, FlatMap, Join, Union, Repeat, Recursive,
+                            Working, Shared> auto&) {},
                },
                op);
 }

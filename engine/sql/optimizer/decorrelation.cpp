@@ -20,11 +20,6 @@ struct Tagged {
     ColumnIds tags;
 };
 
-ColumnIds concatenated(ColumnIds first, const ColumnIds& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
-
 class DomainPush {
 public:
     DomainPush(Builder& builder, RelationPtr domain, ColumnIds outer, bool is_guarded)
@@ -94,8 +89,9 @@ private:
         throw unsupported("an ASOF JOIN that depends on an outer query's row");
     }
 
-    Tagged push(const Relation& /*relation*/,
-                const OneOf<rel::Get, rel::Constant, rel::Apply, rel::EmitOnClose> auto& /*op*/) {
+    Tagged push(
+        const Relation& /*relation*/,
+        const OneOf<rel::Get, rel::Constant, rel::Subplan, rel::Apply, rel::EmitOnClose> auto& /*op*/) {
         throw_broken_invariant("a leaf or a whole view reads no outer column, and inner subqueries go first",
                                std::source_location::current());
     }

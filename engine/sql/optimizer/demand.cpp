@@ -66,7 +66,7 @@ ColumnSet Demand::of_input(const Relation& relation, std::size_t index, const Co
             },
             [&](const Reduce&) { return columns_read(wanted_aggregates(relation, wanted).first); },
             [&](const Shared&) { return shared_.at(&relation); },
-            [](const OneOf<Get, Constant, Working> auto&) { return ColumnSet(); },
+            [](const OneOf<Get, Constant, Subplan, Working> auto&) { return ColumnSet(); },
         },
         relation.op);
 }

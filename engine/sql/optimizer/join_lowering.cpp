@@ -191,7 +191,7 @@ Lowering::Stream Lowering::lower(const Relation& relation, const rel::Join& join
 
     // Conditions on time or chance need an operator of their own, after the join.
     const auto follows = [&](const ExprPtr& condition) {
-        return (environment_.maintained && expr::reads_now(*condition)) || is_drawn(condition);
+        return needs_clock(*condition) || is_drawn(condition);
     };
     if (!is_inner && std::ranges::any_of(rest, is_drawn))
         throw unsupported("a random value in an outer join's condition")

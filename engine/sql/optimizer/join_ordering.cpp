@@ -1,6 +1,7 @@
 // Orders each run of inner joins greedily: follow equalities before anything else, and take next whatever
 // leaves the fewest rows. With few inputs, each is tried as the start.
 
+#include "core/rows/batch.h"
 #include "expr/calls.h"
 #include "sql/optimizer/passes.h"
 
@@ -241,6 +242,9 @@ private:
             constexpr std::size_t kRowsOfEmptyTable = 1000;
             const std::size_t stored = environment_.count_rows ? environment_.count_rows(get->object) : 0;
             rows = static_cast<double>(stored == 0 ? kRowsOfEmptyTable : stored);
+            for (const ColumnId column : relation->columns) table_rows_[column] = rows;
+        } else if (const auto* constant = relation->as<rel::Constant>()) {
+            rows = std::max(rows, static_cast<double>(Delta{.blocks = constant->rows}.rows()));
             for (const ColumnId column : relation->columns) table_rows_[column] = rows;
         } else if (const auto* project = relation->as<rel::Project>()) {
             for (std::size_t i = 0; i < project->values.size(); ++i) {

@@ -155,12 +155,18 @@ Lowering::Stream Lowering::lower(const Relation& relation, const rel::Filter& fi
     return filtered(lower_input(relation, 0, wanted), filter.conditions);
 }
 
+bool Lowering::needs_clock(const expr::Expr& condition) const {
+    return expr::contains(condition, [&](const expr::Expr& node) {
+        return node.is(expr::Kind::Watermark) || (environment_.maintained && node.is_clock());
+    });
+}
+
 Lowering::Stream Lowering::filtered(Stream stream, const Exprs& conditions) {
     const auto fits_temporal_filter = [](const ExprPtr& condition) {
         return !expr::is_random(*condition) && (!expr::reads_now(*condition) || bounds_time(condition));
     };
     const bool follows_clocks =
-        environment_.maintained ||
+        std::ranges::any_of(conditions, [&](const ExprPtr& condition) { return needs_clock(*condition); }) ||
         (environment_.notes_row_ages && std::ranges::all_of(conditions, fits_temporal_filter));
     Exprs temporal;
     for (const ExprPtr& condition : conditions) {

@@ -59,6 +59,8 @@ private:
     Stream lower_keyed(const Relation& relation, const Op& op, const ColumnIds& defined,
                        const ColumnSet& wanted);
     Stream filtered(Stream stream, const expr::Exprs& conditions);
+    /// Whether only a temporal filter can evaluate it.
+    bool needs_clock(const expr::Expr& condition) const;
 
     Stream emit(plan::Node node, const ColumnIds& columns);
     Stream stream_of(plan::NodeId node, const ColumnIds& columns);
@@ -80,6 +82,11 @@ private:
     Stream lower(const Relation& relation, const rel::EmitOnClose& closing, const ColumnSet& wanted);
     Stream filtered_by_time(Stream stream, const expr::Exprs& conditions);
     plan::NodeId scan_watermark(ObjectId relation);
+
+    // In subplan_lowering.cpp.
+    Stream lower(const Relation& relation, const rel::Subplan& subplan, const ColumnSet& wanted);
+    /// Gives the copy of each node.
+    std::vector<plan::NodeId> copy_nodes(const plan::Plan& plan);
 
     // In join_lowering.cpp.
     std::optional<std::vector<std::size_t>> choose_index(Side& side, bool is_padded) const;

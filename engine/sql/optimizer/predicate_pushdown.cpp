@@ -122,7 +122,7 @@ private:
                 [&](const OneOf<FlatMap, Repeat, AsOfJoin> auto&) -> Allowed {
                     return &relation.input()->columns;
                 },
-                [](const OneOf<Get, Constant, Recursive, Working, EmitOnClose> auto&) -> Allowed {
+                [](const OneOf<Get, Constant, Subplan, Recursive, Working, EmitOnClose> auto&) -> Allowed {
                     return nullptr;
                 },
                 // These have ways of their own.

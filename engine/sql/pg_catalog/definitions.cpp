@@ -1,5 +1,6 @@
 #include "sql/pg_catalog/definitions.h"
 
+#include <absl/strings/escaping.h>
 #include <re2/re2.h>
 
 #include "core/spelling.h"
@@ -97,7 +98,13 @@ std::string Definitions::view(const catalog::Object& view) const {
     static const RE2 data_clause(R"((?i)\s+WITH\s+(NO\s+)?DATA$)");
     std::string query = text_after("as", text);
     RE2::Replace(&query, data_clause, "");
-    const std::vector<std::string> columns = parse_statement(text)->as<ast::CreateView>()->columns;
+    const ast::CreateView created = *parse_statement(text)->as<ast::CreateView>();
+    const std::vector<std::string>& columns = created.columns;
+    // PostgreSQL evaluates a view in its reader's zone, and has no way to give it one of its own.
+    const auto option = std::ranges::find(created.options, "timezone", &ast::Option::name);
+    if (const std::string zone = option != created.options.end() ? option->value : view.time_zone;
+        !zone.empty())
+        query = fmt::format("-- Its rows are those for time zone {}.\n{}", absl::CEscape(zone), query);
     if (columns.empty()) return query + ";";
     return fmt::format("SELECT * FROM ({}) AS query {};", query, expr::quoted_list(columns));
 }
@@ -105,10 +112,7 @@ std::string Definitions::view(const catalog::Object& view) const {
 std::string Definitions::expression(const catalog::Object& holder, const std::string& written) const {
     for (const catalog::Identity& identity : holder.constraints().identities) {
         const catalog::Name sequence{holder.name.schema, identity.sequence};
-        const auto drawing = [](const std::string& name) {
-            return fmt::format("nextval({}::regclass)", quote_literal(name));
-        };
-        if (written == drawing(sequence.to_sql())) return drawing(name(sequence));
+        if (written == serial_default(sequence.to_sql())) return serial_default(name(sequence));
     }
     const auto* table = holder.as<catalog::Table>();
     if (table != nullptr && table->partition && holder.definition.find(written) == std::string::npos)

@@ -230,6 +230,10 @@ bool Lookups::has(std::string_view function) {
     return lookups().contains(function);
 }
 
+std::optional<std::string> Lookups::set_column(std::string_view function) {
+    return function == "pg_partition_ancestors" ? std::optional("relid") : std::nullopt;
+}
+
 std::vector<std::string> Lookups::function_names() {
     std::vector<std::string> names;
     for (const auto& [name, lookup] : lookups()) names.emplace_back(name);

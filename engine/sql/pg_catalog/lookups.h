@@ -15,6 +15,8 @@ public:
     Lookups(const catalog::Catalog& catalog, const catalog::SearchPath& path);
 
     static bool has(std::string_view function);
+    /// The name of its column, if the function returns a set. `call` then gives that as an array.
+    static std::optional<std::string> set_column(std::string_view function);
     static std::vector<std::string> function_names();
     expr::ExprPtr call(const std::string& function, expr::Exprs arguments) const;
     Type identifier_type(const std::string& name) const;

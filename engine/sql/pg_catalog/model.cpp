@@ -119,10 +119,7 @@ private:
         if (comments.contains(key)) model_.descriptions.push_back({subject, comments.at(key)});
     }
     Relation& relation_of(const Object& object) { return model_.relations[places_.at(object.id)]; }
-    const Object* parent_of(const Object& object) const {
-        const auto* table = object.as<catalog::Table>();
-        return table != nullptr && table->partition ? catalog_.find(table->partition->parent) : nullptr;
-    }
+    const Object* parent_of(const Object& object) const { return catalog::parent_of(catalog_, object); }
 
     Attribute attribute(const Object& object, std::size_t column) {
         const Field& field = object.columns[column];
@@ -147,8 +144,7 @@ private:
         if (const catalog::Identity* identity = rules.identity_of(column);
             identity != nullptr && identity->is_serial) {
             attribute.default_value =
-                fmt::format("nextval({}::regclass)",
-                            quote_literal(catalog::Name{object.name.schema, identity->sequence}.to_sql()));
+                serial_default(catalog::Name{object.name.schema, identity->sequence}.to_sql());
         } else if (identity != nullptr) {
             attribute.identity = identity->is_always ? "a" : "d";
         }
@@ -359,6 +355,10 @@ Model::Model(const catalog::Catalog& catalog) {
     const std::vector<const Object*> objects = catalog.objects();
     for (const Object* object : objects) modeller.add(*object);
     for (const Object* object : objects) modeller.add_foreign_keys(*object);
+}
+
+std::string serial_default(const std::string& sequence) {
+    return fmt::format("nextval({}::regclass)", quote_literal(sequence));
 }
 
 }  // namespace tideline::sql::pg

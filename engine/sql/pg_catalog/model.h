@@ -146,4 +146,7 @@ Routine describe_routine(const catalog::Object& routine, const catalog::Catalog&
 /// The types that a routine's parameters may have, and a value may not.
 const std::map<std::string_view, ObjectNumber>& pseudo_types();
 
+/// The default of a serial column whose sequence is written so.
+std::string serial_default(const std::string& sequence);
+
 }  // namespace tideline::sql::pg

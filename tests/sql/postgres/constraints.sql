@@ -179,3 +179,14 @@ CREATE TABLE inbox_id_seq (x int)
 COMMENT ON INDEX known_pkey IS 'By number'
 ALTER INDEX known_pkey RENAME TO by_number
 SELECT conname::text FROM pg_constraint WHERE conrelid = 'known'::regclass
+
+-- ON CONFLICT sees the keys of every level of a partitioned table
+CREATE TABLE counts (day int PRIMARY KEY, n int NOT NULL, tag text) PARTITION BY RANGE (day)
+CREATE TABLE early_counts (tag text UNIQUE, n int NOT NULL, day int NOT NULL)
+ALTER TABLE counts ATTACH PARTITION early_counts FOR VALUES FROM (0) TO (10)
+INSERT INTO counts VALUES (1, 1, 'a')
+INSERT INTO early_counts VALUES ('b', 5, 1) ON CONFLICT (day) DO UPDATE SET n = early_counts.n + excluded.n RETURNING *
+INSERT INTO early_counts VALUES ('c', 5, 1) ON CONFLICT DO NOTHING
+INSERT INTO counts VALUES (2, 1, 'a'), (3, 1, 'd') ON CONFLICT DO NOTHING RETURNING day
+SELECT * FROM counts
+ALTER TABLE early_counts ALTER n DROP NOT NULL

@@ -196,3 +196,22 @@ CREATE VIEW drawn AS SELECT gen_random_uuid() AS id
 SELECT a.id = b.id AS same FROM drawn a, drawn b
 CREATE EXTENSION "uuid-ossp"
 SELECT substr(uuid_generate_v1()::text, 15, 1) AS version, uuid_generate_v1() = uuid_generate_v1() AS same
+
+-- A serial's sequence keeps its name when its table is renamed, and the column stays a serial
+CREATE TABLE drafts (id serial PRIMARY KEY, other bigint GENERATED ALWAYS AS IDENTITY)
+INSERT INTO drafts DEFAULT VALUES
+ALTER TABLE drafts RENAME TO posts
+SELECT pg_get_serial_sequence('posts', 'id'), pg_get_serial_sequence('posts', 'other'), nextval('drafts_id_seq')
+ALTER SEQUENCE drafts_id_seq RENAME TO posts_id_seq
+ALTER SEQUENCE posts_id_seq INCREMENT 10
+INSERT INTO posts DEFAULT VALUES RETURNING *
+SELECT column_default::text, is_identity::text FROM information_schema.columns WHERE table_name = 'posts'
+
+-- A column that is copied keeps its domain
+CREATE DOMAIN percent AS int CHECK (VALUE <= 100)
+CREATE TABLE scores (id int, score percent)
+INSERT INTO scores VALUES (1, percent('40'))
+SELECT percent('400')
+CREATE TABLE copied_scores AS SELECT score, score + 1 AS more FROM (TABLE scores) s
+INSERT INTO copied_scores VALUES (101, 1)
+INSERT INTO copied_scores VALUES (1, 101) RETURNING *

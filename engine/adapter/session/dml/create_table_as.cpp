@@ -9,7 +9,9 @@
 namespace tideline::adapter {
 namespace {
 
-std::string plain_definition(const ast::CreateTableAs& statement, const Schema& columns) {
+std::string plain_definition(const ast::CreateTableAs& statement, const sql::Description& query,
+                             const catalog::Catalog& catalog) {
+    const Schema& columns = query.columns;
     if (statement.columns.size() > columns.size())
         throw Error(sqlstate::kSyntaxError, "too many column names were specified")
             .at(statement.columns.back().position);
@@ -17,8 +19,9 @@ std::string plain_definition(const ast::CreateTableAs& statement, const Schema& 
     for (const Field& column : columns) {
         const std::size_t i = definitions.size();
         const std::string& name = i < statement.columns.size() ? statement.columns[i].name : column.name;
-        definitions.push_back(expr::quote_name_if_needed(name) + " " +
-                              sql::written_type(column.type, nullptr));
+        definitions.push_back(
+            expr::quote_name_if_needed(name) + " " +
+            sql::written_type(column.type, query.domains[i] ? &catalog.get(*query.domains[i]) : nullptr));
     }
     return fmt::format("CREATE TABLE {} ({})", full_name(statement.name).to_sql(),
                        fmt::join(definitions, ", "));
@@ -30,7 +33,7 @@ bool create_plain_table(Execution& execution, const ast::CreateTableAs& statemen
     if (!should_create(draft, statement, catalog::Kind::Table, execution.statement->text)) return false;
     sql::Environment environment = execution.environment();
     const std::string definition =
-        plain_definition(statement, sql::describe_query(*statement.query, environment).columns);
+        plain_definition(statement, sql::describe_query(*statement.query, environment), draft.catalog);
     try {
         plan_definition(draft, new_definition(draft, full_name(statement.name), definition));
     } catch (Error& error) {

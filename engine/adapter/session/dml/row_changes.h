@@ -34,6 +34,7 @@ public:
           plan_defaults_(std::move(plan_defaults)) {}
 
     TableAccess& tables() const { return tables_; }
+    const catalog::Catalog& catalog() const { return catalog_; }
     /// All removals go first, so that rows may swap their keys. The table must outlive this.
     void apply(const catalog::Object& table, const std::vector<RowChange>& changes);
     /// For a partition that joins its parent, or leaves it: changes only the tables above it.

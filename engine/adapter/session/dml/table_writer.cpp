@@ -1,5 +1,6 @@
 #include "adapter/session/dml/table_writer.h"
 
+#include "adapter/session/dml/partition_router.h"
 #include "core/values/numbers/integer.h"
 
 namespace tideline::adapter {
@@ -71,12 +72,7 @@ private:
         const BlockPtr block = block_of(proposed);
         check_rows(table_, *block, changes_.tables().start());
         for (Diff copy = 0; copy < copies; ++copy) {
-            std::optional<Row> existing;
-            for (const std::size_t key : write_.on_conflict->keys) {
-                if (!existing)
-                    existing = changes_.tables().find(
-                        table_, key, key_values(proposed, table_.constraints().keys[key], table_.columns));
-            }
+            const std::optional<Row> existing = conflict_with(block);
             if (!existing) {
                 insert({nullptr, block});
                 touched_.insert(proposed);
@@ -84,6 +80,46 @@ private:
                 update(*existing, proposed);
             }
         }
+    }
+
+    using Route = std::vector<const catalog::Object*>;
+
+    /// The partitions below a table that one of its rows goes through.
+    Route route_of(const catalog::Object& table, const BlockPtr& row) const {
+        Route route;
+        for (const catalog::Object* at = &table; at->as<catalog::Table>()->partitioning;
+             route.push_back(at)) {
+            at = PartitionRouter(changes_.catalog(), *at).route(*rearranged(row, table, *at)).front();
+            if (at == nullptr) break;
+        }
+        return route;
+    }
+
+    /// The row that has one of the keys already, in the table's own columns.
+    std::optional<Row> conflict_with(const BlockPtr& proposed) const {
+        const catalog::Catalog& catalog = changes_.catalog();
+        std::vector<std::pair<ObjectId, std::size_t>> keys = write_.on_conflict->keys;
+        for (const catalog::Object* below :
+             write_.on_conflict->takes_any_key ? route_of(table_, proposed) : Route()) {
+            for (std::size_t key = 0; key < below->constraints().keys.size(); ++key)
+                keys.emplace_back(below->id, key);
+        }
+        for (const auto& [id, key] : keys) {
+            const catalog::Object& holder = catalog.get(id);
+            const Row values = key_values(rearranged(proposed, table_, holder)->row(0),
+                                          holder.constraints().keys[key], holder.columns);
+            const std::optional<Row> existing = changes_.tables().find(holder, key, values);
+            if (!existing) continue;
+            auto row = std::make_shared<Block>(types_of(holder.columns));
+            row->push(*existing, 1);
+            // A statement on one partition must not change a row of another.
+            const Route route = route_of(holder, row);
+            const bool is_within =
+                std::ranges::count(route, table_.id, &catalog::Object::id) > 0 ||
+                std::ranges::count(route_of(table_, proposed), id, &catalog::Object::id) > 0;
+            if (id == table_.id || is_within) return rearranged(row, holder, table_)->row(0);
+        }
+        return {};
     }
 
     void update(const Row& existing, const Row& proposed) {

@@ -1,11 +1,13 @@
-// EXPLAIN and EXPLAIN TIMESTAMP.
+// EXPLAIN, EXPLAIN ANALYZE and EXPLAIN TIMESTAMP.
 
 #include "plan/explain.h"
 
 #include "adapter/ddl/names.h"
 #include "adapter/introspection/introspection.h"
+#include "adapter/session/query/analysis.h"
 #include "adapter/session/query/reading.h"
 #include "catalog/inheritance.h"
+#include "sql/parser/parser.h"
 
 namespace tideline::adapter {
 namespace {
@@ -44,9 +46,49 @@ std::vector<std::string> explain_timestamp(Execution& execution, const sql::Plan
     return lines;
 }
 
+std::function<std::string(ObjectId)> namer_for(const Execution& execution) {
+    return [&execution](ObjectId id) {
+        const catalog::Object* object = execution.catalog().find(id);
+        return object != nullptr ? object->name.to_string() : name_of(execution.coordinator, id);
+    };
+}
+
+/// What is maintained is shown as it has run so far. A query is run, and its rows are thrown away.
+Async analyse(Execution& execution, const ast::Explain& statement, std::vector<std::string>& lines) {
+    const auto describe = [&](const compute::Flow& flow) {
+        lines = plan::explain(*flow.request.spec.plan, namer_for(execution), analyse_operators(flow));
+    };
+    ast::SelectStatement select = statement.select;
+    if (statement.object) {
+        const catalog::Object& object = resolve_object(execution.catalog(), *statement.object);
+        object.check_usable();
+        const auto& flows = execution.coordinator.controller().flows();
+        if (flows.contains(object.id)) {
+            describe(flows.at(object.id));
+            co_return;
+        }
+        if (!object.is<catalog::View>())
+            throw Error(sqlstate::kWrongObjectType, "{} has no plan that is running", object.title())
+                .at(statement.object->position);
+        select = *sql::parse_statement("TABLE " + object.name.to_qualified_sql())->as<ast::SelectStatement>();
+    }
+    sql::PlannedQuery query;
+    Peek peek;
+    peek.on_answer = describe;
+    co_await prepare_peek(execution, select, query, peek);
+    co_await run_peek(execution, peek);
+}
+
+void send_lines(const Execution& execution, const Schema& columns, const std::vector<std::string>& lines) {
+    std::vector<Row> rows;
+    rows.reserve(lines.size());
+    for (const std::string& line : lines) rows.push_back({Value(line)});
+    execution.send_rows(columns, rows);
+}
+
 }  // namespace
 
-void explain(Execution& execution, const ast::Explain& statement) {
+Async explain(Execution& execution, const ast::Explain& statement) {
     const catalog::Catalog& catalog = execution.catalog();
     const Schema columns{{statement.timestamp ? "Timestamp" : "QUERY PLAN", TypeId::Text}};
     execution.tag = "EXPLAIN";
@@ -56,7 +98,13 @@ void explain(Execution& execution, const ast::Explain& statement) {
         execution.announce(Started{columns},
                            query ? sql::describe_query(*query, plain, {statement.select.as_of}).parameters
                                  : std::vector<Type>{});
-        return;
+        co_return;
+    }
+    if (statement.analyzes) {
+        std::vector<std::string> lines;
+        co_await analyse(execution, statement, lines);
+        send_lines(execution, columns, lines);
+        co_return;
     }
     std::optional<Time> as_of;
     if (statement.select.as_of) as_of = sql::evaluate_time(*statement.select.as_of, "AS OF", plain);
@@ -82,16 +130,9 @@ void explain(Execution& execution, const ast::Explain& statement) {
             .at(statement.object->position);
     }
 
-    const auto namer = [&](ObjectId id) {
-        return catalog.find(id) != nullptr ? catalog.get(id).name.to_string()
-                                           : name_of(execution.coordinator, id);
-    };
-    std::vector<Row> rows;
-    for (const std::string& line : statement.timestamp ? explain_timestamp(execution, query, as_of)
-                                                       : plan::explain(*query.plan, namer)) {
-        rows.push_back({Value(line)});
-    }
-    execution.send_rows(columns, rows);
+    send_lines(execution, columns,
+               statement.timestamp ? explain_timestamp(execution, query, as_of)
+                                   : plan::explain(*query.plan, namer_for(execution)));
 }
 
 }  // namespace tideline::adapter

@@ -266,6 +266,24 @@ void check_readable(const Execution& execution, const plan::Plan& plan, Time tim
     });
 }
 
+Blocks rows_as_of(const Execution& execution, const catalog::Object& relation, Time time) {
+    Coordinator& coordinator = execution.coordinator;
+    const auto* table = relation.as<catalog::Table>();
+    check_readable(
+        execution,
+        {{{plan::Scan{relation.id, false, table != nullptr ? table->layout.slot_of : plan::Columns()}}}},
+        time);
+    if (catalog::is_present_tense(relation.timeline)) coordinator.time().seal_present(relation.timeline);
+    const storage::Collection& stored = *coordinator.collection(relation.id);
+    if (time >= stored.upper())
+        throw Error(sqlstate::kObjectNotInPrerequisiteState,
+                    "cannot compare {} with time {}: its write frontier is {}", relation.name.to_string(),
+                    time, stored.upper());
+    Blocks rows = stored.snapshot(time).blocks;
+    for (BlockPtr& block : rows) block = table != nullptr ? table->layout.to_columns(block) : block;
+    return rows;
+}
+
 ObjectId cluster_for(const Execution& execution, const std::string& timeline, const plan::Plan& plan) {
     const catalog::Catalog& catalog = execution.catalog();
     const std::string name = execution.session.settings().cluster();
@@ -326,19 +344,13 @@ Async run_peek(Execution& execution, Peek& peek) {
     const QueryLog::Entry listed = execution.list_read(peek.dependencies, peek.time, reader.id(), peek.start);
     co_await answered;
     if (failure) throw Error(*failure);
+    if (peek.on_answer) peek.on_answer(coordinator.controller().flows().at(reader.id()));
     advise_if_long_past(execution, reader.id(), timeline);
 }
 
-Async run_select(Execution& execution, const ast::SelectStatement& select) {
+Async prepare_peek(Execution& execution, const ast::SelectStatement& select, sql::PlannedQuery& query,
+                   Peek& peek) {
     Coordinator& coordinator = execution.coordinator;
-    if (execution.only_describes()) {
-        sql::Environment environment = execution.environment();
-        const sql::Description query = sql::describe_query(*select.query, environment, {select.as_of});
-        execution.announce(started_for(execution.catalog(), query), query.parameters);
-        co_return;
-    }
-    Peek peek;
-    sql::PlannedQuery query;
     if (select.as_of) {
         // What a string of statements has defined gets its history now.
         if (!execution.session.in_block() && execution.transaction().has_definitions())
@@ -362,11 +374,23 @@ Async run_select(Execution& execution, const ast::SelectStatement& select) {
         }
         peek.snapshots = execution.transaction().read(query, false);
     }
-    Started started = started_for(execution.catalog(), query);
-    started.as_of = peek.time;
     peek.plan = query.plan;
     peek.dependencies = query.dependencies;
     peek.order = query.order;
+}
+
+Async run_select(Execution& execution, const ast::SelectStatement& select) {
+    if (execution.only_describes()) {
+        sql::Environment environment = execution.environment();
+        const sql::Description query = sql::describe_query(*select.query, environment, {select.as_of});
+        execution.announce(started_for(execution.catalog(), query), query.parameters);
+        co_return;
+    }
+    Peek peek;
+    sql::PlannedQuery query;
+    co_await prepare_peek(execution, select, query, peek);
+    Started started = started_for(execution.catalog(), query);
+    started.as_of = peek.time;
     co_await run_peek(execution, peek);
 
     execution.announce(std::move(started));

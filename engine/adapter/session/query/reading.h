@@ -35,6 +35,9 @@ ReadTime transaction_time(const Execution& execution, const plan::Plan& plan,
 /// have been committed as it knows them, and have not been compacted past `time`.
 void check_readable(const Execution& execution, const plan::Plan& plan, Time time);
 
+/// What a stored relation held at a time, in its columns. Throws unless that time is readable now.
+Blocks rows_as_of(const Execution& execution, const catalog::Object& relation, Time time);
+
 /// Where a read is to run. It tells the client if that has no replica.
 ObjectId cluster_for(const Execution& execution, const std::string& timeline, const plan::Plan& plan);
 /// Gives a notice if the read's filter on time, or that of a view which it reads, has seen only rows long
@@ -52,9 +55,13 @@ struct Peek {
     std::map<ObjectId, Delta> snapshots{};
     Blocks rows{};  ///< The result.
     std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+    std::function<void(const compute::Flow&)> on_answer{};  ///< Sees its dataflow before that goes.
 };
 
 /// Throws the result's error, if it has one.
 Async run_peek(Execution& execution, Peek& peek);
+/// Plans the query, and waits until a time can be chosen for it.
+Async prepare_peek(Execution& execution, const ast::SelectStatement& select, sql::PlannedQuery& query,
+                   Peek& peek);
 
 }  // namespace tideline::adapter

@@ -87,8 +87,11 @@ bool Converter::column_option(const PgQuery__Constraint& node, ast::ColumnDefini
             column.default_text = phrase_after("default", node.location, true);
             return true;
         case PG_QUERY__CONSTR_TYPE__CONSTR_IDENTITY:
-            check_has_no_default(column, position);
-            column.identity = *node.generated_when == 'a' ? Identity::Always : Identity::ByDefault;
+            // This is how a serial's definition gives its sequence another name or other terms.
+            if (column.identity != Identity::Serial || node.n_options == 0 || *node.generated_when == 'a') {
+                check_has_no_default(column, position);
+                column.identity = *node.generated_when == 'a' ? Identity::Always : Identity::ByDefault;
+            }
             column.sequence = sequence_options({node.options, node.n_options});
             return true;
         case PG_QUERY__CONSTR_TYPE__CONSTR_GENERATED: {
