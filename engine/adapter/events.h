@@ -26,6 +26,7 @@ struct Started {
     bool unix_milliseconds = true;                    ///< Of its timeline.
     const TimeZone* time_zone = nullptr;              ///< That its times are to be shown in; null for UTC.
     std::optional<std::vector<std::uint32_t>> key{};  ///< Columns that no two rows share, if any are known.
+    std::vector<api::OrderKey> order{};               ///< Of a subscription's query.
 };
 
 /// The next rows of a result, each with its number of copies. Columns past those announced are not part of

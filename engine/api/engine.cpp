@@ -53,6 +53,18 @@ public:
         database_.find_change(std::move(objects), from, direction == Direction::Later, std::move(on_found));
     }
 
+    void read_documents(std::function<void(Documents)> on_read) override {
+        database_.read_documents(std::move(on_read));
+    }
+
+    void write_documents(Documents documents,
+                         std::function<void(std::optional<Failure>)> on_written) override {
+        database_.write_documents(
+            std::move(documents), [on_written = std::move(on_written)](const Error* error) {
+                on_written(error == nullptr ? std::nullopt : std::optional(translate_error(*error)));
+            });
+    }
+
     std::unique_ptr<Handle> serve(const std::string& folder) override {
         try {
             return std::make_unique<TokenHandle>(

@@ -72,6 +72,7 @@ Started translate(const adapter::Started& started) {
     for (const ObjectId id : started.dependencies) result.dependencies.push_back(static_cast<Id>(id));
     result.cluster = started.cluster;
     result.key = started.key;
+    result.order = started.order;
     result.unix_milliseconds = started.unix_milliseconds;
     return result;
 }

@@ -30,6 +30,13 @@ Description description_of(const BoundQuery& query, Binder& binder, const catalo
             times[place] = *time;
         domains.push_back(binder.builder().domain_of(query.columns[place].id));
     }
+    std::vector<SortKey> order;
+    for (const rel::SortKey& key : query.order) {
+        const auto shown = std::ranges::find(query.columns, key.column, &NamedColumn::id);
+        if (shown == query.columns.end()) break;
+        order.push_back(
+            {static_cast<std::uint32_t>(shown - query.columns.begin()), key.descending, key.nulls_first});
+    }
     return {binder.schema_of(query.columns),
             binder.parameter_types(),
             binder.dependencies(),
@@ -37,7 +44,8 @@ Description description_of(const BoundQuery& query, Binder& binder, const catalo
             std::move(times),
             binder.uses(),
             key_among_columns(query, catalog),
-            std::move(domains)};
+            std::move(domains),
+            std::move(order)};
 }
 
 void check_access(const catalog::Object& table, WriteKind kind) {
@@ -73,11 +81,11 @@ Description describe_query(const ast::Query& query, Environment& environment, co
 
 PlannedQuery plan_query(const ast::Query& query, Environment& environment) {
     Binder binder(environment);
-    BoundQuery bound = binder.bind_query(query, nullptr);
-    if (environment.maintained) bound.order.clear();
-    const ColumnIds columns = visible_and_sorted_by(bound);
+    const BoundQuery bound = binder.bind_query(query, nullptr);
+    const ColumnIds columns = environment.maintained ? ids_of(bound.columns) : visible_and_sorted_by(bound);
     return {optimize(binder.builder().select(bound.relation, columns), binder.builder(), environment),
-            description_of(bound, binder, environment.catalog), Placement(columns).each(bound.order)};
+            description_of(bound, binder, environment.catalog),
+            environment.maintained ? std::vector<SortKey>() : Placement(columns).each(bound.order)};
 }
 
 PlannedIndex plan_index(const catalog::Object& object, const ast::CreateIndex& statement,

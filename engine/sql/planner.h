@@ -18,6 +18,8 @@ struct Description {
     std::vector<ObjectId> uses{};
     std::optional<plan::Columns> key{};  ///< Columns that no two of its rows share, if any are known.
     std::vector<std::optional<ObjectId>> domains{};  ///< Of each column that is just a column of a domain.
+    /// As much of its order as its own columns can give. A maintained query has this too.
+    std::vector<SortKey> shown_order{};
 };
 
 struct PlannedQuery : OptimizedPlan, Description {

@@ -93,6 +93,9 @@ public:
 
     /// Waits until the changes, and the clock as it stands, are durable. Throws if they cannot be.
     Async save(storage::Changeset changes = {});
+    void write_documents(storage::Documents documents, Workspace::Done done) {
+        workspace_.write_documents(std::move(documents), std::move(done));
+    }
     /// Goes back to living in memory if the file has been deleted or replaced, so that it can be saved anew.
     Async give_up_lost_file();
     /// Gives a workspace in memory a file. If this throws, it has none after all.

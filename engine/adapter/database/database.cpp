@@ -144,4 +144,15 @@ void Database::find_change(std::vector<api::Id> objects, Time from, bool later,
     });
 }
 
+void Database::read_documents(std::function<void(Documents)> on_read) {
+    instance_->post([&coordinator = instance_->coordinator(), on_read = std::move(on_read)] {
+        on_read(coordinator.workspace().documents());
+    });
+}
+
+void Database::write_documents(Documents documents, std::function<void(const Error*)> done) {
+    instance_->post([&coordinator = instance_->coordinator(), documents = std::move(documents),
+                     done = std::move(done)] { coordinator.write_documents(documents, done); });
+}
+
 }  // namespace tideline::adapter

@@ -54,6 +54,11 @@ public:
     void find_change(std::vector<api::Id> objects, Time from, bool later,
                      std::function<void(std::optional<Time>)> on_found);
 
+    using Documents = std::map<std::string, std::string>;
+    void read_documents(std::function<void(Documents)> on_read);
+    /// An empty one is removed. `done` gets an error if they could not be saved.
+    void write_documents(Documents documents, std::function<void(const Error*)> done);
+
 private:
     std::unique_ptr<Instance> instance_;
 };

@@ -36,6 +36,7 @@ void Workspace::open_file() {
         path(), persistence_.vfs, [this](const std::string& id) { return trust_.last_location(id); });
     const storage::LoggedDatabase& database = file_->database();
     contents_ = file_->read();
+    documents_ = std::exchange(contents_.documents, {});
     warnings_ = database.warnings();
     folder_ = folder_of(database.location());
     trust_.recognize(contents_.identity, database.location(), database.status(), is_offline());
@@ -92,6 +93,15 @@ void Workspace::write(storage::Changeset changes, Done done) {
 
 void Workspace::write_soon(storage::Changeset changes) {
     if (journal_) (owed_ ? *owed_ : owed_.emplace()).add(std::move(changes));
+}
+
+void Workspace::write_documents(storage::Documents documents, Done done) {
+    write({.documents = documents}, [this, documents, done = std::move(done)](const Error* error) {
+        if (error != nullptr) return done(error);
+        for (const auto& [name, text] : documents) documents_[name] = text;
+        std::erase_if(documents_, [](const auto& document) { return document.second.empty(); });
+        done(nullptr);
+    });
 }
 
 void Workspace::record(const catalog::Change& change, storage::Changeset& changes) const {
@@ -194,6 +204,7 @@ std::string Workspace::create_file(const std::string& path) {
 
 void Workspace::fill_file(storage::Changeset everything, Done done) {
     everything.identity = trust_.identity();
+    everything.documents = documents_;
     write(std::move(everything), [this, done = std::move(done)](const Error* error) {
         if (error == nullptr) {
             folder_ = folder_of(journal_->file_state().location);

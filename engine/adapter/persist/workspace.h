@@ -75,6 +75,10 @@ public:
     SavedFrontiers& frontiers() { return frontiers_; }
     const SavedFrontiers& frontiers() const { return frontiers_; }
 
+    const storage::Documents& documents() const { return documents_; }
+    /// An empty one is removed. If the write fails they stay as they were.
+    void write_documents(storage::Documents documents, Done done);
+
     // Giving a workspace in memory a file
 
     /// Goes back to living in memory if the last write found the file deleted or replaced. None may be in
@@ -128,6 +132,7 @@ private:
     std::shared_ptr<std::atomic<bool>> was_saved_later_ = std::make_shared<std::atomic<bool>>();
     std::unique_ptr<storage::WorkspaceFile> file_;  ///< Until the journal takes it.
     storage::Contents contents_;
+    storage::Documents documents_;
 
     std::optional<storage::Changeset> owed_;
     Checkpointer checkpointer_;

@@ -46,12 +46,16 @@ struct Identity {
     std::uint64_t birth = 0;  ///< Of the file that was given it.
 };
 
+/// Texts that a program keeps beside the database, such as the window's scripts, by name.
+using Documents = std::map<std::string, std::string>;
+
 struct Contents {
     Identity identity;
     std::optional<ClockState> clock;               ///< Nothing in a new file.
     std::vector<catalog::Definition> definitions;  ///< In the order of their ids.
     std::vector<Cleanup> cleanups;
     SavedObjects objects;
+    Documents documents;
 };
 
 using Updates = std::vector<std::pair<ObjectId, Delta>>;
@@ -63,7 +67,7 @@ struct Changeset {
     bool is_upkeep() const {
         return !moves_a_connector && definitions.empty() && cleared.empty() && updates.empty() &&
                snapshots.empty() && removed.empty() && cleanups.empty() && finished_cleanups.empty() &&
-               !identity;
+               documents.empty() && !identity;
     }
 
     /// These go to the store of secrets, and not into the file.
@@ -77,6 +81,7 @@ struct Changeset {
     std::vector<ObjectId> removed{};  ///< Their definitions go too, and later changes to them are ignored.
     std::vector<Cleanup> cleanups{};
     std::vector<ObjectId> finished_cleanups{};
+    Documents documents{};  ///< Each replaces any with its name, and an empty one is removed.
     std::optional<ClockState> clock{};
     std::optional<Identity> identity{};
     bool moves_a_connector = false;  ///< A bookmark has a source or sink at another place in its data.
@@ -110,6 +115,7 @@ inline void Changeset::add(Changeset later) {
     extend(&Changeset::removed);
     extend(&Changeset::cleanups);
     extend(&Changeset::finished_cleanups);
+    for (auto& [name, text] : later.documents) documents[name] = std::move(text);
     if (later.clock) clock = later.clock;
     if (later.identity) identity = std::move(later.identity);
     moves_a_connector |= later.moves_a_connector;

@@ -64,6 +64,7 @@ constexpr std::array<const char*, kFormatVersion> kMigrations{
         checksum INTEGER);
     CREATE TABLE addenda (place INTEGER PRIMARY KEY, id INTEGER NOT NULL, addendum BLOB NOT NULL, checksum INTEGER);
     CREATE INDEX addenda_by_object ON addenda (id);
+CREATE TABLE documents (name TEXT PRIMARY KEY, text TEXT NOT NULL, checksum INTEGER);
     ALTER TABLE bookmarks ADD COLUMN checksum INTEGER;
     ALTER TABLE clock ADD COLUMN checksum INTEGER;
     )"};

@@ -26,6 +26,7 @@ inline constexpr SealedTable kDefinitionsTable{"definitions",
 inline constexpr SealedTable kCleanupsTable{"cleanups", "id, name, sql, maker, secrets"};
 inline constexpr SealedTable kBookmarksTable{"bookmarks", "id, since, upper, position"};
 inline constexpr SealedTable kAddendaTable{"addenda", "place, id, addendum"};
+inline constexpr SealedTable kDocumentsTable{"documents", "name, text"};
 
 /// Gives a checksum to all its rows, or to the one with that rowid.
 void seal_rows(Sqlite& database, const SealedTable& table, std::optional<std::int64_t> row = {});

@@ -146,6 +146,12 @@ void save_cleanup(Sqlite& database, const Cleanup& cleanup) {
     seal_rows(database, kCleanupsTable, stored(cleanup.id));
 }
 
+void save_document(Sqlite& database, const std::string& name, const std::string& text) {
+    if (text.empty()) return database.run("DELETE FROM documents WHERE name = ?", name);
+    database.run("REPLACE INTO documents VALUES (?, ?, NULL)", name, text);
+    seal_rows(database, kDocumentsTable, database.integer("SELECT last_insert_rowid()"));
+}
+
 void save_bookmark(Sqlite& database, ObjectId id, const Bookmark& bookmark) {
     if (bookmark.position) database.run("DELETE FROM addenda WHERE id = ?", stored(id));
     if (!bookmark.addendum.empty()) {
@@ -165,13 +171,15 @@ void save_bookmark(Sqlite& database, ObjectId id, const Bookmark& bookmark) {
 Contents WorkspaceFile::read() {
     Contents contents;
     database_.read([&](Sqlite& database) {
-        for (const SealedTable& table :
-             {kClockTable, kDefinitionsTable, kCleanupsTable, kBookmarksTable, kAddendaTable})
+        for (const SealedTable& table : {kClockTable, kDefinitionsTable, kCleanupsTable, kBookmarksTable,
+                                         kAddendaTable, kDocumentsTable})
             check_rows(database, table);
         read_header_and_clock(database, contents);
         read_definitions(database, contents);
         read_cleanups(database, contents);
         read_objects(database, contents);
+        for (auto row = database.query("SELECT name, text FROM documents"); row.next();)
+            contents.documents.emplace(row.bytes(0), row.bytes(1));
     });
     return contents;
 }
@@ -199,6 +207,7 @@ void WorkspaceFile::apply(Sqlite& database, const Changeset& changes) {
     for (const Cleanup& cleanup : changes.cleanups) save_cleanup(database, cleanup);
     for (const ObjectId id : changes.finished_cleanups)
         database.run("DELETE FROM cleanups WHERE id = ?", stored(id));
+    for (const auto& [name, text] : changes.documents) save_document(database, name, text);
     if (const auto& clock = changes.clock) {
         database.run("REPLACE INTO clock VALUES (1, ?, ?, ?, ?, NULL)", stored(clock->horizon), clock->offset,
                      clock->rate, stored(clock->frozen));

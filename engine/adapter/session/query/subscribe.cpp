@@ -19,6 +19,8 @@ Async run_subscribe(Execution& execution, const ast::Subscribe& subscribe) {
         started.progress = flag_option(subscribe.options, "progress", false);
         started.snapshot = snapshot;
         started.as_of = as_of;
+        for (const SortKey& key : query.shown_order)
+            started.order.push_back({key.column, key.descending, key.nulls_first});
         started.enveloped = subscribe.envelope != ast::Subscribe::Envelope::None;
         if (started.enveloped)
             started.plain_columns =

@@ -40,6 +40,13 @@ public:
 
 using RowsPtr = std::shared_ptr<const Rows>;
 
+/// One key of an ORDER BY.
+struct OrderKey {
+    std::size_t column = 0;
+    bool descending = false;
+    bool nulls_first = false;
+};
+
 /// Comes first, if the statement gives rows.
 struct Started {
     std::vector<ResultColumn> columns;  ///< The data alone, without `mz_timestamp` and the like.
@@ -57,6 +64,8 @@ struct Started {
     std::string cluster;                      ///< The session's.
     /// Columns that no two rows share, such as those of a GROUP BY. Nothing if none are known.
     std::optional<std::vector<std::uint32_t>> key{};
+    /// A subscription's ORDER BY, as far as that names the query's own columns. Its changes do not follow it.
+    std::vector<OrderKey> order;
 };
 
 /// The next rows of a result, in order.

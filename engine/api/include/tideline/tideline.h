@@ -48,6 +48,9 @@ enum class Listing : std::uint8_t { Listed, Unlisted };
 
 enum class Direction : std::uint8_t { Earlier, Later };
 
+/// Texts that a program keeps in a workspace, by name. The engine does not read them.
+using Documents = std::map<std::string, std::string>;
+
 /// Why a workspace or a socket could not be opened.
 class OpenError : public std::runtime_error {
 public:
@@ -79,6 +82,12 @@ public:
     /// plain view or a sink, that is when its inputs did.
     virtual void find_change(std::vector<Id> objects, Time from, Direction direction,
                              std::function<void(std::optional<Time>)> on_found) = 0;
+    virtual void read_documents(std::function<void(Documents)> on_read) = 0;
+    /// Adds or replaces these in one transaction, and removes those that are empty. The answer comes once
+    /// they are durable. In memory they are kept for `tideline.save`.
+    virtual void write_documents(Documents documents,
+                                 std::function<void(std::optional<Failure>)> on_written) = 0;
+
     /// Accepts PostgreSQL's clients on `folder/.s.PGSQL.6875`, for this user alone. Throws OpenError.
     virtual std::unique_ptr<Handle> serve(const std::string& folder) = 0;
 };
