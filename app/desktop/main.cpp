@@ -79,6 +79,7 @@ int show_workbench(const Options& options, const QString& settings, std::optiona
                          QProcess::startDetached(QApplication::applicationFilePath(),
                                                  {QFileInfo(path).absoluteFilePath()});
                      });
+    workbench.panels().editors->set_workspace(QString::fromStdString(options.workspace));
     if (!open_files(*workbench.panels().editors, options.files)) return 1;
     if (!options.demo.empty()) workbench.lessons().start(options.demo, options.runs_first_step);
     QObject::connect(&workbench.lessons(), &widgets::LessonCommands::fresh_start_wanted,

@@ -12,7 +12,7 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
     CLI::App app("A desktop workbench for streaming SQL.", "tideline");
     app.set_version_flag("--version", "tideline " + std::string(api::version()));
     app.add_option("files", options.files,
-                   "A workspace, SQL scripts to open, or CSV files to write a source for");
+                   "A workspace, SQL scripts to open, or data files to write a source for");
     app.add_option("--demo", options.demo,
                    "Start a lesson: a Markdown file, or one of " +
                        CLI::detail::join(lessons::built_in_lessons(), ", "))

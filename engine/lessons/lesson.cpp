@@ -13,6 +13,14 @@ namespace tideline::lessons {
 namespace {
 
 constexpr std::size_t kLargestLesson = std::size_t{1} << 20;
+constexpr std::size_t kLargestFigure = std::size_t{8} << 20;
+
+std::string_view resource_named(const std::string& name) {
+    for (const auto& [path, text] : resources()) {
+        if (path == name) return text;
+    }
+    return {};
+}
 
 std::string_view trimmed(std::string_view text) {
     text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
@@ -189,7 +197,26 @@ Lesson load_lesson(const std::string& name) {
                                              name, fmt::join(built_in_lessons(), ", ")));
     if (std::filesystem::file_size(name) > kLargestLesson)
         throw std::runtime_error(name + " is too large for a lesson, at over 1 MiB");
-    return parse_lesson(std::string(std::istreambuf_iterator<char>(file), {}), name);
+    Lesson lesson = parse_lesson(std::string(std::istreambuf_iterator<char>(file), {}), name);
+    lesson.folder = std::filesystem::canonical(name).parent_path();
+    return lesson;
+}
+
+std::string read_figure(const Lesson& lesson, const std::string& name) {
+    if (lesson.is_built_in) return std::string(resource_named("lessons/" + name));
+    std::error_code missing;
+    const std::filesystem::path path =
+        std::filesystem::canonical(std::filesystem::path(lesson.folder) / name, missing);
+    if (missing || !path.string().starts_with(lesson.folder + '/') ||
+        !std::filesystem::is_regular_file(path, missing) ||
+        std::filesystem::file_size(path, missing) > kLargestFigure)
+        return {};
+    std::ifstream file(path, std::ios::binary);
+    return {std::istreambuf_iterator<char>(file), {}};
+}
+
+std::string_view lesson_template() {
+    return resource_named("lesson-template.md");
 }
 
 }  // namespace tideline::lessons

@@ -18,6 +18,11 @@ bool is_integer_type(std::string_view type) {
     return type == "bigint" || type == "integer" || type == "smallint";
 }
 
+bool is_midnight(std::string_view text) {
+    const std::string_view time = text.substr(std::min(text.find(' '), text.size()));
+    return time.empty() || time == " 00:00:00" || time == " 00:00:00+00";
+}
+
 bool is_plausible_date(double number) {
     return number >= 1e11 && number < 5e12;
 }

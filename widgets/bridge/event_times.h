@@ -9,6 +9,8 @@ namespace tideline::widgets {
 
 bool is_dated_type(std::string_view type);
 bool is_integer_type(std::string_view type);
+/// Whether the text of a date or a timestamp names a whole day.
+bool is_midnight(std::string_view text);
 /// Whether a number is likely to count Unix milliseconds: from 1973 to 2128.
 bool is_plausible_date(double number);
 /// Empty if the object has no such column.

@@ -54,6 +54,10 @@ std::set<api::Id> hidden_parts(const api::Overview& overview) {
     for (const api::Object& object : overview.objects) {
         for (const api::Id input : object.dependencies) parts.erase(input);
     }
+    for (const api::Object& object : overview.objects) {
+        if (object.kind == api::ObjectKind::Subscription && !is_behind_clock(overview, object))
+            parts.insert(object.id);
+    }
     return parts;
 }
 

@@ -18,8 +18,8 @@ bool follows_clock(const api::Overview& overview, const std::string& timeline);
 /// Whether its times are its data's own dates, as with TIMESTAMP BY.
 bool is_dated(const api::Timeline& timeline);
 
-/// The relations that hold another's late rows or watermark, and that nothing reads. Panels show what they
-/// hold on that other relation, and leave them out.
+/// The relations that hold another's late rows or watermark, if nothing reads them, and the subscriptions
+/// that are keeping up. Panels show each of these on the object that it belongs to, and leave it out.
 std::set<api::Id> hidden_parts(const api::Overview& overview);
 
 /// These, and all that they read at any depth.

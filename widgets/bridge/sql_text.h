@@ -29,6 +29,17 @@ std::string sql_name(const Named& object) {
     return object.schema == "public" ? name : api::quote_identifier(object.schema) + '.' + name;
 }
 
+/// An object's definition, as a statement that can be run while the object exists.
+inline std::string as_replacement(std::string definition) {
+    constexpr std::string_view kCreate = "CREATE ";
+    const bool needs_words = definition.starts_with(kCreate) && !definition.starts_with("CREATE OR REPLACE ");
+    return needs_words ? definition.insert(kCreate.size(), "OR REPLACE ") : definition;
+}
+
+inline std::string subscribe_to(const std::string& query) {
+    return "SUBSCRIBE (" + query + ')';
+}
+
 /// A query's contents at `from`, if wanted, and its changes after that through `to`.
 inline std::string subscribe_between(const std::string& query, api::Time from, api::Time to, bool snapshot) {
     return "SUBSCRIBE (" + query + (snapshot ? ")" : ") WITH (SNAPSHOT = false)") + " AS OF " +

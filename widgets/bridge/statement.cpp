@@ -13,8 +13,10 @@ constexpr std::size_t kSummaryBytes = 2000;
 
 }  // namespace
 
-Statement::Statement(std::string sql)
-    : sql_(std::move(sql)), mailbox_([this](api::Event event) { receive(std::move(event)); }) {}
+Statement::Statement(std::string sql, Origin origin)
+    : sql_(std::move(sql)),
+      origin_(std::move(origin)),
+      mailbox_([this](api::Event event) { receive(std::move(event)); }) {}
 
 QString Statement::summary() const {
     return QString::fromStdString(without_secrets(sql_.substr(0, kSummaryBytes))).simplified();

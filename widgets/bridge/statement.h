@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QElapsedTimer>
+#include <QSet>
 #include <QString>
 
 #include "bridge/mailbox.h"
@@ -17,7 +18,18 @@ public:
     enum class State : std::uint8_t { Queued, Running, Live, Done, Stopped, Failed, RolledBack };
     Q_ENUM(State)
 
-    explicit Statement(std::string sql);
+    /// Where it was written, by which its result finds the tab of an earlier run.
+    struct Origin {
+        QString script;  ///< The script's id. Empty for a statement of the window's own.
+        std::uint64_t run = 0;
+        bool is_whole_script = false;
+        std::shared_ptr<const QSet<std::size_t>> statements;  ///< The hashes of all that the script then had.
+    };
+
+    explicit Statement(std::string sql) : Statement(std::move(sql), Origin()) {}
+    Statement(std::string sql, Origin origin);
+
+    const Origin& origin() const { return origin_; }
 
     const std::string& sql() const { return sql_; }
     /// The SQL on one line, without its secrets, and cut short if it is very long.
@@ -34,6 +46,8 @@ public:
     bool finished() const { return state_ >= State::Done; }
     const std::string& tag() const { return tag_; }
     const api::Failure& failure() const { return failure_; }
+    /// Whether it was a subscription that ended only because what it read was defined anew.
+    bool was_replaced() const { return state_ == State::Failed && failure_.hint == "Subscribe again."; }
     /// How it left its session, if it reached one.
     std::optional<api::TransactionStatus> transaction() const { return transaction_; }
     std::chrono::milliseconds duration() const { return duration_; }
@@ -59,6 +73,7 @@ private:
     void set_state(State state);
 
     std::string sql_;
+    Origin origin_;
     State state_ = State::Queued;
     api::Id session_id_ = 0;
     bool was_sent_ = false;

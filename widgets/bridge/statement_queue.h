@@ -29,7 +29,6 @@ public:
     bool busy() const { return !queue_.empty(); }
     /// Whether there is anything to stop.
     bool is_working() const;
-    bool is_first(const Statement& statement) const { return busy() && queue_.front().get() == &statement; }
     /// As the editor's session last reported it.
     QString setting(const QString& name) const {
         return settings_.contains(name) ? settings_.at(name) : QString();

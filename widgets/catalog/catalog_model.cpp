@@ -29,6 +29,7 @@ CatalogEntry entry_for(const api::Overview& overview, const api::Object& object)
     if (!object.error.empty()) lines << QString::fromStdString(object.error);
     return {.name = display_name(object),
             .object = object.id,
+            .has_columns = !object.columns.empty(),
             .timeline = timeline,
             .volatility = object.volatility,
             .note = trouble,
@@ -70,6 +71,16 @@ void CatalogModel::set_filter(const QString& text) {
 
 void CatalogModel::toggle_partitions(api::Id table) {
     if (!open_tables_.insert(table).second) open_tables_.erase(table);
+    refresh();
+}
+
+void CatalogModel::set_expanded(api::Id object, bool is_expanded) {
+    const api::Object* found = find_object(*overview_, object);
+    if (found == nullptr) return;
+    if (is_expanded)
+        expanded_.insert(display_name(*found));
+    else
+        expanded_.erase(display_name(*found));
     refresh();
 }
 
@@ -128,12 +139,40 @@ void CatalogModel::add_partitions(api::Id table, int depth, std::vector<CatalogE
     }
 }
 
+/// The object's own entry must be the last.
+void CatalogModel::add_details(const api::Object& object, std::vector<CatalogEntry>& entries) const {
+    if (object.columns.empty() || !expanded_.contains(entries.back().name)) return;
+    entries.back().is_open = true;
+    for (const auto& [name, type] : object.columns) {
+        const auto comment = object.comments.find("column " + name);
+        entries.push_back(
+            {.name = QString::fromStdString(name),
+             .depth = 1,
+             .note = QString::fromStdString(type),
+             .tooltip = QString::fromStdString(
+                 name + ": " + type + (comment == object.comments.end() ? "" : '\n' + comment->second))});
+    }
+    for (const api::Object& reader : overview_->objects) {
+        if (reader.kind != api::ObjectKind::Subscription || reader.dependencies.empty() ||
+            reader.dependencies.front() != object.id || is_behind_clock(*overview_, reader))
+            continue;
+        CatalogEntry& entry = entries.emplace_back(entry_for(*overview_, reader));
+        entry.name = tr("subscription");
+        entry.depth = 1;
+    }
+}
+
 std::vector<CatalogEntry> CatalogModel::list_entries() const {
     std::vector<CatalogEntry> entries;
     const bool is_folded =
         filter_.isEmpty() && std::ranges::any_of(overview_->objects, [](const api::Object& object) {
             return object.partition_of != 0;
         });
+    std::set<api::Id> subscribed;
+    for (const api::Object& object : overview_->objects) {
+        if (object.kind == api::ObjectKind::Subscription)
+            subscribed.insert(object.dependencies.begin(), object.dependencies.end());
+    }
     const auto add_group = [&](const QString& heading, const auto& items, auto belongs) {
         const std::size_t start = entries.size();
         for (const auto& item : items) {
@@ -142,7 +181,12 @@ std::vector<CatalogEntry> CatalogModel::list_entries() const {
             if (!entry.name.contains(filter_, Qt::CaseInsensitive)) continue;
             if (entries.size() == start) entries.push_back({.name = heading, .heading = true});
             entries.push_back(std::move(entry));
-            if (const auto id = entries.back().object; id && is_folded) add_partitions(*id, 1, entries);
+            const auto id = entries.back().object;
+            if constexpr (std::is_same_v<decltype(item), const api::Object&>) {
+                entries.back().is_subscribed = subscribed.contains(item.id);
+                add_details(item, entries);
+            }
+            if (id && is_folded) add_partitions(*id, 1, entries);
         }
     };
     const auto all = [](const auto&) { return true; };
@@ -171,7 +215,7 @@ std::vector<CatalogEntry> CatalogModel::list_entries() const {
     add_objects(tr("Materialized views"), MaterializedView);
     add_objects(tr("Indexes"), Index);
     add_objects(tr("Sinks"), Sink);
-    add_objects(tr("Subscriptions"), Subscription);
+    add_objects(filter_.isEmpty() ? tr("Subscriptions behind") : tr("Subscriptions"), Subscription);
     add_declarations(tr("Sequences"), "sequence");
     add_declarations(tr("Types"), "type");
     add_declarations(tr("Domains"), "domain");

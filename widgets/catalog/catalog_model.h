@@ -13,7 +13,9 @@ struct CatalogEntry {
     bool heading = false;
     std::optional<api::Id> object;         ///< Or a declaration.
     std::optional<api::Id> partitions_of;  ///< For the line that shows and hides a table's partitions.
-    bool is_open = false;                  ///< Whether that line is showing them.
+    bool is_open = false;                  ///< Whether that line is showing them, or an object its columns.
+    bool has_columns = false;
+    bool is_subscribed = false;
     int depth = 0;
     std::optional<QString> timeline;  ///< For its dot. Empty for a view with no inputs.
     std::optional<api::Volatility> volatility;
@@ -36,6 +38,8 @@ public:
     void set_filter(const QString& text);
     /// Partitions and their indexes are hidden at first, since a table may have hundreds.
     void toggle_partitions(api::Id table);
+    /// Shows or hides its columns, and its subscriptions.
+    void set_expanded(api::Id object, bool is_expanded);
     /// Shows the partitions that the object is among.
     void reveal(api::Id object);
 
@@ -52,11 +56,13 @@ public:
 private:
     std::vector<CatalogEntry> list_entries() const;
     void add_partitions(api::Id table, int depth, std::vector<CatalogEntry>& entries) const;
+    void add_details(const api::Object& object, std::vector<CatalogEntry>& entries) const;
     void refresh();
 
     OverviewPtr overview_ = std::make_shared<api::Overview>();
     QString filter_;
     std::set<api::Id> open_tables_;
+    std::set<QString> expanded_;  ///< By name, which outlasts a replacement.
     std::vector<CatalogEntry> entries_;
 };
 

@@ -19,8 +19,12 @@ public:
 
 signals:
     void object_selected(tideline::api::Id object);
-    /// The user wants to see an object's rows, or to pause or resume a source.
     void statement_requested(const std::string& sql);
+    void result_requested(const std::string& sql, const QString& title);
+    void definition_requested(tideline::api::Id object);
+    /// On the selected object.
+    void index_requested();
+    void file_requested(tideline::api::Id source);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -30,6 +34,10 @@ private:
     bool toggle_partitions(const QModelIndex& index);
     void request_rows(const QModelIndex& index, const char* verb);
     void show_menu(const QPoint& position);
+    void add_changes(QMenu& menu, const api::Object& object);
+    void ask_to_drop(const api::Object& object);
+    bool follow_key(int key);
+    bool follow_click(const QPoint& point);
 
     CatalogModel* model_ = new CatalogModel(this);
     QLineEdit* filter_;

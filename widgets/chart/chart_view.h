@@ -1,14 +1,11 @@
 #pragma once
 
 #include "bridge/background.h"
-#include "chart/plot.h"
-#include "sheets/result_source.h"
-
-class QComboBox;
+#include "chart/chart_canvas.h"
+#include "chart/chart_controls.h"
+#include "parts/labels.h"
 
 namespace tideline::widgets {
-
-class Segments;
 
 /// A result as a chart, with the choice of what to plot.
 class ChartView : public QWidget {
@@ -17,31 +14,39 @@ class ChartView : public QWidget {
 public:
     explicit ChartView(const ResultSource& source);
 
-    const Series& series() const { return plot_->series(); }
+    ChartCanvas& canvas() const { return *canvas_; }
+    const ChartData& data() const { return canvas_->data(); }
+    /// Not chosen until the chart has been shown, or given one.
+    const ChartSpec& spec() const { return spec_; }
+    /// It may have been made for other columns.
+    void set_spec(const ChartSpec& spec);
+
     /// Catches up with the source. A small sheet is drawn at once, and a large one when it has been summed.
     void refresh(const QString& placeholder);
-    /// What it plots, by the columns' names. Empty until it has been shown.
-    QStringList save_choice() const;
-    void restore_choice(const QStringList& saved);
+    /// With the title and the caption above it.
+    Picture picture(const QString& title) const;
 
 signals:
-    void choice_changed();
+    void spec_changed();
     void plotted();
 
 private:
-    ChartChoice choice() const;
-    void choose_at_first(const Sheet& sheet);
     void replot();
+    void show_data(const ChartDataPtr& data, const QString& message);
 
     const ResultSource& source_;
-    Segments* kind_;
-    QComboBox *x_, *y_;
-    Plot* plot_ = new Plot;
+    ChartControls* controls_ = new ChartControls;
+    Readout* caption_ = new Readout(ui_font(12), Ink::Muted);
+    ChartCanvas* canvas_ = new ChartCanvas;
+    ChartSpec spec_;
+    bool is_fitted_ = false;
     QString placeholder_;
-    bool has_chosen_ = false;
     std::optional<Moment> plotted_moment_;
     Background summing_;
     bool is_stale_ = false;
 };
+
+/// Its caption, and what it leaves out.
+QString describe_chart(const ChartData& data);
 
 }  // namespace tideline::widgets

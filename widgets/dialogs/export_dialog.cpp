@@ -11,11 +11,42 @@
 
 #include "bridge/sql_text.h"
 #include "editor/script_files.h"
+#include "editor/sql_colors.h"
 #include "parts/controls.h"
 #include "parts/file_choice.h"
 #include "parts/labels.h"
 
 namespace tideline::widgets {
+namespace {
+
+/// Each object once, in bold, with its problems beneath it.
+void list_problems(QPlainTextEdit& view, const std::vector<api::ExportProblem>& problems) {
+    std::set<std::string> listed;
+    QTextCursor cursor(view.document());
+    const auto add_line = [&](const QString& text, Ink ink, QFont::Weight weight) {
+        QTextCharFormat format;
+        format.setForeground(theme().tone(ink).ink);
+        format.setFontWeight(weight);
+        cursor.insertText((cursor.atStart() ? "" : "\n") + text, format);
+    };
+    for (const api::ExportProblem& first : problems) {
+        if (!listed.insert(first.object).second) continue;
+        const bool is_left_out = std::ranges::any_of(problems, [&](const api::ExportProblem& each) {
+            return each.object == first.object && each.left_out;
+        });
+        add_line((is_left_out ? ExportDialog::tr("Left out %1") : ExportDialog::tr("Caution for %1"))
+                     .arg(QString::fromStdString(first.object)),
+                 is_left_out ? Ink::Bad : Ink::Caution, QFont::DemiBold);
+        for (const api::ExportProblem& each : problems) {
+            if (each.object == first.object)
+                add_line(QString::fromStdString("    " + each.construct + ": " + each.explanation), Ink::Text,
+                         QFont::Normal);
+        }
+    }
+}
+
+}  // namespace
+
 ExportDialog::ExportDialog(PanelContext& context, QWidget* parent)
     : QDialog(parent),
       engine_(context.engine),
@@ -38,7 +69,8 @@ ExportDialog::ExportDialog(PanelContext& context, QWidget* parent)
     }
     files_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     preview_->setLineWrapMode(QPlainTextEdit::NoWrap);
-    problems_->setMaximumHeight(110);
+    color_sql(*preview_->document());
+    problems_->setMaximumHeight(150);
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     copy_ = buttons->addButton(tr("&Copy"), QDialogButtonBox::ActionRole);
@@ -92,15 +124,9 @@ void ExportDialog::show_outcome(const Outcome& outcome) {
     for (QWidget* control : std::initializer_list<QWidget*>{files_, copy_, save_})
         control->setEnabled(!export_.files.empty());
 
-    QStringList lines;
-    if (failure != nullptr) lines << QString::fromStdString(failure->message);
-    for (const auto& [object, construct, explanation, left_out] : export_.problems) {
-        lines << (left_out ? tr("Left out %1, for %2: %3") : tr("Caution for %1, about %2: %3"))
-                     .arg(QString::fromStdString(object), QString::fromStdString(construct),
-                          QString::fromStdString(explanation));
-    }
-    problems_->setPlainText(lines.join('\n'));
-    problems_->setVisible(!lines.isEmpty());
+    problems_->setPlainText(failure != nullptr ? QString::fromStdString(failure->message) : QString());
+    list_problems(*problems_, export_.problems);
+    problems_->setHidden(problems_->document()->isEmpty());
     status_->clear();
     emit previewed();
 }

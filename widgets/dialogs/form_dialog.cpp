@@ -12,6 +12,8 @@
 
 #include "dialogs/preview.h"
 #include "dialogs/time_offers.h"
+#include "editor/sql_colors.h"
+#include "theme/wording.h"
 
 namespace tideline::widgets {
 namespace {
@@ -30,9 +32,13 @@ bool applies_given(const FormField& field, const FormValues& values) {
 }  // namespace
 
 FormDialog::FormDialog(PanelContext& context, Form form, const FormValues& initial, QWidget* parent)
-    : QDialog(parent), form_(std::move(form)), sql_(make_text_view(tr("SQL"), code_font(13))) {
+    : QDialog(parent),
+      context_(context),
+      form_(std::move(form)),
+      sql_(make_text_view(tr("SQL"), code_font(13))) {
     setWindowTitle(form_.title);
     setAttribute(Qt::WA_DeleteOnClose);
+    color_sql(*sql_->document());
     sql_->setFixedHeight(form_.preview ? 118 : 70);
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
@@ -190,9 +196,15 @@ void FormDialog::follow_fields() {
             current[field.key] = "••••";
     }
     write_->setEnabled(missing.isEmpty());
-    if (run_ != nullptr) run_->setEnabled(missing.isEmpty());
+    // What would replace an object must be seen before it runs.
+    const bool is_taken = std::ranges::any_of(context_.overview().objects, [&](const api::Object& object) {
+        return display_name(object) == current.value("name");
+    });
+    if (run_ != nullptr) run_->setEnabled(missing.isEmpty() && !is_taken);
     sql_->setPlaceholderText(tr("Still needed: %1").arg(missing.join(", ")));
-    sql_->setPlainText(missing.isEmpty() ? form_.script(current).trimmed() : QString());
+    const QString warning =
+        is_taken ? tr("-- Something has this name already, and would be replaced.\n") : QString();
+    sql_->setPlainText(missing.isEmpty() ? warning + form_.script(current).trimmed() : QString());
     if (preview_ == nullptr) return;
 
     const PreviewPlan plan = missing.isEmpty() ? form_.preview(current) : PreviewPlan{.is_automatic = false};

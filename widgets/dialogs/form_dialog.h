@@ -37,6 +37,7 @@ private:
     void set_values(const FormValues& values);
     void follow_fields();
 
+    const PanelContext& context_;
     Form form_;
     QFormLayout* rows_ = nullptr;
     std::vector<QWidget*> inputs_;  ///< One for each field.

@@ -27,7 +27,7 @@ PreviewPlan preview_object(const FormValues& values) {
 
 QString index_script(const FormValues& values) {
     const QString key = name_list(values["key"]);
-    QString sql = key.isEmpty() ? "CREATE DEFAULT INDEX" : "CREATE INDEX";
+    QString sql = key.isEmpty() ? "CREATE OR REPLACE DEFAULT INDEX" : "CREATE OR REPLACE INDEX";
     if (!values["name"].isEmpty()) sql += ' ' + as_identifier(values["name"]);
     sql += " IN CLUSTER " + as_identifier(values["cluster"]) + "\nON " + values["object"];
     if (!key.isEmpty()) sql += " (" + key + ')';
@@ -38,7 +38,8 @@ QString index_script(const FormValues& values) {
 
 QString sink_script(const FormValues& values) {
     const auto literal = [&](const char* key) { return as_literal(values[key]); };
-    QString sql = "CREATE SINK " + as_identifier(values["name"]) + " FROM " + values["object"] + "\nINTO ";
+    QString sql =
+        "CREATE OR REPLACE SINK " + as_identifier(values["name"]) + " FROM " + values["object"] + "\nINTO ";
     if (values["into"] == "PostgreSQL")
         return sql + "POSTGRES CONNECTION " + literal("conninfo") + " TABLE " + literal("table") +
                with_options(values, {"use_existing_table"}) + ";\n";
@@ -56,7 +57,9 @@ Form timeline_form() {
         ObjectForms::tr("New timeline"),
         ObjectForms::tr("Sources that name the same timeline count time alike, and so can be read together."),
         {text_field("name", ObjectForms::tr("Name")).required()},
-        [](const FormValues& values) { return "CREATE TIMELINE " + as_identifier(values["name"]) + ";\n"; }};
+        [](const FormValues& values) {
+            return "CREATE TIMELINE IF NOT EXISTS " + as_identifier(values["name"]) + ";\n";
+        }};
 }
 
 Form cluster_form() {
@@ -66,7 +69,7 @@ Form cluster_form() {
              choice_field("size", ObjectForms::tr("Size"), {"small", "medium", "large"}),
              choice_field("replicas", ObjectForms::tr("Replicas"), {"1", "2", "3", "0"})},
             [](const FormValues& values) {
-                return QString("CREATE CLUSTER %1 (SIZE = %2, REPLICATION FACTOR = %3);\n")
+                return QString("CREATE CLUSTER IF NOT EXISTS %1 (SIZE = %2, REPLICATION FACTOR = %3);\n")
                     .arg(as_identifier(values["name"]), as_literal(values["size"]), values["replicas"]);
             }};
 }

@@ -13,7 +13,7 @@ std::shared_ptr<api::Engine> start_scratch_engine(const api::Overview& workspace
     return freed_in_background(api::Engine::start(file.canonicalPath().toStdString()));
 }
 
-Preview::Preview(PanelContext& context) : context_(context), card_(new Card(placeholder_)) {
+Preview::Preview(PanelContext& context) : context_(context), card_(new Card({}, placeholder_)) {
     placeholder_->setAlignment(Qt::AlignCenter);
     card_->setMinimumHeight(150);
     auto* layout = new QVBoxLayout(this);

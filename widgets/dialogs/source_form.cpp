@@ -46,7 +46,7 @@ public:
         QStringList elements{column_list(values["columns"]), watermark(values)};
         elements.removeAll(QString());
         const QString columns = elements.join(", ");
-        return "CREATE SOURCE " + as_identifier(values["name"]) +
+        return "CREATE OR REPLACE SOURCE " + as_identifier(values["name"]) +
                (columns.isEmpty() ? "" : " (" + columns + ')') + "\nFROM " + connector(values) +
                with_options(values, {"tail",
                                      "rows_per_second",

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "editor/sql_editor.h"
+#include "editor/sql_format.h"
 
 namespace tideline::widgets {
 namespace {
@@ -53,6 +54,21 @@ void add_cursor(SqlEditor& editor, int lines) {
     const long column = editor.SendScintilla(SqlEditor::SCI_GETCOLUMN, editor.caret());
     const long place = editor.SendScintilla(SqlEditor::SCI_FINDCOLUMN, line, column);
     editor.SendScintilla(SqlEditor::SCI_ADDSELECTION, place, place);
+}
+
+void format_sql(SqlEditor& editor) {
+    const auto [start, length] = editor.selected_span();
+    const std::vector<api::TextSpan> statements = editor.statements();
+    editor.beginUndoAction();
+    // From the last, so that the places of the others hold.
+    for (auto span = statements.rbegin(); span != statements.rend(); ++span) {
+        if (length > 0 && (span->offset >= start + length || span->offset + span->length <= start)) continue;
+        const std::string_view written = editor.bytes().substr(span->offset, span->length);
+        const std::string formatted =
+            format_statement(written, editor.eolMode() == SqlEditor::EolWindows ? "\r\n" : "\n");
+        if (formatted != written) editor.replace_span(*span, QString::fromStdString(formatted));
+    }
+    editor.endUndoAction();
 }
 
 }  // namespace tideline::widgets

@@ -12,4 +12,7 @@ void select_next_occurrence(SqlEditor& editor);
 /// On the line above (−1) or below (1).
 void add_cursor(SqlEditor& editor, int lines);
 
+/// Formats the statements that the selection touches, or else all of them, as one step to undo.
+void format_sql(SqlEditor& editor);
+
 }  // namespace tideline::widgets

@@ -2,8 +2,10 @@
 
 #include <QAbstractButton>
 #include <QFileDialog>
+#include <QJsonObject>
 #include <QMessageBox>
 
+#include "bridge/paths.h"
 #include "bridge/secrets.h"
 #include "editor/script_files.h"
 #include "editor/script_text.h"
@@ -16,6 +18,7 @@ EditorTabs::EditorTabs(QWidget* placeholder, const QString& drafts_folder)
     draft_timer_.setSingleShot(true);
     draft_timer_.setInterval(std::chrono::milliseconds(500));
     connect(&draft_timer_, &QTimer::timeout, this, &EditorTabs::keep_drafts);
+    connect(this, &TabStack::current_changed, this, &EditorTabs::changed);
 }
 
 SqlEditor* EditorTabs::current() const {
@@ -31,11 +34,9 @@ QStringList EditorTabs::paths() const {
 
 SqlEditor* EditorTabs::add_script(const QString& name, const QString& text) {
     auto* editor = new SqlEditor(text);
-    const auto relabel = [this, editor] {
-        label_tab(editor, editor->name() + (editor->isModified() ? " •" : ""), editor->path());
-    };
-    connect(editor, &SqlEditor::renamed, this, relabel);
-    connect(editor, &SqlEditor::modificationChanged, this, relabel);
+    connect(editor, &SqlEditor::renamed, this, [this, editor] { relabel(*editor); });
+    connect(editor, &SqlEditor::modificationChanged, this, [this, editor] { relabel(*editor); });
+    connect(editor, &SqlEditor::textChanged, this, &EditorTabs::changed);
     // Not restarted, or steady typing would put it off for ever.
     const auto keep_soon = [this] {
         if (!draft_timer_.isActive()) draft_timer_.start();
@@ -48,6 +49,67 @@ SqlEditor* EditorTabs::add_script(const QString& name, const QString& text) {
     editor->set_name(name);
     editor->setFocus();
     return editor;
+}
+
+SqlEditor* EditorTabs::add_unsaved(const QString& name, const QString& text) {
+    // As an edit, which is the only way to have Scintilla count it as modified.
+    SqlEditor* editor = add_script(name, {});
+    if (text.contains("\r\n")) editor->setEolMode(SqlEditor::EolWindows);
+    editor->replace_span({}, text);
+    return editor;
+}
+
+QList<SqlEditor*> EditorTabs::editors() const {
+    QList<SqlEditor*> all;
+    for (int index = 0; index < tab_count(); ++index) all << editor_at(index);
+    return all;
+}
+
+void EditorTabs::set_kept(bool is_kept) {
+    if (std::exchange(is_kept_, is_kept) == is_kept) return;
+    for (SqlEditor* editor : editors()) relabel(*editor);
+    keep_drafts();
+}
+
+QJsonArray EditorTabs::describe(const QDir& folder) const {
+    constexpr std::size_t kLongestCopied = 1 << 20;
+    QJsonArray scripts;
+    for (const SqlEditor* editor : editors()) {
+        const bool has_file = !editor->path().isEmpty();
+        if (has_file && !is_script_name(editor->path())) continue;
+        const bool has_text = !has_file || editor->bytes().size() <= kLongestCopied;
+        scripts << QJsonObject{
+            {"id", editor->id()},
+            {"name", editor->name()},
+            {"front", editor == current()},
+            {"path", has_file ? portable_path(editor->path(), folder) : QString()},
+            {"text", has_text ? QString::fromStdString(without_secrets(editor->bytes())) : QString()}};
+    }
+    return scripts;
+}
+
+void EditorTabs::restore(const QJsonArray& scripts, const QDir& folder) {
+    SqlEditor* front = current();
+    for (const auto& entry : scripts) {
+        const QJsonObject script = entry.toObject();
+        const QString path = script["path"].toString();
+        // A colleague's workspace must not have any other kind of file opened, and then copied into it.
+        const QString file = is_script_name(path) ? QDir::cleanPath(folder.filePath(path)) : QString();
+        if (!QFileInfo::exists(file) || !open_text(file)) {
+            add_unsaved(script["name"].toString(), script["text"].toString());
+            if (!path.isEmpty())
+                emit file_missing(
+                    tr("%1 is missing, so its tab has the text that the workspace kept").arg(path));
+        }
+        current()->set_id(script["id"].toString(current()->id()));
+        if (front == nullptr && script["front"].toBool()) front = current();
+    }
+    if (front != nullptr) bring_forward(*front);
+}
+
+void EditorTabs::relabel(SqlEditor& editor) {
+    label_tab(&editor, editor.name() + (is_at_risk(editor) ? " •" : ""), editor.path());
+    emit changed();
 }
 
 SqlEditor* EditorTabs::add_untitled() {
@@ -65,8 +127,8 @@ bool EditorTabs::open(const QString& path) {
     try {
         if (suffix == "tideline")
             emit workspace_chosen(path);
-        else if (suffix == "csv" || suffix == "tsv")
-            add_script(file.completeBaseName() + ".sql", script_for_csv(path));
+        else if (is_data_file(path))
+            add_unsaved(source_name_for(path) + ".sql", script_for_data(path, workspace_));
         else if (is_dump_file(path))
             emit dump_chosen(path);
         else
@@ -87,7 +149,8 @@ bool EditorTabs::open_text(const QString& path) try {
 }
 
 void EditorTabs::choose_and_open() {
-    const QString filter = tr("SQL and CSV files (*.sql *.csv *.tsv);;All files (*)");
+    const QString filter =
+        tr("SQL and data files (*.sql *.%1);;All files (*)").arg(data_suffixes().join(" *."));
     for (const QString& path : QFileDialog::getOpenFileNames(this, tr("Open"), {}, filter)) open(path);
 }
 
@@ -104,7 +167,7 @@ bool EditorTabs::choose_and_save(SqlEditor& editor) {
 
 bool EditorTabs::release_all() {
     for (int index = 0; index < tab_count(); ++index) {
-        if (!release_tab(editor_at(index))) return false;
+        if (is_at_risk(*editor_at(index)) && !release_tab(editor_at(index))) return false;
     }
     return true;
 }
@@ -112,10 +175,7 @@ bool EditorTabs::release_all() {
 QStringList EditorTabs::recover_drafts() {
     QStringList names;
     for (const auto& [name, path, text] : drafts_.recover()) {
-        // As an edit, so that it counts as unsaved.
-        SqlEditor* editor = add_script(name, {});
-        if (text.contains("\r\n")) editor->setEolMode(SqlEditor::EolWindows);
-        editor->replace_span({}, text);
+        SqlEditor* editor = add_unsaved(name, text);
         if (!path.isEmpty()) editor->set_path(path);
         names << name;
     }
@@ -144,7 +204,7 @@ void EditorTabs::keep_drafts() {
     std::vector<Draft> drafts;
     for (int index = 0; index < tab_count(); ++index) {
         const SqlEditor& editor = *editor_at(index);
-        if (editor.isModified()) drafts.push_back({editor.name(), editor.path(), editor.text()});
+        if (is_at_risk(editor)) drafts.push_back({editor.name(), editor.path(), editor.text()});
     }
     drafts_.keep(std::move(drafts));
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <QDir>
+#include <QJsonArray>
+
 #include "editor/drafts.h"
 #include "editor/sql_editor.h"
 #include "parts/tab_stack.h"
@@ -19,8 +22,22 @@ public:
     QStringList paths() const;
 
     SqlEditor* add_script(const QString& name, const QString& text);
+    /// One whose text would be lost with its tab, and so counts as unsaved.
+    SqlEditor* add_unsaved(const QString& name, const QString& text);
     SqlEditor* add_untitled();
-    /// Opens a script, or writes one for a CSV file. A workspace or a dump is only signalled.
+    QList<SqlEditor*> editors() const;
+
+    /// Scripts that are written for data files then name them from its folder.
+    void set_workspace(const QString& path) { workspace_ = path; }
+    /// Says whether a workspace keeps the scripts that have no file, which then need no drafts and no
+    /// question.
+    void set_kept(bool is_kept);
+    /// The scripts as a workspace keeps them, without their secrets. Paths within `folder` are relative to
+    /// it.
+    QJsonArray describe(const QDir& folder) const;
+    /// A script whose file is missing comes back with the text that it last had.
+    void restore(const QJsonArray& scripts, const QDir& folder);
+    /// Opens a script, or writes one for a data file. A workspace or a dump is only signalled.
     bool open(const QString& path);
     /// As a script, whatever it is.
     bool open_text(const QString& path);
@@ -42,6 +59,9 @@ signals:
     void dump_chosen(const QString& path);
     void file_failed(const QString& message);
     void file_saved(const QString& path);
+    void file_missing(const QString& message);
+    /// Something that `describe` gives has changed.
+    void changed();
 
 protected:
     bool release_tab(QWidget* page) override;
@@ -54,11 +74,17 @@ private:
     bool save_to(SqlEditor& editor, const QString& path);
 
     void keep_drafts();
+    bool is_at_risk(const SqlEditor& editor) const {
+        return editor.isModified() && !(is_kept_ && editor.path().isEmpty());
+    }
+    void relabel(SqlEditor& editor);
 
     Drafts drafts_;
     QTimer draft_timer_;
     QStringList may_hold_secrets_;
     int untitled_count_ = 0;
+    bool is_kept_ = false;
+    QString workspace_;
 };
 
 }  // namespace tideline::widgets

@@ -1,7 +1,9 @@
 #include "editor/find_bar.h"
 
+#include <QDeadlineTimer>
 #include <QKeyEvent>
 #include <QLineEdit>
+#include <QRegularExpression>
 #include <QToolButton>
 
 #include "parts/card.h"
@@ -16,6 +18,7 @@ FindBar::FindBar()
       replacement_(make_line_edit(tr("Replace with"))),
       match_case_(make_chip("Aa")),
       whole_words_(make_chip(tr("Word"))),
+      is_pattern_(make_chip(".*")),
       count_(make_label(ui_font(12), Ink::Muted)) {
     const auto chip = [this](const QString& text, const QString& name, auto act) {
         QToolButton* button = make_chip(text);
@@ -28,7 +31,8 @@ FindBar::FindBar()
         if (editor_) select_match(editor_->selected_span().offset, false);
     };
     for (const auto& [option, name] :
-         {std::pair(match_case_, tr("Match case")), std::pair(whole_words_, tr("Whole words"))}) {
+         {std::pair(match_case_, tr("Match case")), std::pair(whole_words_, tr("Whole words")),
+          std::pair(is_pattern_, tr("Regular expression"))}) {
         option->setCheckable(true);
         option->setAccessibleName(name);
         option->setToolTip(name);
@@ -40,7 +44,7 @@ FindBar::FindBar()
         in_a_row({replacement_, chip(tr("Replace"), tr("Replace this match"), &FindBar::replace_one),
                   chip(tr("All"), tr("Replace all"), &FindBar::replace_all)});
     replace_row_->setContentsMargins(0, 4, 0, 0);
-    stack_in(this, {in_a_row({wanted_, count_, match_case_, whole_words_,
+    stack_in(this, {in_a_row({wanted_, count_, match_case_, whole_words_, is_pattern_,
                               chip("↑", tr("Previous match"), [this] { find(true); }),
                               chip("↓", tr("Next match"), [this] { find(false); })}),
                     replace_row_});
@@ -94,10 +98,54 @@ void FindBar::keyPressEvent(QKeyEvent* event) {
     }
 }
 
-std::vector<api::TextSpan> FindBar::matches() const {
-    std::vector<api::TextSpan> found;
+std::vector<FindBar::Match> FindBar::pattern_matches() {
+    static const QRegularExpression reference(R"([\\$](\d)|\\(.))");
+    const QRegularExpression pattern(
+        whole_words_->isChecked() ? "\\b(?:" + wanted_->text() + ")\\b" : wanted_->text(),
+        QRegularExpression::MultilineOption | QRegularExpression::UseUnicodePropertiesOption |
+            (match_case_->isChecked() ? QRegularExpression::NoPatternOption
+                                      : QRegularExpression::CaseInsensitiveOption));
+    if (!pattern.isValid()) problem_ = pattern.errorString();
+    const auto expand = [this](const QRegularExpressionMatch& match) {
+        QString text = replacement_->text();
+        qsizetype shift = 0;
+        for (const QRegularExpressionMatch& each : reference.globalMatch(replacement_->text())) {
+            const QString value = each.hasCaptured(1)
+                                      ? match.captured(each.captured(1).toInt())
+                                      : each.captured(2).replace('n', '\n').replace('t', '\t');
+            text.replace(each.capturedStart() + shift, each.capturedLength(), value);
+            shift += value.size() - each.capturedLength();
+        }
+        return text;
+    };
+
+    std::vector<Match> found;
+    const QString script = QString::fromUtf8(editor_->bytes());
+    const QDeadlineTimer patience(std::chrono::seconds(1));
+    std::size_t bytes = 0;
+    for (qsizetype counted = 0, from = 0; problem_.isEmpty() && from <= script.size();) {
+        const QRegularExpressionMatch match =
+            pattern.match(script, from, QRegularExpression::NormalMatch,
+                          QRegularExpression::DontCheckSubjectStringMatchOption);
+        // Some matches would be worse than none, as the start of a replacement of all.
+        if (!match.isValid() || patience.hasExpired()) problem_ = tr("the pattern takes too long");
+        if (!match.hasMatch()) break;
+        bytes += QStringView(script).sliced(counted, match.capturedStart() - counted).toUtf8().size();
+        counted = match.capturedStart();
+        found.push_back(
+            {{bytes, static_cast<std::size_t>(match.capturedView().toUtf8().size())}, expand(match)});
+        from = match.capturedEnd() + int{match.capturedLength() == 0};
+        if (from < script.size() && script[from].isLowSurrogate()) ++from;
+    }
+    return problem_.isEmpty() ? found : std::vector<Match>();
+}
+
+std::vector<FindBar::Match> FindBar::matches() {
+    problem_.clear();
+    std::vector<Match> found;
     const QByteArray wanted = wanted_->text().toUtf8();
     if (!editor_ || wanted.isEmpty()) return found;
+    if (is_pattern_->isChecked()) return pattern_matches();
     editor_->SendScintilla(SqlEditor::SCI_SETSEARCHFLAGS,
                            (match_case_->isChecked() ? SqlEditor::SCFIND_MATCHCASE : 0) |
                                (whole_words_->isChecked() ? SqlEditor::SCFIND_WHOLEWORD : 0));
@@ -107,12 +155,13 @@ std::vector<api::TextSpan> FindBar::matches() const {
             editor_->SendScintilla(SqlEditor::SCI_SEARCHINTARGET, wanted.size(), wanted.constData());
         if (start < 0) return found;
         from = editor_->SendScintilla(SqlEditor::SCI_GETTARGETEND);
-        found.push_back({static_cast<std::size_t>(start), static_cast<std::size_t>(from - start)});
+        found.push_back({{static_cast<std::size_t>(start), static_cast<std::size_t>(from - start)},
+                         replacement_->text()});
     }
 }
 
 void FindBar::select_match(std::size_t from, bool backwards) {
-    if (const std::vector<api::TextSpan> all = matches(); !all.empty()) {
+    if (const std::vector<Match> all = matches(); !all.empty()) {
         const std::size_t next =
             std::ranges::lower_bound(all, from, {}, &api::TextSpan::offset) - all.begin();
         editor_->select_span(all[(backwards ? next + all.size() - 1 : next) % all.size()]);
@@ -122,11 +171,14 @@ void FindBar::select_match(std::size_t from, bool backwards) {
 
 void FindBar::show_matches() {
     if (!editor_ || isHidden()) return;
-    const std::vector<api::TextSpan> all = matches();
-    editor_->tint_matches(all);
+    const std::vector<Match> all = matches();
+    editor_->tint_matches({all.begin(), all.end()});
     const auto current = std::ranges::find(all, editor_->selected_span().offset, &api::TextSpan::offset);
     const QString total = format_count(std::ssize(all));
-    if (current != all.end())
+    set_ink(*count_, problem_.isEmpty() ? Ink::Muted : Ink::Bad);
+    if (!problem_.isEmpty())
+        count_->setText(problem_);
+    else if (current != all.end())
         count_->setText(tr("%1 of %2").arg(format_count(current - all.begin() + 1), total));
     else
         count_->setText(wanted_->text().isEmpty() ? QString() : tr("%1 found").arg(total));
@@ -137,21 +189,22 @@ void FindBar::replace_one() {
     const auto is_selected = [&](api::TextSpan match) {
         return match.offset == selected.offset && match.length == selected.length;
     };
-    if (std::ranges::none_of(matches(), is_selected)) return select_match(selected.offset, false);
-    editor_->replace_span(selected, replacement_->text());
-    select_match(selected.offset + replacement_->text().toUtf8().size(), false);
+    const std::vector<Match> all = matches();
+    const auto match = std::ranges::find_if(all, is_selected);
+    if (match == all.end()) return select_match(selected.offset, false);
+    editor_->replace_span(selected, match->replacement);
+    select_match(selected.offset + match->replacement.toUtf8().size(), false);
 }
 
 /// As one edit, which is one step to undo and signals once.
 void FindBar::replace_all() {
-    const std::vector<api::TextSpan> all = matches();
+    const std::vector<Match> all = matches();
     if (all.empty()) return;
     const std::string_view script = editor_->bytes();
-    const std::string replacement = replacement_->text().toStdString();
     std::string text;
     std::size_t end = all.front().offset;
-    for (const api::TextSpan match : all) {
-        text.append(script.substr(end, match.offset - end)).append(replacement);
+    for (const Match& match : all) {
+        text.append(script.substr(end, match.offset - end)).append(match.replacement.toStdString());
         end = match.offset + match.length;
     }
     editor_->replace_span({all.front().offset, end - all.front().offset}, QString::fromStdString(text));

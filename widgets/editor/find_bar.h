@@ -11,7 +11,7 @@ class QToolButton;
 
 namespace tideline::widgets {
 
-/// Finds and replaces plain text in an editor, and tints every match.
+/// Finds and replaces text or a pattern in an editor, and tints every match.
 class FindBar : public QWidget {
     Q_OBJECT
 
@@ -27,7 +27,12 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    std::vector<api::TextSpan> matches() const;
+    struct Match : api::TextSpan {
+        QString replacement;
+    };
+
+    std::vector<Match> matches();
+    std::vector<Match> pattern_matches();
     void select_match(std::size_t from, bool backwards);
     void show_matches();
     void replace_one();
@@ -35,7 +40,8 @@ private:
 
     QPointer<SqlEditor> editor_;
     QLineEdit *wanted_, *replacement_;
-    QToolButton *match_case_, *whole_words_;
+    QToolButton *match_case_, *whole_words_, *is_pattern_;
+    QString problem_;  ///< With the pattern.
     QLabel* count_;
     QWidget* replace_row_;
 };

@@ -53,6 +53,7 @@ void LogView::add_notice(const QString& message) {
 void LogView::add_success(const QString& message) {
     const StateLook look = state_look(Statement::State::Done);
     add_line(look.symbol, look.ink, message);
+    emit reported(look.ink, message);
 }
 
 void LogView::add_problem(const QString& message) {
@@ -108,6 +109,7 @@ void LogView::add_line(const QString& symbol, Ink ink, const QString& text, cons
     if (!aside.isEmpty()) cursor.insertText("  " + aside, inked(Ink::Muted));
     cursor.endEditBlock();
     verticalScrollBar()->triggerAction(QScrollBar::SliderToMaximum);
+    if (ink == Ink::Bad) emit reported(ink, text);
 }
 
 }  // namespace tideline::widgets

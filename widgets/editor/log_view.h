@@ -19,6 +19,10 @@ public:
     void add_notice(const QString& message);
     void add_problem(const QString& message);
 
+signals:
+    /// For a failure, and for news that is not a statement's outcome.
+    void reported(tideline::widgets::Ink ink, const QString& text);
+
 private:
     void recolor();
     void add_outcome(const Statement& statement);

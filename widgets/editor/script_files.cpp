@@ -6,6 +6,7 @@
 #include <QSaveFile>
 #include <QStringDecoder>
 
+#include "bridge/paths.h"
 #include "bridge/sql_text.h"
 #include "tideline/dump.h"
 
@@ -80,21 +81,38 @@ QString source_name_for(const QString& path) {
     return name.isEmpty() ? "data" : name;
 }
 
-QString script_for_csv(const QString& path) {
+QStringList data_suffixes() {
+    return {"csv", "tsv", "tab", "json", "geojson", "jsonl", "ndjson", "avro", "log", "gz", "zst"};
+}
+
+bool is_data_file(const QString& path) {
+    const QString name = QFileInfo(path).fileName().toLower();
+    return data_suffixes().contains(name.section('.', -1)) && !name.contains(".sql.") && !is_dump_file(path);
+}
+
+bool is_script_name(const QString& path) {
+    return path.endsWith(".sql", Qt::CaseInsensitive);
+}
+
+QString script_for_data(const QString& path, const QString& workspace) {
     QFile file(path);
     open_to_read(file);
+    const QString suffix = QFileInfo(path).suffix().toLower();
+    const bool has_lines = QStringList{"csv", "tsv", "tab", "jsonl", "ndjson", "log"}.contains(suffix);
     // Tailing would hold back a last line that has no line end, as one still being written.
-    const bool tail = ends_with_line_end(file);
-    const QString advice =
-        tail ? ScriptFiles::tr("-- Press Run all. Appended lines will appear as they come.")
-             : ScriptFiles::tr(
-                   "-- Press Run all. To follow appends, end the file's last line and set tail = true.");
-    const QFileInfo info(path);
-    const auto location = as_literal(info.absoluteFilePath());
-    return QString(
-               "%1\nCREATE SOURCE %2\nFROM FILE %3\nWITH (tail = %4) FORMAT CSV WITH HEADER;\n\nSUBSCRIBE "
-               "%2;\n")
-        .arg(advice, as_identifier(source_name_for(path)), location, tail ? "true" : "false");
+    const bool tail = has_lines && ends_with_line_end(file);
+    QString advice = ScriptFiles::tr("-- Press Run all.");
+    if (has_lines) {
+        advice +=
+            ' ' + (tail
+                       ? ScriptFiles::tr("Appended lines will appear as they come.")
+                       : ScriptFiles::tr("To follow appends, end the file's last line and set tail = true."));
+    }
+    QString clauses = has_lines ? QString("\nWITH (tail = %1)").arg(tail ? "true" : "false") : QString();
+    if (suffix == "csv" || suffix == "tsv") clauses += " FORMAT CSV WITH HEADER";
+    return QString("%1\nCREATE OR REPLACE SOURCE %2\nFROM FILE %3%4;\n\nSUBSCRIBE %2;\n")
+        .arg(advice, as_identifier(source_name_for(path)), as_literal(path_for_sql(path, workspace)),
+             clauses);
 }
 
 }  // namespace tideline::widgets

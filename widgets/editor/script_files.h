@@ -1,4 +1,4 @@
-// Scripts on disk, and the script that reads a CSV file.
+// Scripts on disk, and the script that reads a data file.
 #pragma once
 
 #include <QString>
@@ -22,7 +22,13 @@ bool write_private_file(const QString& path, const QByteArray& bytes);
 
 /// In lower case, with underscores. It is not yet quoted.
 QString source_name_for(const QString& path);
-/// A CREATE SOURCE for the file, and a SUBSCRIBE to that source.
-QString script_for_csv(const QString& path);
+/// Those from which the engine knows a file's format.
+QStringList data_suffixes();
+bool is_data_file(const QString& path);
+bool is_script_name(const QString& path);
+
+/// A CREATE SOURCE for the file, and a SUBSCRIBE to that source. `workspace` is empty for a database in
+/// memory.
+QString script_for_data(const QString& path, const QString& workspace);
 
 }  // namespace tideline::widgets

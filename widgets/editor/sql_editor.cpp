@@ -3,6 +3,7 @@
 #include <Qsci/qscicommandset.h>
 #include <QFileInfo>
 #include <QKeyEvent>
+#include <QLabel>
 #include <QMimeData>
 
 #include "editor/completion_list.h"
@@ -42,6 +43,12 @@ SqlEditor::SqlEditor(const QString& text) {
     fit_line_numbers();
     marks_ = new StatementMarks(*this);
     completions_ = new CompletionList(*this);
+    hint_ = new QLabel(this);
+    hint_->setObjectName("hint");
+    hint_->setTextFormat(Qt::RichText);
+    hint_->setFont(ui_font(12));
+    hint_->setWordWrap(true);
+    hint_->hide();
 
     // Finding the statements scans the whole script, so a burst of typing does it once.
     tint_timer_.setSingleShot(true);
@@ -109,6 +116,18 @@ void SqlEditor::tint_matches(const std::vector<api::TextSpan>& matches) {
         SendScintilla(SCI_INDICATORFILLRANGE, matches[i].offset, static_cast<long>(matches[i].length));
 }
 
+void SqlEditor::show_hint(const QString& html) {
+    hint_->setVisible(!html.isEmpty());
+    if (html.isEmpty()) return;
+    hint_->setText(html);
+    const int hint_width = std::min(460, width() - 16);
+    const QSize size(hint_width, hint_->heightForWidth(hint_width));
+    const QPoint place = viewport()->mapTo(this, point_at(caret()));
+    // The completions go below, where there is room.
+    const int top = place.y() >= size.height() ? place.y() - size.height() : place.y() + textHeight(0);
+    hint_->setGeometry({QPoint(std::max(std::min(place.x() - 40, width() - hint_width - 12), 4), top), size});
+}
+
 const std::vector<api::TextSpan>& SqlEditor::statements() {
     if (!statements_) statements_ = api::split_statements(bytes());
     return *statements_;
@@ -120,11 +139,17 @@ std::optional<api::TextSpan> SqlEditor::statement_at_caret() {
 
 std::vector<StatementPtr> SqlEditor::prepare(Scope scope) {
     completions_->hide();
+    show_hint({});
     emit run_prepared();
+    auto written = std::make_shared<QSet<std::size_t>>();
+    for (const api::TextSpan span : this->statements())
+        written->insert(std::hash<std::string_view>()(bytes().substr(span.offset, span.length)));
+    const Statement::Origin origin{id_, ++runs_, scope == Scope::All, written};
+
     std::vector<StatementPtr> statements;
     for (const api::TextSpan span : statements_in(scope)) {
         statements.push_back(
-            std::make_shared<Statement>(std::string(bytes().substr(span.offset, span.length))));
+            std::make_shared<Statement>(std::string(bytes().substr(span.offset, span.length)), origin));
         marks_->follow(*statements.back(), span);
     }
     return statements;
@@ -134,8 +159,16 @@ void SqlEditor::keyPressEvent(QKeyEvent* event) {
     // Finding the statement scans the whole script.
     constexpr int kLongestCompletedUnasked = 1 << 20;
     if (completions_->take_key(*event)) return;
+    if (event->key() == Qt::Key_Escape) show_hint({});
+    // Scintilla would type the character of a shortcut that it does not know. With Alt too, it may be AltGr.
+    const bool is_shortcut =
+        (event->modifiers() & (Qt::ControlModifier | Qt::AltModifier)) == Qt::ControlModifier;
+    if (is_shortcut && !event->text().isEmpty() && event->text().front().isPrint() &&
+        standardCommands()->boundTo(event->keyCombination().toCombined()) == nullptr)
+        return event->ignore();
     QsciScintilla::keyPressEvent(event);
     if (event->key() == Qt::Key_Shift) return;
+    if (hint_->isVisible() || event->text() == "(" || event->text() == ",") emit hint_wanted();
     const QChar typed = event->text().isEmpty() ? QChar() : event->text().back();
     const bool goes_on = typed.isLetterOrNumber() || typed == '_' || typed == '.' ||
                          (event->key() == Qt::Key_Backspace && completions_->isVisible());
@@ -148,11 +181,13 @@ void SqlEditor::keyPressEvent(QKeyEvent* event) {
 
 void SqlEditor::mousePressEvent(QMouseEvent* event) {
     completions_->hide();
+    show_hint({});
     QsciScintilla::mousePressEvent(event);
 }
 
 void SqlEditor::focusOutEvent(QFocusEvent* event) {
     completions_->hide();
+    show_hint({});
     QsciScintilla::focusOutEvent(event);
 }
 
@@ -216,7 +251,7 @@ void SqlEditor::set_up_look() {
 void SqlEditor::release_window_shortcuts() {
     using enum QsciCommand::Command;
     for (const auto command : {LineTranspose, LineCut, LineCopy, LineDelete, SelectionDuplicate, WordPartLeft,
-                               WordPartRight, ParaUp, ParaDown})
+                               WordPartRight, ParaUp, ParaDown, ZoomIn, ZoomOut})
         standardCommands()->find(command)->setKey(0);
     standardCommands()->find(LineEndDisplay)->setKey(0);
     standardCommands()->find(Redo)->setAlternateKey((Qt::CTRL | Qt::SHIFT | Qt::Key_Z).toCombined());

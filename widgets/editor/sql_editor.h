@@ -2,8 +2,11 @@
 
 #include <Qsci/qsciscintilla.h>
 #include <QTimer>
+#include <QUuid>
 
 #include "bridge/statement.h"
+
+class QLabel;
 
 namespace tideline::widgets {
 
@@ -22,6 +25,10 @@ public:
     /// Empty until the text has a file.
     const QString& path() const { return path_; }
     const QString& name() const { return name_; }
+    bool is_lesson() const { return path_.endsWith(".md", Qt::CaseInsensitive); }
+    /// Tells it from other scripts, also after its workspace has been opened again.
+    const QString& id() const { return id_; }
+    void set_id(const QString& id) { id_ = id; }
     void set_name(const QString& name);
     void set_path(const QString& path);
 
@@ -35,6 +42,8 @@ public:
     void select_span(api::TextSpan span);
     void replace_span(api::TextSpan span, const QString& text);
     void tint_matches(const std::vector<api::TextSpan>& matches);
+    /// Beside the caret, until the next key asks for another. With no text, it goes.
+    void show_hint(const QString& html);
 
     const std::vector<api::TextSpan>& statements();
     std::optional<api::TextSpan> statement_at_caret();
@@ -49,6 +58,7 @@ signals:
     void renamed();
     void run_prepared();
     void completion_wanted(bool was_asked_for);
+    void hint_wanted();
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
@@ -67,12 +77,15 @@ private:
 
     QString path_;
     QString name_;
+    QString id_ = QUuid::createUuid().toString(QUuid::Id128);
+    std::uint64_t runs_ = 0;
     std::optional<std::vector<api::TextSpan>> statements_;  ///< Worked out when next needed.
     int tint_marker_ = markerDefine(Background);
     int match_tint_ = indicatorDefine(FullBoxIndicator);
     QTimer tint_timer_;
     StatementMarks* marks_;
     CompletionList* completions_;
+    QLabel* hint_;
 };
 
 }  // namespace tideline::widgets

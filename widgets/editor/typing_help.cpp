@@ -59,15 +59,25 @@ TypingHelp::TypingHelp(PanelContext& context) : context_(context) {
     pause_.setInterval(std::chrono::milliseconds(600));
     connect(&pause_, &QTimer::timeout, this, &TypingHelp::check);
     listing_functions_.ask(
-        context.engine, {"SELECT name, min(signature) FROM tideline.functions GROUP BY name ORDER BY name"},
+        context.engine, {"SELECT name, signature, summary FROM tideline.functions ORDER BY name, signature"},
         [this](const Answer& answer) {
-            for (const QStringList& row : answer.texts()) functions_.push_back({row[0], row[1]});
+            for (const QStringList& row : answer.texts()) {
+                FunctionHelp& help = help_[row[0]];
+                if (help.signatures.isEmpty()) functions_.push_back({row[0], row[1]});
+                help.signatures << row[1];
+                help.summary = row[2];
+            }
         });
 }
 
-void TypingHelp::assist(SqlEditor& editor) {
+void TypingHelp::complete_in(SqlEditor& editor) {
+    connect(&editor, &SqlEditor::hint_wanted, this, [this, &editor] { offer_hint(editor); });
     connect(&editor, &SqlEditor::completion_wanted, this,
             [this, &editor](bool was_asked_for) { offer_completions(editor, was_asked_for); });
+}
+
+void TypingHelp::assist(SqlEditor& editor) {
+    complete_in(editor);
     connect(&editor, &SqlEditor::textChanged, this, [this, &editor] {
         checking_.cancel();
         edited_ = &editor;
@@ -104,8 +114,18 @@ void TypingHelp::offer_completions(SqlEditor& editor, bool was_asked_for) {
     editor.completions().offer(completions, was_asked_for);
 }
 
+void TypingHelp::offer_hint(SqlEditor& editor) const {
+    const std::size_t caret = editor.caret();
+    const std::size_t start =
+        std::min(editor.statement_at_caret().value_or(api::TextSpan{caret, 0}).offset, caret);
+    const auto call = caret - start <= kLongestAssisted
+                          ? open_call(editor.bytes().substr(start, caret - start), help_)
+                          : std::nullopt;
+    editor.show_hint(call ? describe_call(help_[call->function], call->argument) : QString());
+}
+
 void TypingHelp::check() {
-    const auto span = edited_ ? edited_->statement_at_caret() : std::nullopt;
+    const auto span = edited_ && !edited_->is_lesson() ? edited_->statement_at_caret() : std::nullopt;
     if (!span || span->length > kLongestAssisted) return;
     if (edited_->completions().isVisible()) return pause_.start();
     checking_.check(

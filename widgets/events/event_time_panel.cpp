@@ -47,6 +47,10 @@ void EventTimePanel::select(api::Id object) {
     refresh();
 }
 
+void EventTimePanel::set_present(api::Time time) {
+    if (std::exchange(present_, time) != time) request_scene();
+}
+
 void EventTimePanel::showEvent(QShowEvent* /*event*/) {
     refresh();
 }
@@ -139,8 +143,8 @@ void EventTimePanel::request_scene() {
     if (!feed_) return;
     const auto moment = context_.cursor.moment(timeline_);
     request_.size = plot_->frame_size();
-    request_.cursor = moment ? std::optional(moment->time) : std::nullopt;
-    request_.held = plot_->scene().empty() ? std::nullopt : std::optional(plot_->scene().span);
+    request_.cursor = moment ? std::optional(moment->time) : present_;
+    request_.held = plot_->scene().empty() || !moment ? std::nullopt : std::optional(plot_->scene().span);
     feed_->request(request_);
 }
 

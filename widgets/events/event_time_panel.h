@@ -22,6 +22,8 @@ public:
     /// Whether the plot has yet to show something that has come.
     bool behind() const { return feed_ != nullptr && feed_->behind(); }
     void select(api::Id object);
+    /// Has it show that time in place of the latest, while there is no cursor.
+    void set_present(api::Time time);
 
 signals:
     void object_selected(tideline::api::Id object);
@@ -55,6 +57,7 @@ private:
     std::unique_ptr<ArrivalFeed> feed_;
     std::optional<QDeadlineTimer> retry_;  ///< Set once the feed has failed.
     std::string timeline_;
+    std::optional<api::Time> present_;
     SceneRequest request_;
 
     EventPlot* plot_ = new EventPlot;

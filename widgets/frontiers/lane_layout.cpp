@@ -56,7 +56,16 @@ const std::vector<const api::Query*>& LaneGroup::queries_of(api::Id lane) const 
 
 std::vector<LaneGroup> lay_out_lanes(const api::Overview& overview, const QString& filter) {
     std::vector<LaneGroup> groups;
-    const std::set<api::Id> hidden = hidden_parts(overview);
+    std::set<api::Id> hidden = hidden_parts(overview);
+    // A plain view has no lane, so its first subscription's stands for it.
+    std::set<api::Id> lent;
+    for (const api::Object& object : overview.objects) {
+        const api::Object* read =
+            object.dependencies.size() == 1 ? find_object(overview, object.dependencies.front()) : nullptr;
+        if (object.kind == api::ObjectKind::Subscription && read != nullptr && !read->frontiers &&
+            lent.insert(read->id).second)
+            hidden.erase(object.id);
+    }
     for (const api::Timeline& timeline : overview.timelines) {
         LaneGroup group{.timeline = &timeline,
                         .earliest = timeline.now,

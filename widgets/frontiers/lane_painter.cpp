@@ -19,6 +19,12 @@ namespace {
 constexpr int kNameLeft = 30;
 constexpr int kBandInset = 3;
 
+/// A subscription goes by what it reads, with the dot that marks a live result.
+QString lane_name(const api::Object& object) {
+    return object.kind == api::ObjectKind::Subscription ? display_name(object).section(' ', 2) + " ●"
+                                                        : display_name(object);
+}
+
 }  // namespace
 
 void paint_compacted(QPainter& painter, const QRect& rect) {
@@ -161,8 +167,8 @@ void LanePainter::paint_queries(api::Id lane, int top) {
     for (const api::Query* query : group_.queries_of(lane)) {
         if (!in_range(*query->time) || (pixel(*query->time) == last && !query->running)) continue;
         last = pixel(*query->time);
-        paint_glyph(painter_, Glyph::Query, QPointF(last, top + kLaneHeight - 6),
-                    query->running ? theme().bad.ink : theme().text);
+        paint_glyph(painter_, Glyph::Query, QPointF(last, top + kLaneHeight),
+                    query->running ? theme().caution.ink : theme().text);
     }
 }
 
@@ -173,7 +179,7 @@ void LanePainter::paint_labels(const api::Object& object, int top, bool selected
     painter_.setFont(ui_font(13, selected ? QFont::DemiBold : QFont::Normal));
     painter_.setPen(theme().text);
     painter_.drawText(row, Qt::AlignVCenter | Qt::TextSingleLine,
-                      painter_.fontMetrics().elidedText(display_name(object), Qt::ElideRight, room));
+                      painter_.fontMetrics().elidedText(lane_name(object), Qt::ElideRight, room));
     paint_status(object, row.adjusted(static_cast<int>(scale_.right()) + 4 - kNameLeft, 0, 0, 0));
 }
 

@@ -1,55 +1,72 @@
 #include "lessons/lesson_panel.h"
 
-#include <QAction>
+#include <QBoxLayout>
+#include <QBuffer>
 #include <QComboBox>
+#include <QImageReader>
+#include <QListWidget>
 #include <QPlainTextEdit>
 #include <QTextBlock>
 #include <QTextBrowser>
+#include <QTimer>
+#include <QToolButton>
+#include <QtMath>
 
+#include "editor/sql_colors.h"
 #include "parts/card.h"
 #include "parts/controls.h"
 #include "parts/labels.h"
+#include "parts/markdown.h"
 
 namespace tideline::widgets {
-namespace {
 
-/// Shows Markdown, but follows no context and loads no picture.
-class Prose final : public QTextBrowser {
+/// Shows Markdown. It follows no link, and loads only the lesson's own pictures.
+class StepProse final : public QTextBrowser {
 public:
-    explicit Prose(const QString& name) {
-        setAccessibleName(name);
+    explicit StepProse(const lessons::Lesson& lesson) : lesson_(lesson) {
+        setAccessibleName(LessonPanel::tr("The step"));
+        setFont(ui_font(15));
         setFrameShape(NoFrame);
         setOpenLinks(false);
-        setMinimumHeight(40);
+        setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+        setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     }
 
-    QVariant loadResource(int /*type*/, const QUrl& /*name*/) override { return QImage(); }
-    QSize sizeHint() const override { return {200, 40}; }
+    QVariant loadResource(int /*type*/, const QUrl& name) override {
+        return load_figure(lesson_, name.path());
+    }
+
+    void show_step(std::size_t index) {
+        set_markdown(*document(), step_markdown(lesson_, index));
+        if (lesson_.steps[index].watch.empty()) return;
+        QTextBlockFormat watch = document()->lastBlock().blockFormat();
+        watch.setBackground(theme().accent.wash);
+        watch.setTopMargin(12);
+        QTextCursor(document()->lastBlock()).setBlockFormat(watch);
+    }
+
+    /// With its type at that part of its own size.
+    int height_at(double scale) {
+        QFont scaled = font();
+        scaled.setPointSizeF(scaled.pointSizeF() * scale);
+        document()->setDefaultFont(scaled);
+        fit_pictures(*document(), qRound((width() - 12) * scale));
+        document()->setTextWidth(width());
+        return qCeil(document()->size().height());
+    }
+
+private:
+    const lessons::Lesson& lesson_;
 };
 
-void set_markdown(QTextBrowser& prose, const std::string& markdown) {
-    prose.document()->setMarkdown(QString::fromStdString(markdown),
-                                  QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
-                                      QTextDocument::MarkdownNoHTML);
-    // Qt would set code in a font of its own, at a size of its own.
-    for (QTextBlock block = prose.document()->begin(); block.isValid(); block = block.next()) {
-        for (const QTextLayout::FormatRange& range : block.textFormats()) {
-            if (!range.format.fontFixedPitch()) continue;
-            QTextCursor cursor(block);
-            cursor.setPosition(block.position() + range.start);
-            cursor.setPosition(cursor.position() + range.length, QTextCursor::KeepAnchor);
-            QTextCharFormat code;
-            code.setFontFamilies(code_font().families());
-            cursor.setCharFormat(code);
-        }
-    }
-}
+namespace {
 
 QPlainTextEdit* make_code_box(const QString& name) {
     auto* box = new QPlainTextEdit;
+    box->setObjectName("boxed");
     box->setAccessibleName(name);
     box->setPlaceholderText(name);
-    box->setMinimumHeight(40);
+    box->setFont(code_font(11));
     box->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     box->setTabChangesFocus(true);
     return box;
@@ -66,66 +83,89 @@ QToolButton* make_action_chip(QAction* action) {
 LessonPanel::LessonPanel(const lessons::Lesson& lesson, QAction* back, QAction* run, QAction* next,
                          const QList<QAction*>& others)
     : lesson_(lesson),
-      place_(make_label(ui_font(), Ink::Muted)),
-      title_(make_label(ui_font(), Ink::Text)),
-      status_(make_paragraph(ui_font(), Ink::Muted)),
-      text_(new Prose(tr("The step"))),
-      watch_(new Prose(tr("What to watch"))),
+      place_(make_menu_chip(tr("Steps"),
+                            [this](QMenu& menu) {
+                                for (int step = 0; step < steps_->count(); ++step)
+                                    add_choice(menu, steps_->item(step)->text(), step == steps_->currentRow(),
+                                               [this, step] { emit step_chosen(step); });
+                            })),
+      steps_(new QListWidget),
+      title_(make_paragraph(ui_font(16, QFont::DemiBold), Ink::Text)),
+      status_(make_paragraph(ui_font(13, QFont::Medium), Ink::Muted)),
+      text_(new StepProse(lesson)),
       upstream_sql_(make_code_box(tr("SQL for PostgreSQL"))),
       upstream_answer_(make_code_box(tr("PostgreSQL's answer"))) {
     setAccessibleName(tr("Lesson"));
     upstream_answer_->setReadOnly(true);
-    title_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    status_->setContentsMargins(4, 0, 4, 0);
+    color_sql(*upstream_sql_->document());
+    steps_->setObjectName("steps");
+    steps_->setAccessibleName(tr("Steps"));
+    steps_->setFont(ui_font(13));
+    steps_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    steps_->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    steps_->setFocusPolicy(Qt::NoFocus);
+    for (std::size_t step = 0; step < lesson.steps.size(); ++step) steps_->addItem(QString());
+    show_passed({});
+    connect(steps_, &QListWidget::clicked, this,
+            [this](const QModelIndex& step) { emit step_chosen(step.row()); });
 
+    auto* name = new Readout(ui_font(13, QFont::Medium), Ink::Muted);
+    name->set_text(QString::fromStdString(lesson.title));
     auto* heading = new QHBoxLayout;
-    heading->setContentsMargins(4, 0, 0, 0);
-    heading->setSpacing(4);
     heading->addWidget(place_);
-    heading->addSpacing(8);
-    heading->addWidget(title_, 1);
-    for (const lessons::Choice& choice : lesson.choices) {
-        const QString name = QString::fromStdString(choice.name);
-        QComboBox* values = make_combo(name);
-        for (const std::string& value : choice.values) values->addItem(QString::fromStdString(value));
-        connect(values, &QComboBox::currentIndexChanged, this, &LessonPanel::choice_changed);
-        choices_.emplace_back(in_a_row({make_label(ui_font(), Ink::Muted, name), values}), values);
-        heading->addWidget(choices_.back().first);
-    }
-    for (QAction* action : {back, run, next}) heading->addWidget(make_action_chip(action));
-    heading->addSpacing(12);
+    heading->addStretch();
     for (QAction* action : others) heading->addWidget(make_action_chip(action));
-
-    auto* outcome = new QVBoxLayout;
-    outcome->addWidget(watch_, 1);
-    outcome->addWidget(status_);
-    auto* columns = new QHBoxLayout;
-    columns->setSpacing(16);
-    columns->addWidget(text_, 5);
-    columns->addWidget(upstream_sql_, 6);
-    columns->addWidget(upstream_answer_, 2);
-    columns->addLayout(outcome, 4);
+    auto* buttons = new QHBoxLayout;
+    for (QAction* action : {back, run, next})
+        buttons->addWidget(make_action_chip(action), int{action == run});
+    buttons->itemAt(1)->widget()->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
 
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(10, 6, 10, 6);
-    layout->setSpacing(2);
+    layout->setContentsMargins(10, 0, 10, 3);
+    layout->setSpacing(5);
     layout->addLayout(heading);
-    layout->addLayout(columns, 1);
-    set_large(false);
+    for (QWidget* line : std::initializer_list<QWidget*>{name, steps_, title_}) layout->addWidget(line);
+    layout->addWidget(text_, 4);
+    layout->addWidget(upstream_sql_, 5);
+    layout->addWidget(upstream_answer_, 2);
+    for (const lessons::Choice& choice : lesson.choices) {
+        const QString label = QString::fromStdString(choice.name);
+        QComboBox* values = make_combo(label);
+        for (const std::string& value : choice.values) values->addItem(QString::fromStdString(value));
+        connect(values, &QComboBox::currentIndexChanged, this, &LessonPanel::choice_changed);
+        choices_.emplace_back(in_a_row({make_label(ui_font(), Ink::Muted, label), values}), values);
+        layout->addWidget(choices_.back().first);
+    }
+    layout->addWidget(status_);
+    layout->addLayout(buttons);
+    for (QWidget* line : std::initializer_list<QWidget*>{name, title_, status_})
+        line->setContentsMargins(4, 0, 4, 0);
+
+    text_->installEventFilter(this);
+    connect(&ThemeWatch::instance(), &ThemeWatch::changed, this, [this] { show_step(step_); });
+    show_step(0);
 }
 
 void LessonPanel::show_step(std::size_t index) {
     const lessons::Step& step = lesson_.steps.at(step_ = index);
-    place_->setText(tr("%1 · %2 of %3")
-                        .arg(QString::fromStdString(lesson_.title), QString::number(index + 1),
-                             QString::number(lesson_.steps.size())));
+    set_chip_choice(*place_, tr("Step %1 of %2").arg(index + 1).arg(lesson_.steps.size()));
+    steps_->setCurrentRow(static_cast<int>(index));
     title_->setText(QString::fromStdString(step.title));
-    set_markdown(*text_, index == 0 ? lesson_.summary + " " + step.text : step.text);
-    set_markdown(*watch_, step.watch.empty() ? "" : tr("**Watch:** ").toStdString() + step.watch);
+    text_->show_step(index);
     for (QWidget* box : {upstream_sql_, upstream_answer_}) box->setVisible(step.action.is_upstream);
     for (std::size_t i = 0; i < choices_.size(); ++i)
         choices_[i].first->setVisible(step.action.sql.find("{{" + lesson_.choices[i].name + "}}") !=
                                       std::string::npos);
+    fit();
+}
+
+void LessonPanel::show_passed(const std::set<std::size_t>& steps) {
+    for (std::size_t step = 0; step < lesson_.steps.size(); ++step) {
+        steps_->item(static_cast<int>(step))
+            ->setText(QString("%1. %2%3")
+                          .arg(QString::number(step + 1), QString::fromStdString(lesson_.steps[step].title),
+                               steps.contains(step) ? "  ✓" : ""));
+    }
 }
 
 void LessonPanel::show_status(Ink ink, const QString& text) {
@@ -137,21 +177,52 @@ QString LessonPanel::status() const {
     return status_->text();
 }
 
-void LessonPanel::set_large(bool is_large) {
-    const int pixels = is_large ? 21 : 14;
-    for (QWidget* text : std::initializer_list<QWidget*>{place_, text_, watch_})
-        text->setFont(ui_font(pixels));
-    title_->setFont(ui_font(pixels, QFont::DemiBold));
-    status_->setFont(ui_font(pixels, QFont::Medium));
-    for (QWidget* box : {upstream_sql_, upstream_answer_}) box->setFont(code_font(pixels - 2));
-    show_step(step_);
-}
-
 std::map<std::string, std::string> LessonPanel::chosen() const {
     std::map<std::string, std::string> values;
     for (std::size_t i = 0; i < choices_.size(); ++i)
         values[lesson_.choices[i].name] = choices_[i].second->currentText().toStdString();
     return values;
+}
+
+/// Later, since the text has yet to take the event.
+bool LessonPanel::eventFilter(QObject* /*watched*/, QEvent* event) {
+    if (event->type() == QEvent::Resize || event->type() == QEvent::FontChange)
+        QTimer::singleShot(0, this, &LessonPanel::fit);
+    return false;
+}
+
+void LessonPanel::fit() {
+    constexpr int kSmallestPercent = 70;
+    layout()->activate();
+    const int list_height = steps_->count() * steps_->sizeHintForRow(0) + 4;
+    const int room = text_->height() + (steps_->isHidden() ? 0 : steps_->height() + layout()->spacing());
+    const bool has_list = !lesson_.steps[step_].action.is_upstream &&
+                          text_->height_at(1) + list_height + layout()->spacing() <= room;
+    steps_->setFixedHeight(list_height);
+    steps_->setVisible(has_list);
+    for (int percent = 100;
+         !has_list && text_->height_at(percent / 100.0) > room && percent > kSmallestPercent;)
+        percent -= 5;
+}
+
+QString step_markdown(const lessons::Lesson& lesson, std::size_t index) {
+    const lessons::Step& step = lesson.steps.at(index);
+    QString text = QString::fromStdString(index == 0 ? lesson.summary + "\n\n" + step.text : step.text);
+    if (!step.watch.empty())
+        text += "\n\n" + LessonPanel::tr("**Watch:** ") + QString::fromStdString(step.watch);
+    return text;
+}
+
+QImage load_figure(const lessons::Lesson& lesson, const QString& name) {
+    QByteArray bytes = QByteArray::fromStdString(lessons::read_figure(lesson, name.toStdString()));
+    QBuffer buffer(&bytes);
+    QImageReader reader(&buffer);
+    // A drawing is made large enough to fill the column sharply.
+    if (reader.format() == "svg") reader.setScaledSize(reader.size().scaled(1000, 2000, Qt::KeepAspectRatio));
+    QImage figure = reader.read();
+    // Given none, Qt would look for the file by itself.
+    if (figure.isNull()) (figure = QImage(1, 1, QImage::Format_ARGB32)).fill(Qt::transparent);
+    return figure;
 }
 
 }  // namespace tideline::widgets

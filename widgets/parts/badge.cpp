@@ -17,9 +17,10 @@ struct BadgeLook {
 };
 
 BadgeLook badge_look(api::Volatility volatility) {
-    if (volatility == api::Volatility::Nonvolatile) return {"✓", "nonvolatile", theme().good};
-    if (volatility == api::Volatility::Volatile) return {"▲", "volatile", theme().bad};
-    return {"?", "unknown", theme().caution};
+    if (volatility == api::Volatility::Nonvolatile)
+        return {"✓", "nonvolatile", {theme().muted, theme().window}};
+    if (volatility == api::Volatility::Volatile) return {"≈", "volatile", {theme().text, theme().border}};
+    return {"?", "unknown", {theme().muted, theme().window}};
 }
 
 }  // namespace

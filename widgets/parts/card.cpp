@@ -1,9 +1,12 @@
 #include "parts/card.h"
 
+#include <QAbstractButton>
 #include <QBoxLayout>
+#include <QMouseEvent>
 #include <QPainter>
 
 #include "parts/labels.h"
+#include "theme/glyphs.h"
 
 namespace tideline::widgets {
 
@@ -11,31 +14,30 @@ namespace {
 
 /// Content keeps this far from a card's bottom, which keeps it off the rounded corners.
 constexpr int kCornerRadius = 7;
-/// Qt keeps a dock's outer four pixels for resizing, so a drag can start only below them.
-constexpr int kGripHeight = 11;
+constexpr int kStripHeight = 11;
 
-void paint_card(QWidget& card) {
-    QPainter painter(&card);
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(theme().border);
-    painter.setBrush(theme().surface);
-    painter.drawRoundedRect(QRectF(card.rect()).adjusted(0.5, 0.5, -0.5, -0.5), kCornerRadius, kCornerRadius);
-}
-
-class DockGrip final : public QWidget {
+/// It is seen only while the pointer is in its card.
+class StripButton final : public QAbstractButton {
 public:
-    DockGrip() {
+    StripButton(const QString& name, Glyph glyph) : glyph_(glyph) {
+        setAccessibleName(name);
+        setToolTip(name);
+        setFixedSize(20, kStripHeight - 1);
+        setFocusPolicy(Qt::NoFocus);
+        setCursor(Qt::ArrowCursor);
         setAttribute(Qt::WA_Hover);
-        setCursor(Qt::OpenHandCursor);
     }
-
-    QSize sizeHint() const override { return {0, kGripHeight}; }
-    QSize minimumSizeHint() const override { return sizeHint(); }
 
 protected:
     void paintEvent(QPaintEvent* /*event*/) override {
-        if (underMouse()) QPainter(this).fillRect(width() / 2 - 16, 6, 32, 2, theme().faint);
+        if (!parentWidget()->parentWidget()->underMouse()) return;
+        QPainter painter(this);
+        paint_glyph(painter, glyph_, QRectF(rect()).center() + QPointF(0, 1),
+                    underMouse() ? theme().text : theme().faint);
     }
+
+private:
+    Glyph glyph_;
 };
 
 class HeadingRow final : public QWidget {
@@ -47,27 +49,67 @@ protected:
 
 }  // namespace
 
-Card::Card(QWidget* content) {
-    stack_in(this, {content});
-    setContentsMargins(1, kGripHeight, 1, kCornerRadius);
+Card::Card(const QString& title, QWidget* content) {
+    setObjectName(title);
+    auto* maximize = new StripButton(tr("Maximise or restore"), Glyph::Frame);
+    auto* close = new StripButton(tr("Hide"), Glyph::Cross);
+    connect(maximize, &QAbstractButton::clicked, this, &Card::maximize_requested);
+    connect(close, &QAbstractButton::clicked, this, &Card::hide_requested);
+    auto* buttons = new QHBoxLayout(strip_);
+    buttons->setContentsMargins(0, 0, 4, 0);
+    buttons->setSpacing(0);
+    buttons->addStretch();
+    buttons->addWidget(maximize);
+    buttons->addWidget(close);
+    strip_->setCursor(Qt::OpenHandCursor);
+
+    stack_in(this, {strip_, content});
+    // One with no title is no part of a layout.
+    if (title.isEmpty()) {
+        strip_->unsetCursor();
+        qDeleteAll(strip_->findChildren<QAbstractButton*>());
+        strip_->setFixedHeight(kCornerRadius);
+    }
+    setContentsMargins(1, 1, 1, kCornerRadius);
+    // In place of its content's, which would push the other cards about.
+    setMinimumSize(120, 64);
+}
+
+void Card::set_active(bool is_active) {
+    if (std::exchange(is_active_, is_active) != is_active) update();
+}
+
+bool Card::event(QEvent* event) {
+    if (event->type() == QEvent::Enter || event->type() == QEvent::Leave) strip_->update();
+    return QWidget::event(event);
 }
 
 void Card::paintEvent(QPaintEvent* /*event*/) {
-    paint_card(*this);
+    QPainter painter(this);
+    paint_card(painter, rect(), is_active_);
 }
 
-DockCard::DockCard(const QString& title, QWidget* content) : QDockWidget(title) {
-    setObjectName(title);
-    setFeatures(DockWidgetMovable | DockWidgetClosable);
-    setTitleBarWidget(new DockGrip);
-    auto* frame = new QWidget;
-    stack_in(frame, {content});
-    frame->setContentsMargins(1, 0, 1, kCornerRadius);
-    setWidget(frame);
+void Card::mousePressEvent(QMouseEvent* event) {
+    is_dragged_ = event->button() == Qt::LeftButton && event->position().y() < kStripHeight;
+    if (is_dragged_) strip_->setCursor(Qt::ClosedHandCursor);
 }
 
-void DockCard::paintEvent(QPaintEvent* /*event*/) {
-    paint_card(*this);
+void Card::mouseReleaseEvent(QMouseEvent* event) {
+    strip_->setCursor(Qt::OpenHandCursor);
+    if (std::exchange(is_dragged_, false)) emit dropped_at(event->globalPosition().toPoint());
+}
+
+void Card::mouseDoubleClickEvent(QMouseEvent* event) {
+    if (event->position().y() < kStripHeight) emit maximize_requested();
+}
+
+void paint_card(QPainter& painter, const QRect& rect, bool is_active) {
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(is_active ? theme().accent.ink : theme().border);
+    painter.setBrush(theme().surface);
+    painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), kCornerRadius, kCornerRadius);
+    painter.restore();
 }
 
 QWidget* make_heading(QWidget* title, QWidget* aside) {

@@ -40,13 +40,18 @@ Readout::Readout(const QFont& font, Ink ink, Qt::Alignment alignment) : ink_(ink
 }
 
 QSize Readout::sizeHint() const {
-    return {0, fontMetrics().height()};
+    return {has_own_width_ ? fontMetrics().horizontalAdvance(text_) + 2 : 0, fontMetrics().height()};
 }
 
 void Readout::set_text(const QString& text) {
     if (std::exchange(text_, text) == text) return;
     setAccessibleName(text);
+    if (has_own_width_) updateGeometry();
     update();
+}
+
+void Readout::set_ink(Ink ink) {
+    if (std::exchange(ink_, ink) != ink) update();
 }
 
 void Readout::paintEvent(QPaintEvent* /*event*/) {

@@ -37,8 +37,9 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
     const Line& line = model_.line(index.row());
     const bool is_null = !model_.grid().cell(index.row(), index.column());
     const bool selected = option.state & QStyle::State_Selected;
-    paint_line_background(*painter, option.rect,
-                          selected ? theme().text_selection : line_tone(model_.change(index.row())).wash);
+    const QVariant former = index.data(ResultModel::kFormerRole);
+    const QColor wash = former.isValid() ? theme().caution.wash : line_tone(model_.change(index.row())).wash;
+    paint_line_background(*painter, option.rect, selected ? theme().text_selection : wash);
 
     QFont font = option.font;
     if (is_null) font.setItalic(true);
@@ -46,8 +47,21 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
     painter->save();
     painter->setFont(font);
     painter->setPen(is_null || line.copies == 0 ? theme().muted : theme().text);
-    painter->drawText(inside, index.data(Qt::TextAlignmentRole).toInt() | Qt::TextSingleLine,
-                      option.fontMetrics.elidedText(index.data().toString(), Qt::ElideRight, inside.width()));
+    const int alignment = index.data(Qt::TextAlignmentRole).toInt() | Qt::TextSingleLine;
+    QRect drawn;
+    painter->drawText(inside, alignment,
+                      option.fontMetrics.elidedText(index.data().toString(), Qt::ElideRight, inside.width()),
+                      &drawn);
+    // The old value goes on the ragged side, if there is room, so that the new one stays in line.
+    const int taken = drawn.width() + 8;
+    const QRect rest = alignment & Qt::AlignRight ? inside.adjusted(-kCellPadding + 2, 0, -taken, 0)
+                                                  : inside.adjusted(taken, 0, 0, 0);
+    if (former.isValid() && option.fontMetrics.horizontalAdvance(former.toString()) <= rest.width()) {
+        font.setStrikeOut(true);
+        painter->setFont(font);
+        painter->setPen(theme().faint);
+        painter->drawText(rest, alignment, former.toString());
+    }
     painter->restore();
 }
 

@@ -1,5 +1,6 @@
 #include "results/result_model.h"
 
+#include "bridge/event_times.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {
@@ -23,19 +24,21 @@ QString format_copies(std::int64_t copies) {
 
 ResultModel::ResultModel(const api::Started& result, SheetPart part)
     : grid_{std::make_shared<Sheet>(result), part,
-            part == SheetPart::Rows ? row_columns(result) : result.columns, result.unix_milliseconds} {}
+            part == SheetPart::Rows ? row_columns(result) : result.columns, result.unix_milliseconds},
+      has_times_of_day_(grid_.column_count()) {}
 
 void ResultModel::show(const SheetPtr& sheet) {
     if (sheet == grid_.sheet) return;
     emit layoutAboutToBeChanged({}, VerticalSortHint);
     const SheetPtr last = std::exchange(grid_.sheet, sheet);
+    find_days();
     const QModelIndexList before = persistentIndexList();
     QModelIndexList after;
     after.reserve(before.size());
     std::pair<int, std::optional<std::size_t>> moved{-1, {}};
     for (const QModelIndex& old : before) {
         if (old.row() != moved.first)
-            moved = {old.row(), grid_.lines().position_of(last->lines(part())[old.row()])};
+            moved = {old.row(), sheet->follow(last->lines(part())[old.row()], part())};
         after << (moved.second ? index(static_cast<int>(*moved.second), old.column()) : QModelIndex());
     }
     changePersistentIndexList(before, after);
@@ -53,11 +56,16 @@ int ResultModel::columnCount(const QModelIndex& parent) const {
 QVariant ResultModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid()) return {};
     if (role == Qt::TextAlignmentRole) return alignment(index.column());
+    if (role == kFormerRole) {
+        const Line& own = line(index.row());
+        if (change(index.row()) != RowChange::Updated || own.was->compare(index.column(), own.row) == 0)
+            return {};
+        return display_text(own.was->text(index.column()), index.column());
+    }
     if (role != Qt::DisplayRole && role != Qt::ToolTipRole && role != kValueRole) return {};
-
     const auto text = grid_.cell(index.row(), index.column());
-    if (!text) return role == Qt::DisplayRole ? QVariant("NULL") : QVariant();
-    if (role == Qt::DisplayRole) return cell_text(*text);
+    if (role == Qt::DisplayRole) return display_text(text, index.column());
+    if (!text) return {};
     const QString value = QString::fromStdString(*text);
     return role == Qt::ToolTipRole ? plain_tooltip(value) : value;
 }
@@ -66,7 +74,7 @@ QVariant ResultModel::headerData(int section, Qt::Orientation orientation, int r
     if (section < 0 || section >= (orientation == Qt::Vertical ? rowCount() : columnCount())) return {};
     if (orientation == Qt::Vertical) {
         if (role != Qt::DisplayRole) return {};
-        const std::array<QString, 3> signs{"", "+ ", "− "};
+        const std::array<QString, 4> signs{"", "+ ", "− ", ""};
         const std::int64_t copies = line(section).copies;
         return (signs.at(static_cast<std::size_t>(change(section))) +
                 format_copies(part() == SheetPart::Changes ? std::abs(copies) : copies))
@@ -100,6 +108,24 @@ void ResultModel::sort(int column, Qt::SortOrder order) {
         emit sort_requested(std::nullopt);
     else
         emit sort_requested(SortKey{static_cast<std::size_t>(column), order == Qt::DescendingOrder});
+}
+
+QString ResultModel::display_text(const std::optional<std::string>& value, int column) const {
+    if (!value) return "NULL";
+    const api::ResultColumn& kind = grid_.column(column);
+    if (kind.category == api::ResultColumn::Category::Number) return rounded_number(cell_text(*value));
+    const bool is_day = !has_times_of_day_[column] && is_dated_type(kind.type) && is_midnight(*value);
+    return is_day ? cell_text(*value).section(' ', 0, 0) : cell_text(*value);
+}
+
+/// A sample will do, since it only keeps a column alike: a time other than midnight is always shown.
+void ResultModel::find_days() {
+    constexpr int kSample = 16;
+    for (int column = 0; column < columnCount(); ++column) {
+        if (!is_dated_type(grid_.column(column).type)) continue;
+        for (int row = 0; row < rowCount() && !has_times_of_day_[column]; row += rowCount() / kSample + 1)
+            has_times_of_day_[column] = !is_midnight(grid_.cell(row, column).value_or(""));
+    }
 }
 
 QVariant ResultModel::alignment(int column) const {

@@ -14,6 +14,8 @@ class ResultModel : public QAbstractTableModel {
 public:
     /// The whole value, which is a null QVariant for NULL. The display role is one short line.
     static constexpr int kValueRole = Qt::EditRole;
+    /// What a cell displayed before the update that is being marked, if that changed it.
+    static constexpr int kFormerRole = Qt::UserRole;
 
     ResultModel(const api::Started& result, SheetPart part);
 
@@ -46,9 +48,12 @@ signals:
 
 private:
     QVariant alignment(int column) const;
+    QString display_text(const std::optional<std::string>& value, int column) const;
+    void find_days();
 
     Grid grid_;
     bool editable_ = false;
+    std::vector<bool> has_times_of_day_;  ///< By column. Until one is seen, timestamps are shown as days.
 };
 
 /// "×1,000", or nothing for a single row.

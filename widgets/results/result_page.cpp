@@ -1,6 +1,7 @@
 #include "results/result_page.h"
 
 #include <QBoxLayout>
+#include <QJsonArray>
 #include <QMenu>
 
 #include "bridge/event_times.h"
@@ -11,6 +12,7 @@
 #include "parts/file_choice.h"
 #include "results/export_job.h"
 #include "results/result_words.h"
+#include "results/row_dialog.h"
 #include "results/row_edits.h"
 #include "theme/wording.h"
 
@@ -36,14 +38,56 @@ ResultPage::~ResultPage() {
     delete views_;  // Before the source, which they read.
 }
 
-QStringList ResultPage::save_look() const {
-    return QStringList{QString::number(bar_->views->current())} + chart_->save_choice();
+QJsonObject ResultPage::save_look() const {
+    const QStringList columns = column_names(row_columns(source_.result()));
+    const auto& [key, filter] = source_.arrangement();
+    return {{"view", bar_->views->current()},
+            {"chart", chart_->spec().to_json()},
+            {"columns", QJsonArray::fromStringList(columns)},
+            {"sort", key ? columns.value(static_cast<qsizetype>(key->column)) : QString()},
+            {"descending", key && key->descending},
+            {"filter", filter},
+            {"title", given_title_},
+            {"pinned", is_pinned_}};
 }
 
-void ResultPage::restore_look(const QStringList& saved) {
-    if (saved.isEmpty()) return;
-    chart_->restore_choice(saved.mid(1));
-    bar_->views->set_current(std::clamp(saved.front().toInt(), 0, views_->count() - 1));
+void ResultPage::restore_look(const QJsonObject& look) {
+    chart_->set_spec(ChartSpec::from_json(look["chart"].toObject()));
+    const QStringList columns = column_names(row_columns(source_.result()));
+    const QString sorted =
+        follow_column(look["sort"].toString(), look["columns"].toVariant().toStringList(), columns);
+    if (!sorted.isEmpty())
+        rows_->sortByColumn(static_cast<int>(columns.indexOf(sorted)),
+                            look["descending"].toBool() ? Qt::DescendingOrder : Qt::AscendingOrder);
+    bar_->filter->setText(look["filter"].toString());
+    bar_->filter->setHidden(bar_->filter->text().isEmpty());
+    if (const auto view = static_cast<View>(look["view"].toInt());
+        view == View::Chart || (view == View::Changes && source_.result().subscription))
+        set_view(view);
+    if (const QString title = look["title"].toString(); !title.isEmpty()) rename(title);
+    is_pinned_ = look["pinned"].toBool();
+}
+
+void ResultPage::rename(const QString& title) {
+    setWindowTitle(given_title_ = title);
+    emit look_changed();
+}
+
+void ResultPage::set_pinned(bool is_pinned) {
+    is_pinned_ = is_pinned;
+    emit look_changed();
+}
+
+void ResultPage::add_actions(QMenu& menu) {
+    menu.addAction(tr("Add to the dashboard"), this, &ResultPage::tile_requested)
+        ->setEnabled(!source_.query().empty());
+    menu.addAction(tr("Filter"), bar_, &ResultBar::open_filter);
+    menu.addAction(tr("Verify"), this, &ResultPage::verification_requested)->setEnabled(source_.has_past());
+    menu.addAction(insert_);
+    menu.addAction(tr("Export…"), this, &ResultPage::choose_and_export);
+    if (view() == View::Chart)
+        menu.addAction(tr("Copy the chart"), this, [this] { chart_->picture(windowTitle()).copy(); });
+    menu.addAction(tr("Move to the next pane"), this, &ResultPage::pane_requested);
 }
 
 void ResultPage::stop() {
@@ -57,12 +101,20 @@ void ResultPage::stop() {
 }
 
 void ResultPage::choose_and_export() {
-    const QString path = choose_file_to_save(this, tr("Export"), "result",
-                                             {tr("CSV (*.csv)"), tr("JSON (*.json)"), tr("Markdown (*.md)")});
+    const QStringList tables{tr("CSV (*.csv)"), tr("JSON (*.json)"), tr("Markdown (*.md)")};
+    const QString path = choose_file_to_save(this, tr("Export"), QString(windowTitle()).replace('/', '_'),
+                                             view() == View::Chart ? Picture::file_kinds() + tables : tables);
     if (!path.isEmpty()) export_to(path);
 }
 
 void ResultPage::export_to(const QString& path) {
+    if (Picture::is_picture_file(path)) {
+        const QString problem = view() == View::Chart ? chart_->picture(windowTitle()).save(path)
+                                                      : tr("only a chart can be saved as a picture");
+        emit reported(problem.isEmpty(), problem.isEmpty() ? tr("Exported %1").arg(path)
+                                                           : tr("Did not export %1: %2").arg(path, problem));
+        return;
+    }
     connect(new ExportJob(model().grid(), path, this), &ExportJob::ended, this, &ResultPage::reported);
 }
 
@@ -102,7 +154,13 @@ void ResultPage::lay_out() {
 void ResultPage::connect_controls() {
     connect(bar_->views, &Segments::chosen, this, &ResultPage::refresh);
     connect(bar_->views, &Segments::chosen, this, &ResultPage::look_changed);
-    connect(chart_, &ChartView::choice_changed, this, &ResultPage::look_changed);
+    connect(chart_, &ChartView::spec_changed, this, &ResultPage::look_changed);
+    connect(&chart_->canvas(), &ChartCanvas::point_chosen, this, &ResultPage::show_rows_of);
+    connect(this, &ResultPage::arranging_changed, this, &ResultPage::look_changed);
+    insert_->setShortcut(Qt::Key_Insert);
+    insert_->setShortcutContext(Qt::WidgetShortcut);
+    rows_->addAction(insert_);
+    connect(insert_, &QAction::triggered, this, &ResultPage::insert_row);
     connect(bar_->verify, &QToolButton::clicked, this, &ResultPage::verification_requested);
     connect(bar_->pause, &QToolButton::clicked, &source_, &ResultSource::set_paused);
     connect(bar_->back, &QToolButton::clicked, this,
@@ -113,10 +171,10 @@ void ResultPage::connect_controls() {
             [this](const Fix& fix) { emit statement_requested(fix.statement); });
 
     auto* menu = new QMenu(this);
-    menu->addAction(tr("Filter"), bar_, &ResultBar::open_filter);
-    menu->addAction(tr("Verify"), this, &ResultPage::verification_requested)->setEnabled(source_.has_past());
-    menu->addAction(tr("Export…"), this, &ResultPage::choose_and_export);
-    menu->addAction(tr("Move to the next pane"), this, &ResultPage::pane_requested);
+    connect(menu, &QMenu::aboutToShow, this, [this, menu] {
+        menu->clear();
+        add_actions(*menu);
+    });
     bar_->more->setMenu(menu);
 
     ResultModel& rows = rows_->result_model();
@@ -194,6 +252,20 @@ const api::Object* ResultPage::edited_table() const {
     return has_only_a_name && words[1].text == "*" && words[2].text == "from" ? table : nullptr;
 }
 
+void ResultPage::show_rows_of(const Series& series, const Series::Point& point) {
+    const ChartSpec spec = chart_->data().spec;
+    if (spec.x.isEmpty()) context_.cursor.move_to(source_.result().timeline, point.time);
+    if (source_.query().empty()) return;
+    const std::string rows =
+        rows_of_point(source_.query(), row_columns(source_.result()), spec, series, point);
+    emit rows_requested(source_.result().subscription ? subscribe_to(rows) : rows,
+                        name_point(spec, series, point));
+}
+
+void ResultPage::insert_row() {
+    if (const api::Object* table = edited_table()) (new RowDialog(context_.engine, *table, window()))->open();
+}
+
 void ResultPage::follow_overview() {
     const api::Object* subscription = find_subscription(context_.overview(), statement_->session_id());
     stall_ = subscription != nullptr && source_.result().subscription
@@ -210,6 +282,7 @@ void ResultPage::refresh() {
                                               timeline != nullptr && is_dated(*timeline));
     views_->setCurrentIndex(static_cast<int>(view()));
     rows_->result_model().set_editable(edited_table() != nullptr);
+    insert_->setVisible(edited_table() != nullptr);
     model().show(source_.sheet());
     table().set_placeholder(words.emptiness);
     if (view() == View::Chart) chart_->refresh(words.emptiness);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QAction>
 #include <QStackedWidget>
 
 #include "chart/chart_view.h"
@@ -33,9 +34,17 @@ public:
     QString time_text() const { return bar_->time(); }
     QString summary_text() const { return summary_->text(); }
 
-    /// Which view is shown, and what the chart plots.
-    QStringList save_look() const;
-    void restore_look(const QStringList& saved);
+    /// Its view, chart, sort and filter, whether it is pinned, and any title that it was given.
+    QJsonObject save_look() const;
+    /// The look may be of a result with other columns.
+    void restore_look(const QJsonObject& look);
+    void set_view(View view) const { bar_->views->set_current(static_cast<int>(view)); }
+    void rename(const QString& title);
+    /// A pinned result is not replaced when its script runs again.
+    bool is_pinned() const { return is_pinned_; }
+    void set_pinned(bool is_pinned);
+    /// What can be done with the result as a whole.
+    void add_actions(QMenu& menu);
 
     bool can_stop() const { return source_.is_arranging() || !statement_->finished(); }
     /// Gives up a sort or a filter that is under way, and keeps the rows as shown; or else stops the
@@ -55,6 +64,9 @@ signals:
     /// Asks why a view's window with that end, in Unix milliseconds, has not closed.
     void window_questioned(tideline::api::Id view, std::optional<double> end);
     void pane_requested();
+    void tile_requested();
+    /// Asks for a result of its own, with that title.
+    void rows_requested(const std::string& sql, const QString& title);
     void reported(bool succeeded, const QString& message);
 
 protected:
@@ -68,6 +80,8 @@ private:
     void offer_window_question(QMenu& menu, const Line& line);
     const api::Object* edited_table() const;
     void follow_overview();
+    void show_rows_of(const Series& series, const Series::Point& point);
+    void insert_row();
     void refresh();
 
     PanelContext& context_;
@@ -75,6 +89,9 @@ private:
     ResultSource source_;
     std::optional<Explanation> stall_;
     bool was_arranging_ = false;
+    bool is_pinned_ = false;
+    QString given_title_;
+    QAction* insert_ = new QAction(tr("Insert a row…"), this);
 
     ResultBar* bar_;
     QStackedWidget* views_ = new QStackedWidget;

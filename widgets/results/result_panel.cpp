@@ -1,78 +1,28 @@
 #include "results/result_panel.h"
 
 #include <QApplication>
-#include <QRegularExpression>
-#include <QTabBar>
 
-#include "parts/tab_stack.h"
-#include "theme/state_look.h"
+#include "results/result_pane.h"
+#include "results/result_title.h"
 
 namespace tideline::widgets {
 namespace {
 
-QWidget* make_results_placeholder() {
-    QLabel* label = make_paragraph(
-        ui_font(), Ink::Muted,
-        ResultPanel::tr(
-            "Results appear here. SELECT answers once,\nand SUBSCRIBE keeps its answer up to date."));
-    label->setAlignment(Qt::AlignCenter);
-    label->setMargin(20);
-    return label;
-}
-
-/// The name after its query's first FROM, without the schema.
-QString subscription_title(const std::string& query) {
-    static const QRegularExpression name_after_from(
-        R"re(\bFROM\s+(?:(?:\w+|"[^"]+")\.)*(?:(\w+)|"((?:[^"]|"")+)"))re",
-        QRegularExpression::CaseInsensitiveOption | QRegularExpression::UseUnicodePropertiesOption);
-    const auto match = name_after_from.match(QString::fromStdString(query.substr(0, 4000)));
-    if (!match.hasMatch()) return ResultPanel::tr("Subscription");
-    return match.captured(1) + match.captured(2).replace("\"\"", "\"");
-}
+constexpr int kMostPanes = 8;
+// Of a page.
+constexpr const char* kRestoredRank = "restoredRank";
+constexpr const char* kWasRevived = "wasRevived";
+constexpr const char* kOwnTitle = "ownTitle";
 
 }  // namespace
-
-class ResultPane final : public TabStack {
-public:
-    ResultPane() : TabStack(make_results_placeholder()) {}
-
-    using TabStack::tabs;
-
-    void take(ResultPage& page) {
-        add_tab(&page);
-        label_tab(&page, page.windowTitle(), page.statement().summary());
-        show_state(page);
-    }
-
-    void replace(ResultPage& earlier, ResultPage& page) {
-        take(page);
-        tabs().tabBar()->moveTab(tabs().indexOf(&page), tabs().indexOf(&earlier));
-        close_tab(tabs().indexOf(&earlier));
-    }
-
-    void show_state(ResultPage& page) {
-        const auto state = page.statement().state();
-        const StateLook look = state_look(state);
-        tabs().setTabIcon(tabs().indexOf(&page),
-                          state == Statement::State::Done ? QIcon() : glyph_icon(look.glyph, look.ink));
-    }
-
-protected:
-    bool release_tab(QWidget* page) override {
-        qobject_cast<ResultPage*>(page)->statement().stop();
-        return true;
-    }
-};
 
 ResultPanel::ResultPanel(PanelContext& context)
     : context_(context), sync_(context.cursor, [this] { return synced_results(); }) {
     setHandleWidth(1);
     setChildrenCollapsible(false);
     active_ = add_pane();
-    connect(qApp, &QApplication::focusChanged, this, [this](const QWidget* /*old*/, const QWidget* now) {
-        if (ResultPane* pane = pane_of(now); pane != nullptr && std::exchange(active_, pane) != pane)
-            emit current_changed();
-    });
+    connect(qApp, &QApplication::focusChanged, this,
+            [this](const QWidget* /*old*/, const QWidget* now) { activate(pane_of(now)); });
 }
 
 ResultPanel::~ResultPanel() {
@@ -99,15 +49,127 @@ int ResultPanel::live_count() const {
         pages(), [](const ResultPage* page) { return page->statement().state() == Statement::State::Live; }));
 }
 
-void ResultPanel::follow(const StatementPtr& statement, bool is_from_script) {
+void ResultPanel::follow(const StatementPtr& statement) {
     // Dropped here, and not when they finish, which would be inside their own signal.
-    std::erase_if(awaited_, [](const StatementPtr& earlier) { return earlier->finished(); });
-    awaited_.push_back(statement);
+    std::erase_if(awaited_, [](const Awaited& earlier) { return earlier.statement->finished(); });
+    if (std::ranges::count(awaited_, statement, &Awaited::statement) == 0) awaited_.push_back({statement});
     connect(statement.get(), &Statement::started, this,
-            [this, is_from_script, weak = std::weak_ptr(statement)](const api::Started& result) {
-                add_page(weak.lock(), result, is_from_script && result.subscription);
-                std::erase(awaited_, weak.lock());
+            [this, weak = std::weak_ptr(statement)](const api::Started& result) {
+                const auto found = std::ranges::find(awaited_, weak.lock(), &Awaited::statement);
+                const Awaited awaited = *found;
+                awaited_.erase(found);
+                add_page(awaited, result);
             });
+}
+
+void ResultPanel::request(const std::string& sql, const QString& title) {
+    const QList<ResultPage*> all = pages();
+    const auto same = std::ranges::find_if(all, [&](const ResultPage* page) {
+        return page->statement().sql() == sql && !page->statement().finished();
+    });
+    if (same != all.end()) return bring_forward(**same);
+    const auto statement = std::make_shared<Statement>(sql);
+    awaited_.push_back({statement, {{"look", QJsonObject{{"title", title}}}}});
+    emit rerun_requested(statement, {});
+}
+
+void ResultPanel::revive() {
+    for (ResultPage* page : pages()) {
+        if (!page->statement().was_replaced() || page->property(kWasRevived).toBool()) continue;
+        page->setProperty(kWasRevived, true);
+        rerun_in_place(page);
+    }
+}
+
+void ResultPanel::bring_forward(ResultPage& page) {
+    activate(pane_of(&page));
+    active_->tabs().setCurrentWidget(&page);
+    emit page_brought_forward();
+}
+
+QJsonArray ResultPanel::save() const {
+    QJsonArray tabs;
+    for (const ResultPage* page : pages()) {
+        if (!page->source().query().empty() && page->statement().state() != Statement::State::Stopped)
+            tabs << describe(*page);
+    }
+    for (const Awaited& awaited : awaited_) {
+        if (awaited.rank >= 0 && !awaited.statement->finished()) tabs << awaited.tab;
+    }
+    return tabs;
+}
+
+void ResultPanel::restore(const QJsonArray& tabs) {
+    for (int rank = 0; const auto& entry : tabs) {
+        const QJsonObject tab = entry.toObject();
+        const auto statement = std::make_shared<Statement>(tab["sql"].toString().toStdString(),
+                                                           Statement::Origin{tab["script"].toString()});
+        if (api::query_of(statement->sql()).empty()) continue;
+        while (count() <= std::min(tab["pane"].toInt(), kMostPanes - 1)) add_pane();
+        connect(statement.get(), &Statement::state_changed, this, &ResultPanel::tidy_panes,
+                Qt::QueuedConnection);
+        rerun({statement, tab, rank++});
+    }
+    setSizes(QList<int>(count(), width()));
+}
+
+bool ResultPanel::eventFilter(QObject* watched, QEvent* event) {
+    if (event->type() == QEvent::MouseButtonPress) activate(pane_of(qobject_cast<QWidget*>(watched)));
+    return false;
+}
+
+/// Nobody has asked for what the statement might write, and it may have come in a colleague's workspace.
+void ResultPanel::rerun(Awaited awaited) {
+    const StatementPtr statement = awaited.statement;
+    const StatementQueue::Settings settings{{"cluster", awaited.tab.value("cluster").toString("main")},
+                                            {"default_transaction_read_only", "on"}};
+    awaited_.push_back(std::move(awaited));
+    emit rerun_requested(statement, settings);
+}
+
+void ResultPanel::rerun_in_place(ResultPage* page) {
+    const Statement& earlier = page->statement();
+    rerun({std::make_shared<Statement>(earlier.sql(), earlier.origin()), describe(*page), -1, page});
+}
+
+QJsonObject ResultPanel::describe(const ResultPage& page) const {
+    return {{"sql", QString::fromStdString(without_secrets(page.statement().sql()))},
+            {"script", page.statement().origin().script},
+            {"cluster", QString::fromStdString(page.source().result().cluster)},
+            {"pane", pane_number(page)},
+            {"front", pane_of(&page)->tabs().currentWidget() == &page},
+            {"look", page.save_look()}};
+}
+
+/// The tab of the same statement; or else of one that the script no longer has, and so was edited into this
+/// one.
+ResultPage* ResultPanel::earlier_run_of(const ResultPage& page) const {
+    const Statement& statement = page.statement();
+    const Statement::Origin& origin = statement.origin();
+    const auto likeness = [&](const ResultPage* other) {
+        const Statement& earlier = other->statement();
+        const bool is_same_script = earlier.origin().script == origin.script;
+        if (other->is_pinned() || (is_same_script && earlier.origin().run == origin.run)) return 0;
+        if (earlier.sql() == statement.sql()) {
+            const bool is_same_cluster = other->source().result().cluster == page.source().result().cluster;
+            return is_same_cluster && (is_same_script || statement.subscribes()) ? 3 : 0;
+        }
+        if (!is_same_script || origin.statements->contains(std::hash<std::string_view>()(earlier.sql())))
+            return 0;
+        if (other->property(kOwnTitle) == page.property(kOwnTitle)) return 2;
+        return int{origin.is_whole_script && earlier.subscribes() == statement.subscribes()};
+    };
+    const QList<ResultPage*> all = pages();
+    if (!origin.statements || all.isEmpty()) return nullptr;
+    ResultPage* best = std::ranges::max(all, {}, likeness);
+    return likeness(best) > 0 ? best : nullptr;
+}
+
+void ResultPanel::activate(ResultPane* pane) {
+    if (pane == nullptr) return;
+    for (int index = 0; index < count(); ++index)
+        static_cast<ResultPane*>(widget(index))->set_marked(count() > 1 && widget(index) == pane);
+    if (std::exchange(active_, pane) != pane) emit current_changed();
 }
 
 int ResultPanel::pane_number(const ResultPage& page) const {
@@ -124,12 +186,13 @@ void ResultPanel::move_to_next_pane(ResultPage& page) {
 }
 
 void ResultPanel::move_to_pane(ResultPage& page, int number) {
-    if (number == pane_number(page)) return;
+    if (number == pane_number(page) || number >= kMostPanes) return;
     ResultPane* from = pane_of(&page);
     const bool is_new = number >= count();
-    ResultPane* to = active_ = is_new ? add_pane() : static_cast<ResultPane*>(widget(number));
+    ResultPane* to = is_new ? add_pane() : static_cast<ResultPane*>(widget(number));
     from->tabs().removeTab(from->tabs().indexOf(&page));
     to->take(page);
+    activate(to);
     page.setFocus();
     if (is_new) emit pane_added();
     setSizes(QList<int>(count(), width()));
@@ -138,10 +201,14 @@ void ResultPanel::move_to_pane(ResultPage& page, int number) {
 ResultPane* ResultPanel::add_pane() {
     auto* pane = new ResultPane;
     addWidget(pane);
+    // Much of a pane does not take the focus, so with several any click must be seen.
+    if (count() > 1) qApp->installEventFilter(this);
+    connect(pane, &ResultPane::rerun_requested, this, &ResultPanel::rerun_in_place);
     connect(pane, &TabStack::current_changed, this, [this, pane] {
         if (pane->tab_count() == 0) QTimer::singleShot(0, this, &ResultPanel::tidy_panes);
         sync_.regroup();
         emit current_changed();
+        emit changed();
     });
     return pane;
 }
@@ -154,6 +221,9 @@ ResultPane* ResultPanel::pane_of(const QWidget* inside) const {
 }
 
 void ResultPanel::tidy_panes() {
+    if (std::ranges::any_of(
+            awaited_, [](const Awaited& each) { return each.rank >= 0 && !each.statement->finished(); }))
+        return;
     for (int index = count() - 1; index >= 0 && count() > 1; --index) {
         auto* pane = static_cast<ResultPane*>(widget(index));
         if (pane->tab_count() > 0) continue;
@@ -161,28 +231,65 @@ void ResultPanel::tidy_panes() {
         pane->setParent(nullptr);
         pane->deleteLater();
     }
+    if (count() == 1) qApp->removeEventFilter(this);
+    activate(active_);
     emit current_changed();
 }
 
-void ResultPanel::add_page(const StatementPtr& statement, const api::Started& result, bool replaces) {
-    auto* page = new ResultPage(context_, statement, result);
-    page->setWindowTitle(result.subscription ? subscription_title(page->source().query())
-                                             : tr("Result %1").arg(++query_count_));
+void ResultPanel::add_page(const Awaited& awaited, const api::Started& result) {
+    auto* page = new ResultPage(context_, awaited.statement, result);
+    page->setWindowTitle(result_title(*awaited.statement, result));
+    page->setProperty(kOwnTitle, page->windowTitle());
+    page->setProperty(kRestoredRank, awaited.rank);
+    const bool is_rerun = awaited.tab.contains("sql");
+    ResultPage* earlier = is_rerun ? awaited.replaces.data() : earlier_run_of(*page);
+    if (!pages().contains(earlier)) earlier = nullptr;
+    ResultPane* pane = pane_of(earlier);
+    if (pane == nullptr && is_rerun && awaited.rank < 0)
+        return page->deleteLater();  // Its tab has been closed meanwhile.
+    page->restore_look(pane != nullptr ? earlier->save_look() : awaited.tab["look"].toObject());
+    connect_page(page);
+
+    int place = -1;
+    if (pane != nullptr) {
+        place = pane->tabs().indexOf(earlier);
+    } else if (awaited.rank >= 0) {
+        pane = static_cast<ResultPane*>(widget(std::clamp(awaited.tab["pane"].toInt(), 0, count() - 1)));
+        for (place = 0; place < pane->tab_count() &&
+                        pane->tabs().widget(place)->property(kRestoredRank).toInt() < awaited.rank;)
+            ++place;
+    } else {
+        pane = active_;
+    }
+    // Running a whole script again leaves in front whichever tab was.
+    QWidget* front = pane->tabs().currentWidget();
+    const Statement::Origin& origin = page->statement().origin();
+    bool stays_behind = awaited.rank >= 0 && !awaited.tab["front"].toBool();
+    if (earlier != nullptr && earlier != front)
+        stays_behind =
+            is_rerun || (origin.is_whole_script &&
+                         static_cast<ResultPage*>(front)->statement().origin().script == origin.script);
+    pane->take(*page, place);
+    if (earlier != nullptr) pane->close_page(*earlier);
+    if (stays_behind && front != nullptr) pane->tabs().setCurrentWidget(front);
+    if (!is_rerun) activate(pane);
+    emit page_added(page);
+    emit changed();
+    if (!is_rerun) emit page_brought_forward();
+}
+
+void ResultPanel::connect_page(ResultPage* page) {
+    const auto relabel = [this, page] {
+        if (ResultPane* pane = pane_of(page)) pane->relabel(*page);
+    };
     connect(page, &ResultPage::pane_requested, this, [this, page] { move_to_next_pane(*page); });
-    connect(statement.get(), &Statement::state_changed, page, [this, page] {
-        if (ResultPane* pane = pane_of(page)) pane->show_state(*page);
+    connect(page, &ResultPage::rows_requested, this, &ResultPanel::request);
+    connect(page, &ResultPage::look_changed, this, relabel);
+    connect(page, &ResultPage::look_changed, this, &ResultPanel::changed);
+    connect(&page->statement(), &Statement::state_changed, page, [this, relabel] {
+        relabel();
         emit states_changed();
     });
-    const QList<ResultPage*> all = pages();
-    const auto earlier = std::ranges::find_if(all, [&](const ResultPage* each) {
-        return replaces && each->statement().sql() == statement->sql() &&
-               each->source().result().cluster == result.cluster;
-    });
-    if (earlier == all.end())
-        active_->take(*page);
-    else
-        (active_ = pane_of(*earlier))->replace(**earlier, *page);
-    emit page_added(page);
 }
 
 std::vector<TimeTravelSync::Member> ResultPanel::synced_results() const {

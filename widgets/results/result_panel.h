@@ -1,8 +1,10 @@
 #pragma once
 
+#include <QJsonArray>
 #include <QPointer>
 #include <QSplitter>
 
+#include "bridge/statement_queue.h"
 #include "results/result_page.h"
 #include "sheets/time_travel_sync.h"
 
@@ -24,9 +26,19 @@ public:
     int tab_count() const { return static_cast<int>(pages().size()); }
     int live_count() const;
 
-    /// Keeps the statement until it turns out to give rows, or ends without any. A script's subscription
-    /// takes the place of the same one from an earlier run.
-    void follow(const StatementPtr& statement, bool is_from_script);
+    /// Keeps the statement until it turns out to give rows, or ends without any. One from a script takes the
+    /// place of its earlier run's tab, with the look that that had.
+    void follow(const StatementPtr& statement);
+    /// Asks for a statement to be run, and gives its tab a title.
+    void request(const std::string& sql, const QString& title);
+    /// Subscribes again for each tab that ended because what it read was replaced.
+    void revive();
+    void bring_forward(ResultPage& page);
+
+    /// The tabs whose statements can be run again without changing anything.
+    QJsonArray save() const;
+    void restore(const QJsonArray& tabs);
+
     /// Counting from the left.
     int pane_number(const ResultPage& page) const;
     void close_current_tab();
@@ -37,23 +49,45 @@ public:
 
 signals:
     void page_added(tideline::widgets::ResultPage* page);
+    /// The user has asked for a result, which so should be in sight.
+    void page_brought_forward();
+    void rerun_requested(const tideline::widgets::StatementPtr& statement,
+                         tideline::widgets::StatementQueue::Settings settings);
     void current_changed();
+    /// Something that `save` gives has changed, but for the states.
+    void changed();
     /// A tab's statement has gone live, or has finished.
     void states_changed();
     void pane_added();
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
+    /// A statement that has yet to give rows, and where they are to go.
+    struct Awaited {
+        StatementPtr statement;
+        QJsonObject tab;  ///< As `save` gives it, or a part of that.
+        int rank = -1;    ///< Among the tabs that are being restored.
+        QPointer<ResultPage> replaces;
+    };
+
+    void rerun(Awaited awaited);
+    void rerun_in_place(ResultPage* page);
+    QJsonObject describe(const ResultPage& page) const;
+    ResultPage* earlier_run_of(const ResultPage& page) const;
+    void activate(ResultPane* pane);
     ResultPane* add_pane();
     ResultPane* pane_of(const QWidget* inside) const;
     void tidy_panes();
-    void add_page(const StatementPtr& statement, const api::Started& result, bool replaces);
+    void add_page(const Awaited& awaited, const api::Started& result);
+    void connect_page(ResultPage* page);
     std::vector<TimeTravelSync::Member> synced_results() const;
 
     PanelContext& context_;
-    std::vector<StatementPtr> awaited_;
+    std::vector<Awaited> awaited_;
     QPointer<ResultPane> active_;
     TimeTravelSync sync_;
-    int query_count_ = 0;
 };
 
 }  // namespace tideline::widgets

@@ -20,6 +20,8 @@ namespace tideline::widgets {
 namespace {
 
 constexpr int kWidestColumn = 360;
+/// Enough for the old value beside most that are updated.
+constexpr int kMostSpareWidth = 44;
 /// Qt follows each selected line through a layout change. Past this many, only the ends are followed.
 constexpr int kMostLinesFollowed = 500;
 
@@ -55,7 +57,7 @@ ResultTable::ResultTable(ResultModel& model) : model_(model), needed_widths_(mod
 
 void ResultTable::set_large(bool is_large) {
     const int padding = verticalHeader()->defaultSectionSize() - fontMetrics().height();
-    setFont(code_font(is_large ? 20 : 13));
+    setFont(code_font(is_large ? 17 : 13));
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + padding);
     horizontalHeader()->headerDataChanged(Qt::Horizontal, 0, model_.columnCount() - 1);
     updateGeometries();
@@ -117,7 +119,6 @@ void ResultTable::resizeEvent(QResizeEvent* event) {
 }
 
 void ResultTable::contextMenuEvent(QContextMenuEvent* event) {
-    if (model_.rowCount() == 0) return;
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
     menu->setFont(ui_font());
@@ -132,6 +133,7 @@ void ResultTable::contextMenuEvent(QContextMenuEvent* event) {
                         [this, cell = QPersistentModelIndex(index)] { inspect(cell); });
         emit menu_opening(menu, index);
     }
+    menu->addActions(actions());
     menu->popup(event->globalPos());
 }
 
@@ -188,7 +190,8 @@ void ResultTable::fit_columns() {
     }
     int spare = std::max(viewport()->width() - std::reduce(needed_widths_.begin(), needed_widths_.end()), 0);
     for (int column = 0; column < model_.columnCount(); ++column) {
-        const int share = spare / (model_.columnCount() - column);
+        const int share =
+            std::min(spare / (model_.columnCount() - column), fills_width_ ? spare : kMostSpareWidth);
         setColumnWidth(column, needed_widths_[column] + share);
         spare -= share;
     }

@@ -20,6 +20,8 @@ public:
 
     /// For presenting.
     void set_large(bool is_large);
+    /// Shares all the spare width among the columns, where they would otherwise only fit their contents.
+    void fill_width() { fills_width_ = true; }
     /// Shown while there are no lines.
     void set_placeholder(const QString& text);
     /// Copies the selected cells, or the whole table if there are none.
@@ -58,6 +60,7 @@ private:
     std::vector<int> needed_widths_;
     bool fitting_ = false;
     bool user_sized_ = false;
+    bool fills_width_ = false;
 };
 
 }  // namespace tideline::widgets

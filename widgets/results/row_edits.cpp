@@ -29,4 +29,16 @@ std::string delete_statement(const api::Object& table, const Line& line) {
     return "DELETE FROM " + sql_name(table) + where_identical(table, line);
 }
 
+std::string insert_statement(const api::Object& table, const NewRow& row) {
+    std::string names;
+    std::string values;
+    for (const auto& [name, value] : row) {
+        const char* separator = names.empty() ? "" : ", ";
+        names += separator + api::quote_identifier(name);
+        values += separator + (value ? api::quote_literal(*value) : "NULL");
+    }
+    return "INSERT INTO " + sql_name(table) +
+           (row.empty() ? " DEFAULT VALUES" : " (" + names + ") VALUES (" + values + ')');
+}
+
 }  // namespace tideline::widgets

@@ -10,4 +10,8 @@ std::string update_statement(const api::Object& table, const Line& line, std::si
                              const std::optional<std::string>& value);
 std::string delete_statement(const api::Object& table, const Line& line);
 
+/// By the columns' names. Nothing stands for NULL, and a column that is left out gets its default.
+using NewRow = std::vector<std::pair<std::string, std::optional<std::string>>>;
+std::string insert_statement(const api::Object& table, const NewRow& row);
+
 }  // namespace tideline::widgets

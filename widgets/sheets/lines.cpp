@@ -10,7 +10,7 @@ constexpr std::size_t kPageLines = 32;
 
 }  // namespace
 
-Lines::Lines(LineOrder order, std::vector<Line> lines) : order_(order), size_(lines.size()) {
+Lines::Lines(LineOrder order, std::vector<Line> lines) : order_(std::move(order)), size_(lines.size()) {
     if (!std::ranges::is_sorted(lines, order_)) std::ranges::sort(lines, order_);
     for (const Line& line : lines) copies_ += line.copies;
     for (std::size_t start = 0; start < lines.size(); start += kPageLines) {

@@ -24,7 +24,18 @@ public:
     bool behind() const;
     void arrange(const Arrangement& arrangement);
 
+    // For keeping several sheets at one time.
+    /// Every change before this has been received.
+    api::Time received_upper() const { return has_ended_ ? api::kEndOfTime : upper_; }
+    bool has_backlog() const { return !backlog_.empty(); }
+    /// Just after the last change that has been applied, or is being.
+    api::Time taken_upper() const { return taken_upper_; }
+    /// Applies only the changes before that time, and keeps the rest for later.
+    void limit_to(api::Time upper);
+
 signals:
+    /// Changes or progress have come, whether or not they may be applied yet.
+    void received();
     /// The sheet or its time has moved on.
     void advanced();
 
@@ -35,6 +46,7 @@ private:
     };
 
     bool has_work() const;
+    api::Time reachable_upper() const { return std::min(upper_, limit_); }
     void request_frame();
     void start_frame();
     void finish_frame(SheetPtr sheet, api::Time upper);
@@ -42,6 +54,9 @@ private:
     SheetPtr sheet_;
     api::Time as_of_ = 0;
     api::Time upper_ = 0;
+    api::Time limit_ = api::kEndOfTime;
+    api::Time taken_upper_ = 0;
+    bool has_ended_ = false;
     Arrangement arrangement_;
     std::vector<api::Changes>
         backlog_;  ///< Holds their receipts, so the engine knows when this falls behind.

@@ -20,6 +20,15 @@ std::optional<api::Time> ResultSource::as_of() const {
     return live_.as_of();
 }
 
+ResultSnapshot ResultSource::snapshot() const {
+    return {sheet(),
+            as_of().value_or(sheet()->time()),
+            live_.sheet(),
+            live_.as_of(),
+            row_columns(result_),
+            result_.unix_milliseconds};
+}
+
 void ResultSource::arrange(const Arrangement& arrangement) {
     arrangement_ = arrangement;
     live_.arrange(arrangement);

@@ -5,6 +5,16 @@
 
 namespace tideline::widgets {
 
+/// What a result shows at one instant, with the history behind it. Any thread may use a copy.
+struct ResultSnapshot {
+    SheetPtr sheet;
+    api::Time time = 0;
+    SheetPtr history;  ///< The live sheet, whose log may reach back past `time`.
+    api::Time history_time = 0;
+    std::vector<api::ResultColumn> columns;
+    bool unix_milliseconds = true;
+};
+
 /// Decides which sheet a result shows: the live one, the one at which it was paused, or one from the past.
 class ResultSource : public QObject {
     Q_OBJECT
@@ -17,8 +27,8 @@ public:
     bool has_past() const { return replay_.is_possible(); }
 
     const SheetPtr& sheet() const { return still_ ? still_ : live_.sheet(); }
-    const SheetPtr& live_sheet() const { return live_.sheet(); }
-    api::Time live_time() const { return live_.as_of(); }
+    LiveSheet& live() { return live_; }
+    ResultSnapshot snapshot() const;
     /// The time that the sheet is of, or will be.
     std::optional<api::Time> as_of() const;
     const std::optional<Moment>& moment() const { return moment_; }

@@ -1,6 +1,7 @@
 #include "sheets/sheet.h"
 
 #include <algorithm>
+#include <map>
 
 #include "bridge/background.h"
 
@@ -19,6 +20,14 @@ std::vector<Line> lines_of(const std::vector<api::RowsPtr>& batches, api::Time t
             lines.push_back({.row = {batch, row}, .copies = batch->diff(row), .time = time});
     }
     return lines;
+}
+
+/// After the query's own order comes its key, so that an update leaves its row where it was.
+std::vector<api::OrderKey> order_of(const api::Started& result) {
+    std::vector<api::OrderKey> order = result.order;
+    for (const std::uint32_t column : result.key.value_or(std::vector<std::uint32_t>()))
+        order.push_back({column});
+    return order;
 }
 
 struct ArrangingStopped : std::exception {};
@@ -43,8 +52,11 @@ const std::vector<api::ResultColumn>& row_columns(const api::Started& result) {
 
 Sheet::Sheet(const api::Started& result)
     : enveloped_(result.enveloped),
-      rows_{.all = {{row_columns(result).size()}, {}}, .columns = row_columns(result).size()},
-      log_{.columns = result.columns.size()} {}
+      rows_{.all = {{row_columns(result).size(), {}, order_of(result)}, {}},
+            .columns = row_columns(result).size()},
+      log_{.columns = result.columns.size()},
+      key_(result),
+      is_ordered_(!result.subscription || !result.order.empty()) {}
 
 const Lines& Sheet::lines(SheetPart part) const {
     const Part& chosen = part == SheetPart::Rows ? rows_ : log_;
@@ -54,7 +66,15 @@ const Lines& Sheet::lines(SheetPart part) const {
 RowChange Sheet::change_of(const Line& line, SheetPart part) const {
     const bool is_marked = part == SheetPart::Rows ? line.time > settled_ : !enveloped_;
     if (!is_marked || line.copies == line.before) return RowChange::None;
+    if (line.was) return RowChange::Updated;
     return line.copies > line.before ? RowChange::Added : RowChange::Removed;
+}
+
+std::optional<std::size_t> Sheet::follow(const Line& earlier, SheetPart part) const {
+    const auto position = lines(part).position_of(earlier);
+    if (position || part == SheetPart::Changes || !updated_) return position;
+    const auto successors = std::ranges::equal_range(*updated_, earlier, key_.less());
+    return successors.empty() ? std::nullopt : lines(part).position_of(successors.front());
 }
 
 void Sheet::load_result(const std::vector<api::RowsPtr>& batches, api::Time time) {
@@ -83,17 +103,62 @@ void Sheet::load_snapshot(const api::Changes& snapshot) {
 void Sheet::apply(std::span<const api::Changes> timestamps, std::size_t most_lingering) {
     const api::Time baseline = time_;
     net_change_ = {baseline};
+    key_.learn(rows_.all);
     // Rows that went earlier must not push a small, busy result's real ones off the screen.
     while (!lingering_.empty() && std::ssize(lingering_) > rows_.all.copies() / 4) drop_oldest_lingering();
+    std::vector<Line> added;
     for (const api::Changes& changes : timestamps) {
-        apply(changes, baseline, most_lingering);
+        apply(changes, baseline, most_lingering, added);
         log(changes);
         time_ = changes.time;
     }
     recount();
+    pair_updates(baseline, std::move(added));
 }
 
-void Sheet::apply(const api::Changes& changes, api::Time baseline, std::size_t most_lingering) {
+/// A row that went and one that came become one line, if they are the only two with their key.
+void Sheet::pair_updates(api::Time baseline, std::vector<Line> added) {
+    updated_.reset();
+    key_.learn(rows_.all);
+    if (!key_.is_useful() || added.empty()) return;
+
+    // Either may have been undone by a later timestamp, and so be listed twice.
+    const auto keep_net = [this](std::vector<Line>& lines, std::int64_t before, std::int64_t copies) {
+        std::map<std::size_t, Line> net;
+        for (const Line& line : lines) {
+            const auto position = rows_.all.position_of(line);
+            if (position && rows_.all[*position].before == before && rows_.all[*position].copies == copies)
+                net.emplace(*position, line);
+        }
+        lines.clear();
+        for (auto& [position, line] : net) lines.push_back(std::move(line));
+        std::ranges::sort(lines, key_.less());
+    };
+    std::vector<Line> removed(std::ranges::upper_bound(lingering_, baseline, {}, &Line::time),
+                              lingering_.end());
+    if (removed.empty()) return;
+    keep_net(removed, 1, 0);
+    keep_net(added, 0, 1);
+
+    auto updated = std::make_shared<std::vector<Line>>();
+    for (const Line& old : removed) {
+        const auto successors = std::ranges::equal_range(added, old, key_.less());
+        if (successors.size() != 1 || std::ranges::equal_range(removed, old, key_.less()).size() != 1)
+            continue;
+        update(rows_, old, [](const Line& /*line*/) { return false; });
+        update(rows_, updated->emplace_back(successors.front()), [&](Line& line) {
+            line.was = std::make_shared<RowRef>(old.row);
+            return true;
+        });
+    }
+    recount();
+    std::erase_if(lingering_,
+                  [&](const Line& gone) { return gone.time > baseline && !rows_.all.position_of(gone); });
+    updated_ = std::move(updated);
+}
+
+void Sheet::apply(const api::Changes& changes, api::Time baseline, std::size_t most_lingering,
+                  std::vector<Line>& added) {
     Tally tally{changes.time};
     for (const Line& update : lines_of(enveloped_ ? changes.plain_rows : changes.rows, changes.time)) {
         (update.copies > 0 ? tally.added : tally.removed) += std::abs(update.copies);
@@ -105,6 +170,8 @@ void Sheet::apply(const api::Changes& changes, api::Time baseline, std::size_t m
             if (std::exchange(line.time, changes.time) <= baseline) line.before = line.copies;
             count_net(-1);
             line.copies += update.copies;
+            line.was.reset();
+            if (line.before == 0 && key_.is_useful()) added.push_back(line);
             count_net(1);
             most_copies_ = std::max({most_copies_, std::abs(line.copies), std::abs(update.copies)});
             if (line.copies != 0) return true;
@@ -169,7 +236,7 @@ void Sheet::arrange(const Arrangement& arrangement, const std::stop_token& stop)
     Sheet next = *this;
     next.arrangement_ = arrangement;
     if (arrangement_.key != arrangement.key) {
-        const LineOrder order{rows_.columns, arrangement.key};
+        const LineOrder order{rows_.columns, arrangement.key, rows_.all.order().order_by};
         std::vector<Line> lines = rows_.all.select(any_line);
         std::ranges::sort(lines, [&](const Line& a, const Line& b) {
             give_up_at(stop);
@@ -210,7 +277,7 @@ void Sheet::update(Part& part, const Line& key, const std::function<bool(Line&)>
 }
 
 void Sheet::reset(Part& part, LineOrder order, std::vector<Line> lines) {
-    part.all = Lines(order, std::move(lines));
+    part.all = Lines(std::move(order), std::move(lines));
     refilter(part, part.all);
 }
 

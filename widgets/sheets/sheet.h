@@ -7,6 +7,7 @@
 #include <stop_token>
 
 #include "sheets/lines.h"
+#include "sheets/row_key.h"
 
 namespace tideline::widgets {
 
@@ -25,7 +26,7 @@ struct Tally {
 };
 
 enum class SheetPart : std::uint8_t { Rows, Changes };
-enum class RowChange : std::uint8_t { None, Added, Removed };
+enum class RowChange : std::uint8_t { None, Added, Removed, Updated };
 
 /// A result at one time, with the changes that led to it. Pooled threads make each sheet from a copy of the
 /// last, and the window shows only finished ones, so it can never show part of a timestamp.
@@ -44,6 +45,10 @@ public:
     const Lines& lines(SheetPart part) const;
     const Lines& unfiltered(SheetPart part) const { return part == SheetPart::Rows ? rows_.all : log_.all; }
     RowChange change_of(const Line& line, SheetPart part) const;
+    /// Where a line of the sheet before this one is now, even if it has been updated.
+    std::optional<std::size_t> follow(const Line& earlier, SheetPart part) const;
+    /// Whether the query or the user has put the rows in an order.
+    bool is_ordered() const { return arrangement_.key || is_ordered_; }
 
     const std::optional<Tally>& last_change() const { return last_change_; }
     /// What the latest `apply` did, with the changes that cancelled out left out. It is exact only if
@@ -76,7 +81,10 @@ private:
     void update(Part& part, const Line& key, const std::function<bool(Line&)>& change);
     void reset(Part& part, LineOrder order, std::vector<Line> lines);
     void refilter(Part& part, const Lines& candidates, const std::stop_token& stop = {}) const;
-    void apply(const api::Changes& changes, api::Time baseline, std::size_t most_lingering);
+    /// Adds the rows that are new to `added`.
+    void apply(const api::Changes& changes, api::Time baseline, std::size_t most_lingering,
+               std::vector<Line>& added);
+    void pair_updates(api::Time baseline, std::vector<Line> added);
     void log(const api::Changes& changes);
     void trim_log();
     void drop_oldest_lingering();
@@ -87,6 +95,9 @@ private:
     api::Time time_ = 0;
     Arrangement arrangement_;
     Part rows_, log_;
+    RowKey key_;
+    bool is_ordered_;
+    std::shared_ptr<const std::vector<Line>> updated_;  ///< By the latest `apply`, in the order of `key_`.
     api::Time settled_ = 0;
     std::deque<Line> lingering_;  ///< In time order.
     std::optional<Tally> last_change_;

@@ -41,9 +41,11 @@ void paint_glyph(QPainter& painter, Glyph glyph, QPointF center, const QColor& c
         case Glyph::Play: painter.drawPolygon(QPolygonF({{-4, -5}, {5, 0}, {-4, 5}})); break;
         case Glyph::Stop: painter.drawRoundedRect(QRectF(-4, -4, 8, 8), 1, 1); break;
         case Glyph::Hold: painter.drawPolygon(QPolygonF({{-5, -4}, {5, -4}, {0, 4}})); break;
-        case Glyph::Query:
-            painter.setPen(QPen(theme().surface, 1));
-            painter.drawPolygon(QPolygonF({{0, -5}, {5, 0}, {0, 5}, {-5, 0}}));
+        case Glyph::Query: painter.drawPolygon(QPolygonF({{0, -3}, {4, 0}, {0, 3}, {-4, 0}})); break;
+        case Glyph::Frame:
+            painter.setPen(stroke);
+            painter.setBrush(Qt::NoBrush);
+            painter.drawRect(QRectF(-3.5, -3, 7, 6));
             break;
         case Glyph::Ring:
             painter.setPen(stroke);

@@ -8,7 +8,7 @@
 
 namespace tideline::widgets {
 
-enum class Glyph : std::uint8_t { Dot, Ring, Play, Stop, Cross, Alert, Hold, Query };
+enum class Glyph : std::uint8_t { Dot, Ring, Play, Stop, Cross, Alert, Hold, Query, Frame };
 
 void paint_glyph(QPainter& painter, Glyph glyph, QPointF center, const QColor& color);
 QPixmap glyph_pixmap(Glyph glyph, const QColor& color, qreal pixel_ratio);

@@ -132,6 +132,7 @@ const Theme& theme() {
         .readable = 0xbfe6cf,
         .activity = 0x369464,
         .timelines = {0x0b6bcb, 0x7839cd, 0x0e8a8a, 0xc2308a, 0xb5650d},
+        .series = {0x0b6bcb, 0xe0780f, 0x2b9561, 0x7839cd, 0xc2308a, 0x0e8a8a, 0x8a6d1d, 0x667085},
     };
     static const Theme dark{
         .window = 0x11151b,
@@ -153,6 +154,7 @@ const Theme& theme() {
         .readable = 0x22503a,
         .activity = 0x58c48a,
         .timelines = {0x62abf5, 0xb794f6, 0x45c8c8, 0xf07fc0, 0xeea14f},
+        .series = {0x62abf5, 0xf5a54a, 0x5fd394, 0xb794f6, 0xf07fc0, 0x45c8c8, 0xd4c05e, 0x9da7b8},
     };
     return current_scheme == Scheme::Dark ? dark : light;
 }

@@ -42,6 +42,7 @@ struct Theme {
     QColor readable;  ///< A lane between its frontiers.
     QColor activity;
     std::array<QColor, 5> timelines;
+    std::array<QColor, 8> series;  ///< A chart's.
 
     Tone tone(Ink ink) const;
     /// The same for a name all through a run. The system timeline has the first colour to itself.

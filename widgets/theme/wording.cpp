@@ -70,6 +70,23 @@ QString format_count(std::int64_t count) {
     return QLocale(QLocale::English).toString(count);
 }
 
+QString rounded_number(const QString& exact) {
+    const qsizetype point = exact.indexOf('.');
+    if (point < 0 || exact.size() - point <= 4) return exact;
+    const double value = exact.toDouble();
+    if (exact.contains('e') || (value != 0 && std::abs(value) < 1)) return QString::number(value, 'g', 3);
+    // Past twelve digits a double would change those that are kept.
+    return point > 12 ? exact : QString::number(value, 'f', 2);
+}
+
+QString format_number(double value) {
+    const QLocale english(QLocale::English);
+    if (std::abs(value) >= 1e15 || std::abs(value) < 1) return english.toString(value, 'g', 3);
+    QString text = english.toString(value, 'f', 2);
+    while (text.endsWith('0')) text.chop(1);
+    return text.endsWith('.') ? text.chopped(1) : text;
+}
+
 QString format_tally(std::int64_t added, std::int64_t removed) {
     return QString("+%1 −%2").arg(format_count(added), format_count(removed));
 }

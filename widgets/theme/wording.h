@@ -19,6 +19,11 @@ QString format_watermark(const api::Object& relation);
 QString format_duration(std::uint64_t milliseconds);
 /// "1,250".
 QString format_count(std::int64_t count);
+/// A number as PostgreSQL prints it, cut to two decimals if it has more than three; or below one, to three
+/// digits.
+QString rounded_number(const QString& exact);
+/// "1,250.5", rounded likewise.
+QString format_number(double value);
 /// "+3 −1".
 QString format_tally(std::int64_t added, std::int64_t removed);
 /// "+", "−", or with a count, "+3×".

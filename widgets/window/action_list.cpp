@@ -36,6 +36,7 @@ std::vector<MenuSpec> menu_specs() {
            {Serve, tr("Serve to &psql")}},
           {{ExportDefinitions, tr("Export the &definitions…"), "Ctrl+Shift+E"},
            {ExportResult, tr("&Export the result…"), "Ctrl+E"},
+           {ExportDashboard, tr("Export the dashboard…")},
            {ExportFrontiers, tr("Export the frontier timeline…")},
            {ExportDataflow, tr("Export the dataflow graph…")}},
           {{CloseScript, tr("&Close script"), "Ctrl+W"}, {Quit, tr("&Quit"), "Ctrl+Q"}}}},
@@ -50,6 +51,7 @@ std::vector<MenuSpec> menu_specs() {
            {FindNext, tr("Find next"), "F3"},
            {FindPrevious, tr("Find previous"), "Shift+F3"}},
           {{Complete, tr("Complete the word"), "Ctrl+Space"},
+           {FormatSql, tr("F&ormat the SQL"), "Ctrl+Shift+F"},
            {ToggleComment, tr("Toggle co&mment"), "Ctrl+/"},
            {SelectNextOccurrence, tr("Select the next occurrence"), "Ctrl+D"},
            {AddCursorAbove, tr("Add a cursor above"), "Ctrl+Alt+Up"},
@@ -61,6 +63,7 @@ std::vector<MenuSpec> menu_specs() {
            {Stop, tr("&Stop"), "Ctrl+."},
            {SearchHistory, tr("Search the &history"), "Ctrl+R"}},
           {{Verify, tr("&Verify the result")},
+           {AddToDashboard, tr("Add the result to the &dashboard"), "Ctrl+Shift+D"},
            {MoveResult, tr("&Move the result to the next pane"), "Ctrl+\\"},
            {CloseResult, tr("&Close result"), "Ctrl+Shift+W"}}}},
         {tr("&Create"),
@@ -68,7 +71,8 @@ std::vector<MenuSpec> menu_specs() {
           {{NewTimeline, tr("New &timeline…")},
            {NewIndex, tr("New &index…")},
            {NewSink, tr("New sin&k…")},
-           {NewCluster, tr("New &cluster…")}}}},
+           {NewCluster, tr("New &cluster…")}},
+          {{NewTile, tr("New tile on the &dashboard…")}}}},
         {tr("&Time"),
          {{{PauseClock, tr("&Pause the clock"), "F8"},
            {StepClock, tr("&Step the clock"), "F10"},
@@ -82,18 +86,36 @@ std::vector<MenuSpec> menu_specs() {
         {tr("&View"),
          {{{Palette, tr("&Command palette"), "Ctrl+Shift+P; Ctrl+K"},
            {FilterCatalog, tr("Filter &objects"), "Ctrl+P"}},
+          {{WriteLayout, tr("&Write layout"), "Alt+1"},
+           {DebugLayout, tr("De&bug layout"), "Alt+2"},
+           {DashboardLayout, tr("D&ashboard layout"), "Alt+3"}},
           {{ShowFrontiers, tr("Show the &frontiers"), "Ctrl+1"},
            {ShowDataflow, tr("Show the &dataflow"), "Ctrl+2"},
            {ShowClusters, tr("Show the c&lusters"), "Ctrl+3"},
            {ShowEventTime, tr("Show &event time"), "Ctrl+4"}},
-          {{Panels, tr("&Panels")}, {ResetLayout, tr("&Reset the layout")}, {DarkTheme, tr("Dark &theme")}}}},
+          {{Panels, tr("&Panels")},
+           {MaximizePanel, tr("&Maximise or restore the panel"), "Ctrl+M"},
+           {HidePanel, tr("&Hide the panel"), "Ctrl+Shift+M"},
+           {ResetLayout, tr("&Reset the layout")}},
+          {{LargerText, tr("Larger text in the editor"), "Ctrl++; Ctrl+="},
+           {SmallerText, tr("Smaller text in the editor"), "Ctrl+-"},
+           {DarkTheme, tr("Dark &theme")}}}},
         {tr("&Lessons"),
-         {{{Lessons, tr("&Take a lesson")}, {OpenLesson, tr("&Open a lesson…")}},
+         {{{Lessons, tr("&Take a lesson")},
+           {OpenLesson, tr("&Open a lesson…")},
+           {NewLesson, tr("&Write a new lesson…")}},
           {{PreviousStep, tr("&Previous step"), "Ctrl+F6"},
            {RunStep, tr("&Run the step"), "F6"},
            {NextStep, tr("&Next step"), "F7"}},
-          {{ResetLesson, tr("Re&set the lesson")}, {Present, tr("Present in &large type"), "F11"}}}},
-        {tr("&Help"), {{{AuctionDemo, tr("Run the auction &demo")}}, {{About, tr("&About Tideline")}}}},
+          {{ResetLesson, tr("Re&set the lesson")},
+           {SaveHandout, tr("Save as a &handout…")},
+           {Present, tr("Present in &large type"), "F11"}}}},
+        {tr("&Help"),
+         {{{Manual, tr("&Manual"), "F1"},
+           {FunctionReference, tr("&Function reference")},
+           {Keys, tr("&Keys")}},
+          {{AuctionDemo, tr("Run the auction &demo")}},
+          {{About, tr("&About Tideline")}}}},
     };
 }
 
@@ -138,6 +160,22 @@ void ActionList::fill(QMenuBar& menu_bar) const {
             for (const ActionSpec& action : group) menu->addAction(actions_.at(action.id));
         }
     }
+}
+
+QString ActionList::describe_keys() const {
+    QString page = "# " + tr("Keys") + '\n';
+    for (const MenuSpec& menu : menu_specs()) {
+        page +=
+            "\n## " + QString(menu.title).remove('&') + "\n\n" + tr("| Action | Keys |") + "\n|---|---|\n";
+        for (const ActionGroup& group : menu.groups) {
+            for (const ActionSpec& spec : group) {
+                if (spec.shortcuts.isEmpty()) continue;
+                page += "| " + QString(spec.text).remove('&') + " | " +
+                        QString(spec.shortcuts).replace('\\', "\\\\").replace(';', ',') + " |\n";
+            }
+        }
+    }
+    return page;
 }
 
 }  // namespace tideline::widgets

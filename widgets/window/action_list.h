@@ -12,16 +12,17 @@ namespace tideline::widgets {
 // clang-format off
 enum class ActionId : std::uint8_t {
     New, Open, LoadDump, Save, SaveAs, NewWorkspace, OpenWorkspace, RecentWorkspaces, SaveWorkspace, Serve,
-    ExportDefinitions, ExportResult, ExportFrontiers, ExportDataflow, CloseScript, Quit,
+    ExportDefinitions, ExportResult, ExportDashboard, ExportFrontiers, ExportDataflow, CloseScript, Quit,
     Undo, Redo, Cut, Copy, Paste, SelectAll, Find, Replace, FindNext, FindPrevious,
-    Complete, ToggleComment, SelectNextOccurrence, AddCursorAbove, AddCursorBelow, GoToDefinition,
-    Run, RunAll, Stop, SearchHistory, Verify, MoveResult, CloseResult,
-    NewSource, ConnectPostgres, NewTimeline, NewIndex, NewSink, NewCluster,
+    Complete, FormatSql, ToggleComment, SelectNextOccurrence, AddCursorAbove, AddCursorBelow, GoToDefinition,
+    Run, RunAll, Stop, SearchHistory, Verify, AddToDashboard, MoveResult, CloseResult,
+    NewSource, ConnectPostgres, NewTimeline, NewIndex, NewSink, NewCluster, NewTile,
     PauseClock, StepClock, RealTime, PreviousChange, NextChange, BackToLive, ZoomIn, ZoomOut, ZoomToFit,
-    Palette, FilterCatalog, ShowFrontiers, ShowDataflow, ShowClusters, ShowEventTime,
-    Panels, ResetLayout, DarkTheme,
-    Lessons, OpenLesson, PreviousStep, RunStep, NextStep, ResetLesson, Present,
-    AuctionDemo, About,
+    Palette, FilterCatalog, WriteLayout, DebugLayout, DashboardLayout,
+    ShowFrontiers, ShowDataflow, ShowClusters, ShowEventTime,
+    Panels, MaximizePanel, HidePanel, ResetLayout, LargerText, SmallerText, DarkTheme,
+    Lessons, OpenLesson, NewLesson, PreviousStep, RunStep, NextStep, ResetLesson, SaveHandout, Present,
+    Manual, FunctionReference, Keys, AuctionDemo, About,
 };
 // clang-format on
 
@@ -44,6 +45,8 @@ public:
     }
     void enable(std::initializer_list<ActionId> ids, bool enabled) const;
     void fill(QMenuBar& menu_bar) const;
+    /// Every shortcut, as a page of Markdown.
+    QString describe_keys() const;
 
 private:
     std::map<ActionId, QAction*> actions_;

@@ -3,6 +3,7 @@
 #include <QFileDialog>
 #include <QFileInfo>
 
+#include "bridge/paths.h"
 #include "bridge/sql_text.h"
 #include "dialogs/dump_dialog.h"
 #include "dialogs/form_dialog.h"
@@ -23,7 +24,7 @@ CreateCommands::CreateCommands(PanelContext& context, MainWindow& window, Withhe
     actions.on(NewSource, this, [this] { open_form(source_form(), {}); });
     actions.on(NewTimeline, this, [this] { open_form(timeline_form(), {}); });
     actions.on(NewCluster, this, [this] { open_form(cluster_form(), {}); });
-    actions.on(NewIndex, this, [this] { open_form(index_form(context_.overview()), selected_values()); });
+    actions.on(NewIndex, this, &CreateCommands::open_index_form);
     actions.on(NewSink, this, [this] { open_form(sink_form(context_.overview()), selected_values()); });
     actions.on(ConnectPostgres, this, [this, &scratch] {
         auto* dialog = new ConnectDialog(context_.engine, scratch, &window_);
@@ -41,6 +42,10 @@ CreateCommands::CreateCommands(PanelContext& context, MainWindow& window, Withhe
     connect(window.panels().editors, &EditorTabs::dump_chosen, this, &CreateCommands::offer_dump,
             Qt::QueuedConnection);
     connect(&window, &MainWindow::file_dropped, this, &CreateCommands::open_dropped_file);
+}
+
+void CreateCommands::open_index_form() {
+    open_form(index_form(context_.overview()), selected_values());
 }
 
 void CreateCommands::open_form(Form form, const FormValues& initial) {
@@ -64,9 +69,15 @@ DumpDialog* CreateCommands::offer_dump(const QString& path) {
 }
 
 void CreateCommands::add_script(const QString& name, const QString& text) {
-    const QString marked = QString::fromStdString(secrets_.withhold(text.toStdString()));
+    const std::string portable = replace_paths(text.toStdString(), [this](const QString& path) {
+        return QDir::isAbsolutePath(path)
+                   ? path_for_sql(path, QString::fromStdString(context_.overview().workspace))
+                   : path;
+    });
+    const std::string marked = secrets_.withhold(portable);
     const QString note = tr("-- <secret-…> stands for what you typed, until this window closes.\n");
-    window_.panels().editors->add_script(name, marked == text ? text : note + marked);
+    window_.reveal(window_.panels().editors->add_unsaved(
+        name, (marked == portable ? "" : note) + QString::fromStdString(marked)));
 }
 
 FormValues CreateCommands::selected_values() const {

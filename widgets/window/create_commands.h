@@ -21,6 +21,7 @@ public:
 
     /// The index and sink dialogs start with this object.
     void select(api::Id object) { selected_ = object; }
+    void open_index_form();
 
 private:
     void open_form(Form form, const FormValues& initial);

@@ -2,6 +2,7 @@
 
 #include <QApplication>
 
+#include "bridge/sql_text.h"
 #include "editor/edit_tools.h"
 #include "editor/script_text.h"
 #include "theme/wording.h"
@@ -21,6 +22,7 @@ EditCommands::EditCommands(PanelContext& context, MainWindow& window)
     connect(panels_.editors, &EditorTabs::file_failed, panels_.log, &LogView::add_problem);
     connect(panels_.editors, &EditorTabs::file_saved, panels_.log,
             [log = panels_.log](const QString& path) { log->add_success(tr("Saved %1").arg(path)); });
+    connect(panels_.editors, &EditorTabs::file_missing, panels_.log, &LogView::add_notice);
     connect(panels_.history, &HistoryView::statement_chosen, this, &EditCommands::insert_statement);
     connect(qApp, &QApplication::focusChanged, this, &EditCommands::update_actions);
     for (const QString& name : panels_.editors->recover_drafts())
@@ -32,8 +34,14 @@ void EditCommands::connect_file_actions() {
     using enum ActionId;
     const ActionList& actions = window_.action_list();
     EditorTabs* tabs = panels_.editors;
-    actions.on(New, tabs, &EditorTabs::add_untitled);
-    actions.on(Open, tabs, &EditorTabs::choose_and_open);
+    actions.on(New, this, [this, tabs] {
+        window_.reveal(tabs);
+        tabs->add_untitled();
+    });
+    actions.on(Open, this, [this, tabs] {
+        window_.reveal(tabs);
+        tabs->choose_and_open();
+    });
     actions.on(Save, this, [tabs] { tabs->save(*tabs->current()); });
     actions.on(SaveAs, this, [tabs] { tabs->choose_and_save(*tabs->current()); });
     actions.on(CloseScript, tabs, &EditorTabs::close_current_tab);
@@ -61,6 +69,9 @@ void EditCommands::connect_text_actions() {
     actions.on(FindPrevious, this, [this] { panels_.find->find(true); });
     actions.on(Complete, this, [this] { emit editor() -> completion_wanted(true); });
     actions.on(ToggleComment, this, [this] { toggle_comment(*editor()); });
+    actions.on(FormatSql, this, [this] { format_sql(*editor()); });
+    actions.on(LargerText, this, [this] { editor()->zoomIn(); });
+    actions.on(SmallerText, this, [this] { editor()->zoomOut(); });
     actions.on(SelectNextOccurrence, this, [this] { select_next_occurrence(*editor()); });
     actions.on(AddCursorAbove, this, [this] { add_cursor(*editor(), -1); });
     actions.on(AddCursorBelow, this, [this] { add_cursor(*editor(), 1); });
@@ -78,10 +89,11 @@ void EditCommands::update_actions() {
     const ActionList& actions = window_.action_list();
     // A menu takes the focus while it is open, but its actions are still for the widget under it.
     const bool editing = editor() != nullptr && window_.focusWidget() == editor();
-    actions.enable({Run, RunAll, Save, SaveAs, CloseScript, Replace, FindNext, FindPrevious},
-                   editor() != nullptr);
-    actions.enable({Paste, Complete, ToggleComment, SelectNextOccurrence, AddCursorAbove, AddCursorBelow,
-                    GoToDefinition},
+    actions.enable(
+        {Run, RunAll, Save, SaveAs, CloseScript, Replace, FindNext, FindPrevious, LargerText, SmallerText},
+        editor() != nullptr);
+    actions.enable({Paste, Complete, FormatSql, ToggleComment, SelectNextOccurrence, AddCursorAbove,
+                    AddCursorBelow, GoToDefinition},
                    editing);
     actions.enable({Undo}, editing && editor()->isUndoAvailable());
     actions.enable({Redo}, editing && editor()->isRedoAvailable());
@@ -110,24 +122,35 @@ void EditCommands::go_to_definition() {
 
     const api::Object* object = object_named_at(words, at, context_.overview());
     if (object != nullptr) emit object_selected(object->id);
+    show_definition(object, words[at].text);
+}
+
+void EditCommands::show_definition_of(api::Id id) {
+    const api::Declaration* declared = find_declaration(context_.overview(), id);
+    window_.reveal(panels_.editors);
+    show_definition(find_object(context_.overview(), id),
+                    declared != nullptr ? QString::fromStdString(declared->name) : QString());
+}
+
+/// Of the object if there is one, and otherwise of whatever has the name.
+void EditCommands::show_definition(const api::Object* object, const QString& name) {
     // A source's relations are defined by it.
     if (object != nullptr && object->kind == api::ObjectKind::Source && !object->dependencies.empty())
         object = find_object(context_.overview(), object->dependencies.front());
-    if (panels_.editors->show_definition(object != nullptr ? QString::fromStdString(object->name)
-                                                           : words[at].text))
+    if (panels_.editors->show_definition(object != nullptr ? QString::fromStdString(object->name) : name))
         return;
     QString declared;  // A function may have several definitions.
     for (const api::Declaration& each : context_.overview().declarations) {
-        if (QString::fromStdString(each.name) == words[at].text)
+        if (QString::fromStdString(each.name) == name)
             declared += QString::fromStdString(each.definition) + ";\n";
     }
     if (object != nullptr)
         panels_.editors->add_script(display_name(*object) + ".sql",
-                                    QString::fromStdString(object->definition) + ";\n");
+                                    QString::fromStdString(as_replacement(object->definition)) + ";\n");
     else if (!declared.isEmpty())
-        panels_.editors->add_script(words[at].text + ".sql", declared);
+        panels_.editors->add_script(name + ".sql", declared);
     else
-        panels_.log->add_problem(tr("Nothing named %1 is defined").arg(words[at].text));
+        panels_.log->add_problem(tr("Nothing named %1 is defined").arg(name));
 }
 
 void EditCommands::insert_statement(const QString& statement) {

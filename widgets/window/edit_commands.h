@@ -16,6 +16,7 @@ public:
     EditCommands(PanelContext& context, MainWindow& window);
 
     const TypingHelp& typing_help() const { return help_; }
+    void show_definition_of(api::Id id);
 
 signals:
     void object_selected(tideline::api::Id object);
@@ -27,6 +28,7 @@ private:
     void update_actions();
     void find();
     void go_to_definition();
+    void show_definition(const api::Object* object, const QString& name);
     void insert_statement(const QString& statement);
     SqlEditor* editor() const;
     ResultTable* focused_table() const;

@@ -2,6 +2,9 @@
 
 #include <QFileDialog>
 
+#include "editor/script_files.h"
+#include "parts/file_choice.h"
+#include "parts/questions.h"
 #include "window/panels.h"
 
 namespace tideline::widgets {
@@ -23,17 +26,18 @@ LessonCommands::LessonCommands(PanelContext& context, MainWindow& window, Statem
         if (!path.isEmpty()) request(path.toStdString());
     });
     actions.on(ResetLesson, this, [this] { request(name_); });
-    actions.on(Present, this, &LessonCommands::size_lesson);
+    actions.on(NewLesson, this, &LessonCommands::write_new_lesson);
+    actions.on(SaveHandout, this, &LessonCommands::ask_for_handout);
     actions.on(AuctionDemo, this, [this] { request("auction", true); });
-    actions.enable({PreviousStep, RunStep, NextStep, ResetLesson}, false);
+    actions.enable({PreviousStep, RunStep, NextStep, ResetLesson, SaveHandout}, false);
 }
 
 void LessonCommands::start(const std::string& name, bool runs_first_step) {
-    run_ = std::make_unique<LessonRun>(lessons::load_lesson(name), context_.engine, window_, queue_,
-                                       runs_first_step);
+    run_ =
+        std::make_unique<LessonRun>(lessons::load_lesson(name), context_, window_, queue_, runs_first_step);
     name_ = name;
-    // Once the window has been laid out.
-    QTimer::singleShot(0, this, &LessonCommands::size_lesson);
+    handout_ = std::make_unique<HandoutRecorder>(*run_, window_);
+    connect(&run_->focus(), &StepFocus::object_named, this, &LessonCommands::object_selected);
 }
 
 void LessonCommands::request(const std::string& name, bool runs_first_step) try {
@@ -49,8 +53,26 @@ void LessonCommands::request(const std::string& name, bool runs_first_step) try 
     window_.panels().log->add_problem(QString::fromUtf8(error.what()));
 }
 
-void LessonCommands::size_lesson() const {
-    if (run_) run_->set_large(window_.action_list()[ActionId::Present]->isChecked());
+void LessonCommands::write_new_lesson() try {
+    const QString path =
+        choose_file_to_save(&window_, tr("Write a new lesson"), "lesson", {tr("Lessons (*.md)")});
+    if (path.isEmpty()) return;
+    write_script_file(path, lessons::lesson_template());
+    window_.reveal(window_.panels().editors);
+    window_.panels().editors->open_text(path);
+} catch (const FileError& error) {
+    window_.panels().log->add_problem(QString::fromUtf8(error.what()));
+}
+
+void LessonCommands::ask_for_handout() {
+    const QString path = choose_file_to_save(&window_, tr("Save as a handout"), "handout",
+                                             {tr("HTML (*.html)"), tr("PDF (*.pdf)")});
+    if (path.isEmpty()) return;
+    if (run_->lesson().is_built_in || handout_->steps_left() == 0) return handout_->save(path);
+    ask_to_confirm(
+        &window_, tr("Save as a handout"),
+        tr("A handout has real results, so the steps that are left will be run now, with your rights."),
+        tr("Run them"), [this, path] { handout_->save(path); });
 }
 
 }  // namespace tideline::widgets

@@ -3,33 +3,36 @@
 #include <QPlainTextEdit>
 #include <QRegularExpression>
 
-#include "parts/card.h"
 #include "window/panels.h"
 
 namespace tideline::widgets {
 
-LessonRun::LessonRun(lessons::Lesson lesson, api::Engine& engine, MainWindow& window, StatementQueue& queue,
+LessonRun::LessonRun(lessons::Lesson lesson, PanelContext& context, MainWindow& window, StatementQueue& queue,
                      bool runs_first_step)
     : lesson_(std::move(lesson)),
-      engine_(engine),
+      engine_(context.engine),
       window_(window),
       queue_(queue),
+      focus_(context, window),
       verdicts_([this](const std::pair<std::size_t, lessons::Verdict>& outcome) {
           checking_.get();
-          if (outcome.second.holds) passed_.insert(outcome.first);
+          if (outcome.second.holds && passed_.insert(outcome.first).second && outcome.first == step_)
+              focus_.follow_run();
           refresh(outcome.first == step_ ? QString::fromStdString(outcome.second.obstacle) : "");
       }) {
     using enum ActionId;
     const ActionList& actions = window.action_list();
     panel_ = new LessonPanel(lesson_, actions[PreviousStep], actions[RunStep], actions[NextStep],
                              {actions[ResetLesson], actions[Present]});
-    dock_ = new DockCard(tr("Lesson"), panel_);
-    window.addDockWidget(Qt::TopDockWidgetArea, dock_);
-    actions[Panels]->menu()->addAction(dock_->toggleViewAction());
+    window.add_lesson(panel_);
+
     actions.on(PreviousStep, this, [this] { go_to(step_ - 1); });
     actions.on(NextStep, this, [this] { go_to(step_ + 1); });
     actions.on(RunStep, this, &LessonRun::run_step);
-    actions.enable({ResetLesson}, true);
+    actions.enable({ResetLesson, SaveHandout}, true);
+    connect(panel_, &LessonPanel::step_chosen, this, [this](std::size_t step) {
+        if (stage_ && step != step_) go_to(step);
+    });
     connect(panel_, &LessonPanel::choice_changed, this, &LessonRun::write_script);
     connect(&panel_->upstream_sql(), &QPlainTextEdit::textChanged, this, &LessonRun::follow_edit);
 
@@ -65,25 +68,17 @@ void LessonRun::prepare(bool runs_first_step) {
         });
 }
 
-void LessonRun::set_large(bool is_large) {
-    panel_->set_large(is_large);
-    const int lines = lesson_.needs_postgres() ? 7 : 5;
-    window_.resizeDocks({dock_}, {40 + lines * (is_large ? 36 : 18)}, Qt::Vertical);
-}
-
 void LessonRun::discard_edits() const {
     if (editor_) editor_->setModified(false);
 }
 
 void LessonRun::go_to(std::size_t step) {
+    emit leaving_step();
     panel_->show_step(step_ = step);
     write_script();
-    const QString watch = QString::fromStdString(lesson_.steps[step].watch);
-    const Panels& panels = window_.panels();
-    if (watch.contains("**Frontiers**")) window_.reveal(panels.frontiers);
-    if (watch.contains("**Dataflow**")) window_.reveal(panels.dataflow);
-    if (watch.contains("**Clusters**")) window_.reveal(panels.clusters);
-    if (watch.contains("**Event time**")) window_.reveal(panels.events);
+    // Each step is a script of its own, so that its results leave those of the others alone.
+    editor_->set_id(QString::number(step));
+    focus_.begin(lesson_.steps[step]);
     refresh();
 }
 
@@ -98,7 +93,8 @@ void LessonRun::write_script() {
         editor_ = window_.panels().editors->add_script("lesson.sql", {});
         connect(editor_, &SqlEditor::textChanged, this, &LessonRun::follow_edit);
     }
-    QString text = action.is_upstream ? tr("-- This step runs in PostgreSQL. Its SQL is above.\n") : sql;
+    QString text =
+        action.is_upstream ? tr("-- This step runs in PostgreSQL. Its SQL is beside this.\n") : sql;
     if (const std::string& check = lesson_.steps[step_].check.sql; !lesson_.is_built_in && !check.empty()) {
         const QString checked = QString::fromStdString(stage_->fill_in(check, panel_->chosen())).trimmed();
         text += '\n' + tr("-- The step is then checked with:");
@@ -167,6 +163,7 @@ void LessonRun::refresh(const QString& obstacle) {
 
     const bool is_checking = tried_.contains(step_) && !has_passed() && !is_busy;
     if (is_checking != check_timer_.isActive()) is_checking ? check_timer_.start() : check_timer_.stop();
+    panel_->show_passed(passed_);
     const QString claim = QString::fromStdString(step.claim);
     if (!stage_) {
         panel_->show_status(obstacle.isEmpty() ? Ink::Muted : Ink::Bad,

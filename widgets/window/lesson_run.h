@@ -11,6 +11,7 @@
 #include "lessons/lesson_panel.h"
 #include "lessons/stage.h"
 #include "window/main_window.h"
+#include "window/step_focus.h"
 
 namespace tideline::widgets {
 
@@ -23,25 +24,30 @@ class LessonRun : public QObject {
 
 public:
     /// With `runs_first_step`, it does not wait to be asked.
-    LessonRun(lessons::Lesson lesson, api::Engine& engine, MainWindow& window, StatementQueue& queue,
+    LessonRun(lessons::Lesson lesson, PanelContext& context, MainWindow& window, StatementQueue& queue,
               bool runs_first_step);
 
     LessonPanel& panel() const { return *panel_; }
     std::size_t step() const { return step_; }
     bool has_passed() const { return passed_.contains(step_); }
-    void set_large(bool is_large);
+    const lessons::Lesson& lesson() const { return lesson_; }
+    StepFocus& focus() { return focus_; }
+    /// Whether the step has been started, however that went.
+    bool was_run() const { return asked_.contains(step_) || tried_.contains(step_); }
+    /// As the learner has it now.
+    QString step_sql() const;
+    void go_to(std::size_t step);
     /// So that closing the window does not ask about the lesson's own text.
     void discard_edits() const;
 
 signals:
     void changed();
+    /// Just before another step is shown.
+    void leaving_step();
 
 private:
     void prepare(bool runs_first_step);
-    void go_to(std::size_t step);
     void write_script();
-    /// As the learner has it now.
-    QString step_sql() const;
     /// Running it again would only find its objects there already.
     bool was_run_unasked() const;
     void follow_edit();
@@ -54,7 +60,7 @@ private:
     MainWindow& window_;
     StatementQueue& queue_;
     LessonPanel* panel_;
-    QDockWidget* dock_;
+    StepFocus focus_;
     QPointer<SqlEditor> editor_;
 
     std::shared_ptr<const lessons::Stage> stage_;

@@ -1,6 +1,7 @@
 #include "window/main_window.h"
 
 #include <QCloseEvent>
+#include <QGuiApplication>
 #include <QMenuBar>
 #include <QMimeData>
 #include <QScreen>
@@ -8,7 +9,6 @@
 
 #include "frontiers/frontier_key.h"
 #include "parts/card.h"
-#include "parts/tool_tabs.h"
 #include "window/panels.h"
 #include "window/preferences.h"
 #include "window/welcome.h"
@@ -16,7 +16,7 @@
 namespace tideline::widgets {
 namespace {
 
-enum DockIndex : std::uint8_t { CatalogDock, ResultsDock, TimeDock, InspectorDock };
+constexpr QSize kUsualSize(1600, 1000);
 
 QStringList dropped_files(const QMimeData& data) {
     QStringList paths;
@@ -43,6 +43,7 @@ MainWindow::MainWindow(PanelContext& context, Preferences& preferences)
               new HistoryView(preferences.history_file()),
               new CatalogPanel,
               new ResultPanel(context),
+              new DashboardPanel(context),
               new FrontierView(context),
               new DataflowPanel(context),
               new ClustersPanel(context),
@@ -53,15 +54,19 @@ MainWindow::MainWindow(PanelContext& context, Preferences& preferences)
               new WorkspaceBanner(context)} {
     setWindowTitle("Tideline");
     setContentsMargins(8, 0, 8, 0);
-    setDockOptions(AnimatedDocks | AllowNestedDocks);
     setContextMenuPolicy(Qt::NoContextMenu);
     setAcceptDrops(true);
-    add_center();
-    add_docks();
+    setCentralWidget(work_area_);
     actions_.fill(*menuBar());
     setStatusBar(panels_.status);
-    if (!restoreGeometry(preferences.geometry()))
-        resize(QSize(1600, 1000).boundedTo(screen()->availableSize()));
+    // Whatever the window holds, only the user sizes it.
+    layout()->setSizeConstraint(QLayout::SetNoConstraint);
+    setMinimumSize(640, 400);
+    fit_the_screen();
+
+    pages_ = make_pages();
+    work_area_->set_layouts(make_layouts(panels_, pages_));
+    connect_layout_actions();
     panels_.editors->currentWidget()->setFocus();
 }
 
@@ -79,11 +84,16 @@ void MainWindow::add_toolbar(QWidget* clock_rate, QWidget* cluster, QWidget* iso
         }
     };
     const auto add_label = [&](const QString& text) {
-        toolbar->addWidget(make_label(ui_font(), Ink::Muted, text));
+        return toolbar->addWidget(make_label(ui_font(), Ink::Muted, text));
     };
     const auto add_chip = [&](QWidget* chip) {
         chip->setFont(ui_font(14, QFont::Medium));
-        toolbar->addWidget(chip);
+        return toolbar->addWidget(chip);
+    };
+    const auto add_gap = [&] {
+        auto* gap = new QWidget;
+        gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+        toolbar->addWidget(gap);
     };
 
     add_actions({Run, RunAll, Stop});
@@ -95,53 +105,42 @@ void MainWindow::add_toolbar(QWidget* clock_rate, QWidget* cluster, QWidget* iso
         ->setMinimumWidth(84);  // So that Step stays under the pointer.
     add_chip(clock_rate);
     toolbar->addSeparator();
-    add_label(tr("Cluster"));
-    add_chip(cluster);
-    add_label(tr("Isolation"));
-    add_chip(isolation);
-    auto* gap = new QWidget;
-    gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    toolbar->addWidget(gap);
-    add_chip(chip_for(actions_[NewSource], tr("New source…")));
-    add_chip(make_menu_chip(tr("Export"), [this](QMenu& menu) {
-        for (const ActionId id : {ExportDefinitions, ExportResult, ExportFrontiers, ExportDataflow})
-            menu.addAction(actions_[id]);
-    }));
+    toolbar->addWidget(make_layout_switch());
+    add_gap();
+    cluster->setToolTip(tr("The cluster that the scripts run on"));
+    isolation->setToolTip(tr("The isolation level of the scripts' transactions"));
+    session_tools_ = {add_label(tr("Cluster")), add_chip(cluster), add_chip(isolation)};
+    dashboard_tools_ = {add_chip(panels_.dashboards->chooser()),
+                        add_chip(chip_for(actions_[NewTile], tr("Add a tile…")))};
+    file_tools_ = {toolbar->addSeparator(), add_chip(chip_for(actions_[NewSource], tr("New source…"))),
+                   add_chip(make_menu_chip(tr("Export"), [this](QMenu& menu) {
+                       for (const ActionId id : {ExportDefinitions, ExportResult, ExportDashboard,
+                                                 ExportFrontiers, ExportDataflow})
+                           menu.addAction(actions_[id]);
+                   }))};
     addToolBar(panels_.banner);
+    update_toolbar();
 }
 
-void MainWindow::reveal(QWidget* panel) {
-    for (QWidget* outer = panel; outer != nullptr; outer = outer->parentWidget()) {
-        if (auto* tabs = qobject_cast<QTabWidget*>(outer)) tabs->setCurrentWidget(panel);
-        if (auto* dock = qobject_cast<QDockWidget*>(outer)) dock->show();
-    }
+void MainWindow::add_lesson(QWidget* lesson) {
+    pages_.lesson = lesson;
+    work_area_->show_layout(LayoutId::Write);
+    work_area_->set_layouts(make_layouts(panels_, pages_));
 }
 
-void MainWindow::widen_results() {
-    resizeDocks({docks_[ResultsDock]}, {std::max(docks_[ResultsDock]->width(), width() * 52 / 100)},
-                Qt::Horizontal);
-}
-
-void MainWindow::reset_layout() {
-    const auto share = [](int whole, int percent) { return whole * percent / 100; };
-    restoreState(first_docks_);
-    resizeDocks({docks_[CatalogDock], docks_[ResultsDock]},
-                {std::max(share(width(), 18), 256), share(width(), 40)}, Qt::Horizontal);
-    resizeDocks({docks_[TimeDock], docks_[InspectorDock]}, {share(width(), 74), share(width(), 25)},
-                Qt::Horizontal);
-    resizeDocks({docks_[TimeDock]}, {share(height(), 34)}, Qt::Vertical);
-}
-
-void MainWindow::showEvent(QShowEvent* event) {
-    QMainWindow::showEvent(event);
-    if (std::exchange(shown_before_, true)) return;
-    first_docks_ = saveState();
-    if (!restoreState(preferences_.docks())) reset_layout();
+void MainWindow::set_presenting(bool is_presenting) {
+    is_presenting_ = is_presenting;
+    menuBar()->setHidden(is_presenting);
+    setContentsMargins(8, is_presenting ? 4 : 0, 8, 0);
+    setWindowState(windowState().setFlag(Qt::WindowFullScreen, is_presenting));
+    update_toolbar();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    event->setAccepted(panels_.editors->release_all() && may_close());
-    if (event->isAccepted()) preferences_.set_layout(saveGeometry(), saveState());
+    event->setAccepted(keep_work() && may_close());
+    if (!event->isAccepted()) return;
+    if (!is_presenting_) preferences_.set_geometry(saveGeometry());
+    if (pages_.lesson == nullptr) preferences_.set_layouts(work_area_->save());
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
@@ -156,28 +155,7 @@ void MainWindow::dropEvent(QDropEvent* event) {
     for (const QString& path : dropped_files(*event->mimeData())) emit file_dropped(path);
 }
 
-void MainWindow::add_center() {
-    auto* editing = new QWidget;
-    stack_in(editing, {panels_.editors, panels_.find}, panels_.editors);
-    auto* records = new ToolTabs;
-    records->add(tr("Log"), panels_.log);
-    records->add(tr("History"), panels_.history, panels_.history->search());
-    auto* below = new QWidget;
-    stack_in(below, {records});
-    below->setContentsMargins(0, 5, 0, 0);
-    records->setMinimumHeight(78);
-
-    auto* splitter = new QSplitter(Qt::Vertical);
-    splitter->setHandleWidth(1);
-    splitter->setChildrenCollapsible(false);
-    splitter->addWidget(editing);
-    splitter->addWidget(below);
-    splitter->setStretchFactor(0, 1);
-    splitter->setSizes({1, 104});
-    setCentralWidget(new Card(splitter));
-}
-
-QWidget* MainWindow::make_time_tabs() {
+CompoundPages MainWindow::make_pages() {
     QLineEdit* filter = make_short_line_edit(tr("Filter lanes"));
     QToolButton* follow = make_chip(tr("Follow"));
     follow->setToolTip(tr("Keep the present in view"));
@@ -187,29 +165,63 @@ QWidget* MainWindow::make_time_tabs() {
     connect(follow, &QToolButton::clicked, panels_.frontiers, &FrontierView::set_following);
     connect(panels_.frontiers, &FrontierView::following_changed, follow, &QToolButton::setChecked);
 
-    auto* tabs = new ToolTabs;
-    tabs->add(
-        tr("Frontiers"), panels_.frontiers,
-        in_a_row({new FrontierKey, filter, follow, chip_for(actions_[ActionId::ZoomToFit], tr("Fit"))}));
-    tabs->add(tr("Dataflow"), panels_.dataflow, panels_.dataflow->tools());
-    tabs->add(tr("Clusters"), panels_.clusters, chip_for(actions_[ActionId::NewCluster], tr("New cluster…")));
-    tabs->add(tr("Event time"), panels_.events, panels_.events->tools());
-    tabs->setMinimumSize(420, 100);
-    auto* with_replay = new QWidget;
-    stack_in(with_replay, {tabs, panels_.replay}, tabs);
-    return with_replay;
+    const CompoundPages pages{.editing = new QWidget,
+                              .replay = new QWidget,
+                              .frontiers = {panels_.frontiers, tr("Frontiers"),
+                                            in_a_row({new FrontierKey, filter, follow,
+                                                      chip_for(actions_[ActionId::ZoomToFit], tr("Fit"))})},
+                              .clusters = {panels_.clusters, tr("Clusters"),
+                                           chip_for(actions_[ActionId::NewCluster], tr("New cluster…"))}};
+    stack_in(pages.editing, {panels_.editors, panels_.find}, panels_.editors);
+    // The bar shows and hides itself, so the layouts are given something around it.
+    stack_in(pages.replay, {panels_.replay});
+    return pages;
 }
 
-void MainWindow::add_docks() {
-    const auto add = [this](Qt::DockWidgetArea area, const QString& title, QWidget* panel) {
-        docks_ << new DockCard(title, panel);
-        addDockWidget(area, docks_.back());
-        actions_[ActionId::Panels]->menu()->addAction(docks_.back()->toggleViewAction());
-    };
-    add(Qt::LeftDockWidgetArea, tr("Catalog"), panels_.catalog);
-    add(Qt::RightDockWidgetArea, tr("Results"), panels_.results);
-    add(Qt::BottomDockWidgetArea, tr("Frontiers, dataflow and clusters"), make_time_tabs());
-    add(Qt::BottomDockWidgetArea, tr("Inspector"), panels_.inspector);
+QWidget* MainWindow::make_layout_switch() {
+    auto* layouts = new Segments({tr("Write"), tr("Debug"), tr("Dashboard")});
+    for (QWidget* chip : layouts->findChildren<QToolButton*>()) chip->setFont(ui_font(14, QFont::Medium));
+    connect(layouts, &Segments::chosen, this,
+            [this](int index) { work_area_->show_layout(static_cast<LayoutId>(index)); });
+    connect(work_area_, &WorkArea::layout_switched, layouts, [this, layouts] {
+        layouts->set_current(static_cast<int>(work_area_->layout_id()));
+        update_toolbar();
+    });
+    return layouts;
+}
+
+void MainWindow::connect_layout_actions() {
+    using enum ActionId;
+    actions_.on(WriteLayout, this, [this] { work_area_->show_layout(LayoutId::Write); });
+    actions_.on(DebugLayout, this, [this] { work_area_->show_layout(LayoutId::Debug); });
+    actions_.on(DashboardLayout, this, [this] { work_area_->show_layout(LayoutId::Dashboard); });
+    actions_.on(MaximizePanel, this, [this] { work_area_->toggle_maximized(focusWidget()); });
+    actions_.on(HidePanel, this, [this] { work_area_->conceal(focusWidget()); });
+    actions_.on(ResetLayout, work_area_, &WorkArea::reset_layout);
+    QMenu* menu = actions_[ActionId::Panels]->menu();
+    connect(menu, &QMenu::aboutToShow, this, [this, menu] {
+        menu->clear();
+        work_area_->fill_menu(*menu);
+    });
+}
+
+/// The window's frame is not known until it is shown, so on a small screen the window manager does the
+/// sizing.
+void MainWindow::fit_the_screen() {
+    constexpr QSize kFrameAllowance(16, 48);
+    if (!restoreGeometry(preferences_.geometry())) resize(kUsualSize);
+    setWindowState(windowState().setFlag(Qt::WindowFullScreen, false));
+    const QSize room = screen()->availableSize() - kFrameAllowance;
+    if (room.boundedTo(size()) == size()) return;
+    resize(room.boundedTo(size()));
+    if (QGuiApplication::platformName() != "offscreen") setWindowState(Qt::WindowMaximized);
+}
+
+void MainWindow::update_toolbar() const {
+    const bool is_dashboard = work_area_->layout_id() == LayoutId::Dashboard;
+    for (QAction* tool : session_tools_) tool->setVisible(!is_dashboard && !is_presenting_);
+    for (QAction* tool : dashboard_tools_) tool->setVisible(is_dashboard);
+    for (QAction* tool : file_tools_) tool->setVisible(!is_presenting_);
 }
 
 }  // namespace tideline::widgets

@@ -3,6 +3,7 @@
 #include <QMainWindow>
 
 #include "window/action_list.h"
+#include "window/work_area.h"
 
 class QToolBar;
 
@@ -10,6 +11,7 @@ namespace tideline::widgets {
 
 class CatalogPanel;
 class ClustersPanel;
+class DashboardPanel;
 class DataflowPanel;
 class EditorTabs;
 class EventTimePanel;
@@ -33,6 +35,7 @@ struct Panels {
     HistoryView* history;
     CatalogPanel* catalog;
     ResultPanel* results;
+    DashboardPanel* dashboards;
     FrontierView* frontiers;
     DataflowPanel* dataflow;
     ClustersPanel* clusters;
@@ -54,35 +57,41 @@ public:
     const Panels& panels() const { return panels_; }
 
     void add_toolbar(QWidget* clock_rate, QWidget* cluster, QWidget* isolation);
-    /// Brings a panel's tab to the front, and reopens its dock if the user has closed it.
-    void reveal(QWidget* panel);
-    /// Makes room for results side by side.
-    void widen_results();
-    void reset_layout();
+    WorkArea& work_area() const { return *work_area_; }
+    /// Shows a panel's card and brings its tab to the front, in another layout if need be.
+    void reveal(QWidget* panel) const { work_area_->reveal(panel); }
+    /// Gives the lesson a column in every layout, and leaves out the panels that it has yet to mention.
+    void add_lesson(QWidget* lesson);
+    /// Leaves out the menus, and the controls that an audience has no use for.
+    void set_presenting(bool is_presenting);
 
-    /// Asked before the window closes.
+    /// Both are asked before the window closes, in this order.
+    std::function<bool()> keep_work = [] { return true; };
     std::function<bool()> may_close = [] { return true; };
 
 signals:
     void file_dropped(const QString& path);
 
 protected:
-    void showEvent(QShowEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 
 private:
-    void add_center();
-    QWidget* make_time_tabs();
-    void add_docks();
+    CompoundPages make_pages();
+    QWidget* make_layout_switch();
+    void connect_layout_actions();
+    void fit_the_screen();
+    void update_toolbar() const;
 
     Preferences& preferences_;
     ActionList actions_{*this};
     Panels panels_;
-    QList<QDockWidget*> docks_;
-    QByteArray first_docks_;
-    bool shown_before_ = false;
+    CompoundPages pages_;
+    WorkArea* work_area_ = new WorkArea;
+    /// The parts of the toolbar that are not always there.
+    QList<QAction*> session_tools_, dashboard_tools_, file_tools_;
+    bool is_presenting_ = false;
 };
 
 }  // namespace tideline::widgets

@@ -3,6 +3,7 @@
 
 #include "catalog/catalog_panel.h"
 #include "clusters/clusters_panel.h"
+#include "dashboard/dashboard_panel.h"
 #include "dataflow/dataflow_panel.h"
 #include "editor/editor_tabs.h"
 #include "editor/find_bar.h"

@@ -1,22 +1,11 @@
 #pragma once
 
+#include <QJsonObject>
 #include <QSettings>
 
 #include "theme/theme.h"
 
 namespace tideline::widgets {
-
-struct OpenTabs {
-    struct Subscription {
-        QString sql;
-        QString cluster;
-        int pane = 0;
-        QStringList look;
-    };
-
-    QStringList scripts;  ///< Their files.
-    std::vector<Subscription> subscriptions;
-};
 
 /// What the window remembers from run to run, all in one folder.
 class Preferences {
@@ -33,15 +22,14 @@ public:
     void set_scheme(Scheme scheme) { settings_.setValue("theme", scheme == Scheme::Dark ? "dark" : "light"); }
 
     QByteArray geometry() const { return settings_.value("geometry").toByteArray(); }
-    QByteArray docks() const { return settings_.value("docks").toByteArray(); }
-    void set_layout(const QByteArray& geometry, const QByteArray& docks);
+    void set_geometry(const QByteArray& geometry) { settings_.setValue("geometry", geometry); }
+    /// For a database that has none of its own.
+    QJsonObject layouts() const;
+    void set_layouts(const QJsonObject& layouts);
 
     /// Newest first, and only those that are still there.
     QStringList recent_workspaces();
     void note_workspace(const QString& path);
-
-    OpenTabs open_tabs(const QString& workspace);
-    void set_open_tabs(const QString& workspace, const OpenTabs& tabs);
 
 private:
     QString folder_;

@@ -2,7 +2,6 @@
 
 #include <QApplication>
 
-#include "lessons/lesson_panel.h"
 #include "parts/canvas.h"
 #include "window/panels.h"
 
@@ -11,18 +10,30 @@ namespace {
 
 constexpr double kPresentedScale = 1.3;
 constexpr const char* kUsualFont = "usualFont";
+constexpr const char* kUsualHeight = "usualHeight";
 
-/// Whether it is a part of something that sizes its own parts, or that has no room to grow.
-bool keeps_its_size(const QWidget& widget) {
-    for (const QWidget* outer = &widget; outer != nullptr; outer = outer->parentWidget()) {
-        if (dynamic_cast<const LessonPanel*>(outer) != nullptr || outer->inherits("QToolBar") ||
-            outer->inherits("QMenuBar") || outer->inherits("QStatusBar"))
+/// Whether it is a part of something that sizes its own parts.
+bool is_sized_by_its_parent(const QWidget& widget) {
+    for (const QWidget* outer = widget.parentWidget(); outer != nullptr; outer = outer->parentWidget()) {
+        if (qobject_cast<const SqlEditor*>(outer) != nullptr ||
+            qobject_cast<const ResultTable*>(outer) != nullptr)
             return true;
-        const bool sizes_itself = qobject_cast<const SqlEditor*>(outer) != nullptr ||
-                                  qobject_cast<const ResultTable*>(outer) != nullptr;
-        if (sizes_itself && outer != &widget) return true;
     }
     return false;
+}
+
+void scale_font(QWidget& widget, double scale) {
+    if (!widget.property(kUsualFont).isValid()) widget.setProperty(kUsualFont, widget.font());
+    auto font = widget.property(kUsualFont).value<QFont>();
+    font.setPointSizeF(font.pointSizeF() * scale);
+    if (font != widget.font()) widget.setFont(font);
+}
+
+/// A height that was fixed for the usual type would slice the larger.
+void scale_fixed_height(QWidget& widget, double scale) {
+    if (widget.minimumHeight() != widget.maximumHeight()) return;
+    if (!widget.property(kUsualHeight).isValid()) widget.setProperty(kUsualHeight, widget.minimumHeight());
+    widget.setFixedHeight(qRound(widget.property(kUsualHeight).toInt() * scale));
 }
 
 }  // namespace
@@ -38,7 +49,7 @@ bool Presentation::eventFilter(QObject* watched, QEvent* event) {
 }
 
 void Presentation::present(bool is_on) {
-    window_.setWindowState(window_.windowState().setFlag(Qt::WindowFullScreen, is_on));
+    window_.set_presenting(is_on);
     if (is_on)
         qApp->installEventFilter(this);
     else
@@ -47,22 +58,19 @@ void Presentation::present(bool is_on) {
 }
 
 void Presentation::resize(QWidget& widget, bool is_large) const {
-    const QVariant usual = widget.property(kUsualFont);
-    if (usual.isValid() == is_large || (is_large && (widget.window() != &window_ || keeps_its_size(widget))))
-        return;
-    widget.setProperty(kUsualFont, is_large ? QVariant(widget.font()) : QVariant());
+    if (widget.window() != &window_ || is_sized_by_its_parent(widget)) return;
+    const double scale = is_large ? kPresentedScale : 1;
+    scale_fixed_height(widget, scale);
     if (auto* editor = qobject_cast<SqlEditor*>(&widget)) {
-        editor->zoomTo(is_large ? 5 : 0);
+        editor->zoomTo(is_large ? 2 : 0);
     } else if (auto* table = qobject_cast<ResultTable*>(&widget)) {
         table->set_large(is_large);
     } else if (auto* canvas = qobject_cast<Canvas*>(&widget)) {
-        canvas->magnify(is_large ? kPresentedScale : 1);
+        canvas->magnify(scale);
     } else if (widget.testAttribute(Qt::WA_SetFont) || widget.children().isEmpty() ||
                widget.inherits("QAbstractItemView") || widget.inherits("QTabBar")) {
         // Not the mere containers, whose font might be inherited and so enlarged twice.
-        QFont font = is_large ? widget.font() : usual.value<QFont>();
-        if (is_large) font.setPointSizeF(font.pointSizeF() * kPresentedScale);
-        widget.setFont(font);
+        scale_font(widget, scale);
     }
 }
 

@@ -4,8 +4,7 @@
 
 namespace tideline::widgets {
 
-/// Presenting: the full screen, and every panel large enough to read across a room. A lesson's band sizes
-/// itself.
+/// Presenting: the full screen, and every panel large enough to read across a room.
 class Presentation : public QObject {
 public:
     explicit Presentation(MainWindow& window);

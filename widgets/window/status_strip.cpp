@@ -28,6 +28,9 @@ StatusStrip::StatusStrip(PanelContext& context) : context_(context) {
     addPermanentWidget(progress_);
     progress_->hide();
 
+    announcing_.setSingleShot(true);
+    announcing_.setInterval(std::chrono::seconds(8));
+    connect(&announcing_, &QTimer::timeout, this, &StatusStrip::refresh);
     connect(cancel, &QToolButton::clicked, this, &StatusStrip::cancelled);
     connect(&context.feed, &OverviewFeed::updated, this, &StatusStrip::refresh);
     connect(&context.cursor, &TimeCursor::moved, this, &StatusStrip::refresh);
@@ -45,8 +48,22 @@ void StatusStrip::set_served_at(const QString& command) {
     refresh();
 }
 
+void StatusStrip::set_dashboard_time(const QString& text) {
+    dashboard_time_ = text;
+    activity_->set_text(describe_activity());
+}
+
+void StatusStrip::announce(Ink ink, const QString& text) {
+    place_->set_ink(ink);
+    place_->set_text(text.simplified());
+    announcing_.start();
+}
+
 void StatusStrip::refresh() {
-    place_->set_text(describe_place());
+    if (!announcing_.isActive()) {
+        place_->set_ink(Ink::Muted);
+        place_->set_text(describe_place());
+    }
     place_->setToolTip(plain_tooltip(QString::fromStdString(context_.overview().workspace)));
     activity_->set_text(describe_activity());
     const std::vector<api::Load>& loads = context_.overview().loads;
@@ -87,7 +104,9 @@ QString StatusStrip::describe_activity() const {
     if (current_.transaction == api::TransactionStatus::Open) parts << tr("A transaction is open");
     if (current_.transaction == api::TransactionStatus::Failed)
         parts << tr("The transaction has failed: run ROLLBACK");
-    if (!past.isEmpty())
+    if (!dashboard_time_.isEmpty())
+        parts << dashboard_time_;
+    else if (!past.isEmpty())
         parts << tr("Looking at the past: every table %1").arg(past.join(", "));
     else if (const int live = current_.live_subscriptions; live > 0)
         parts << (live == 1 ? tr("1 live subscription") : tr("%1 live subscriptions").arg(live));

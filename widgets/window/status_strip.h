@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QStatusBar>
+#include <QTimer>
 
 #include "parts/labels.h"
 #include "time/panel_context.h"
@@ -28,6 +29,10 @@ public:
     QString place_text() const { return place_->text(); }
     QString activity_text() const { return activity_->text(); }
     void set_activity(const Activity& activity);
+    /// What the dashboard says of its time. Empty while it is out of sight.
+    void set_dashboard_time(const QString& text);
+    /// Shows a line of the log for a while, for when the log is out of sight.
+    void announce(Ink ink, const QString& text);
     /// Empty while the workspace is not served.
     void set_served_at(const QString& command);
 
@@ -42,6 +47,8 @@ private:
     PanelContext& context_;
     Activity current_;
     QString served_at_;
+    QString dashboard_time_;
+    QTimer announcing_;
     Readout* place_ = new Readout(ui_font(12), Ink::Muted);
     Readout* activity_ = new Readout(ui_font(12, QFont::DemiBold), Ink::Accent, Qt::AlignRight);
     QLabel* progress_text_ = make_label(ui_font(12), Ink::Text);

@@ -50,7 +50,7 @@ Welcome::Welcome(const ActionList& actions, bool has_recent_workspaces) : logo_(
     add(make_welcome_button(tr("Take a lesson"), actions[ActionId::Lessons]));
     if (has_recent_workspaces)
         add(make_welcome_button(tr("Reopen a workspace"), actions[ActionId::RecentWorkspaces]));
-    add(make_welcome_button(tr("Open a CSV or SQL file…"), actions[ActionId::Open]));
+    add(make_welcome_button(tr("Open a data or SQL file…"), actions[ActionId::Open]));
     add(make_welcome_button(tr("Start an empty script"), actions[ActionId::New]));
     layout->addStretch();
     full_height_ = layout->sizeHint().height();

@@ -10,6 +10,7 @@
 #include "inspector/verification.h"
 #include "parts/file_choice.h"
 #include "theme/wording.h"
+#include "window/closing.h"
 #include "window/command_palette.h"
 #include "window/panels.h"
 #include "window/session_controls.h"
@@ -33,8 +34,11 @@ Workbench::Workbench(api::Engine& engine, const QString& settings_folder)
       workspaces_(context_, window_, queue_, preferences_),
       creating_(context_, window_, queue_.secrets(), scratch_postgres_),
       lessons_(context_, window_, queue_),
+      dashboards_(window_),
+      files_(context_, window_, queue_),
+      help_(window_),
       presentation_(window_),
-      memory_(context_, window_, queue_, preferences_) {
+      memory_(context_, window_, preferences_) {
     // A long sort or export must not keep the live tables' frames waiting for a thread.
     QThreadPool::globalInstance()->setMaxThreadCount(std::max(QThread::idealThreadCount(), 8));
     window_.add_toolbar(clock_.make_rate_chip(), make_cluster_chip(context_, queue_),
@@ -67,6 +71,9 @@ void Workbench::connect_engine() {
     });
     connect(&queue_, &StatementQueue::busy_changed, this, &Workbench::update_actions);
     connect(&clock_, &ClockControls::failed, panels().log, &LogView::add_problem);
+    window_.keep_work = [this] {
+        return keep_work(context_, window_, workspaces_, memory_, lessons_.run() != nullptr);
+    };
     window_.may_close = [this] { return await_sinks(context_.engine, window_); };
 }
 
@@ -79,7 +86,11 @@ void Workbench::connect_panels() {
     connect(p.events, &EventTimePanel::window_questioned, this, &Workbench::question_window);
     connect(p.replay, &ReplayBar::statement_requested, this, &Workbench::run_aside);
     connect(&editing_, &EditCommands::object_selected, this, &Workbench::select);
+    connect(&lessons_, &LessonCommands::object_selected, this, &Workbench::select);
     connect(p.catalog, &CatalogPanel::statement_requested, this, &Workbench::run_aside);
+    connect(p.catalog, &CatalogPanel::index_requested, &creating_, &CreateCommands::open_index_form);
+    connect(p.catalog, &CatalogPanel::result_requested, p.results, &ResultPanel::request);
+    connect(p.catalog, &CatalogPanel::definition_requested, &editing_, &EditCommands::show_definition_of);
     connect(p.clusters, &ClustersPanel::statement_requested, this, &Workbench::run_aside);
     connect(p.banner, &WorkspaceBanner::statement_requested, this, &Workbench::run_aside);
     connect(p.inspector, &Inspector::fix_chosen, this, &Workbench::apply);
@@ -90,14 +101,28 @@ void Workbench::connect_panels() {
     });
     connect(p.editors, &EditorTabs::workspace_chosen, &workspaces_, &WorkspaceCommands::requested);
     connect(p.results, &ResultPanel::page_added, this, &Workbench::connect_page);
-    connect(p.results, &ResultPanel::pane_added, &window_, &MainWindow::widen_results);
+    connect(p.results, &ResultPanel::page_brought_forward, this,
+            [this] { window_.reveal(panels().results); });
+    connect(p.results, &ResultPanel::pane_added, this, [this] {
+        window_.work_area().widen(panels().results, panels().results->count() > 2 ? 0.64 : 0.52);
+    });
+    connect(p.results, &ResultPanel::rerun_requested, &queue_, &StatementQueue::run_aside);
+    connect(p.results, &ResultPanel::states_changed, this, &Workbench::revive_results, Qt::QueuedConnection);
+    connect(&queue_, &StatementQueue::busy_changed, this, &Workbench::revive_results, Qt::QueuedConnection);
+    connect(p.log, &LogView::reported, this, [this](Ink ink, const QString& text) {
+        if (!panels().log->isVisible()) panels().status->announce(ink, text);
+    });
     connect(p.results, &ResultPanel::current_changed, this, &Workbench::update_actions);
     connect(p.results, &ResultPanel::states_changed, this, &Workbench::update_actions);
     connect(p.status, &StatusStrip::cancelled, &queue_, &StatementQueue::stop);
 }
 
+/// Not while a script runs, since that may well subscribe again by itself.
+void Workbench::revive_results() {
+    if (!queue_.busy()) panels().results->revive();
+}
+
 void Workbench::connect_page(ResultPage* page) {
-    window_.reveal(panels().results);
     connect(page, &ResultPage::statement_requested, this, &Workbench::run_aside);
     connect(page, &ResultPage::arranging_changed, this, &Workbench::update_actions);
     connect(page, &ResultPage::verification_requested, this, [this, page] { verify(*page); });
@@ -159,22 +184,28 @@ void Workbench::connect_view_actions() {
     show_on(ShowEventTime, p.events);
     actions.on(ExportFrontiers, this,
                [this, &p] { export_picture("frontiers", [&p] { return p.frontiers->picture(); }); });
+    actions.on(ExportDashboard, this, [this, &p] {
+        window_.reveal(p.dashboards);
+        export_picture("dashboard", [&p] { return p.dashboards->picture(); });
+    });
+    connect(p.dashboards, &DashboardPanel::export_requested, this, [this](const Picture& picture) {
+        export_picture(QString(picture.title).replace('/', '_'), [&picture] { return picture; });
+    });
     actions.on(ExportDataflow, this, [this, &p] {
         window_.reveal(p.dataflow);
         export_picture("dataflow", [&p] { return p.dataflow->view().picture(); });
     });
     actions.on(Palette, this, &Workbench::open_palette);
-    actions.on(ResetLayout, &window_, &MainWindow::reset_layout);
     actions[DarkTheme]->setChecked(scheme() == Scheme::Dark);
     actions.on(DarkTheme, this, [this](bool is_dark) {
         apply_theme(is_dark ? Scheme::Dark : Scheme::Light);
         preferences_.set_scheme(scheme());
     });
     actions.on(About, this, [this] {
-        QMessageBox::about(
-            &window_, tr("About Tideline"),
-            tr("Tideline %1\nA desktop workbench for streaming SQL.\n\nBuilt with Qt and QScintilla.")
-                .arg(QString::fromStdString(std::string(api::version()))));
+        QMessageBox::about(&window_, tr("About Tideline"),
+                           tr("Tideline %1\nA desktop workbench for streaming SQL.\n\nBuilt with Qt, Qt "
+                              "Charts and QScintilla.")
+                               .arg(QString::fromStdString(std::string(api::version()))));
     });
 }
 
@@ -207,7 +238,7 @@ void Workbench::keep_a_selection(const api::Overview& overview) {
 
 void Workbench::follow_statement(const StatementPtr& statement) {
     panels().log->follow(*statement);
-    panels().results->follow(statement, queue_.is_first(*statement));
+    panels().results->follow(statement);
     connect(statement.get(), &Statement::state_changed, this, &Workbench::update_actions);
     QTimer::singleShot(kNoticeableWait, this, [this, weak = std::weak_ptr(statement)] {
         const StatementPtr slow = weak.lock();
@@ -224,6 +255,7 @@ void Workbench::update_actions() {
     const bool is_slow = slow_statement_ && slow_statement_->state() == Statement::State::Running;
     actions.enable({Stop}, queue_.is_working() || (result != nullptr && result->can_stop()));
     actions.enable({CloseResult, ExportResult, Verify}, result != nullptr);
+    actions.enable({AddToDashboard}, result != nullptr && !result->source().query().empty());
     actions.enable({MoveResult}, panels().results->tab_count() > 1);
     actions.enable({BackToLive}, !context_.cursor.timelines_in_the_past().empty());
     const auto slow_session = is_slow ? std::optional(slow_statement_->session_id()) : std::nullopt;
@@ -245,6 +277,10 @@ void Workbench::select(api::Id object) {
 }
 
 void Workbench::run(bool all) {
+    if (SqlEditor& editor = *panels().editors->current(); editor.is_lesson()) {
+        if (panels().editors->save(editor)) lessons_.request(editor.path().toStdString());
+        return;
+    }
     const auto statements =
         panels().editors->current()->prepare(all ? SqlEditor::Scope::All : SqlEditor::Scope::Current);
     for (const StatementPtr& statement : statements) panels().history->add(statement->sql());
@@ -298,8 +334,7 @@ void Workbench::jump(api::Direction direction) {
 }
 
 void Workbench::export_picture(const QString& name, const std::function<Picture()>& take) {
-    const QString path =
-        choose_file_to_save(&window_, tr("Export"), name, {tr("SVG (*.svg)"), tr("PNG (*.png)")});
+    const QString path = choose_file_to_save(&window_, tr("Export"), name, Picture::file_kinds());
     if (path.isEmpty()) return;
     if (const QString problem = take().save(path); problem.isEmpty())
         panels().log->add_success(tr("Exported %1").arg(path));

@@ -2,7 +2,10 @@
 
 #include "time/clock_controls.h"
 #include "window/create_commands.h"
+#include "window/dashboard_commands.h"
 #include "window/edit_commands.h"
+#include "window/file_locator.h"
+#include "window/help_commands.h"
 #include "window/lesson_commands.h"
 #include "window/preferences.h"
 #include "window/presentation.h"
@@ -32,11 +35,13 @@ public:
     WorkspaceCommands& workspaces() { return workspaces_; }
     const EditCommands& editing() const { return editing_; }
     LessonCommands& lessons() { return lessons_; }
+    WorkspaceMemory& memory() { return memory_; }
 
 private:
     void connect_engine();
     void connect_panels();
     void connect_page(ResultPage* page);
+    void revive_results();
     void connect_run_actions();
     void connect_time_actions();
     void connect_view_actions();
@@ -66,6 +71,9 @@ private:
     WorkspaceCommands workspaces_;
     CreateCommands creating_;
     LessonCommands lessons_;
+    DashboardCommands dashboards_;
+    FileLocator files_;
+    HelpCommands help_;
     Presentation presentation_;
     WorkspaceMemory memory_;
     QPointer<Statement> slow_statement_;

@@ -33,14 +33,17 @@ WorkspaceBanner::WorkspaceBanner(const PanelContext& context)
     setObjectName("banner");
     setMovable(false);
     request_ = make_request();
+    missing_file_ = make_file_offer();
     auto* both = new QWidget;
     auto* layout = new QVBoxLayout(both);
     layout->setContentsMargins(0, 0, 0, 8);
     layout->addWidget(request_);
     layout->addWidget(warning_);
+    layout->addWidget(missing_file_);
     both->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     addWidget(both);
     request_->hide();
+    missing_file_->hide();
     warning_->hide();
     hide();
     connect(warning_, &Callout::fix_chosen, warning_, &QWidget::hide);
@@ -70,6 +73,23 @@ QWidget* WorkspaceBanner::make_request() {
     return box;
 }
 
+QWidget* WorkspaceBanner::make_file_offer() {
+    QToolButton* locate = make_chip(tr("Locate…"));
+    connect(locate, &QToolButton::clicked, this, &WorkspaceBanner::file_requested);
+    auto* box = new TintedBox;
+    auto* layout = new QHBoxLayout(box);
+    layout->setContentsMargins(12, 4, 12, 0);
+    layout->addWidget(missing_text_, 1);
+    layout->addWidget(locate);
+    return box;
+}
+
+void WorkspaceBanner::show_missing_file(const QString& problem) {
+    missing_text_->set_text(problem.simplified());
+    missing_file_->setHidden(problem.isEmpty());
+    show_if_needed();
+}
+
 void WorkspaceBanner::follow(const api::Overview& overview) {
     if (held_ != overview.held) {
         held_ = overview.held;
@@ -86,8 +106,11 @@ void WorkspaceBanner::follow(const api::Overview& overview) {
     // A toolbar does not ask how tall wrapped text is at its own width.
     if (!warning_->isHidden())
         warning_->setFixedHeight(warning_->heightForWidth(parentWidget()->width() - 16));
-    // A saved layout may have hidden it, or put it beside the toolbar.
-    setHidden(request_->isHidden() && warning_->isHidden());
+    show_if_needed();
+}
+
+void WorkspaceBanner::show_if_needed() {
+    setHidden(request_->isHidden() && warning_->isHidden() && missing_file_->isHidden());
     auto* window = qobject_cast<QMainWindow*>(parentWidget());
     if (!isHidden() && !window->toolBarBreak(this)) window->insertToolBarBreak(this);
 }

@@ -16,16 +16,24 @@ class WorkspaceBanner : public QToolBar {
 public:
     explicit WorkspaceBanner(const PanelContext& context);
 
+    /// Offers to locate it. With no text, there is none.
+    void show_missing_file(const QString& problem);
+
 signals:
+    void file_requested();
     void statement_requested(const std::string& sql);
 
 private:
     QWidget* make_request();
+    QWidget* make_file_offer();
+    void show_if_needed();
     void follow(const api::Overview& overview);
 
     QWidget* request_;
     QPlainTextEdit* reaches_;
     Callout* warning_ = new Callout;
+    QWidget* missing_file_;
+    Readout* missing_text_ = new Readout(ui_font(13, QFont::Medium), Ink::Caution);
     std::vector<std::string> held_, warnings_;
 };
 

@@ -38,17 +38,19 @@ WorkspaceCommands::WorkspaceCommands(PanelContext& context, MainWindow& window, 
             QFileDialog::getOpenFileName(&window_, tr("Open workspace"), {}, tr("Workspaces (*.tideline)"));
         if (!path.isEmpty()) emit requested(path);
     });
-    actions.on(SaveWorkspace, this, [this] {
-        if (const QString path = choose_new_file(tr("Save workspace as")); !path.isEmpty()) save_as(path);
-    });
+    actions.on(SaveWorkspace, this, &WorkspaceCommands::choose_and_save);
     actions.on(Serve, this, &WorkspaceCommands::serve);
     connect(actions[RecentWorkspaces]->menu(), &QMenu::aboutToShow, this, &WorkspaceCommands::list_recent);
     connect(&context.feed, &OverviewFeed::updated, this, &WorkspaceCommands::follow_overview);
 }
 
-void WorkspaceCommands::save_as(const QString& path) {
-    queue_.run_aside(
-        std::make_shared<Statement>("CALL tideline.save(" + api::quote_literal(path.toStdString()) + ")"));
+StatementPtr WorkspaceCommands::choose_and_save() {
+    const QString path = choose_new_file(tr("Save workspace as"));
+    if (path.isEmpty()) return nullptr;
+    auto saving =
+        std::make_shared<Statement>("CALL tideline.save(" + api::quote_literal(path.toStdString()) + ")");
+    queue_.run_aside(saving);
+    return saving;
 }
 
 QString WorkspaceCommands::choose_new_file(const QString& title) {

@@ -14,7 +14,8 @@ public:
     WorkspaceCommands(PanelContext& context, MainWindow& window, StatementQueue& queue,
                       Preferences& preferences);
 
-    void save_as(const QString& path);
+    /// Gives the statement that saves it, or null if the user chooses no file.
+    StatementPtr choose_and_save();
 
 signals:
     /// The user wants this one opened, which takes a window of its own.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QEventLoop>
 #include <QTimer>
 
 #include "bridge/statement_queue.h"
@@ -9,22 +10,40 @@
 
 namespace tideline::widgets {
 
-/// Notes a workspace's open scripts and live tables as they change, and brings them back when it is opened.
+/// Keeps the scripts, result tabs, dashboards and layouts in the workspace as they change, and brings them
+/// back when it is opened. Each is one document, in JSON.
 class WorkspaceMemory : public QObject {
+    Q_OBJECT
+
 public:
-    WorkspaceMemory(PanelContext& context, MainWindow& window, StatementQueue& queue,
-                    Preferences& preferences);
+    WorkspaceMemory(PanelContext& context, MainWindow& window, const Preferences& preferences);
+
+    bool is_restored() const { return is_restored_; }
+    /// Waits until all that has changed is in the workspace's file. Gives why it is not, or nothing.
+    QString flush();
+
+signals:
+    void restored();
 
 private:
     void follow_overview(const OverviewPtr& overview);
-    void reopen(const OpenTabs& tabs);
-    void note() const;
+    void restore(const api::Documents& documents);
+    api::Documents collect() const;
+    void write();
+    void finish_writing(const std::optional<api::Failure>& failure);
 
+    PanelContext& context_;
+    MainWindow& window_;
     const Panels& panels_;
-    StatementQueue& queue_;
-    Preferences& preferences_;
     std::optional<QString> workspace_;  ///< Nothing until the engine has said; empty if it is in memory.
+    bool is_restored_ = false;
+    api::Documents written_;  ///< As last given to the engine.
+    int unanswered_ = 0;
+    QString problem_;  ///< With the latest write.
+    QEventLoop flushing_;
     QTimer soon_;
+    Mailbox<api::Documents> read_;
+    Mailbox<std::optional<api::Failure>> answers_;
 };
 
 }  // namespace tideline::widgets

@@ -36,6 +36,7 @@ struct Lesson {
     std::vector<Choice> choices;
     std::vector<Step> steps;
     bool is_built_in = false;  ///< Otherwise anyone may have written it, and it runs nothing unasked.
+    std::string folder;        ///< That its file is in.
 };
 
 /// Throws std::runtime_error, with `origin` and the line.
@@ -44,5 +45,12 @@ Lesson parse_lesson(std::string_view markdown, const std::string& origin);
 Lesson load_lesson(const std::string& name);
 /// In the order in which to take them.
 std::vector<std::string> built_in_lessons();
+
+/// The bytes of a picture that the lesson's text names. Empty unless it is in the lesson's folder or below,
+/// and at most 8 MiB.
+std::string read_figure(const Lesson& lesson, const std::string& name);
+
+/// A short lesson that uses every part of the format, to start a new one from.
+std::string_view lesson_template();
 
 }  // namespace tideline::lessons

@@ -1,0 +1,57 @@
+#include "dashboard/tile_feed.h"
+
+#include "bridge/sql_text.h"
+
+namespace tideline::widgets {
+namespace {
+
+std::size_t hash_of_definitions(const api::Overview& overview) {
+    std::size_t hash = 0;
+    for (const api::Object& object : overview.objects) {
+        if (object.kind != api::ObjectKind::Subscription)
+            hash = qHashMulti(hash, object.id, object.definition, object.status);
+    }
+    for (const api::Declaration& declared : overview.declarations)
+        hash = qHashMulti(hash, declared.definition);
+    return hash;
+}
+
+}  // namespace
+
+TileFeed::TileFeed(PanelContext& context, const QString& query, const QString& cluster)
+    : context_(context), query_(query.toStdString()), cluster_(cluster.toStdString()) {
+    connect(&context.feed, &OverviewFeed::updated, this, [this](const OverviewPtr& overview) {
+        if (failure() != nullptr && hash_of_definitions(*overview) != definitions_) subscribe();
+    });
+    subscribe();
+}
+
+const api::Failure* TileFeed::failure() const {
+    return statement_->state() == Statement::State::Failed ? &statement_->failure() : nullptr;
+}
+
+void TileFeed::subscribe() {
+    source_.reset();
+    definitions_ = hash_of_definitions(context_.overview());
+    statement_ = std::make_unique<Statement>(subscribe_to(query_));
+    connect(statement_.get(), &Statement::started, this, [this](const api::Started& result) {
+        source_ = std::make_unique<ResultSource>(context_, *statement_, result);
+        emit replaced();
+    });
+    // Queued, since the statement must not be destroyed inside its own signal.
+    connect(statement_.get(), &Statement::state_changed, this, &TileFeed::follow_state, Qt::QueuedConnection);
+
+    std::shared_ptr<api::Session> session = context_.engine.connect(api::Listing::Unlisted);
+    session->execute(use_working_cluster(context_.overview(), cluster_), [](const api::Event& /*event*/) {});
+    statement_->start(std::move(session));
+    emit replaced();
+}
+
+void TileFeed::follow_state() {
+    if (failure() == nullptr) return;
+    if (statement_->was_replaced()) return subscribe();
+    source_.reset();
+    emit replaced();
+}
+
+}  // namespace tideline::widgets

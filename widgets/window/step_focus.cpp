@@ -1,0 +1,74 @@
+#include "window/step_focus.h"
+
+#include <QRegularExpression>
+
+#include "theme/wording.h"
+#include "window/panels.h"
+
+namespace tideline::widgets {
+
+StepFocus::StepFocus(PanelContext& context, MainWindow& window) : context_(context), window_(window) {
+    connect(window.panels().results, &ResultPanel::page_added, this,
+            [this](ResultPage* page) { made_ << page; });
+}
+
+void StepFocus::begin(const lessons::Step& step) {
+    const Panels& panels = window_.panels();
+    watch_ = QString::fromStdString(step.watch);
+    made_.clear();
+    named_.clear();
+    if (showing_changes_) showing_changes_->set_view(ResultPage::View::Rows);
+    showing_changes_.clear();
+
+    const bool has_badges = watch_.contains("badge") && !watch_.contains("**Dataflow**");
+    for (const auto& [panel, is_named] : std::initializer_list<std::pair<QWidget*, bool>>{
+             {panels.frontiers, watch_.contains("**Frontiers**")},
+             {panels.dataflow, watch_.contains("**Dataflow**")},
+             {panels.clusters, watch_.contains("**Clusters**")},
+             {panels.events, watch_.contains("**Event time**")},
+             {panels.dashboards, watch_.contains("**Dashboard**")},
+             {panels.catalog, watch_.contains("catalog") || has_badges},
+             {panels.inspector, watch_.contains("inspector")}}) {
+        if (is_named) named_ << panel;
+    }
+    for (QWidget* extra : std::initializer_list<QWidget*>{panels.catalog, panels.inspector}) {
+        if (!named_.contains(extra)) window_.work_area().conceal(extra);
+    }
+    for (QWidget* panel : std::as_const(named_)) window_.reveal(panel);
+    select_object();
+}
+
+void StepFocus::follow_run() {
+    select_object();
+    show_result();
+}
+
+/// The one that it says to select, or else the first that it names.
+void StepFocus::select_object() {
+    static const QRegularExpression name("`([^`]+)`");
+    const std::vector<api::Object>& objects = context_.overview().objects;
+    for (const QRegularExpressionMatch& match : name.globalMatch(
+             watch_, std::max<qsizetype>(watch_.indexOf("select `", 0, Qt::CaseInsensitive), 0))) {
+        const auto object = std::ranges::find(objects, match.captured(1), display_name);
+        if (object == objects.end()) continue;
+        emit object_named(object->id);
+        return;
+    }
+}
+
+/// The tab that it names. Otherwise the latest live one, unless the step has a result of its own to look at.
+void StepFocus::show_result() {
+    const bool wants_changes = watch_.contains("Changes");
+    ResultPage* chosen = nullptr;
+    for (ResultPage* page : window_.panels().results->pages()) {
+        if (!page->source().result().subscription) continue;
+        const bool is_named = watch_.contains('`' + page->windowTitle() + "` tab");
+        if (is_named || wants_changes || made_.isEmpty()) chosen = page;
+        if (is_named) break;
+    }
+    if (chosen == nullptr) return;
+    window_.panels().results->bring_forward(*chosen);
+    if (wants_changes) (showing_changes_ = chosen)->set_view(ResultPage::View::Changes);
+}
+
+}  // namespace tideline::widgets
