@@ -3,7 +3,6 @@
 #include <QApplication>
 #include <QDateTime>
 #include <QDir>
-#include <QDockWidget>
 #include <QTest>
 
 #include <iostream>
@@ -71,11 +70,6 @@ void save(Desk& desk, const QString& path) {
 void take_screenshots(const QDir& folder) {
     Desk desk;
     desk.window().resize(1600, 1000);
-    desk.trigger(ActionId::ResetLayout);
-    for (QDockWidget* dock : desk.window().findChildren<QDockWidget*>()) {
-        if (dock->isAncestorOf(desk.panels().frontiers))
-            desk.window().resizeDocks({dock}, {396}, Qt::Vertical);
-    }
     desk.panels().editors->add_script("auction.sql", kAuction + ledger_entries());
     require(desk.run(Qt::Key_F5), "start the auction");
 
@@ -103,6 +97,53 @@ void take_screenshots(const QDir& folder) {
     save(desk, folder.filePath("window.png"));
 }
 
+void take_dashboard(const QDir& folder) {
+    using enum Tile::Kind;
+    Desk desk;
+    require(desk.run_script("CREATE SOURCE house FROM LOAD GENERATOR AUCTION (BIDS PER SECOND 40)"),
+            "start the auction");
+    const QString sales = "FROM bids JOIN auctions a ON a.id = auction_id ";
+    desk.trigger(ActionId::DashboardLayout);
+    for (const Tile& tile : std::vector<Tile>{
+             {Number, "Bids so far", "SELECT count(*) FROM bids"},
+             {.kind = Number,
+              .title = "Average bid",
+              .query = "SELECT avg(amount) FROM bids",
+              .caption = "dollars"},
+             {Number, "Open auctions", "SELECT count(*) FROM auctions WHERE mz_now() < end_time"},
+             {.kind = Number,
+              .title = "Buyers",
+              .query = "SELECT count(DISTINCT buyer) FROM bids",
+              .caption = "have bid"},
+             {.kind = Chart,
+              .title = "Bids by the second",
+              .query = "SELECT date_trunc('second', bid_time) AS second, item, amount " + sales +
+                       "WHERE item < 'D'",
+              .chart = {ChartSpec::Kind::Line,
+                        "second",
+                        {"amount"},
+                        ChartSpec::Aggregate::Avg,
+                        "item",
+                        {"second", "item", "amount"}},
+              .cells = {0, 2, 7, 5}},
+             {.kind = Chart,
+              .title = "Most wanted",
+              .query = "SELECT item, count(*) AS bids " + sales + "GROUP BY item ORDER BY bids DESC",
+              .cells = {7, 2, 5, 5}},
+             {.kind = Chart,
+              .title = "Money on the table",
+              .query = "SELECT sum(amount) AS offered " + sales + "WHERE mz_now() < end_time",
+              .chart = {.kind = ChartSpec::Kind::Area, .values = {"offered"}, .columns = {"offered"}},
+              .cells = {0, 7, 7, 5}},
+             {.title = "Highest bids",
+              .query = "SELECT item, max(amount) AS highest, avg(amount) " + sales + "GROUP BY item",
+              .cells = {7, 7, 5, 5}}})
+        desk.panels().dashboards->add_tile(tile);
+    desk.window().resize(1600, 1000);
+    let_pass(20s);
+    save(desk, folder.filePath("dashboard.png"));
+}
+
 }  // namespace
 }  // namespace tideline::widgets
 
@@ -111,6 +152,7 @@ int main(int argc, char** argv) {
     tideline::widgets::apply_theme(tideline::widgets::Scheme::Light);
     try {
         tideline::widgets::take_screenshots(QApplication::arguments().value(1, "."));
+        tideline::widgets::take_dashboard(QApplication::arguments().value(1, "."));
     } catch (const std::exception& error) {
         std::cerr << "tideline-screenshots: " << error.what() << '\n';
         return 1;

@@ -120,7 +120,8 @@ private slots:
         QVERIFY(comes_to_say("in memory"));
         QVERIFY(desk.run_script("ALTER SYSTEM SET clock = 'manual'; CALL tideline.step('3 hours')"));
         QVERIFY(comes_to_say("h ahead of real time"));
-        desk.workbench().workspaces().save_as(folder.filePath("it's.tideline"));
+        choose_next_file(folder.filePath("it's.tideline"));
+        desk.trigger(ActionId::SaveWorkspace);
         QVERIFY(comes_to_say("saved in it's.tideline"));
     }
 

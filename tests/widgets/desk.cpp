@@ -5,6 +5,7 @@
 #include <QFileDialog>
 #include <QMenu>
 #include <QTest>
+#include <QToolButton>
 
 namespace tideline::widgets {
 namespace {
@@ -69,6 +70,34 @@ void choose_from_menu(QWidget& widget, QPoint point, const QString& entry) {
     const auto action = std::ranges::find(actions, entry, &QAction::text);
     QVERIFY2(action != actions.end(), qPrintable(entry));
     QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(*action).center());
+}
+
+void choose_from_chip(const QAbstractButton& chip, const QString& entry) {
+    QMenu* menu = static_cast<const QToolButton&>(chip).menu();
+    emit menu->aboutToShow();
+    const QList<QAction*> actions = menu->actions();
+    const auto action = std::ranges::find(actions, entry, &QAction::text);
+    QVERIFY2(action != actions.end(), qPrintable(entry));
+    (*action)->trigger();
+}
+
+void answer_next_question(const QString& button, const std::function<void()>& then) {
+    QTimer::singleShot(0, [button, then] {
+        const QWidget* question = QApplication::activeModalWidget();
+        QVERIFY(question != nullptr);
+        button_in(*question, button).click();
+        then();
+    });
+}
+
+QString plotted_points(const ChartData& data) {
+    QStringList texts;
+    for (const Series& series : data.series) {
+        if (data.series.size() > 1) texts << series.name + ':';
+        for (const Series::Point& point : series.points)
+            texts << point.label + '=' + QString::number(point.y);
+    }
+    return texts.join(' ');
 }
 
 void choose_next_file(const QString& path) {

@@ -43,6 +43,12 @@ QAbstractButton& button_in(const QWidget& parent, const QString& name);
 void click(const QWidget& parent, const QString& name);
 /// Opens a widget's context menu at a point, and chooses from it.
 void choose_from_menu(QWidget& widget, QPoint point, const QString& entry);
+/// Opens a chip's menu, and chooses from it.
+void choose_from_chip(const QAbstractButton& chip, const QString& entry);
+/// Presses that button of the next message box that waits for an answer, and then calls `then`.
+void answer_next_question(const QString& button, const std::function<void()>& then = [] {});
+/// Such as "a=1 b=2", with each series after its name if there are several.
+QString plotted_points(const ChartData& data);
 /// Answers the next file dialog.
 void choose_next_file(const QString& path);
 QByteArray contents_of(const QString& path);

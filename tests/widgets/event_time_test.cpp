@@ -307,10 +307,7 @@ private slots:
             wait_until(&page, &ResultPage::refreshed, [&] { return page.source().moment().has_value(); }) &&
             settle(page));
         QCOMPARE(page.time_text(), "as of 2001-01-01 00:00");
-        QStringList bars;
-        for (const Series::Point& point : page.chart().series().points)
-            bars << point.label + QString::number(point.y);
-        QCOMPARE(bars, QStringList({"a1", "b2"}));
+        QCOMPARE(plotted_points(page.chart().data()), "a=1 b=2");
     }
 
     void completes_the_words_of_event_time() {

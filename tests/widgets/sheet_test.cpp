@@ -121,8 +121,11 @@ private slots:
         const Sheet earlier = sheet;
         sheet.apply(std::vector{changes(7, {{10, -1}, {1, 1}})}, 0);
         const auto points = [&](const Sheet& shown, api::Time time) {
+            const ResultSnapshot result{
+                std::make_shared<Sheet>(shown), time, std::make_shared<Sheet>(sheet), 9, {{"n"}}, false};
+            const ChartData data = plot(result, {.values = {"n"}, .columns = {"n"}}, 300);
             QStringList texts;
-            for (const Series::Point& point : series_over_time(shown, time, sheet, 9, {.y = 0}, false).points)
+            for (const Series::Point& point : data.series.at(0).points)
                 texts << point.label + ':' + QString::number(point.y);
             return texts.join(' ');
         };

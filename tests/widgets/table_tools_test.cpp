@@ -116,18 +116,13 @@ private slots:
         QVERIFY(desk.run_script(QString(kLedger) +
                                 "SUBSCRIBE (SELECT 'no. ' || id AS name, n FROM s) AS OF 3;") &&
                 comes_to_be(desk.result(), "9"));
-        const auto points = [&] {
-            QStringList texts;
-            for (const Series::Point& point : desk.result().chart().series().points)
-                texts << point.label + '=' + QString::number(point.y);
-            return texts.join(", ");
-        };
+        const auto points = [&] { return plotted_points(desk.result().chart().data()); };
         click(desk.result(), "Chart");
         QVERIFY(button_in(desk.result(), "Bar").isChecked());
-        QCOMPARE(points(), "no. 2=20, no. 3=30");
+        QCOMPARE(points(), "no. 2=20 no. 3=30");
         click(desk.result(), "Line");
-        for (QComboBox* box : desk.result().findChildren<QComboBox*>()) box->setCurrentText("virtual time");
-        QCOMPARE(points(), "3=10, 5=30, 8=50, 9=50");
+        widget_named<QComboBox>(desk.result(), "By").setCurrentText("virtual time");
+        QCOMPARE(points(), "3=10 5=30 8=50 9=50");
         QVERIFY(!desk.result().chart().grab().toImage().allGray());
     }
 

@@ -61,7 +61,7 @@ private slots:
         QVERIFY(arrives(rows, {5}) && arrives(total, {5}));
         QCOMPARE(marked_rows(rows.model()), QStringList({"1|10", "+ 2|20"}));
         QCOMPARE(rows.summary_text(), "2 rows · +1 −0 at this time");
-        QCOMPARE(total.chart().series().points.back().y, 30.0);
+        QCOMPARE(total.chart().data().series.at(0).points.back().y, 30.0);
         QCOMPARE(total.time_text(), "as of 5");
         QCOMPARE(desk.panels().status->activity_text(),
                  "Looking at the past: every table on source:s shows 5");

@@ -1,7 +1,5 @@
 // What is around the panels: the palette, themes, layout, the session's settings, and serving.
 
-#include <QComboBox>
-#include <QDockWidget>
 #include <QHeaderView>
 #include <QProcess>
 #include <QScrollBar>
@@ -41,7 +39,7 @@ private slots:
         QCOMPARE(shown_rows(desk.result().model()), QStringList{"4"});
     }
 
-    void the_dark_theme_reaches_every_panel_and_is_remembered_with_the_docks() {
+    void the_dark_theme_reaches_every_panel_and_is_remembered_with_the_layout() {
         const QTemporaryDir settings;
         {
             Desk desk(settings.path());
@@ -55,16 +53,16 @@ private slots:
             for (QWidget* part : parts) QVERIFY2(lightness_of(*part) > 200, part->metaObject()->className());
             desk.trigger(ActionId::DarkTheme);
             for (QWidget* part : parts) QVERIFY2(lightness_of(*part) < 80, part->metaObject()->className());
-            desk.window().addDockWidget(Qt::RightDockWidgetArea,
-                                        desk.window().findChild<QDockWidget*>("Catalog"));
+            desk.window().work_area().conceal(desk.panels().catalog);
+            QVERIFY(desk.catch_up());
+            answer_next_question("Discard");
             QVERIFY(desk.window().close());
         }
         QCOMPARE(Preferences(settings.path()).scheme(), Scheme::Dark);
         Desk desk(settings.path());
-        auto* catalog = desk.window().findChild<QDockWidget*>("Catalog");
-        QCOMPARE(desk.window().dockWidgetArea(catalog), Qt::RightDockWidgetArea);
+        QVERIFY(!desk.panels().catalog->isVisible());
         desk.trigger(ActionId::ResetLayout);
-        QCOMPARE(desk.window().dockWidgetArea(catalog), Qt::LeftDockWidgetArea);
+        QVERIFY(desk.panels().catalog->isVisible());
     }
 
     void it_fits_a_small_screen_and_names_every_control() {
@@ -133,23 +131,23 @@ private slots:
             click(desk.result(), "Chart");
             QVERIFY(desk.wait_for_snapshot());
             click(desk.result(), "Bar");
-            widget_named<QComboBox>(desk.result(), "Value").setCurrentText("count of rows");
+            choose_from_chip(button_in(desk.result(), "Values"), "count of rows");
             choose_next_file(settings.filePath("mine.sql"));
             desk.trigger(ActionId::Save);
-            QVERIFY(desk.catch_up());
+            QVERIFY(desk.catch_up() && desk.window().close());
         }
         Desk desk(settings.path(), workspace);
         const ResultPanel& results = *desk.panels().results;
-        QVERIFY(
-            wait_until(&results, &ResultPanel::states_changed, [&] { return results.live_count() == 2; }) &&
-            desk.wait_for_snapshot());
+        QVERIFY(wait_until(&results, &ResultPanel::changed, [&] { return results.tab_count() == 3; }));
+        const ResultPage& chart = *results.pages().back();
+        QVERIFY(settle(chart));
         QCOMPARE(desk.panels().editors->paths(), QStringList{settings.filePath("mine.sql")});
-        QCOMPARE(results.tab_count(), 2);
-        QCOMPARE(results.pane_number(desk.result()), 1);
-        QCOMPARE(desk.result().source().result().cluster, "side");
-        QCOMPARE(shown_rows(desk.result().model()), QStringList{"8"});
-        QCOMPARE(desk.result().view(), ResultPage::View::Chart);
-        QCOMPARE(desk.result().chart().save_choice(), (QStringList{"bar", "virtual time", "count of rows"}));
+        QCOMPARE(results.pane_number(chart), 1);
+        QCOMPARE(chart.source().result().cluster, "side");
+        QCOMPARE(shown_rows(chart.model()), QStringList{"8"});
+        QCOMPARE(chart.view(), ResultPage::View::Chart);
+        QCOMPARE(chart.chart().spec().kind, ChartSpec::Kind::Bar);
+        QCOMPARE(chart.chart().data().caption, "count of rows over time");
     }
 
     void the_status_bar_follows_the_transaction() {

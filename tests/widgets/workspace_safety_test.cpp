@@ -55,14 +55,17 @@ private slots:
         const QString input = desk.append_to_file("in.txt", QByteArray("a\n").repeated(200'000));
         QVERIFY(desk.run_script(QString("CREATE SOURCE s FROM FILE '%1' FORMAT TEXT INCLUDE OFFSET;"
                                         "CREATE SINK k FROM s INTO FILE '%2' FORMAT JSON")
-                                    .arg(input, desk.path_of("out"))));
+                                    .arg(input, desk.path_of("out"))) &&
+                desk.catch_up());
         desk.editor().setModified(false);
+        answer_next_question("Discard");
         QVERIFY(desk.window().close());
         QCOMPARE(contents_of(desk.path_of("out")).count('\n'), 200'000);
     }
 
     void closing_says_what_was_not_written() {
-        Desk desk;
+        const QTemporaryDir folder;
+        Desk desk({}, folder.filePath("w.tideline"));
         QVERIFY(
             desk.run_script(QString("CREATE TABLE t AS SELECT 0 AS n; CREATE VIEW v AS SELECT 1 / n FROM t;"
                                     "CREATE SINK k FROM v INTO FILE '%1' FORMAT JSON")

@@ -27,4 +27,10 @@ void ToolTabs::add(const QString& title, QWidget* page, QWidget* tools) {
     addTab(page, title);
 }
 
+/// Qt would let the tools cover the last tabs.
+void ToolTabs::resizeEvent(QResizeEvent* event) {
+    cornerWidget()->setMaximumWidth(std::max(width() - tabBar()->sizeHint().width() - 12, 0));
+    QTabWidget::resizeEvent(event);
+}
+
 }  // namespace tideline::widgets
