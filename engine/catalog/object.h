@@ -246,6 +246,8 @@ struct Object {
     std::vector<ObjectId> uses{};  ///< The sequences, types and functions that its definition names.
     std::string time_zone{};       ///< That of the session that made it, unless that was UTC.
     Comments comments{};
+    /// That of the database which its rows come from, if they all come from one that does not sort by bytes.
+    const Collation* default_collation = nullptr;
     std::optional<plan::Columns>
         row_key{};  ///< Of a view: columns that no two of its rows share, if any are known.
 };

@@ -7,6 +7,7 @@
 #include "expr/quantified.h"
 #include "expr/resolution.h"
 #include "expr/zoned_function.h"
+#include "expr/collating.h"
 
 namespace tideline::expr {
 namespace {
@@ -60,6 +61,7 @@ Resolution bind_arguments(std::string_view name, FunctionKind kind, Exprs& argum
         arguments.push_back(coerce(literal(Value(text), TypeId::Unknown), signature.parameters[i].type,
                                    CastContext::Implicit));
     }
+    settle_collation(name, arguments);
     // Equality is the same under every collation.
     if (name != "=" && name != "<>") share_collation(arguments, resolution.results);
     return resolution;
@@ -151,6 +153,9 @@ ExprPtr compare_with_array(std::string_view op, bool all, ExprPtr needle, ExprPt
         throw Error(sqlstate::kUndefinedObject, "could not find array type for data type {}",
                     test.parameters[1].name());
     }
+    Exprs sides{needle, array};
+    settle_collation(op, sides);
+    needle = sides[0];
     const std::array types{needle->type, array->type};
     return quantified(static_cast<const ScalarFunction&>(*test.function), all,
                       pass_collated(pass_argument(std::move(needle), test.parameters[0],

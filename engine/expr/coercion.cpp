@@ -7,6 +7,7 @@
 #include "expr/casts.h"
 #include "expr/evaluator.h"
 #include "expr/type_category.h"
+#include "expr/collating.h"
 
 namespace tideline::expr {
 namespace {
@@ -157,7 +158,10 @@ Type with_common_collation(Type type, std::span<const Type> types) {
     type.has_collate_clause = std::ranges::any_of(types, &Type::has_collate_clause);
     for (const Type& other : types) {
         if (other.collation == nullptr || other.has_collate_clause != type.has_collate_clause) continue;
-        if (type.collation != nullptr && type.collation != other.collation) {
+        // As in PostgreSQL, a database's default gives way to any other.
+        const Collation* usual = type.has_collate_clause ? nullptr : DefaultCollation::current();
+        if (type.collation != nullptr && other.collation == usual) continue;
+        if (type.collation != nullptr && type.collation != usual && type.collation != other.collation) {
             throw Error(
                 type.has_collate_clause ? sqlstate::kCollationMismatch : sqlstate::kIndeterminateCollation,
                 R"(collation mismatch between {} collations "{}" and "{}")",

@@ -89,6 +89,7 @@ struct Environment {
     bool is_definition = false;   ///< Whether its text is kept, and so must mean the same on another day.
     bool runs_at_writes = false;  ///< As a check does, whose `now()` is then the `LocalMoment`.
     std::map<const ast::Statement*, WrittenRows> written{};
+    bool is_about_body = false;  ///< Whether the body of the function that is being checked is its own text.
 
     // Each of these may be left empty.
     std::function<bool(const catalog::Object& index)> can_use_index{};

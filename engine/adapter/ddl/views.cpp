@@ -6,6 +6,7 @@
 #include "catalog/inheritance.h"
 #include "core/values/ascii.h"
 #include "sql/planner.h"
+#include "expr/collating.h"
 
 namespace tideline::adapter {
 namespace {
@@ -51,6 +52,12 @@ void add_derived(Draft& draft, const catalog::Definition& definition, const ast:
     }
     object.retention.keeps_all = std::ranges::any_of(
         object.dependencies, [&](ObjectId id) { return draft.catalog.get(id).retention.keeps_all; });
+    expr::DefaultCollation collation;
+    for (const ObjectId id : object.dependencies) {
+        const Object& input = draft.catalog.get(id);
+        if (!input.is<catalog::View>() || !input.dependencies.empty()) collation.meet(input.default_collation);
+    }
+    object.default_collation = expr::DefaultCollation::current();
     object.volatility =
         catalog::inherited_volatility(draft.catalog, definition.name.to_string(), object.dependencies);
     add_object(draft, definition, std::move(object));

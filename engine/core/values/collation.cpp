@@ -28,11 +28,23 @@ public:
 
     std::string lower(std::string_view text) const override { return ascii::lowered(text); }
     std::string upper(std::string_view text) const override { return ascii::uppered(text); }
+    bool has_only_ascii_letters() const override { return true; }
 
 private:
     bool is_in_words(char32_t character) const override {
         return character < 0x80 && utf8::is_alphanumeric(character);
     }
+};
+
+constexpr std::string_view kForeignPrefix = "unavailable: ";
+constexpr std::string_view kNondeterministicPrefix = "nondeterministic: ";
+
+class ForeignCollation final : public Collation {
+public:
+    using Collation::Collation;
+
+    bool is_known() const override { return false; }
+    bool is_deterministic() const override { return name().starts_with(kForeignPrefix); }
 };
 
 class IcuCollation final : public Collation {
@@ -132,6 +144,8 @@ std::unique_ptr<Collation> find_collation(const std::string& name) {
     constexpr std::array kByBytes{"default", "ucs_basic", "C.utf8", "C.UTF-8", "pg_c_utf8"};
     if (std::ranges::count(kByBytes, name) > 0) return std::make_unique<Collation>(name);
     if (name == "C" || name == "POSIX") return std::make_unique<AsciiCollation>(name);
+    if (name.starts_with(kForeignPrefix) || name.starts_with(kNondeterministicPrefix))
+        return std::make_unique<ForeignCollation>(name);
     if (name == "unicode") return IcuCollation::find(name, "und");
     if (name.ends_with(kIcuEnding))
         return IcuCollation::find(name, name.substr(0, name.size() - kIcuEnding.size()));
@@ -154,6 +168,10 @@ const Collation* Collation::named(std::string_view name) {
 const Collation& Collation::or_default(const Collation* collation) {
     static const Collation usual;
     return collation != nullptr ? *collation : usual;
+}
+
+std::string Collation::foreign_name(std::string_view name, bool is_deterministic) {
+    return fmt::format("{}{}", is_deterministic ? kForeignPrefix : kNondeterministicPrefix, utf8::clip(name, 40));
 }
 
 std::string Collation::lower(std::string_view text) const {

@@ -16,6 +16,8 @@ public:
     /// this computer lacks it.
     static const Collation* named(std::string_view name);
     static const Collation& or_default(const Collation* collation);
+    /// The name of one that stands for another database's, whose rules this computer lacks.
+    static std::string foreign_name(std::string_view name, bool is_deterministic);
 
     const std::string& name() const { return name_; }
     /// Negative, zero or positive.
@@ -24,6 +26,11 @@ public:
         return order != 0 ? order : a.compare(b);
     }
     virtual bool sorts_by_bytes() const { return true; }
+    /// Whether its order and its letters are known here. If not, queries that depend on them are refused.
+    virtual bool is_known() const { return true; }
+    /// False for a foreign one that finds different texts equal.
+    virtual bool is_deterministic() const { return true; }
+    virtual bool has_only_ascii_letters() const { return false; }
     virtual std::string lower(std::string_view text) const;
     virtual std::string upper(std::string_view text) const;
     /// Gives each word a capital, and the rest lower case.

@@ -8,6 +8,7 @@
 #include "sql/environment.h"
 #include "sql/logical/builder.h"
 #include "sql/pg_catalog/lookups.h"
+#include "expr/collating.h"
 
 namespace tideline::sql {
 
@@ -158,7 +159,7 @@ private:
     const catalog::Object* find_type(const ast::TypeName& name);
     std::vector<const catalog::Object*> find_routines(const ast::Call& call) const;
     /// Whether the statement's own text is being bound, and not that of a view or a function.
-    bool is_in_own_text() const { return owner_ == nullptr && body_ == nullptr; }
+    bool is_in_own_text() const;
 
     // effects.cpp
     /// Null unless it is a function on sequences or settings.
@@ -309,6 +310,8 @@ private:
     BindingObserver* observer_;
     LocalZone zone_;
     LocalMoment moment_;
+    expr::DefaultCollation own_collation_;
+    expr::DefaultCollation* collation_ = &own_collation_;  ///< That of the view being bound, if any.
     Builder builder_;
     std::vector<ObjectId> dependencies_;
     catalog::Bindings bindings_;

@@ -24,6 +24,10 @@ std::string Binder::schema_for(NameSet set, const std::string& schema, const std
                                  set);
 }
 
+bool Binder::is_in_own_text() const {
+    return owner_ == nullptr && (body_ == nullptr || (environment_.is_about_body && body_->caller == nullptr));
+}
+
 void Binder::note_name(const catalog::Object& holder, const catalog::Name& found, const std::string& schema,
                        ast::Position position) {
     if (owner_ != nullptr) return;
@@ -31,7 +35,7 @@ void Binder::note_name(const catalog::Object& holder, const catalog::Name& found
         bindings_[catalog::binding_key(name_set_of(holder.kind()), found.name)] = found.schema;
     if (is_declaration(holder.kind()) && std::ranges::count(uses_, holder.id) == 0)
         uses_.push_back(holder.id);
-    if (body_ == nullptr && position && environment_.on_name) environment_.on_name(holder, found, *position);
+    if (is_in_own_text() && position && environment_.on_name) environment_.on_name(holder, found, *position);
 }
 
 const catalog::Object* Binder::find_type(const ast::TypeName& name) {

@@ -171,6 +171,8 @@ bool Binder::must_expand(const catalog::Object& object) const {
 
 Binder::From Binder::bind_object(const catalog::Object& object) {
     note_dependency(object);
+    if (!object.is<catalog::View>() || !object.dependencies.empty())
+        collation_->meet(object.default_collation);
     if (must_expand(object)) {
         From from = use_definition(bind_view(object), object.name.name);
         const ColumnIds columns = ids_of(from.scope.columns);
@@ -203,6 +205,8 @@ Definition& Binder::bind_view(const catalog::Object& view) {
     const auto own_names = reading(view);
     const Override<const Body*> outside(body_, nullptr);
     const LocalZone zone(view.as<catalog::View>()->time_zone);
+    expr::DefaultCollation own_collation;
+    const Override collation(collation_, &own_collation);
     try {
         BoundQuery query = bind_query(*view.as<catalog::View>()->query, nullptr);
         for (std::size_t i = 0; i < query.columns.size(); ++i) query.columns[i].name = view.columns[i].name;
