@@ -74,6 +74,8 @@ public:
         }
     }
 
+    adapter::Database& database() { return database_; }
+
 private:
     std::unique_ptr<Runtime> runtime_ = make_system_runtime();
     adapter::Database database_;
@@ -96,6 +98,10 @@ std::unique_ptr<Engine> open_workspace(adapter::Persistence persistence) {
     } catch (const std::exception&) {
         throw OpenError(translate_error(current_error()));
     }
+}
+
+adapter::Database& database_of(Engine& engine) {
+    return dynamic_cast<EmbeddedEngine&>(engine).database();
 }
 
 std::string_view version() {

@@ -10,12 +10,20 @@ void Source::drive(const ManualCommand& /*command*/, const Task& /*accepted*/) {
     throw Error(sqlstate::kWrongObjectType, "only a manual source can be driven by hand");
 }
 
-void Source::add_relation(const Source& /*redefined*/, std::size_t /*relation*/) {
-    ensure(false, "only a source that can gain relations is given one");
+void Source::redefine(const Source& /*redefined*/,
+                      const std::vector<std::optional<std::size_t>>& /*places*/) {
+    ensure(false, "only a source whose relations can change is redefined");
 }
 
-void Source::remove_relation(std::size_t /*relation*/) {
-    ensure(false, "only a source that can lose relations is asked to");
+void Source::refresh(const std::function<void(Refreshed)>& done) {
+    done({Error(sqlstate::kWrongObjectType, "only a PostgreSQL source can be refreshed")});
+}
+
+catalog::Subsource SourceRelation::details() const {
+    catalog::Subsource subsource;
+    for (const plan::Columns& key : keys)
+        subsource.constraints.keys.push_back({.columns = key, .primary = subsource.constraints.keys.empty()});
+    return subsource;
 }
 
 std::string Preparation::locate(const std::string& path) const {

@@ -6,7 +6,7 @@
 #include <map>
 #include <stop_token>
 
-#include "catalog/object.h"
+#include "catalog/catalog.h"
 #include "core/rows/batch.h"
 #include "core/system/runtime.h"
 #include "sql/ast/statement.h"
@@ -32,6 +32,42 @@ struct SourceProgress {
     std::string held_by{};           ///< The partition whose watermark is the least, if it has several.
 };
 
+/// A view or a function of another database's, as the statements that make it here.
+struct Import {
+    std::string title;
+    std::vector<std::string> statements;
+};
+
+/// What a source's definition needs to be made before it, and what it brings along.
+struct Declarations {
+    std::vector<std::string> types{};  ///< Statements.
+    std::vector<Import> imports{};     ///< Any that cannot be made is left out, with a notice.
+};
+
+struct Redefinition {
+    std::string definition;
+    Declarations declarations{};
+};
+
+/// Changes that a running source wants in its definition. As many are made as its dependents allow. A
+/// relation that changes is replaced by one with the same rows, so the source must commit nothing until it
+/// has the answer.
+struct Proposal {
+    struct Answer {
+        std::vector<std::optional<Error>> refusals{};  ///< One for each change.
+        std::vector<std::string> notices{};
+    };
+
+    std::size_t changes = 0;
+    /// Gives the source's definition with the chosen ones.
+    std::function<Redefinition(const catalog::Catalog&, const catalog::Object& source,
+                               const std::vector<bool>& chosen)>
+        write;
+    std::function<void(Answer)> on_answer{};  ///< It may be called on any executor.
+
+    void refuse(const Error& cause) const { on_answer({{changes, cause}}); }
+};
+
 class Feed {
 public:
     virtual ~Feed() = default;
@@ -55,6 +91,7 @@ public:
     virtual void report(SourceStatus status, std::string message) = 0;
     // NOLINTNEXTLINE(performance-unnecessary-value-param): those that override it keep the value
     virtual void report_progress(SourceProgress /*progress*/) {}
+    virtual void propose(const Proposal& proposal) { proposal.refuse(unsupported("redefining this source")); }
 
     /// The timeline's clock.
     virtual Time now() const = 0;
@@ -115,13 +152,23 @@ public:
 
     // For a source whose relations can change while it runs. Any thread may call these.
 
-    /// Takes on a relation of `redefined`, which was prepared from its new definition, as its own last.
-    virtual void add_relation(const Source& redefined, std::size_t relation);
-    /// The others keep their places.
-    virtual void remove_relation(std::size_t relation);
+    /// `redefined` was prepared from its new definition. `places` says where each of its own relations is
+    /// among those, with nothing for one that has gone. Its own keep their places, and new ones come last.
+    virtual void redefine(const Source& redefined, const std::vector<std::optional<std::size_t>>& places);
+
+    struct Refreshed {
+        std::optional<Error> error{};
+        std::vector<std::string> notices{};
+    };
+    /// `ALTER SOURCE … REFRESH`. `done` is called, on any thread, once the outcome has been committed.
+    virtual void refresh(const std::function<void(Refreshed)>& done);
+    /// Reads no more until it is refreshed, so that its clean-up can be run while it still exists.
+    virtual void release() {}
 };
 
 struct SourceRelation {
+    catalog::Subsource details() const;
+
     std::string name;
     Schema columns;
     /// What it holds, if it is added to a running source, until the source retracts that.
@@ -131,6 +178,8 @@ struct SourceRelation {
     bool is_companion = false;        ///< Whether it holds another's late rows or its watermark.
     /// Columns that no two rows share, and that are never NULL. The first is its primary key.
     std::vector<plan::Columns> keys{};
+    const Collation* default_collation = nullptr;
+    std::optional<Delta> inherited{};  ///< What it starts with, if it replaces another of a running source.
 };
 
 /// Clears away what a dropped source or sink has left outside. It may wait, and throw.
@@ -155,6 +204,10 @@ struct PreparedSource {
     bool is_finite = false;  ///< Whether it ends once it has read what is there.
     bool is_replayable = false;
     catalog::Pace pace{};
+    /// If it is a database's, its relations are known only once these are made and its definition is prepared
+    /// again.
+    std::optional<Declarations> declarations{};
+    std::vector<ObjectId> uses{};  ///< The types that its definition names.
 };
 
 struct Preparation {
@@ -182,6 +235,8 @@ struct Preparation {
     bool is_inherited = false;
     /// Says how far a long look at the data has got, to whoever listens.
     std::function<void(std::string)> report_progress = [](const std::string&) {};
+    /// In which the names of types are found. Without it, a source is good only for its clean-up.
+    std::optional<catalog::Catalog> catalog{};
 };
 
 /// Checks a definition and infers what it leaves out, which may read a whole file. Throws if it is bad.

@@ -2,12 +2,12 @@
 
 #include "expr/casts.h"
 #include "expr/coercion.h"
+#include "expr/collating.h"
 #include "expr/evaluator.h"
 #include "expr/lift.h"
 #include "expr/quantified.h"
 #include "expr/resolution.h"
 #include "expr/zoned_function.h"
-#include "expr/collating.h"
 
 namespace tideline::expr {
 namespace {

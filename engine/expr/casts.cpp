@@ -167,6 +167,15 @@ std::optional<Cast> find_cast(const Type& from, const Type& to) {
     if (!from.array && !to.array) {
         if (const auto cast = table.find(from.id, to.id)) return cast;
     }
+    // Unlike its printed form, an address that is cast always has the length of its mask.
+    static const ScalarFunction with_mask = total_cast(lift([](Any x) {
+        std::string address(x.value.bytes);
+        if (address.find('/') == std::string::npos)
+            address += address.find(':') != std::string::npos ? "/128" : "/32";
+        return address;
+    }));
+    if (to.is_string() && from.is(TypeId::Opaque) && from.named->qualified_name == "inet")
+        return Cast{CastContext::Assignment, &with_mask};
     if (to.is_string()) return Cast{CastContext::Assignment, &print};
     if (from.is_string())
         return Cast{to.is(TypeId::Reference) ? CastContext::Implicit : CastContext::Explicit, &parse};

@@ -5,9 +5,9 @@
 #include "core/values/text_form.h"
 #include "expr/calls.h"
 #include "expr/casts.h"
+#include "expr/collating.h"
 #include "expr/evaluator.h"
 #include "expr/type_category.h"
-#include "expr/collating.h"
 
 namespace tideline::expr {
 namespace {

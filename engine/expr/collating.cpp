@@ -23,16 +23,18 @@ ExprPtr with_default_collation(ExprPtr value) {
 
 void check_known(const Collation* collation, std::string_view what) {
     if (collation == nullptr || collation->is_known()) return;
-    throw Error(sqlstate::kFeatureNotSupported, R"({} depends on collation "{}", which cannot be reproduced here)", what,
-                collation->name())
-        .with_hint(R"(Install that locale on this computer, or name another collation, as in COLLATE "C.utf8".)");
+    throw Error(sqlstate::kFeatureNotSupported,
+                R"({} depends on collation "{}", which cannot be reproduced here)", what, collation->name())
+        .with_hint(
+            R"(Install that locale on this computer, or name another collation, as in COLLATE "C.utf8".)");
 }
 
 /// The texts inside a jsonb or a row cannot be given a collation.
 void check_inner_order(const Type& type) {
     const Collation* usual = DefaultCollation::current();
     if (type.id == TypeId::Jsonb && usual != nullptr && !(usual->is_known() && usual->sorts_by_bytes())) {
-        throw Error(sqlstate::kFeatureNotSupported, R"(the strings in a jsonb cannot be ordered by collation "{}")", usual->name())
+        throw Error(sqlstate::kFeatureNotSupported,
+                    R"(the strings in a jsonb cannot be ordered by collation "{}")", usual->name())
             .with_hint("Order by text or numbers that are taken from it, as with ->>.");
     }
     check_known(type.collation, "the order of the text");
@@ -45,17 +47,22 @@ bool is_blind_to_letters(const ExprPtr& pattern) {
     const std::string text = evaluate_row(pattern).bytes();
     const auto has = [&](std::string_view part) { return text.find(part) != std::string::npos; };
     return std::ranges::none_of(text, [](unsigned char c) { return c >= 0x80; }) &&
-           std::ranges::none_of(std::array{"\\w", "\\W", "\\m", "\\M", "\\y", "\\Y", "\\u", "\\U", "\\x", "[:"}, has);
+           std::ranges::none_of(
+               std::array{"\\w", "\\W", "\\m", "\\M", "\\y", "\\Y", "\\u", "\\U", "\\x", "[:"}, has);
 }
 
 /// Regular expressions have Unicode's letters here.
 void check_pattern(const Exprs& arguments) {
-    const Collation* collation = with_common_collation(TypeId::Text, std::array{arguments[0]->type, arguments[1]->type}).collation;
+    const Collation* collation =
+        with_common_collation(TypeId::Text, std::array{arguments[0]->type, arguments[1]->type}).collation;
     if (collation == nullptr) collation = DefaultCollation::current();
     if (collation == nullptr || (collation->is_known() && !collation->has_only_ascii_letters()) ||
         is_blind_to_letters(arguments[1]))
         return;
-    throw Error(sqlstate::kFeatureNotSupported, R"(the pattern may depend on the letters of collation "{}", and Tideline's patterns have Unicode's)", collation->name())
+    throw Error(
+        sqlstate::kFeatureNotSupported,
+        R"(the pattern may depend on the letters of collation "{}", and Tideline's patterns have Unicode's)",
+        collation->name())
         .with_hint(R"(Add COLLATE "C.utf8" to its text, or list the letters, as in [A-Za-z].)");
 }
 
@@ -82,24 +89,30 @@ ExprPtr as_sort_key(ExprPtr value) {
 }
 
 void settle_collation(std::string_view function, Exprs& arguments) {
-    const bool has_own = std::ranges::any_of(arguments, [](const ExprPtr& each) { return each->type.collation != nullptr; });
+    const bool has_own =
+        std::ranges::any_of(arguments, [](const ExprPtr& each) { return each->type.collation != nullptr; });
     if (arguments.empty() || (!has_own && DefaultCollation::current() == nullptr)) return;
     if (is_among(function, {"<", "<=", ">", ">=", "min", "max", "$greatest", "$least", "array_sort"})) {
         if (!has_own) arguments[0] = with_default_collation(arguments[0]);
         for (const ExprPtr& argument : arguments) check_inner_order(argument->type);
     } else if (is_among(function, {"lower", "upper", "initcap", "~~*", "!~~*"})) {
         if (!has_own) arguments[0] = with_default_collation(arguments[0]);
-        for (const ExprPtr& argument : arguments) check_known(argument->type.collation, "the case of the text");
+        for (const ExprPtr& argument : arguments)
+            check_known(argument->type.collation, "the case of the text");
     } else if (arguments.size() > 1 && arguments[0]->type.is_string() && arguments[1]->type.is_string() &&
-               (function.starts_with("regexp_") || is_among(function, {"~", "~*", "!~", "!~*", "substring"}))) {
+               (function.starts_with("regexp_") ||
+                is_among(function, {"~", "~*", "!~", "!~*", "substring"}))) {
         check_pattern(arguments);
     }
     const bool only_carries_text =
         (function.starts_with('$') && function.find("distinct") == std::string_view::npos) ||
-        is_among(function, {"||", "concat", "concat_ws", "length", "count", "string_agg", "array_agg", "num_nulls"});
-    const bool is_overridden = std::ranges::any_of(arguments, [](const ExprPtr& each) { return each->type.has_collate_clause; });
+        is_among(function,
+                 {"||", "concat", "concat_ws", "length", "count", "string_agg", "array_agg", "num_nulls"});
+    const bool is_overridden =
+        std::ranges::any_of(arguments, [](const ExprPtr& each) { return each->type.has_collate_clause; });
     for (const ExprPtr& argument : arguments) {
-        if (!only_carries_text && argument->type.is_collatable() && argument->type.has_collate_clause == is_overridden)
+        if (!only_carries_text && argument->type.is_collatable() &&
+            argument->type.has_collate_clause == is_overridden)
             check_comparable(argument->type);
     }
 }

@@ -46,6 +46,31 @@ def measure_snapshot(postgres: Postgres, db: Sql, folder: Path) -> None:
     print(f"COPY TO a file {statistics.median(copies):.2f} s, snapshot {statistics.median(snapshots):.2f} s")
 
 
+def resident_megabytes(server: Server) -> float:
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return int(re.findall(r"RssAnon:\s+(\d+)", status)[0]) / 1024
+
+
+def measure_memory(postgres: Postgres, pg: Sql, folder: Path) -> None:
+    """After updates, since the rows are indexed by their key only once one needs that."""
+    pg("CREATE TABLE keyless AS TABLE pgbench_accounts; ALTER TABLE keyless REPLICA IDENTITY FULL;"
+       "CREATE PUBLICATION both_kinds FOR TABLE keyless, pgbench_accounts")
+    sizes = []
+    for table in "pgbench_accounts", "keyless":
+        with Server(folder) as server, contextlib.closing(Sql(server.conninfo)) as db:
+            db("SELECT")
+            empty = resident_megabytes(server)
+            db(f"CREATE SOURCE s FROM POSTGRES CONNECTION '{postgres.conninfo()}' PUBLICATION 'both_kinds'"
+               f" FOR TABLES ({table})")
+            db(f"SELECT count(*) FROM {table}")
+            pg(f"UPDATE {table} SET abalance = abalance + 1 WHERE aid % 100 = 0")
+            db("ALTER SOURCE s REFRESH")
+            assert db(f"SELECT sum(abalance) FROM {table}") == pg(f"SELECT sum(abalance) FROM {table}")
+            sizes.append(resident_megabytes(server) - empty)
+    pg("DROP TABLE keyless")
+    print(f"memory with a key {sizes[0]:.0f} MB, and without {sizes[1]:.0f} MB: {sizes[0] / sizes[1]:.2f} times")
+
+
 def measure_write_back(postgres: Postgres, pg: Sql, db: Sql) -> None:
     db(f"CALL epsio.attach('{postgres.conninfo()}')")
     db("CALL epsio.create_view('totals', %s)", VIEW)
@@ -77,7 +102,8 @@ def main() -> None:
         pgbench(postgres, "-i", "-s", "10").communicate()
         pg = Sql(postgres.conninfo())
         pg("CREATE TABLE probe AS SELECT 0 AS n; ALTER TABLE probe REPLICA IDENTITY FULL;"
-           "ALTER TABLE pgbench_accounts REPLICA IDENTITY FULL; CREATE PUBLICATION accounts FOR TABLE pgbench_accounts")
+           "CREATE PUBLICATION accounts FOR TABLE pgbench_accounts")
+        measure_memory(postgres, pg, folder)
         db = Sql(stack.enter_context(Server(folder, "--workspace", str(folder / "w.tideline"))).conninfo)
         measure_snapshot(postgres, db, folder)
         measure_write_back(postgres, pg, db)

@@ -20,7 +20,7 @@ class EpsioTest(UpstreamTest):
     def published(self) -> list[str]:
         return [name for name, in self.pg("SELECT tablename FROM pg_publication_tables WHERE pubname = 'epsio'")]
 
-    def kill_during(self, call: str, obstacle: str) -> None:
+    def kill_during(self, call: str, obstacle: str, goes_on: bool = True) -> None:
         """Kills Tideline while the call waits for a lock that the obstacle takes, and then lets that go."""
         holder = self.connect(self.conninfo)
         holder(f"BEGIN; {obstacle}")
@@ -29,6 +29,8 @@ class EpsioTest(UpstreamTest):
         self.assert_comes_to(lambda: self.pg("SELECT count(*) FROM pg_locks WHERE NOT granted"), [(1,)])
         self.kill()
         caller.join()
+        if not goes_on:
+            self.pg("SELECT pg_terminate_backend(pid) FROM pg_locks WHERE NOT granted")
         holder("COMMIT")
 
     def test_each_call_from_each_side(self) -> None:
@@ -66,9 +68,9 @@ class EpsioTest(UpstreamTest):
 
     def test_a_refused_view_leaves_nothing_behind(self) -> None:
         self.pg("""CREATE TYPE size AS ENUM ('small', 'large'); CREATE TABLE plain (x int);
-                   CREATE VIEW seen AS SELECT 1;
-                   CREATE FUNCTION abs(text) RETURNS int LANGUAGE sql IMMUTABLE AS 'SELECT 1';
-                   CREATE COLLATION other (locale = 'C')""")
+                   CREATE VIEW seen AS SELECT rolname FROM pg_roles;
+                   CREATE FUNCTION abs(text) RETURNS int LANGUAGE plpgsql IMMUTABLE AS 'BEGIN RETURN 1; END';
+                   CREATE COLLATION other (provider = icu, locale = 'und-u-kn-true')""")
         self.table("t", "x int, s size, name text COLLATE other, net macaddr, "
                         "twice int GENERATED ALWAYS AS (2 * x) STORED")
         self.pg("INSERT INTO t VALUES (0)")
@@ -76,18 +78,19 @@ class EpsioTest(UpstreamTest):
         for query, phrase in [
                 ("TABLE plain", "ALTER TABLE public.plain REPLICA IDENTITY FULL"),
                 ("TABLE seen", "only ordinary tables"),
-                ("SELECT rolpassword FROM pg_authid", "only ordinary tables"), ("SELECT max(s) FROM t", "enum"),
+                ("SELECT rolpassword FROM pg_authid", "only ordinary tables"), ("SELECT current_user", "current user"),
                 ("TABLE tideline.objects", "does not exist"), ("DELETE FROM t", "must be a SELECT"),
-                ("SELECT x FROM t ORDER BY name LIMIT 1", 'COLLATE "C"'), ("SELECT min(name) FROM t", "collation"),
+                ("SELECT x FROM t ORDER BY name LIMIT 1", "COLLATE"), ("SELECT min(name) FROM t", "collation"),
                 ("SELECT rank() OVER (ORDER BY name) FROM t", "collation"), ("SELECT name < $$a$$ FROM t", "collation"),
-                ("SELECT net FROM t", "::text"), ("SELECT twice FROM t", "twice"), ("SELECT now()", "now"),
-                ("SELECT abs(name) FROM t", "not built into"), ("SELECT 1 / x FROM t", "division by zero")]:
+                ("SELECT net > net FROM t", "::text"), ("SELECT twice FROM t", "twice"), ("SELECT now()", "now"),
+                ("SELECT abs(name) FROM t", "plpgsql"), ("SELECT s, 1 / x FROM t", "division by zero")]:
             with self.subTest(query), self.refused(phrase):
                 self.pg("CALL epsio.create_view('v', %s)", query)
         self.assertEqual((self.published(), self.pg("SELECT to_regclass('v')")), ([], [(None,)]))
         self.assertEqual(len(self.db("SHOW OBJECTS FROM epsio")), 1)
+        self.assertEqual(self.db("SELECT typname FROM pg_type WHERE typtype = 'e'"), [])
         self.pg("""CALL epsio.create_view('v', 'SELECT name, max(name COLLATE "C"), count(DISTINCT s), min(net::text)
-                   FROM t GROUP BY name ORDER BY name')""")
+                   FROM t GROUP BY name')""")
 
     def test_a_query_is_refused_where_the_databases_locale_could_show(self) -> None:
         self.pg(f"""CREATE TYPE size AS ENUM ('small', 'large'); CREATE TYPE pair AS (a int, b numeric);
@@ -100,12 +103,9 @@ class EpsioTest(UpstreamTest):
                    INSERT INTO plain VALUES (1, 'É')""")
         self.attach()
         for query, phrase in [
-                ("count(DISTINCT p)", "::text"), ("to_jsonb(t)", "::text"), ("min(ARRAY[s])", "enum"),
-                ("x FROM t ORDER BY ROW(s, x) LIMIT 1 --", "whole row"),
-                ("greatest(ARRAY[ROW(x)], NULL)::text", "whole row"),
-                ("nick = 'A'", "different texts equal"), ("name COLLATE blind = 'é'", "different texts equal"),
-                ('lower(name COLLATE "C")', "C.utf8"), ("""name COLLATE "C" ILIKE 'é'""", "C.utf8"),
-                (r"""name COLLATE "C" ~ '\w'""", "C.utf8"), ('upper(name COLLATE "und-x-icu")', "C.utf8"),
+                ("count(DISTINCT p)", "::text"), ("to_jsonb(t)", "::text"),
+                ("nick = 'A'", "different texts equal"), ("count(DISTINCT nick)", "different texts equal"),
+                ("name COLLATE blind = 'é'", "does not mean here"), (r"""name COLLATE "C" ~ '\w'""", "C.utf8"),
                 ("""substring(name COLLATE "C" SIMILAR '[[:alpha:]]' ESCAPE '#')""", "C.utf8"),
                 ("day = '01/02/2024'", "another meaning"), ("name::date", "to_date"),
                 ("span::text", "IntervalStyle"), ("concat(day - now, 1) FROM t, (SELECT 'epoch'::timestamp now) n --",
@@ -115,6 +115,7 @@ class EpsioTest(UpstreamTest):
                 self.pg("CALL epsio.create_view('v', %s)", f"SELECT {query} FROM t")
         query = """SELECT p::text, nick COLLATE "C" = 'A' AS same, lower(t.name COLLATE "C.utf8"), day::text,
                        day = '2024-02-01' AS first, substring(t.name COLLATE "C", 1, 1), to_jsonb(plain),
+                       lower(t.name COLLATE "C") AS ascii, upper(t.name COLLATE "und-x-icu"), ARRAY[s] < '{large}' AS small,
                        (t.x, t.name) < (2, 'a') AS less, to_char(t.x, '9G999') FROM t, plain"""
         self.pg("CALL epsio.create_view('v', %s)", query)
         self.assertEqual(self.pg("TABLE v"), self.pg(query))
@@ -198,7 +199,7 @@ class EpsioTest(UpstreamTest):
             self.assertEqual(self.pg("SELECT to_regclass('w')"), [(None,)])
             self.assert_comes_to(self.published, ["a"])
 
-    def test_a_rename_that_commits_after_a_crash_leaves_both_tables_kept(self) -> None:
+    def test_a_rename_that_a_crash_cuts_short_is_finished(self) -> None:
         self.table("a", "x int")
         self.attach()
         self.db("CALL epsio.create_view('v', 'TABLE a')")
@@ -209,12 +210,40 @@ class EpsioTest(UpstreamTest):
                        AS 'BEGIN INSERT INTO public.passes VALUES (1); END';
                    CREATE EVENT TRIGGER passing ON ddl_command_end WHEN TAG IN ('ALTER TABLE')
                        EXECUTE FUNCTION pass()""")
-        self.kill_during("rename_view('v', 'w')", "SELECT FROM gate FOR UPDATE")
-        self.assert_comes_to(lambda: self.pg("SELECT to_regclass('v'), to_regclass('w')"), [(None, "w")])
-        self.pg("INSERT INTO a VALUES (1)")
+        table = self.pg("SELECT 'v'::regclass::oid")
+        for old, new, commits in ("v", "w", True), ("w", "v", False):
+            self.kill_during(f"rename_view('{old}', '{new}')", "SELECT FROM gate FOR UPDATE", commits)
+            self.pg("INSERT INTO a VALUES (1)")
+            self.restart()
+            self.assert_kept(new, "TABLE a")
+            self.assertEqual(self.pg(f"SELECT '{new}'::regclass::oid"), table)
+            self.assertEqual(self.pg(f"SELECT to_regclass('{old}')"), [(None,)])
+            self.assertEqual(self.db("SELECT view_name FROM epsio.list_views()"), [(new,)])
+
+    def test_an_alteration_or_a_drop_that_a_crash_cuts_short_leaves_nothing_behind(self) -> None:
+        self.table("a", "x int")
+        self.table("b", "x int, y int")
+        self.attach()
+        self.db("CALL epsio.create_view('v', 'TABLE a')")
+        self.kill_during("alter_view('v', 'TABLE b')", "TABLE v")
+        self.pg("INSERT INTO b VALUES (1, 2)")
         self.restart()
-        self.assert_kept("w", "TABLE a")
-        self.assert_kept("v", "TABLE a")
+        self.assert_kept("v", "TABLE b")
+        self.assert_comes_to(self.published, ["b"])
+        self.assertEqual(self.pg("SELECT tablename FROM pg_tables WHERE schemaname = 'public'"), [("a",), ("b",), ("v",)])
+
+        self.pg("CREATE PUBLICATION p FOR TABLE a; ALTER ROLE visitor REPLICATION; GRANT SELECT ON a TO visitor")
+        self.addCleanup(self.pg, "ALTER ROLE visitor NOREPLICATION")
+        visitor = self.postgres.conninfo(self.database, "visitor")
+        self.db(f"CREATE SOURCE s FROM POSTGRES CONNECTION '{visitor}' PUBLICATION 'p'")
+        self.db("TABLE a")
+        self.pg(f"ALTER DATABASE {self.database} CONNECTION LIMIT 0")
+        self.db("DROP SOURCE s")
+        self.kill()
+        self.assertEqual(len(self.slots()), 2)
+        self.pg(f"ALTER DATABASE {self.database} CONNECTION LIMIT -1")
+        self.restart()
+        self.assert_comes_to(lambda: len(self.slots()), 1)
 
     def test_the_list_says_what_holds_a_view_up(self) -> None:
         self.table("a", "x int")

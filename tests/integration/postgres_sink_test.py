@@ -11,7 +11,7 @@ class PostgresSinkTest(UpstreamTest):
         self.assert_comes_to(lambda: self.pg.outcome(f"TABLE {table}"), self.db("TABLE t"))
 
     def status(self, name: str = "k") -> object:
-        return self.db(f"SELECT status, error FROM tideline.objects WHERE name = '{name}'")
+        return super().status(name)
 
     def test_duplicates_nulls_and_odd_names(self) -> None:
         self.db('''CREATE TABLE t ("a ""b""" text, "select" numeric, j json, f float8)''')
@@ -106,7 +106,7 @@ class PostgresSinkTest(UpstreamTest):
         self.db("DROP SINK k, second")
 
         # The rename waits for this lock, so the crash comes with the staging table full.
-        self.db("CREATE VIEW wider AS SELECT x, -x AS y FROM t")
+        self.db("CREATE VIEW wider AS SELECT x, y FROM t, generate_series(1, 30000) y")
         reader = self.connect(self.conninfo)
         reader("BEGIN; LOCK result IN ACCESS SHARE MODE")
         self.db(f"CREATE SINK k FROM wider INTO POSTGRES CONNECTION '{self.conninfo}' TABLE 'result'")
@@ -117,7 +117,7 @@ class PostgresSinkTest(UpstreamTest):
         self.assertEqual(self.pg(tables), [(2,)])
         reader("COMMIT")
         self.restart()
-        self.assert_kept("result", "SELECT 1, -1")
+        self.assert_kept("result", "SELECT 1, generate_series(1, 30000)")
         self.assertEqual(self.pg(tables), [(1,)])
 
     def test_a_result_table_does_not_feed_back(self) -> None:
@@ -129,3 +129,20 @@ class PostgresSinkTest(UpstreamTest):
         self.assertEqual([row[0] for row in self.db("SHOW SOURCES")], ["s", "upstream"])
         self.db("DELETE FROM t")
         self.assert_level("result")
+
+    def test_many_tables_share_a_few_connections_and_a_locked_one_holds_up_no_other(self) -> None:
+        self.db("CREATE TABLE t (x int); INSERT INTO t VALUES (1)")
+        for n in range(120):
+            self.sink(f"result{n}", name=f"k{n}")
+        self.db("CALL tideline.flush()")
+        holder = self.connect(self.conninfo)
+        holder("BEGIN; LOCK " + ", ".join(f"result{n}" for n in range(8)))
+        self.db("INSERT INTO t VALUES (2)")
+        self.assert_level("result119")
+        holder("COMMIT")
+        self.db("CALL tideline.flush()")
+        everything = " UNION ALL ".join(f"TABLE result{n}" for n in range(120))
+        self.assertEqual(self.pg(f"SELECT x, count(*) FROM ({everything}) every GROUP BY x"), [(1, 120), (2, 120)])
+        self.assert_comes_to(lambda: self.pg("SELECT count(*) <= 5 FROM pg_stat_activity"
+                                             " WHERE application_name = 'tideline' AND datname = current_database()"),
+                             [(True,)])

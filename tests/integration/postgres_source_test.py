@@ -22,7 +22,7 @@ class PostgresSourceTest(UpstreamTest):
         self.pg(insert)
         self.assert_follows("SELECT t::text FROM t")
         self.assertEqual(self.db("SELECT pg_typeof(s)::text, pg_typeof(u)::text, pg_typeof(v)::text FROM t LIMIT 1"),
-                         [("text", "text", "text")])
+                         [("mood", "integer", "inet")])
         self.pg("ALTER TYPE mood RENAME VALUE 'calm' TO 'still'")
         self.assert_follows("SELECT t::text FROM t")
         self.pg("DELETE FROM t WHERE a")
@@ -83,7 +83,7 @@ class PostgresSourceTest(UpstreamTest):
         self.follow()
         (_, before), = self.db("SELECT count(*), mz_now() FROM t")
         self.kill()
-        self.assert_comes_to(lambda: self.pg("SELECT FROM pg_replication_slots WHERE active"), [])
+        self.assert_comes_to(lambda: self.pg("SELECT 1 FROM pg_replication_slots WHERE active"), [])
         self.pg("SELECT pg_drop_replication_slot(%s)", self.slots()[0][0])
         self.pg("UPDATE t SET x = 3 WHERE x = 2")
         self.restart()
@@ -175,7 +175,7 @@ class PostgresSourceTest(UpstreamTest):
 
     def test_each_missing_prerequisite_names_its_fix(self) -> None:
         def create(conninfo: str) -> None:
-            self.db(f"CREATE SOURCE s FROM POSTGRES CONNECTION '{conninfo}' PUBLICATION 'p'")
+            self.db(f"CREATE SOURCE s FROM POSTGRES CONNECTION '{conninfo}' PUBLICATION 'p' FOR TABLES (t)")
 
         physical = Postgres("wal_level=replica")
         self.addCleanup(physical.remove)
@@ -188,8 +188,8 @@ class PostgresSourceTest(UpstreamTest):
         visitor = self.postgres.conninfo(self.database, "visitor")
         self.pg("CREATE TABLE t (x int)")
         self.addCleanup(self.pg, "ALTER ROLE visitor NOREPLICATION")
-        for fix in ("ALTER ROLE visitor REPLICATION;", "CREATE PUBLICATION p FOR ALL TABLES;",
-                    "GRANT SELECT ON public.t TO visitor;", "ALTER TABLE t REPLICA IDENTITY FULL;"):
+        for fix in ("ALTER ROLE visitor REPLICATION;", "CREATE PUBLICATION p;", "GRANT SELECT ON public.t TO visitor;",
+                    "ALTER TABLE public.t REPLICA IDENTITY FULL; ALTER PUBLICATION p ADD TABLE public.t;"):
             with self.refused(fix):
                 create(visitor)
             self.pg(fix)

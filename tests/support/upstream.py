@@ -69,6 +69,20 @@ class Sql:
         except psycopg.Error as error:
             return error.diag.message_primary
 
+    def notices(self, sql: str) -> str:
+        """Runs it, and gives all that it says."""
+        self("SELECT")
+        assert self.connection
+        said: list[str] = []
+
+        def hear(notice: psycopg.errors.Diagnostic) -> None:
+            said.append(notice.message_primary or "")
+
+        self.connection.add_notice_handler(hear)
+        self(sql)
+        self.connection.remove_notice_handler(hear)
+        return "\n".join(said)
+
     def close(self) -> None:
         if self.connection:
             self.connection.close()
@@ -80,6 +94,7 @@ class UpstreamTest(unittest.TestCase):
     postgres: Postgres
     databases = itertools.count()
     is_closed = False
+    locale = ""  # Options of CREATE DATABASE.
 
     @classmethod
     def setUpClass(cls) -> None:
@@ -91,7 +106,7 @@ class UpstreamTest(unittest.TestCase):
     def setUp(self) -> None:
         self.database = f"d{next(self.databases)}"
         with contextlib.closing(Sql(self.postgres.conninfo())) as admin:
-            admin(f"CREATE DATABASE {self.database}")
+            admin(f"CREATE DATABASE {self.database} TEMPLATE template0 {self.locale}")
         self.conninfo = self.postgres.conninfo(self.database)
         self.pg = self.connect(self.conninfo)
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
@@ -128,6 +143,18 @@ class UpstreamTest(unittest.TestCase):
     def follow(self, tables: str = "") -> None:
         self.pg("CREATE PUBLICATION p FOR ALL TABLES")
         self.db(f"CREATE SOURCE s FROM POSTGRES CONNECTION '{self.conninfo}' PUBLICATION 'p' {tables}")
+
+    def version(self) -> int:
+        return int(self.pg("SHOW server_version_num")[0][0]) // 10_000
+
+    def status(self, name: str = "s") -> object:
+        return self.db(f"SELECT status, error FROM tideline.objects WHERE name = '{name}'")
+
+    def assert_equal_once_refreshed(self, *queries: str) -> None:
+        """A refresh of source `s` waits for all that PostgreSQL has committed."""
+        self.db("ALTER SOURCE s REFRESH")
+        for query in queries:
+            self.assertEqual(self.db.outcome(query), self.pg(query), query)
 
     def slots(self) -> Rows:
         return self.pg("SELECT slot_name FROM pg_replication_slots WHERE database = current_database()")

@@ -255,12 +255,12 @@ private:
         const connectors::PreparedSource& prepared =
             *prepared_.sources.at(PreparedObjects::version_of(source));
         const std::vector<ObjectId>& relations = source.as<catalog::Source>()->relations;
-        for (std::size_t i = 0; i < relations.size(); ++i) {
-            if (state_.collections_.contains(relations[i])) continue;
-            const Object& relation = state_.catalog_.get(relations[i]);
-            open_collection(relation, types_of(relation.columns), first_time(relation));
-            state_.sources_.at(source.id)->add_relation(relation.id, *prepared.source, i);
+        for (const ObjectId id : relations) {
+            const Object& relation = state_.catalog_.get(id);
+            if (!state_.collections_.contains(id))
+                open_collection(relation, types_of(relation.columns), first_time(relation));
         }
+        state_.sources_.at(source.id)->redefine(relations, *prepared.source);
     }
 
     /// What a sink reads has been made anew. A history goes on with the difference, and a table is filled
@@ -288,8 +288,6 @@ private:
         state_.tables_.erase(object.id);
         state_.sequences_.erase(object.id);
         state_.retainers_.erase(object.id);
-        if (object.is<catalog::Subsource>() && change_.after().find(*object.owner) != nullptr)
-            state_.sources_.at(*object.owner)->remove_relation(object.id);
 
         const auto* connector = object.as<catalog::Connector>();
         if (connector == nullptr) return;

@@ -137,7 +137,9 @@ storage::SavedObjects Coordinator::first_states(const Commit& commit, Time prese
                 commit.prepared.sources.at(PreparedObjects::version_of(source))->relations;
             const auto relation =
                 std::ranges::find(relations, object.name.name, &connectors::SourceRelation::name);
-            first.deltas.emplace_back(Delta{present}).errors.add(relation->placeholder.value(), 1);
+            Delta& contents = first.deltas.emplace_back(relation->inherited.value_or(Delta()));
+            contents.time = present;
+            if (!relation->inherited) contents.errors.add(relation->placeholder.value(), 1);
         }
     }
     return firsts;

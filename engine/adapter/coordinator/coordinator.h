@@ -109,6 +109,8 @@ public:
     Cleanups& cleanups() { return cleanups_; }
     /// `done` gets the error, or null once the manual source has committed the command.
     void drive_source(ObjectId id, connectors::ManualCommand command, std::function<void(const Error*)> done);
+    /// What running sources want changed in their definitions, for whoever can run a transaction.
+    std::map<ObjectId, connectors::Proposal>& proposals() { return proposals_; }
     /// Asks that a sink write all times through `time` soon, even if nothing changed in them.
     void hasten_sink(ObjectId id, Time time);
     /// Has a sink let go of its destination, until it is resumed.
@@ -201,6 +203,7 @@ private:
     std::map<ObjectId, Builtin> builtins_;
     bool are_builtins_followed_ = false;
     std::set<ObjectId> resuming_sources_;
+    std::map<ObjectId, connectors::Proposal> proposals_;
     std::map<ObjectId, std::shared_ptr<Ingestion>> sources_;
     std::map<ObjectId, std::unique_ptr<Delivery>> sinks_;
     std::map<ObjectId, std::unique_ptr<Retainer>> retainers_;

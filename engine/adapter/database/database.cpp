@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "adapter/coordinator/sources/ingestion.h"
 #include "adapter/epsio/service.h"
 #include "adapter/introspection/introspection.h"
 #include "adapter/session/statements.h"
@@ -57,11 +58,13 @@ private:
         restore_catalog(draft, std::move(relations), saved);
         coordinator_.open(draft.catalog, std::move(prepared));
         epsio_.start();
+        proposals_.start();
     }
 
     QueryLog queries_;
     Coordinator coordinator_;
     epsio::Service epsio_{coordinator_};
+    Async proposals_ = answer_proposals(coordinator_);
     Session::Services services_{coordinator_, queries_, tideline_procedures()};
     std::map<std::uint64_t, Session> sessions_;
 };
@@ -134,6 +137,26 @@ std::shared_ptr<const void> Database::hold(std::string timeline, Time time, std:
     });
     return {hold.get(),
             [&instance = *instance_, hold](const void*) { instance.post([hold] { *hold = {}; }); }};
+}
+
+void Database::find_upstream(api::Id source, std::function<void(std::variant<std::string, Error>)> on_found) {
+    instance_->post([&coordinator = instance_->coordinator(), source, on_found = std::move(on_found)] {
+        try {
+            const Ingestion* running = coordinator.source(ObjectId{source});
+            const auto* upstream = running != nullptr
+                                       ? dynamic_cast<const connectors::postgres::UpstreamSource*>(
+                                             running->prepared().source.get())
+                                       : nullptr;
+            if (upstream == nullptr)
+                throw Error(sqlstate::kUndefinedObject, "there is no PostgreSQL source of that name");
+            if (running->is_held())
+                throw Error(sqlstate::kObjectNotInPrerequisiteState, "the source is held")
+                    .with_hint("Start it with CALL tideline.trust().");
+            on_found(upstream->settings().endpoint.conninfo());
+        } catch (const std::exception&) {
+            on_found(current_error());
+        }
+    });
 }
 
 void Database::find_change(std::vector<api::Id> objects, Time from, bool later,

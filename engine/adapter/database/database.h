@@ -51,6 +51,8 @@ public:
     std::shared_ptr<const void> watch(OnOverview on_overview);
     /// A read hold on all of a timeline, for as long as the result lives.
     std::shared_ptr<const void> hold(std::string timeline, Time time, std::string holder);
+    /// Gives a PostgreSQL source's connection string, with its password, or else why it may not be used.
+    void find_upstream(api::Id source, std::function<void(std::variant<std::string, Error>)> on_found);
     void find_change(std::vector<api::Id> objects, Time from, bool later,
                      std::function<void(std::optional<Time>)> on_found);
 

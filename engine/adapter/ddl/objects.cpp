@@ -212,6 +212,7 @@ connectors::Preparation preparation_for(const Draft& draft, const std::string& m
         if (secret) used->emplace(key, *secret);
         return secret;
     };
+    preparation.catalog = draft.catalog;
     return preparation;
 }
 

@@ -128,7 +128,12 @@ void check_sink_can_go_on(const Draft& draft, const catalog::Change& change, con
                     after.name.to_string(), why)
             .with_hint("Drop the sink first.");
     };
-    if (after.columns != before.columns) refuse("would have other columns");
+    const auto is_written_alike = [](Field a, Field b) {
+        a.type.collation = b.type.collation = nullptr;
+        return a == b;
+    };
+    if (!std::ranges::equal(after.columns, before.columns, is_written_alike))
+        refuse("would have other columns");
     if (change.after().timeline(after.timeline).id != change.before().timeline(before.timeline).id)
         refuse("would be on another timeline");
     if (static_cast<const StreamDelivery*>(draft.coordinator.sink(before.id))->has_ended())

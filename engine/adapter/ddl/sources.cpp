@@ -46,13 +46,6 @@ void check_has_own_schemas(const ast::CreateSource& source) {
     }
 }
 
-catalog::Subsource subsource_for(const connectors::SourceRelation& relation) {
-    catalog::Subsource subsource;
-    for (const plan::Columns& key : relation.keys)
-        subsource.constraints.keys.push_back({.columns = key, .primary = subsource.constraints.keys.empty()});
-    return subsource;
-}
-
 /// Naming a timeline creates it.
 void add_source(Draft& draft, const catalog::Definition& definition, const ast::CreateSource& statement,
                 connectors::PreparedSource prepared, const PartIds& ids) {
@@ -74,15 +67,18 @@ void add_source(Draft& draft, const catalog::Definition& definition, const ast::
                 .timeline = timeline,
                 .volatility =
                     catalog::own_volatility(definition.name, prepared.volatility, prepared.volatility_reason),
-                .retention = retention});
+                .retention = retention,
+                .uses = prepared.uses});
     std::vector<ObjectId> holders;
     for (const connectors::SourceRelation& relation : relations) {
         const bool is_own = !has_subsources && holders.empty();
         holders.push_back(is_own ? definition.id
                                  : add_part(draft, definition.id, relation.name, relation.columns,
-                                            subsource_for(relation), ids));
+                                            relation.details(), ids));
     }
     for (std::size_t i = 0; i < relations.size(); ++i) {
+        draft.catalog.amend(
+            holders[i], [&](Object& holder) { holder.default_collation = relations[i].default_collation; });
         if (relations[i].event_time.is_declared())
             settle_event_time(draft, holders[i], relations[i].event_time);
     }
@@ -134,29 +130,21 @@ void finish_statement(Draft& draft, const ast::CreateSource& statement, const st
     catalog::Definition definition = new_definition(draft, full_name(statement.name), prepared.definition);
     definition.written = text;
     for (const std::string& notice : prepared.notices) draft.notify(notice);
+    const std::optional<connectors::Declarations> declarations = prepared.declarations;
     create_or_replace(draft, definition.name, [&] {
-        add_source(draft, definition, statement, std::move(prepared), {});
+        if (declarations) {
+            declare_types(draft, *declarations);
+            draft.prepared.secrets.insert(prepared.secrets.begin(), prepared.secrets.end());
+            plan_definition(draft, definition);
+        } else {
+            add_source(draft, definition, statement, std::move(prepared), {});
+        }
         if (!statement.materialized) return;
         for (const Object* relation : draft.catalog.downstream_of({&definition.id, 1})) {
             if (relation->is_readable()) add_default_index(draft, *relation);
         }
     });
-}
-
-void redefine_source(Draft& draft, ObjectId source, const std::string& definition) {
-    const catalog::Catalog before = draft.catalog;
-    catalog::Definition redefined = catalog::definition_of(before.get(source));
-    redefined.sql = redefined.written = definition;
-    redefined.revision = before.get(source).revision + 1;
-    std::map<std::string, ObjectId> parts;
-    for (const Object* part : before.dependents_of(source)) {
-        parts[part->name.name] = part->id;
-        draft.catalog.remove(part->id);
-    }
-    draft.catalog.remove(source);
-    plan_definition(draft, redefined, [&](const std::string& name) {
-        return parts.contains(name) ? std::optional(parts.at(name)) : std::nullopt;
-    });
+    if (declarations) make_imports(draft, *declarations);
 }
 
 std::string plan_statement(Draft& draft, const ast::PauseSource& statement, const std::string& /*text*/) {

@@ -51,9 +51,18 @@ Preparer<connectors::PreparedSink> begin_statement(Draft& draft, const ast::Crea
 void finish_statement(Draft& draft, const ast::CreateSink& statement, const std::string& text,
                       connectors::PreparedSink prepared);
 
-/// Gives a source another definition while it runs. Its connector must be able to gain and lose relations.
-/// Those that it keeps must stay as they are, and nothing may depend on those that it loses.
-void redefine_source(Draft& draft, ObjectId source, const std::string& definition);
+/// Gives a source another definition while it runs. Its connector must be able to gain and lose relations,
+/// and nothing may depend on those that it loses. One that changes is replaced, by one that starts with its
+/// rows.
+void redefine_source(Draft& draft, ObjectId source, const connectors::Redefinition& redefinition);
+/// Makes as many of the changes as leave all the source's dependents working, and gives the others' errors.
+std::vector<std::optional<Error>> redefine_source(Draft& draft, ObjectId source,
+                                                  const connectors::Proposal& proposal);
+void declare_types(Draft& draft, const connectors::Declarations& declarations);
+/// Throws if it cannot be made.
+void make_import(Draft& draft, const connectors::Import& import);
+/// Gives a notice for those that cannot.
+void make_imports(Draft& draft, const connectors::Declarations& declarations);
 
 /// Throws if the change leaves a foreign key, a partition or a sequence's owner with nothing that it fits.
 void check_links(const catalog::Change& change);

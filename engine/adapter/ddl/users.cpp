@@ -36,8 +36,23 @@ void rebind_index(Draft& draft, Object& index, const ast::CreateIndex& statement
     });
 }
 
+/// An enum that a source's column has may have gained labels.
+void rebind_subsource(Draft& draft, const Object& relation) {
+    const std::vector<ObjectId> types = draft.catalog.get(relation.owner.value_or(relation.id)).uses;
+    draft.catalog.amend(relation.id, [&](Object& rebound) {
+        for (const ObjectId id : types) {
+            const auto& named = draft.catalog.get(id).as<catalog::DeclaredType>()->type.named;
+            for (Field& column : rebound.columns) {
+                if (column.type.named && column.type.named->oid == named->oid) column.type.named = named;
+            }
+        }
+    });
+}
+
 void rebind(Draft& draft, ObjectId id) {
     Object object = draft.catalog.get(id);
+    if (object.kind() == catalog::Kind::Source && !object.is<catalog::Broken>())
+        return rebind_subsource(draft, object);
     if (object.is<catalog::Broken>() || object.is<catalog::Connector>() || object.is_part()) return;
     const catalog::Definition definition = catalog::definition_of(object);
     const ast::StatementPtr statement = parse_definition(definition);
@@ -71,12 +86,12 @@ std::vector<const Object*> affected_by(const catalog::Catalog& catalog, std::vec
         if (!seen.insert(object.id).second) continue;
         affected.push_back(&object);
         for (const Object* user : catalog.users_of(object.id)) open.push_back(user->id);
-        if (object.uses.empty() && !object.is<catalog::View>()) continue;
+        if (object.uses.empty() && !object.is<catalog::View>() && !object.is<catalog::Subsource>()) continue;
         for (const Object* dependent : catalog.dependents_of(object.id)) open.push_back(dependent->id);
     }
     std::ranges::sort(affected, {}, [](const Object* each) {
         return std::tuple(!is_declaration(each->kind()), !each->is<catalog::DeclaredType>(),
-                          !each->is<catalog::Table>(), each->id);
+                          !each->is<catalog::Table>() && !each->is<catalog::Subsource>(), each->id);
     });
     return affected;
 }
@@ -106,9 +121,9 @@ void pass_on_change(Draft& draft, ObjectId changed) {
         if (draft.catalog.find(object->id) == nullptr) continue;
         if (object->is<catalog::Table>()) {
             draft.catalog.amend(object->id, [](Object& table) { ++table.revision; });
-        } else if (!is_declaration(object->kind()) && std::ranges::any_of(object->uses, [&](ObjectId id) {
-                       return declarations.contains(id);
-                   })) {
+        } else if (!is_declaration(object->kind()) && !object->is<catalog::Source>() &&
+                   std::ranges::any_of(object->uses,
+                                       [&](ObjectId id) { return declarations.contains(id); })) {
             make_anew(draft, object->id);
         }
     }

@@ -5,8 +5,8 @@
 #include "adapter/ddl/statements.h"
 #include "catalog/inheritance.h"
 #include "core/values/ascii.h"
-#include "sql/planner.h"
 #include "expr/collating.h"
+#include "sql/planner.h"
 
 namespace tideline::adapter {
 namespace {
@@ -55,7 +55,8 @@ void add_derived(Draft& draft, const catalog::Definition& definition, const ast:
     expr::DefaultCollation collation;
     for (const ObjectId id : object.dependencies) {
         const Object& input = draft.catalog.get(id);
-        if (!input.is<catalog::View>() || !input.dependencies.empty()) collation.meet(input.default_collation);
+        if (!input.is<catalog::View>() || !input.dependencies.empty())
+            collation.meet(input.default_collation);
     }
     object.default_collation = expr::DefaultCollation::current();
     object.volatility =

@@ -43,7 +43,8 @@ Async Attachment::listen() {
     const auto link = std::make_shared<Link::element_type>();
     const auto calls = std::make_shared<std::vector<postgres::ViewCall>>();
     const auto marked = std::make_shared<std::string>(views_.settings().schema_mark.comment());
-    const BlockingExecutor::Work take = [link, calls, marked,
+    const auto is_first = std::make_shared<bool>(true);
+    const BlockingExecutor::Work take = [link, calls, marked, is_first,
                                          settings = views_.settings()](const std::stop_token& stop) {
         auto connection = std::move(*link);
         if (connection) {
@@ -55,6 +56,8 @@ Async Attachment::listen() {
         } else {
             connection = connect_upstream(settings, stop);
             postgres::start_listening(*connection, settings.schema_mark);
+            if (*is_first) postgres::fail_abandoned_calls(*connection);
+            *is_first = false;
             // Only now is it certain that no other workspace has the publication.
             *calls = {{std::string(kTidyingAction)}};
         }
@@ -75,7 +78,10 @@ Async Attachment::listen() {
 }
 
 Async Attachment::keep_statuses() {
+    std::shared_ptr<const Outcome> tidying;
     while (true) {
+        if (views_.has_wrongly_published() && (!tidying || tidying->is_known))
+            tidying = submit({std::string(kTidyingAction)});
         co_await sleep_for(coordinator_.executor(), kStatusInterval);
         if (told_ != views_.statuses()) co_await tell({});
     }

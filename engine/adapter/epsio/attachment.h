@@ -27,7 +27,7 @@ private:
     using Job = std::function<void(postgres::Connection&)>;
     using Link = std::shared_ptr<std::unique_ptr<postgres::Connection>>;
 
-    /// Clears up after a call that a crash cut short.
+    /// Clears up after a call that a crash cut short, and keeps the publication from making any write fail.
     static constexpr std::string_view kTidyingAction = "tidy";
 
     // The conversation with upstream callers
@@ -48,8 +48,10 @@ private:
     Async locate(const postgres::ViewCall& call, std::string name, View& view);
     /// Also fills in the rest. Throws unless it exists, and is the caller's to change.
     Async find_own(const postgres::ViewCall& call, View& view);
-    Async remove_view(const View& view, const Async& dealing_with_table);
-    Async hand_over_table(const View& view, const View& successor);
+    /// Resumes the sink if the removal fails.
+    Async with_sink_suspended(const View& view, const Async& removal);
+    Async drop_table_and_view(const View& view);
+    Async hand_over_table(const View& view, View successor);
     /// Stops following tables that nothing reads, and waits until all is saved.
     Async tidy_up();
     /// On a connection of its own, as the role if there is one. Jobs that share a link share the connection.

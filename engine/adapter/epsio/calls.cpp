@@ -31,6 +31,10 @@ void check_may_create(postgres::Connection& connection, const View& view) {
 auto table_dropper(const View& view, const postgres::Claim& claim) {
     return [view, claim](postgres::Connection& connection) {
         const std::string table = postgres::qualified(view.schema, view.table);
+        if (const std::string renaming =
+                postgres::Destination(connection, table).renaming_from(connection, view.former);
+            !renaming.empty())
+            connection.run(renaming);
         // Its sink's last statement may still be running.
         postgres::try_to_lock(connection, postgres::Destination(connection, table).staging());
         if (view.is_adopted || !postgres::Destination(connection, table).is_own(claim)) return;
@@ -117,11 +121,11 @@ Async Attachment::install(const postgres::ViewCall& call, View& view, std::optio
         *validated = postgres::validate_query(connection, query, call.caller, call.schemas);
     };
     co_await upstream({}, validate);
-    std::vector<postgres::FollowedTable> tables = views_.followed_tables();
     postgres::Claim claim = views_.claim_of(view);
     claim.is_new = !earlier;
-    view.time_zone = validated->time_zone;
-    view.local_query = views_.translate(query, *validated, tables, claim.columns);
+    const Needs needs = views_.translate(view, *validated, claim.columns);
+    std::vector<postgres::FollowedTable> tables = views_.followed_tables();
+    tables.insert(tables.end(), needs.tables.begin(), needs.tables.end());
     if (std::ranges::any_of(tables, [&](const auto& table) {
             return table.schema == view.schema && table.name == view.table;
         }))
@@ -143,7 +147,7 @@ Async Attachment::install(const postgres::ViewCall& call, View& view, std::optio
         postgres::publish_exactly(connection, tables);
     };
     co_await upstream({}, publish);
-    co_await views_.replace(earlier, view, tables);
+    co_await views_.replace(earlier, view, needs);
 }
 
 Async Attachment::await_population(const View& view) {
@@ -167,23 +171,28 @@ Async Attachment::rename_view(const postgres::ViewCall& call) {
         throw Error(sqlstate::kDuplicateTable, "view {} already exists", renamed.name());
 
     const Async handing_over = hand_over_table(view, renamed);
-    co_await remove_view(view, handing_over);
+    co_await with_sink_suspended(view, handing_over);
     co_await await_population(renamed);
 }
 
-/// The successor is saved before the table's new name is committed, so a crash may leave both views.
-Async Attachment::hand_over_table(const View& view, const View& successor) {
+/// The successor takes the view's place before the table's new name is committed. If a crash comes in
+/// between, its sink finishes the rename.
+Async Attachment::hand_over_table(const View& view, View successor) {
     const auto link = std::make_shared<Link::element_type>();
-    const Job rename = [view, successor, claim = views_.claim_of(view)](postgres::Connection& connection) {
+    const auto former = std::make_shared<std::optional<postgres::FormerTable>>();
+    const Job rename = [view, successor, former,
+                        claim = views_.claim_of(view)](postgres::Connection& connection) {
         const postgres::Destination destination(connection, postgres::qualified(view.schema, view.table));
         if (claim.mark.maker_of(destination.comment) != postgres::Maker::User) destination.check(claim);
-        connection.run(fmt::format("BEGIN; ALTER TABLE IF EXISTS {} RENAME TO {}",
-                                   postgres::qualified(view.schema, view.table),
+        *former =
+            destination.exists ? postgres::FormerTable{destination.table(), destination.oid} : view.former;
+        connection.run(fmt::format("BEGIN; ALTER TABLE IF EXISTS {} RENAME TO {}", destination.table(),
                                    quote_identifier(successor.table)));
     };
     const Job commit = [](postgres::Connection& connection) { connection.run("COMMIT"); };
     co_await upstream(view.owner, rename, link);
-    co_await views_.replace(std::nullopt, successor);
+    successor.former = *former;
+    co_await views_.replace(view, successor);
     std::exception_ptr failure;
     try {
         co_await coordinator_.suspend_sink(views_.sink_of(successor));
@@ -191,31 +200,42 @@ Async Attachment::hand_over_table(const View& view, const View& successor) {
     } catch (const std::exception&) {
         failure = std::current_exception();
     }
-    if (failure) {
-        co_await views_.replace(successor, std::nullopt);
-        std::rethrow_exception(failure);
+    if (!failure) {
+        coordinator_.resume_sink(views_.sink_of(successor));
+        co_return;
     }
-    coordinator_.resume_sink(views_.sink_of(successor));
+    // The commit may have been made though its answer was lost, and then the table must get its old name
+    // back.
+    View restored = view;
+    if (*former) restored.former = {postgres::qualified(successor.schema, successor.table), (*former)->oid};
+    co_await views_.replace(successor, restored);
+    std::rethrow_exception(failure);
 }
 
 Async Attachment::drop_view(const postgres::ViewCall& call) {
     View view;
     co_await find_own(call, view);
-    const Async dropping = upstream(view.owner, table_dropper(view, views_.claim_of(view)));
-    co_await remove_view(view, dropping);
+    const Async dropping = drop_table_and_view(view);
+    co_await with_sink_suspended(view, dropping);
     co_await tidy_up();
 }
 
-/// The table is dealt with first, so a crash in between leaves a view that makes its table again, and no
-/// table that has lost its view.
-Async Attachment::remove_view(const View& view, const Async& dealing_with_table) {
+/// The table goes first, so a crash in between leaves a view that makes its table again, and no table that
+/// has lost its view.
+Async Attachment::drop_table_and_view(const View& view) {
+    const Job drop = table_dropper(view, views_.claim_of(view));
+    co_await upstream(view.owner, drop);
+    co_await views_.replace(view, std::nullopt);
+}
+
+Async Attachment::with_sink_suspended(const View& view, const Async& removal) {
     views_.check_removable(view);
-    co_await coordinator_.suspend_sink(views_.sink_of(view));
+    const ObjectId sink = views_.sink_of(view);
+    co_await coordinator_.suspend_sink(sink);
     try {
-        co_await dealing_with_table;
-        co_await views_.replace(view, std::nullopt);
+        co_await removal;
     } catch (const std::exception&) {
-        coordinator_.resume_sink(views_.sink_of(view));
+        if (coordinator_.sink(sink) != nullptr) coordinator_.resume_sink(sink);
         throw;
     }
 }
@@ -265,7 +285,7 @@ Async Attachment::find_own(const postgres::ViewCall& call, View& view) {
 }
 
 Async Attachment::tidy_up() {
-    if (undecided_ == 0) co_await views_.forget_unread_tables();
+    if (undecided_ == 0) co_await views_.forget_unused();
     const Job publish = [tables = views_.followed_tables()](postgres::Connection& connection) {
         postgres::publish_exactly(connection, tables);
     };

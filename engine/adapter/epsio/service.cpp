@@ -77,7 +77,7 @@ std::optional<ObjectId> Service::running_source() const {
     const Ingestion* source = object != nullptr ? coordinator_.source(object->id) : nullptr;
     const bool is_running =
         source != nullptr && !source->is_held() &&
-        dynamic_cast<const postgres::Forwarder*>(source->prepared().source.get()) != nullptr;
+        dynamic_cast<const postgres::UpstreamSource*>(source->prepared().source.get()) != nullptr;
     return is_running ? std::optional(object->id) : std::nullopt;
 }
 
@@ -115,6 +115,9 @@ Async Service::attach(Execution& execution, Row arguments) {
     const BlockingExecutor::Work install = [conninfo, mark](const std::stop_token& stop) {
         postgres::Connection connection(conninfo, stop);
         connection.work_as();
+        if (const std::vector<Error> problems = postgres::server_problems(connection, conninfo, stop);
+            !problems.empty())
+            throw Error(problems.front());
         postgres::install_epsio(connection, mark);
     };
     co_await blocking.run(install);

@@ -6,13 +6,10 @@
 #include "adapter/ddl/statements.h"
 #include "adapter/session/transaction.h"
 #include "connectors/encoded_rows.h"
+#include "connectors/postgres/importer.h"
 #include "core/spelling.h"
-#include "core/values/times/time_zone.h"
 #include "core/values/utf8.h"
-#include "expr/scalars/quoting.h"
 #include "sql/parser/parser.h"
-#include "sql/parser/text_editor.h"
-#include "sql/planner.h"
 
 namespace tideline::adapter::epsio {
 namespace {
@@ -50,47 +47,53 @@ View read_view(const catalog::Catalog& catalog, const catalog::Object& sink) {
             definition.substr(definition.find(" AS\n") + 4),
             option("role"),
             option("use_existing_table") == "true",
-            zone != nullptr ? zone->value : "UTC"};
-}
-
-/// The upstream tables, under the names by which the query knows them.
-catalog::Catalog stand_ins(const postgres::ValidatedQuery& validated,
-                           std::map<ObjectId, const postgres::UpstreamTable*>& tables) {
-    catalog::Catalog catalog;
-    const auto add = [&](const std::string& schema, const postgres::UpstreamTable& table) {
-        if (catalog.find(catalog::Name{schema, table.name}) != nullptr)
-            throw unsupported(
-                fmt::format("reading two tables named {} when one is found by the search path", table.name));
-        const ObjectId id{tables.size()};
-        catalog.put(catalog::Object{id, {schema, table.name}, catalog::Subsource(), table.columns});
-        tables[id] = &table;
-    };
-    for (const postgres::UpstreamTable& table : validated.tables) {
-        add(table.schema, table);
-        const auto visible = validated.visible.find(table.name);
-        if (table.schema != catalog::kDefaultSchema && visible != validated.visible.end() &&
-            visible->second == table.schema)
-            add(std::string(catalog::kDefaultSchema), table);
-    }
-    return catalog;
+            zone != nullptr ? zone->value : "UTC",
+            option("former_table").empty()
+                ? std::nullopt
+                : std::optional(postgres::FormerTable{option("former_table"),
+                                                      static_cast<Oid>(std::stoul(option("former_oid")))})};
 }
 
 /// A table whose columns have changed gets a second relation, so that older views go on as they were.
-std::string alias_for(const postgres::UpstreamTable& table, std::vector<postgres::FollowedTable>& followed) {
+std::string alias_for(const postgres::UpstreamTable& table,
+                      const std::vector<postgres::FollowedTable>& followed, postgres::LocalNames& names,
+                      std::vector<postgres::FollowedTable>& added) {
+    if (table.is_own)
+        throw unsupported(fmt::format("reading {}, which Tideline itself writes,", table.name))
+            .with_hint("Repeat its query instead.");
+    if (const std::optional<Error>& problem = table.obstacle ? table.obstacle : table.hazard)
+        throw Error(*problem);
     for (int version = 1;; ++version) {
-        std::string alias = local_name(fmt::format("{}.{} v{}", table.schema, table.name, version)).name;
-        const auto known = std::ranges::find(followed, alias, &postgres::FollowedTable::alias);
-        if (known == followed.end()) {
-            followed.push_back({table.schema, table.name, alias, table.columns});
-            return alias;
+        postgres::FollowedTable wanted = names.table_for(
+            table, local_name(fmt::format("{}.{} v{}", table.schema, table.name, version)).name);
+        const auto known = std::ranges::find(followed, wanted.alias, &postgres::FollowedTable::alias);
+        if (known != followed.end()) {
+            if (known->schema == table.schema && known->name == table.name &&
+                known->columns == wanted.columns && known->keys == wanted.keys)
+                return wanted.alias;
+            continue;
         }
-        if (known->schema == table.schema && known->name == table.name && known->columns == table.columns)
-            return alias;
+        postgres::UpstreamTable published = table;
+        published.problem.reset();
+        if (const std::optional<Error> problem = published.problem_for(table.as_followed()))
+            throw Error(*problem);
+        return added.emplace_back(std::move(wanted)).alias;
     }
 }
 
-const postgres::Forwarder& forwarder_of(const Ingestion& source) {
-    return dynamic_cast<const postgres::Forwarder&>(*source.prepared().source);
+const postgres::UpstreamSource& connector_of(const Ingestion& source) {
+    return dynamic_cast<const postgres::UpstreamSource&>(*source.prepared().source);
+}
+
+/// A view or a routine of the upstream database's has a fingerprint at the end of its name.
+bool was_brought_in(const catalog::Object& object) {
+    const std::string& name = object.name.name;
+    const bool has_fingerprint =
+        name.size() > 17 && name[name.size() - 17] == ' ' &&
+        name.find_first_not_of("0123456789abcdef", name.size() - 16) == std::string::npos;
+    return object.is<catalog::DeclaredType>()
+               ? object.comments.contains("")
+               : has_fingerprint && !object.is<catalog::Connector>() && !object.is_part();
 }
 
 bool fills_a_table(const catalog::Object* object) {
@@ -119,7 +122,7 @@ Error detached() {
 }
 
 Views::Views(Coordinator& coordinator, ObjectId source)
-    : coordinator_(coordinator), source_(source), settings_(forwarder_of(this->source()).settings()) {}
+    : coordinator_(coordinator), source_(source), settings_(connector_of(this->source()).settings()) {}
 
 /// The attachment learns that its source has been dropped a task later.
 const Ingestion& Views::source() const {
@@ -183,30 +186,33 @@ std::vector<postgres::ViewStatus> Views::statuses() const {
     return statuses;
 }
 
-std::string Views::translate(const std::string& query, const postgres::ValidatedQuery& validated,
-                             std::vector<postgres::FollowedTable>& tables, Schema& columns) const {
-    std::map<ObjectId, const postgres::UpstreamTable*> upstream;
-    const catalog::Catalog catalog = stand_ins(validated, upstream);
-    sql::TextEditor editor(query);
-    sql::Environment environment{.catalog = catalog, .maintained = true};
-    environment.on_reference = [&](const catalog::Object& object, std::size_t position, bool has_alias) {
-        editor.replace_relation(
-            position,
-            catalog::Name{attached_source.schema, alias_for(*upstream.at(object.id), tables)}.to_sql(),
-            has_alias ? "" : object.name.name);
+Needs Views::translate(View& view, const postgres::ValidatedQuery& validated, Schema& columns) const {
+    Needs needs;
+    const std::vector<postgres::FollowedTable> followed = followed_tables();
+    postgres::LocalNames names(coordinator_.catalog(), attached_source);
+    const auto alias_of = [&](const postgres::UpstreamTable& table) {
+        return alias_for(table, followed, names, needs.tables);
     };
-    const ast::StatementPtr parsed = sql::parse_statement(query);
-    const LocalZone zone(TimeZone::of_setting(validated.time_zone));
-    columns = sql::plan_query(*std::get<ast::SelectStatement>(parsed->node).query, environment).columns;
-    if (columns.size() != validated.width)
+    postgres::Importer importer(validated.definitions, validated.tables, names, {alias_of, true});
+    postgres::Importer::Translation translation =
+        importer.translate(view.query, validated.mentions, validated.search_path);
+    if (translation.columns.size() != validated.width)
         throw unsupported("reading a generated column")
             .with_hint("Name the other columns, and repeat its expression.");
-    return editor.result();
+    view.local_query = std::move(translation.query);
+    view.time_zone = validated.definitions.time_zone;
+    columns = std::move(translation.columns);
+    needs.declarations = names.declarations();
+    return needs;
+}
+
+bool Views::has_wrongly_published() const {
+    return coordinator_.source(source_) != nullptr && connector_of(source()).has_wrongly_published();
 }
 
 std::vector<postgres::FollowedTable> Views::followed_tables() const {
     std::vector<postgres::FollowedTable> tables;
-    for (const auto& table : forwarder_of(source()).tables()) {
+    for (const auto& table : connector_of(source()).tables()) {
         if (table) tables.push_back(*table);
     }
     return tables;
@@ -230,45 +236,71 @@ Async Views::transact(std::function<void(Draft&)> plan) {
     co_await await_cleanups(coordinator_, attempts, ignore);
 }
 
-Async Views::replace(std::optional<View> removed, std::optional<View> added,
-                     std::vector<postgres::FollowedTable> tables) {
+Async Views::replace(std::optional<View> removed, std::optional<View> added, Needs needs) {
     return transact([this, removed = std::move(removed), added = std::move(added),
-                     tables = std::move(tables)](Draft& draft) {
-        if (tables.size() > followed_tables().size()) follow(draft, tables);
+                     needs = std::move(needs)](Draft& draft) {
+        declare_types(draft, needs.declarations);
+        std::vector<postgres::FollowedTable> tables = followed_tables();
+        tables.insert(tables.end(), needs.tables.begin(), needs.tables.end());
+        if (!needs.tables.empty()) follow(draft, tables);
+        for (const connectors::Import& import : needs.declarations.imports) make_import(draft, import);
         if (removed) remove_view(draft, *removed);
         if (added) add(draft, *added);
     });
 }
 
-Async Views::forget_unread_tables() {
+Async Views::forget_unused() {
     return transact([this](Draft& draft) {
+        const auto drop_unused = [&] {
+            for (bool has_dropped = true; std::exchange(has_dropped, false);) {
+                const catalog::Catalog before = draft.catalog;
+                for (const catalog::Object* object :
+                     before.members_of<catalog::Namespace>(attached_source.schema)) {
+                    if (!was_brought_in(*object) || !before.dependents_of(object->id).empty() ||
+                        !before.users_of(object->id).empty())
+                        continue;
+                    remove_object(draft, object->id);
+                    has_dropped = true;
+                }
+            }
+        };
+        drop_unused();
         std::vector<postgres::FollowedTable> tables = followed_tables();
         const auto is_unread = [&](const postgres::FollowedTable& table) {
             return draft.catalog
                 .dependents_of(draft.catalog.find(catalog::Name{attached_source.schema, table.alias})->id)
                 .empty();
         };
-        if (std::erase_if(tables, is_unread) > 0) follow(draft, tables);
+        if (std::erase_if(tables, is_unread) == 0) return;
+        follow(draft, tables);
+        drop_unused();
     });
 }
 
 void Views::follow(Draft& draft, const std::vector<postgres::FollowedTable>& tables) const {
-    redefine_source(draft, source_, settings_.definition(tables));
+    redefine_source(draft, source_,
+                    connectors::Redefinition{postgres::definition_with(draft.catalog.get(source_), tables)});
 }
 
 void Views::add(Draft& draft, const View& view) const {
     std::vector<std::string> options{"query = " + quote_literal(view.query)};
     if (!view.owner.empty()) options.push_back("role = " + quote_literal(view.owner));
     if (view.is_adopted) options.emplace_back("use_existing_table = true");
+    if (view.former)
+        options.push_back(fmt::format("former_table = {}, former_oid = {}", quote_literal(view.former->name),
+                                      view.former->oid));
     const ast::StatementPtr source = sql::parse_statement(coordinator_.catalog().get(source_).definition);
     for (const ast::Option& option : std::get<ast::CreateSource>(source->node).options) {
         if (option.name.ends_with(" secret"))
             options.push_back(option.name + " " + quote_literal(option.value));
     }
-    plan_definition(draft, new_definition(draft, view_name(view),
-                                          fmt::format("CREATE VIEW {} WITH (timezone = {}) AS\n{}",
-                                                      view_name(view).to_sql(), quote_literal(view.time_zone),
-                                                      view.local_query)));
+    catalog::Definition query =
+        new_definition(draft, view_name(view),
+                       fmt::format("CREATE VIEW {} WITH (timezone = {}) AS\n{}", view_name(view).to_sql(),
+                                   quote_literal(view.time_zone), view.local_query));
+    // No function of the workspace's own may stand in for a built-in one.
+    query.search_path = {{}};
+    plan_definition(draft, query);
     catalog::Definition sink = new_definition(
         draft, sink_name(view),
         fmt::format("CREATE SINK {} FROM {} INTO POSTGRES CONNECTION {} TABLE {} WITH ({})",

@@ -1,12 +1,12 @@
 // The objects behind the epsio calls. They are ordinary ones in schema `epsio`, and so are saved like any
-// other: one source, a relation of it for each table that is read, and for each result table a view and a
-// sink.
+// other: one source, a relation of it for each table that is read, the types, views and functions that
+// queries need, and for each result table a view and a sink.
 #pragma once
 
 #include "adapter/ddl/draft.h"
 #include "connectors/postgres/destination.h"
 #include "connectors/postgres/epsio_schema.h"
-#include "connectors/postgres/forwarder.h"
+#include "connectors/postgres/upstream_source.h"
 #include "connectors/postgres/validation.h"
 
 namespace tideline::adapter::epsio {
@@ -25,6 +25,13 @@ struct View {
     std::string owner;        ///< The role that writes its table; empty for the attachment's own.
     bool is_adopted = false;
     std::string time_zone{};  ///< The database's, when the view was made.
+    std::optional<postgres::FormerTable> former{};
+};
+
+/// What a view's query needs that is not there yet.
+struct Needs {
+    std::vector<postgres::FollowedTable> tables{};
+    connectors::Declarations declarations{};
 };
 
 /// Why an attachment that came with a copy of a workspace does nothing.
@@ -46,20 +53,20 @@ public:
     std::optional<Error> trouble_of(const View& view) const;
     std::vector<postgres::ViewStatus> statuses() const;
 
-    /// Gives the query over the source's relations, and adds those that are missing to `tables`.
-    /// Throws if Tideline cannot maintain it.
-    std::string translate(const std::string& query, const postgres::ValidatedQuery& validated,
-                          std::vector<postgres::FollowedTable>& tables, Schema& columns) const;
+    /// Gives the view its query over the source's relations, and `columns` those of its result. Throws if
+    /// Tideline cannot maintain it.
+    Needs translate(View& view, const postgres::ValidatedQuery& validated, Schema& columns) const;
     std::vector<postgres::FollowedTable> followed_tables() const;
+    bool has_wrongly_published() const;
     /// Throws if anything else depends on it.
     void check_removable(const View& view) const;
 
     // Each of these is a transaction.
 
-    /// Takes the one out and puts the other in. The source then follows at least the `tables`.
-    Async replace(std::optional<View> removed, std::optional<View> added,
-                  std::vector<postgres::FollowedTable> tables = {});
-    Async forget_unread_tables();
+    /// Takes the one out and puts the other in.
+    Async replace(std::optional<View> removed, std::optional<View> added, Needs needs = {});
+    /// Of tables, and of all else that was brought in.
+    Async forget_unused();
 
 private:
     const Ingestion& source() const;

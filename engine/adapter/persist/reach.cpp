@@ -29,6 +29,7 @@ public:
         return fmt::format("listens to the PubNub channel {}{}", quote_literal(pubnub.channel), endpoint());
     }
     std::string operator()(const ast::PostgresConnector& postgres) const {
+        if (postgres.publication.empty()) return "reads tables in " + database(postgres.conninfo);
         return fmt::format("follows the publication {}, through a replication slot, in {}",
                            quote_literal(postgres.publication), database(postgres.conninfo));
     }

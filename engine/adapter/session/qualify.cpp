@@ -20,7 +20,7 @@ public:
         if constexpr (std::derived_from<Node, ast::Write> || std::same_as<Node, ast::CopyFrom>) {
             find(node.table);
         } else if constexpr (OneOf<Node, ast::AlterSequence, ast::PauseSource, ast::PaceSource,
-                                   ast::RestartSource>) {
+                                   ast::RestartSource, ast::RefreshSource, ast::ReleaseSource>) {
             find(node.name);
         } else if constexpr (OneOf<Node, ast::Rename, ast::ShowCreate>) {
             find(node.name, node.kind);

@@ -47,11 +47,16 @@ Async define(Execution& execution, std::function<std::string(Draft&)> plan);
 Async define(Execution& execution, const ast::CreateSchema& statement);
 Async define(Execution& execution, const ast::CreateSource& statement);
 Async define(Execution& execution, const ast::CreateSink& statement);
+Async refresh_source(Execution& execution, const ast::RefreshSource& statement);
+Async release_source(Execution& execution, const ast::ReleaseSource& statement);
 Async alter_system(Execution& execution, const ast::AlterSystem& statement);
 /// Runs work that moves the clock or changes its pace, and saves the outcome.
 Async change_clock(Execution& execution, Async change);
 
 /// Those of schema `tideline`.
 std::vector<Procedure> tideline_procedures();
+
+/// Answers the proposals of running sources, each in a transaction of its own, for as long as it lives.
+Async answer_proposals(Coordinator& coordinator);
 
 }  // namespace tideline::adapter

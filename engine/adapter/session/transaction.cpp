@@ -123,7 +123,7 @@ Preview* Transaction::preview_of(const catalog::Object& relation) {
     if (!relation.is<catalog::Source>() && !relation.is<catalog::Subsource>()) return nullptr;
     const ObjectId source = relation.owner.value_or(relation.id);
     if (coordinator_.source(source) != nullptr) return nullptr;
-    return &previews_.try_emplace(source, coordinator_, catalog().get(source)).first->second;
+    return &previews_.try_emplace(source, coordinator_, catalog(), catalog().get(source)).first->second;
 }
 
 void Transaction::roll_back_to(const Mark& mark) {

@@ -8,8 +8,12 @@
 #include <array>
 #include <charconv>
 
+#include <absl/cleanup/cleanup.h>
+#include <thread>
 #include "connectors/record.h"
 #include "core/spelling.h"
+#include "core/values/utf8.h"
+#include "expr/scalars/quoting.h"
 
 namespace tideline::connectors::postgres {
 namespace {
@@ -18,11 +22,10 @@ constexpr int kConnectTimeoutMilliseconds = 10'000;
 
 /// With row security off, a read that a policy would filter fails instead.
 constexpr const char* kSessionSettings =
-    "SET DateStyle = 'ISO, MDY'; SET IntervalStyle = postgres; SET TimeZone = UTC; SET extra_float_digits = "
-    "3; "
-    "SET bytea_output = hex; SET standard_conforming_strings = on; SET row_security = off; SET jit = off; "
     "SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET wal_sender_timeout = 0; "
-    "SET default_transaction_isolation = 'read committed'";
+    "SET DateStyle = 'ISO, MDY'; SET IntervalStyle = postgres; SET TimeZone = UTC; "
+    "SET extra_float_digits = 3; SET bytea_output = hex; SET standard_conforming_strings = on; "
+    "SET row_security = off; SET jit = off; SET default_transaction_isolation = 'read committed'";
 
 std::string first_line(std::string_view message) {
     return std::string(message.substr(0, message.find('\n')));
@@ -65,6 +68,14 @@ std::int64_t Result::number(int row, int column) const {
     return value;
 }
 
+std::string Result::name(int column) const {
+    return PQfname(result_.get(), column);
+}
+
+Oid Result::type(int column) const {
+    return PQftype(result_.get(), column);
+}
+
 /// A descriptor that becomes readable at a request to stop.
 class Connection::Alarm {
 public:
@@ -92,7 +103,9 @@ Connection::Connection(const std::string& conninfo, const std::stop_token& stop,
     connect(conninfo, kind);
     PQsetnonblocking(connection_.get(), 1);
     PQsetNoticeProcessor(connection_.get(), [](void*, const char*) {}, nullptr);
-    run(kSessionSettings);
+    if (kind == Kind::Users) return;
+    run(fmt::format("{}{}{}", server_version() >= 170'000 ? "SET transaction_timeout = 0; " : "",
+                    server_version() >= 140'000 ? "SET idle_session_timeout = 0; " : "", kSessionSettings));
 }
 
 Connection::~Connection() = default;
@@ -129,6 +142,21 @@ void Connection::connect(const std::string& conninfo, Kind kind) {
     throw Error(sqlstate::kCannotConnect, "could not connect to PostgreSQL: {}", cause);
 }
 
+int Connection::server_version() const {
+    return PQserverVersion(connection_.get());
+}
+
+void Connection::answer_to(const std::stop_token& stop, std::optional<std::chrono::milliseconds> patience) {
+    if (stop != stop_) alarm_ = std::make_unique<Alarm>(stop_ = stop);
+    patience_ = patience;
+}
+
+bool Connection::is_ready() {
+    // A server says why it is closing a connection, so only the second read finds the end.
+    return PQconsumeInput(connection_.get()) != 0 && PQisBusy(connection_.get()) == 0 &&
+           PQconsumeInput(connection_.get()) != 0 && PQtransactionStatus(connection_.get()) == PQTRANS_IDLE;
+}
+
 void Connection::work_as(const std::string& role) {
     schemas_ = run((role.empty() ? "" : "SET ROLE " + quote_identifier(role) + "; ") +
                    "SELECT pg_catalog.current_schemas(false); SET search_path = pg_catalog, pg_temp")
@@ -143,8 +171,11 @@ bool Connection::await(bool to_write, int timeout) {
     std::array<pollfd, 2> watched{{{PQsocket(connection_.get()),
                                     static_cast<short>((reads ? POLLIN : 0) | (to_write ? POLLOUT : 0)), 0},
                                    {alarm_->descriptor(), POLLIN, 0}}};
-    const int ready = poll(watched.data(), watched.size(), timeout);
+    const bool is_limited = timeout < 0 && patience_;
+    const int ready =
+        poll(watched.data(), watched.size(), is_limited ? static_cast<int>(patience_->count()) : timeout);
     throw_if_stopped(stop_);
+    if (ready == 0 && is_limited) throw Error(sqlstate::kConnectionFailure, "PostgreSQL does not answer");
     if (ready < 0) return await(to_write, timeout);
     if (PQstatus(connection_.get()) == CONNECTION_OK && PQconsumeInput(connection_.get()) == 0)
         throw broken();
@@ -191,6 +222,71 @@ Result Connection::run(const std::string& sql, const std::vector<std::string>& p
     return finish();
 }
 
+std::string Connection::run_for_user(const std::string& sql, const Listener& listener) {
+    constexpr int kCancelCheckMilliseconds = 50;
+    std::vector<std::string> notices;
+    const auto note = [](void* list, const PGresult* notice) {
+        const char* message = PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY);
+        if (list != nullptr && message != nullptr)
+            static_cast<std::vector<std::string>*>(list)->emplace_back(message);
+    };
+    PQsetNoticeReceiver(connection_.get(), note, &notices);
+    const absl::Cleanup stop_noting = [&] { PQsetNoticeReceiver(connection_.get(), note, nullptr); };
+    if (PQsendQueryParams(connection_.get(), sql.c_str(), 0, nullptr, nullptr, nullptr, nullptr, 0) == 0)
+        throw broken();
+    PQsetSingleRowMode(connection_.get());
+    flush();
+    std::string tag;
+    std::optional<Error> failure;
+    for (bool has_canceled = false;;) {
+        if (!has_canceled && listener.is_canceled()) {
+            has_canceled = true;
+            cancel();
+        }
+        const bool is_busy = PQisBusy(connection_.get()) != 0;
+        for (std::string& notice : std::exchange(notices, {})) listener.on_notice(std::move(notice));
+        if (is_busy) {
+            await(false, kCancelCheckMilliseconds);
+            continue;
+        }
+        PGresult* next = PQgetResult(connection_.get());
+        if (next == nullptr) break;
+        const Result owned(next);
+        const ExecStatusType status = PQresultStatus(next);
+        if (status == PGRES_COPY_IN || status == PGRES_COPY_OUT) {
+            failure = unsupported("COPY to or from the client, in a script that runs in PostgreSQL,");
+            if (status == PGRES_COPY_IN) PQputCopyEnd(connection_.get(), "not supported");
+            flush();
+            while (status == PGRES_COPY_OUT && read_copy()) continue;
+        }
+        if (status == PGRES_SINGLE_TUPLE || status == PGRES_TUPLES_OK) listener.on_rows(owned);
+        if (status == PGRES_FATAL_ERROR && !failure) {
+            failure = server_error(next);
+            if (const char* place = PQresultErrorField(next, PG_DIAG_STATEMENT_POSITION))
+                failure->position = utf8::prefix(sql, std::stoll(place) - 1).size();
+        }
+        tag = PQcmdStatus(next);
+    }
+    if (failure) throw Error(*failure);
+    return tag;
+}
+
+bool Connection::is_in_transaction() const {
+    return PQtransactionStatus(connection_.get()) == PQTRANS_INTRANS;
+}
+
+bool Connection::is_in_failed_transaction() const {
+    return PQtransactionStatus(connection_.get()) == PQTRANS_INERROR;
+}
+
+void Connection::cancel() {
+    // The request cannot be interrupted, and a server that is out of reach would hold it up for minutes.
+    std::thread([request = std::shared_ptr<PGcancel>(PQgetCancel(connection_.get()), PQfreeCancel)] {
+        std::array<char, 256> complaint{};
+        PQcancel(request.get(), complaint.data(), complaint.size());
+    }).detach();
+}
+
 std::optional<std::string_view> Connection::poll_copy() {
     char* data = nullptr;
     int size = PQgetCopyData(connection_.get(), &data, 1);
@@ -234,6 +330,21 @@ Error Connection::broken() const {
 
 std::string qualified(std::string_view schema, std::string_view name) {
     return quote_identifier(schema) + "." + quote_identifier(name);
+}
+
+std::string shown_name(std::string_view schema, std::string_view name) {
+    return expr::quote_name_if_needed(schema) + "." + expr::quote_name_if_needed(name);
+}
+
+std::string oid_array(const std::set<Oid>& oids) {
+    return fmt::format("'{{{}}}'::oid[]", fmt::join(oids, ","));
+}
+
+std::string text_array(const std::set<std::string>& texts) {
+    std::vector<std::string> literals;
+    literals.reserve(texts.size());
+    for (const std::string& text : texts) literals.push_back(quote_literal(text));
+    return fmt::format("ARRAY[{}]::text[]", fmt::join(literals, ", "));
 }
 
 }  // namespace tideline::connectors::postgres

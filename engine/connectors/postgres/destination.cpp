@@ -3,16 +3,22 @@
 #include <fmt/ranges.h>
 
 #include "connectors/encoded_rows.h"
-#include "connectors/postgres/upstream.h"
+#include "connectors/postgres/upstream_types.h"
 #include "core/spelling.h"
 
 namespace tideline::connectors::postgres {
 
-std::unique_ptr<Connection> SinkSettings::connect(const std::stop_token& stop) const {
-    auto connection = std::make_unique<Connection>(endpoint.conninfo(), stop);
-    connection->work_as(role);
-    return connection;
+namespace {
+
+bool keeps_values(const Type& there, Type here) {
+    here.collation = nullptr;
+    if (here.id == TypeId::Interval) here.scale = 0;
+    const bool is_printed = here.is_string() || here.id == TypeId::Enum || here.id == TypeId::Opaque;
+    return there == here || there == here.without_modifiers() || there == portable_type(here) ||
+           (is_printed && there.is_string());
 }
+
+}  // namespace
 
 Destination::Destination(Connection& connection, const std::string& written, const std::string& schemas) {
     const Result parts = connection.run(
@@ -29,8 +35,10 @@ Destination::Destination(Connection& connection, const std::string& written, con
     name = parts.text(0, 2);
     const Result found = connection.run(
         "SELECT relkind = 'r' AND NOT relhassubclass, obj_description(c.oid, 'pg_class'), "
-        "CASE WHEN pg_has_role(session_user, relowner, 'MEMBER') THEN pg_get_userbyid(relowner) END, "
-        "attname, atttypid, atttypmod, format_type(atttypid, atttypmod) "
+        "CASE WHEN pg_has_role(session_user, relowner, 'MEMBER') THEN nullif(pg_get_userbyid(relowner), "
+        "session_user) END, "
+        "attname, atttypid, atttypmod, format_type(atttypid, atttypmod), c.oid, "
+        "(SELECT typbasetype FROM pg_type WHERE oid = atttypid) "
         "FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace "
         "LEFT JOIN pg_attribute ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped "
         "WHERE nspname = $1 AND relname = $2 ORDER BY attnum",
@@ -40,9 +48,10 @@ Destination::Destination(Connection& connection, const std::string& written, con
     is_plain_table = found.flag(0, 0);
     comment = found.text(0, 1);
     owner = found.text(0, 2);
+    oid = found.oid(0, 7);
     for (int row = 0; row < found.size(); ++row) {
-        columns.push_back({found.text(row, 3), local_type(static_cast<Oid>(found.number(row, 4)),
-                                                          static_cast<std::int32_t>(found.number(row, 5)))});
+        columns.push_back({found.text(row, 3), native_type(found.oid(row, found.oid(row, 8) != 0 ? 8 : 4),
+                                                           static_cast<std::int32_t>(found.number(row, 5)))});
         type_names.push_back(found.text(row, 6));
     }
 }
@@ -53,10 +62,33 @@ std::string Destination::staging() const {
 
 bool Destination::can_hold(const Schema& wanted) const {
     return std::ranges::equal(columns, wanted, [](const Field& there, const Field& here) {
-        const bool keeps_values = there.type == here.type || there.type == here.type.without_modifiers() ||
-                                  (here.type.is_string() && there.type.is_string());
-        return there.name == here.name && keeps_values;
+        return there.name == here.name && keeps_values(there.type, here.type);
     });
+}
+
+std::string Destination::widening_for(const Schema& wanted) const {
+    if (!std::ranges::equal(columns, wanted, {}, &Field::name, &Field::name)) return {};
+    std::vector<std::string> actions;
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+        const Type& there = columns[i].type;
+        const Type& here = wanted[i].type;
+        const bool is_too_short = there.is_string() && there.precision >= 0 &&
+                                  there.precision != here.precision && widens(there, here);
+        if (keeps_values(there, here) && !is_too_short) continue;
+        if (!widens(there, here)) return {};
+        actions.push_back(
+            fmt::format("ALTER {} TYPE {}", quote_identifier(wanted[i].name), here.short_name()));
+    }
+    return actions.empty() ? "" : fmt::format("ALTER TABLE {} {}", table(), fmt::join(actions, ", "));
+}
+
+std::string Destination::renaming_from(Connection& connection,
+                                       const std::optional<FormerTable>& former) const {
+    if (exists || !former ||
+        !connection.run("SELECT to_regclass($1) = $2::oid", {former->name, std::to_string(former->oid)})
+             .flag(0, 0))
+        return {};
+    return fmt::format("ALTER TABLE IF EXISTS {} RENAME TO {}", former->name, quote_identifier(name));
 }
 
 bool Destination::is_own(const Claim& claim) const {

@@ -16,14 +16,18 @@ struct Claim {
     bool is_new = false;
 };
 
-struct SinkSettings {
-    /// As the role, if there is one.
-    std::unique_ptr<Connection> connect(const std::stop_token& stop) const;
+/// The table that a sink's own was, before a rename that a crash may have cut short.
+struct FormerTable {
+    std::string name;  ///< With its schema, as SQL.
+    Oid oid = 0;
+};
 
+struct SinkSettings {
     Endpoint endpoint;
     std::string table;  ///< As SQL would name it.
     std::string role;
     Claim claim;
+    std::optional<FormerTable> former{};
 };
 
 /// Where a table's name leads, and what is there.
@@ -41,13 +45,19 @@ struct Destination {
     /// Checks the claim, and marks a table that any workspace made as this one's.
     void take(Connection& connection, const Claim& claim) const;
     bool can_hold(const Schema& wanted) const;
+    /// The ALTER TABLE that lets it hold them, if its columns need only become wider. Otherwise it is empty.
+    std::string widening_for(const Schema& wanted) const;
+    /// The ALTER TABLE that gives the former table this name, if that is still to be done. Otherwise it is
+    /// empty.
+    std::string renaming_from(Connection& connection, const std::optional<FormerTable>& former) const;
 
     std::string schema, name;
+    Oid oid = 0;
     bool exists = false;
     bool is_plain_table = false;
     std::string comment;
-    std::string owner;  ///< Empty unless the connected user can become that role.
-    Schema columns;
+    std::string owner;  ///< Empty unless it is another role, which the connected user can become.
+    Schema columns;     ///< Text for a type that Tideline lacks.
     std::vector<std::string> type_names;  ///< Of the columns, as PostgreSQL has them.
 };
 

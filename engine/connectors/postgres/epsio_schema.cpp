@@ -94,6 +94,14 @@ Error attached_elsewhere() {
     return Error(sqlstate::kObjectInUse, "schema epsio in that database belongs to another workspace");
 }
 
+/// From version 18, a table whose replica identity has a generated column cannot be written otherwise.
+void publish_generated_columns(Connection& connection) {
+    if (connection
+            .run("SELECT FROM pg_publication p WHERE pubname = 'epsio' AND to_jsonb(p)->>'pubgencols' = 'n'")
+            .size() > 0)
+        connection.run("ALTER PUBLICATION epsio SET (publish_generated_columns = stored)");
+}
+
 std::string milliseconds_or_null(std::optional<Time> count) {
     return count ? fmt::format("{} * interval '1 ms'", *count) : "NULL::interval";
 }
@@ -101,8 +109,6 @@ std::string milliseconds_or_null(std::optional<Time> count) {
 }  // namespace
 
 void install_epsio(Connection& connection, const Mark& mark) {
-    if (const std::vector<Error> problems = server_problems(connection); !problems.empty())
-        throw Error(problems.front());
     claim(connection);
     const std::optional<Maker> maker = schema_maker(connection, mark);
     if (maker == Maker::OtherWorkspace || maker == Maker::UnnamedWorkspace) {
@@ -122,6 +128,7 @@ void install_epsio(Connection& connection, const Mark& mark) {
             .with_hint(run_upstream(found.text(0, 2)));
     connection.run(fmt::format("{} {} DELETE FROM epsio.views; {}", kInstallation, marking_of_schema(mark),
                                found.flag(0, 0) ? "" : "CREATE PUBLICATION epsio"));
+    publish_generated_columns(connection);
     connection.run("SELECT pg_advisory_unlock_all()");
 }
 
@@ -137,19 +144,18 @@ void uninstall_epsio(Connection& connection) {
 }
 
 void publish_exactly(Connection& connection, const std::vector<FollowedTable>& tables) {
-    std::vector<std::string> names;
-    names.reserve(tables.size());
-    for (const FollowedTable& table : tables)
-        names.push_back(quote_literal(qualified(table.schema, table.name)));
-    const Result changes = connection.run(
-        fmt::format("WITH wanted AS (SELECT DISTINCT to_regclass(unnest(ARRAY[{}]::text[]))::oid AS id), "
-                    "present AS (SELECT prrelid AS id FROM pg_publication_rel JOIN pg_publication p ON p.oid "
-                    "= prpubid WHERE pubname = 'epsio') "
-                    "SELECT format('ALTER PUBLICATION epsio %s TABLE %s', CASE WHEN wanted.id IS NULL THEN "
-                    "'DROP' ELSE 'ADD' END, id::regclass) "
-                    "FROM wanted FULL JOIN present USING (id) WHERE id IS NOT NULL AND (wanted.id IS NULL OR "
-                    "present.id IS NULL)",
-                    fmt::join(names, ", ")));
+    publish_generated_columns(connection);
+    std::set<Oid> wanted;
+    for (const UpstreamTable& table :
+         UpstreamCatalog(connection, std::string(kEpsioPublication), true).tables_named(tables)) {
+        if (!table.hazard && !table.obstacle) wanted.insert(table.oid);
+    }
+    const Result changes = connection.run(fmt::format(R"(
+        WITH wanted AS (SELECT unnest({}) AS id),
+        present AS (SELECT prrelid AS id FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid WHERE pubname = 'epsio')
+        SELECT format('ALTER PUBLICATION epsio %s TABLE %s', CASE WHEN wanted.id IS NULL THEN 'DROP' ELSE 'ADD' END, id::regclass)
+        FROM wanted FULL JOIN present USING (id) WHERE wanted.id IS NULL OR present.id IS NULL)",
+                                                      oid_array(wanted)));
     std::string statements;
     for (int row = 0; row < changes.size(); ++row) statements += changes.text(row, 0) + ";";
     connection.run(statements);
@@ -160,6 +166,13 @@ void start_listening(Connection& connection, const Mark& mark) {
     check_epsio_is_own(connection, mark);
     connection.run(marking_of_schema(mark) +
                    "LISTEN epsio; DELETE FROM epsio.calls WHERE is_taken AND state IS NOT NULL");
+}
+
+void fail_abandoned_calls(Connection& connection) {
+    connection.run(R"(
+        UPDATE epsio.calls SET state = '08006', message = 'Tideline stopped during the call',
+                               hint = 'See epsio.list_views() for whether it took effect.'
+        WHERE is_taken AND state IS NULL)");
 }
 
 void renew_mark(Connection& connection, const Mark& mark) {

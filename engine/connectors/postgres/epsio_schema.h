@@ -9,8 +9,6 @@
 
 namespace tideline::connectors::postgres {
 
-inline constexpr std::string_view kEpsioPublication = "epsio";
-
 struct ViewCall {
     std::string action;  ///< The procedure's name.
     std::vector<std::string> arguments;
@@ -27,16 +25,18 @@ struct ViewStatus {
     std::optional<Time> last_updated, latency;
 };
 
-/// Throws if the server cannot be followed, or another workspace is attached.
+/// Throws if another workspace is attached.
 void install_epsio(Connection& connection, const Mark& mark);
 /// Throws if the schema has become another workspace's.
 void check_epsio_is_own(Connection& connection, const Mark& mark);
 void uninstall_epsio(Connection& connection);
-/// Makes the publication have exactly these tables, as far as they exist.
+/// Makes the publication have exactly those of these tables that exist, and whose writes it cannot make fail.
 void publish_exactly(Connection& connection, const std::vector<FollowedTable>& tables);
 
 /// Shows callers that Tideline is there, for as long as the connection lasts.
 void start_listening(Connection& connection, const Mark& mark);
+/// Answers the calls that an earlier run took and did not finish.
+void fail_abandoned_calls(Connection& connection);
 /// For a listener whose mark has changed.
 void renew_mark(Connection& connection, const Mark& mark);
 /// For a few seconds at most.

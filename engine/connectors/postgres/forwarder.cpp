@@ -1,11 +1,14 @@
-#include "connectors/postgres/forwarder.h"
+// Follows the stream of one slot for all a source's tables.
+//
+// It commits only between upstream transactions, and only once the stream has reached every table's copy. So
+// each commit is a moment that the upstream database really had.
 
-#include "connectors/postgres/mirror.h"
+#include <list>
+
+#include "connectors/postgres/recopy.h"
 #include "connectors/postgres/slot.h"
-#include "connectors/record.h"
 #include "core/overloaded.h"
 #include "core/spelling.h"
-#include "core/system/memory_budget.h"
 
 namespace tideline::connectors::postgres {
 namespace {
@@ -17,35 +20,36 @@ using namespace std::chrono_literals;
 constexpr auto kUpkeepInterval = 1s;
 /// Under steady load, transactions gather for at most this long.
 constexpr auto kLongestBatch = 10ms;
-constexpr auto kLongestRetryDelay = 5000ms;
-
-}  // namespace
+/// How long the other tables wait for one that is being copied again.
+constexpr auto kLongestHoldUp = 3s;
+/// With two, a small table need not wait for a large one's copy.
+constexpr std::size_t kMostRecopies = 2;
 
 /// One connection's worth of work. Whatever it has not committed goes with it.
-class Forwarder::Run {
+class Forwarder {
 public:
-    explicit Run(Forwarder& source)
+    explicit Forwarder(UpstreamSource& source)
         : source_(source),
-          settings_(source.settings_),
-          stop_(source.feed_->stop_token()),
-          saved_(StreamPosition::read(source.position_, settings_.slot)),
+          settings_(source.settings()),
+          saved_(StreamPosition::read(source.position(), settings_.slot)),
           lsn_(saved_.lsn),
           last_begin_(saved_.last_begin),
           slot_(saved_.slot),
-          monitor_(settings_.endpoint.conninfo(), stop_),
-          stream_(settings_.endpoint.conninfo(), stop_, Connection::Kind::Replication),
-          history_(identify_history(stream_)) {
+          monitor_(settings_.endpoint.conninfo(), source.stop_token()),
+          stream_(settings_.endpoint.conninfo(), source.stop_token(), Connection::Kind::Replication),
+          history_(identify_history(stream_)),
+          catalog_(monitor_, settings_.publication, true),
+          mirrors_(source, saved_.signatures, [this] { watch_server(); }) {
         monitor_.work_as();
         stream_.work_as();
-        publication_ = check_publication(monitor_, settings_.publication);
+        publication_ = catalog_.check_publication();
     }
 
-    /// It returns only if the slot has turned out to be of no use.
     void follow() {
         check_tables();
         const std::optional<Lsn> confirmed = resumable_from();
         if (confirmed) {
-            backlog_end_ = parse_lsn(monitor_.run("SELECT pg_current_wal_flush_lsn()").text(0, 0));
+            backlog_end_ = end_of_wal();
         } else {
             start_afresh();
         }
@@ -54,24 +58,31 @@ public:
             format_lsn(confirmed.value_or(lsn_)), quote_literal(quote_identifier(settings_.publication))));
         if (confirmed && !replay_agrees(*confirmed)) {
             saved_.publication.clear();
-            source_.position_ = saved_.write();
-            return;
+            return source_.amend_position(saved_.write());
         }
-        while (true) {
+        while (!source_.is_released()) {
             const std::optional<pgoutput::Message> message = next_message();
             if (message) receive(*message);
             if (!transaction_) between_transactions(!message);
-            if (!message) stream_.wait(50ms);
+            if (!message) stream_.wait(recopies_.empty() && !refresh_ && lsn_ >= copied_at_ ? 50ms : 10ms);
         }
     }
 
 private:
+    /// A refresh is over once all that was written before it has been committed.
+    struct Refresh {
+        Lsn end;
+        std::vector<std::string> notices;
+    };
+
     std::string unique_slot_name() const { return settings_.slot + '_' + random_key().substr(0, 8); }
+    Lsn end_of_wal() { return parse_lsn(monitor_.run(fmt::format("SELECT {}", kEndOfWal)).text(0, 0)); }
 
     /// Nothing if none has come yet.
     std::optional<pgoutput::Message> next_message() {
         const auto bytes = stream_.poll_copy();
         if (!bytes) throw Error(sqlstate::kConnectionFailure, "PostgreSQL ended the stream");
+        message_ = *bytes;
         return bytes->empty() ? std::nullopt : std::optional(pgoutput::decode(*bytes));
     }
 
@@ -90,7 +101,12 @@ private:
         drop_idle_slots(monitor_, settings_.slot);
         slot_ = lsn_ == 0 && !settings_.is_slot_temporary ? settings_.slot : unique_slot_name();
         last_begin_ = {};
-        lsn_ = copy(stream_, slot_, settings_.is_slot_temporary, true);
+        source_.report(SourceStatus::Starting, awaiting_slot(stream_));
+        lsn_ = begin_at_new_slot(stream_, slot_, settings_.is_slot_temporary);
+        stream_.run(kLimitLockWaits);
+        UpstreamCatalog snapshot(stream_, settings_.publication, true);
+        mirrors_.copy_all(snapshot, lsn_);
+        stream_.run("COMMIT");
         commit();
     }
 
@@ -116,60 +132,18 @@ private:
         return replayed == expected;
     }
 
-    void check_tables() {
-        source_.tables_changed_ = false;
-        const auto tables = source_.tables();
-        const std::size_t known = mirrors_.size();
-        mirrors_.resize(tables.size());
-        if (check_publication(monitor_, settings_.publication) != publication_)
+    std::vector<std::string> check_tables(bool is_asking = false) {
+        needs_check_ = false;
+        if (catalog_.check_publication() != publication_)
             throw Error(sqlstate::kObjectNotInPrerequisiteState,
                         "publication \"{}\" was changed, so its tables will be copied again",
                         settings_.publication);
-        const std::vector<UpstreamTable> published = published_tables(monitor_, settings_.publication);
-        for (std::size_t i = 0; i < tables.size(); ++i) {
-            const auto& table = tables[i];
-            if (!table) mirrors_[i].reset();
-            if (table && i >= known)
-                mirrors_[i] = std::make_unique<Mirror>(
-                    *table, has_been_copied(i, *table) ? saved_.signatures[table->alias] : "");
-            if (mirrors_[i]) mirrors_[i]->check(published, settings_.publication);
-        }
-    }
-
-    /// A table that was removed and added again may still have its old signature.
-    bool has_been_copied(std::size_t relation, const FollowedTable& table) const {
-        return !stored(relation).errors.counts().contains(not_yet_copied(table));
-    }
-
-    /// Makes a slot, and copies the stale tables, or all, as they were at its position.
-    Lsn copy(Connection& connection, const std::string& slot, bool is_temporary, bool all) {
-        source_.report(SourceStatus::Starting, "waiting for PostgreSQL's open transactions to end");
-        connection.run("BEGIN READ ONLY ISOLATION LEVEL REPEATABLE READ");
-        const Lsn position =
-            parse_lsn(connection
-                          .run(fmt::format("CREATE_REPLICATION_SLOT {} {} LOGICAL pgoutput USE_SNAPSHOT",
-                                           slot, is_temporary ? "TEMPORARY" : ""))
-                          .text(0, 1));
-        const std::vector<UpstreamTable> published = published_tables(connection, settings_.publication);
-        for (const auto& mirror : mirrors_) {
-            if (!mirror || (!all && !mirror->is_stale())) continue;
-            mirror->copy(connection, published, settings_.publication, position, [&](std::size_t rows) {
-                source_.report(SourceStatus::Starting,
-                               fmt::format("copying {}: {} rows so far", mirror->table().name, rows));
-            });
-        }
-        connection.run("COMMIT");
-        has_news_ = true;
-        next_upkeep_ = {};
-        return position;
+        std::vector<std::string> notices = mirrors_.check(catalog_, is_asking);
+        if (loss_) throw Error(*loss_);
+        return notices;
     }
 
     void receive(const pgoutput::Message& message) {
-        const auto for_mirrors = [&](const auto& act) {
-            for (const auto& mirror : mirrors_) {
-                if (mirror) act(*mirror);
-            }
-        };
         std::visit(Overloaded{
                        [&](const pgoutput::Keepalive& keepalive) {
                            if (!transaction_) lsn_ = std::max(lsn_, keepalive.sent);
@@ -184,62 +158,108 @@ private:
                            transaction_.reset();
                            lsn_ = commit.end;
                        },
-                       [&](const pgoutput::Relation& layout) {
-                           layouts_.insert_or_assign(layout.oid, layout);
-                           for_mirrors([](Mirror& mirror) { mirror.forget_layouts(); });
+                       [&](const pgoutput::Relation& relation) {
+                           RelationPtr& known = relations_[relation.oid];
+                           needs_check_ |= known && *known != relation;
+                           known = std::make_shared<const pgoutput::Relation>(relation);
                        },
-                       [&](const pgoutput::Change& change) {
-                           for_mirrors([&](Mirror& mirror) {
-                               has_news_ |= mirror.apply(change, layouts_.at(change.relation),
-                                                         transaction_.value_or(0));
-                           });
-                       },
+                       [&](const pgoutput::Change& change) { receive_change(change); },
                        [&](const pgoutput::Truncate& truncate) {
-                           for_mirrors([&](Mirror& mirror) {
-                               has_news_ |= mirror.apply(truncate, transaction_.value_or(0));
-                           });
+                           for (Recopy& recopy : recopies_)
+                               recopy.keep(message_, nullptr, transaction_.value_or(0));
+                           for (const auto& mirror : mirrors_.all())
+                               mirror->apply(truncate, transaction_.value_or(0));
                        },
                        [](std::monostate) {},
                    },
                    message);
     }
 
+    void receive_change(const pgoutput::Change& change) {
+        const RelationPtr& relation = relations_.at(change.relation);
+        const Lsn commit = transaction_.value_or(0);
+        for (Recopy& recopy : recopies_) recopy.keep(message_, relation, commit);
+        std::set<std::string> puzzled;
+        for (const auto& mirror : mirrors_.all()) {
+            if (!mirror->apply(change, relation, commit, false)) puzzled.insert(mirror->table().alias);
+        }
+        if (puzzled.empty()) return;
+        check_tables();
+        for (const auto& mirror : mirrors_.all()) {
+            if (puzzled.contains(mirror->table().alias)) mirror->apply(change, relation, commit, true);
+        }
+    }
+
     void between_transactions(bool is_idle) {
         const auto now = Steady::now();
         const bool needs_upkeep = now >= next_upkeep_;
-        if (needs_upkeep || source_.tables_changed_) check_tables();
+        if (!is_idle && !needs_upkeep && now < committed_ + kLongestBatch) return;
         if (needs_upkeep) next_upkeep_ = now + kUpkeepInterval;
-        if (std::ranges::any_of(mirrors_, [](const auto& mirror) { return mirror && mirror->is_stale(); })) {
-            Connection snapshot(settings_.endpoint.conninfo(), stop_, Connection::Kind::Replication);
-            snapshot.work_as();
-            copied_at_ = copy(snapshot, unique_slot_name(), true, false);
-        }
+        const bool had_recopies = !recopies_.empty();
+        finish_recopies();
+        if (!refresh_ && source_.take_refreshes()) refresh_ = {end_of_wal(), check_tables(true)};
+        if (needs_upkeep || needs_check_ || source_.take_redefinition()) check_tables();
+        start_recopies();
+
         // With nothing to publish, the server says how far it has got only when asked.
-        if (is_idle && lsn_ < std::max(copied_at_, backlog_end_) && now >= std::exchange(asked_, now) + 10ms)
+        if (is_idle && lsn_ < std::max({copied_at_, backlog_end_, refresh_ ? refresh_->end : 0}) &&
+            now >= asked_ + 10ms) {
+            asked_ = now;
             stream_.write_copy(pgoutput::encode_status(saved_.lsn, true));
-        if (lsn_ < copied_at_) return;
-        if (has_news_ ? is_idle || now >= committed_ + kLongestBatch : needs_upkeep && lsn_ > saved_.lsn)
-            commit();
-        const bool has_just_caught_up = backlog_end_ != 0 && lsn_ >= backlog_end_ && !has_news_;
+        }
+        const bool may_commit = !is_held_up(now) && lsn_ >= copied_at_;
+        if (may_commit && (mirrors_.has_updates() || (needs_upkeep && lsn_ > saved_.lsn))) commit();
+        if (may_commit && refresh_ && lsn_ >= refresh_->end && recopies_.empty()) {
+            std::ranges::move(mirrors_.troubles(), std::back_inserter(refresh_->notices));
+            source_.answer_refreshes({.notices = std::exchange(refresh_, {})->notices});
+        }
+        const bool has_just_caught_up = may_commit && backlog_end_ != 0 && lsn_ >= backlog_end_;
         if (has_just_caught_up) backlog_end_ = 0;
         if (needs_upkeep) stream_.write_copy(pgoutput::encode_status(saved_.lsn, false));
-        if (needs_upkeep || has_just_caught_up) report_slot();
+        if (needs_upkeep || has_just_caught_up || had_recopies == recopies_.empty()) report_status();
+    }
+
+    void finish_recopies() {
+        std::erase_if(recopies_, [&](Recopy& recopy) {
+            if (!recopy.is_done()) return false;
+            copied_at_ = std::max(copied_at_, recopy.finish());
+            return needs_check_ = true;
+        });
+    }
+
+    void start_recopies() {
+        if (recopies_.size() == kMostRecopies) return;
+        Mirrors wanted;
+        for (const auto& mirror : mirrors_.all()) {
+            const auto covers_it = [&](const Recopy& recopy) { return recopy.covers(mirror); };
+            if (mirror->wants_copy() && !mirror->is_resting() && std::ranges::none_of(recopies_, covers_it))
+                wanted.push_back(mirror);
+        }
+        if (!wanted.empty()) recopies_.emplace_back(source_, std::move(wanted), unique_slot_name());
+    }
+
+    /// A short wait spares a table's readers an error. It has no limit if no table could go on anyway.
+    bool is_held_up(Steady::time_point now) {
+        const Mirrors& mirrors = mirrors_.all();
+        if (std::ranges::none_of(mirrors, &Mirror::holds_up_commits)) {
+            held_up_since_.reset();
+            return false;
+        }
+        if (!held_up_since_) held_up_since_ = now;
+        if (now < *held_up_since_ + kLongestHoldUp || std::ranges::all_of(mirrors, &Mirror::is_stale))
+            return true;
+        for (const auto& mirror : mirrors) {
+            if (mirror->holds_up_commits()) mirror->step_aside(mirror->table().not_yet_copied());
+        }
+        held_up_since_.reset();
+        return false;
     }
 
     void commit() {
-        StreamPosition position{lsn_, publication_, {}, slot_, history_, last_begin_};
-        SourceUpdates updates(mirrors_.size());
-        for (std::size_t i = 0; i < mirrors_.size(); ++i) {
-            if (!mirrors_[i]) continue;
-            updates[i] = mirrors_[i]->take_updates([&] { return stored(i); });
-            position.signatures[mirrors_[i]->table().alias] = mirrors_[i]->signature();
-        }
-        source_.await([feed = source_.feed_, updates = std::move(updates),
-                       text = position.write()](Task done) { feed->commit(updates, text, std::move(done)); },
-                      [this] { watch_server(); });
-        source_.position_ = position.write();
+        SourceUpdates updates = mirrors_.take_updates();
+        StreamPosition position{lsn_, publication_, mirrors_.signatures(), slot_, history_, last_begin_};
+        source_.commit(std::move(updates), position.write(), [this] { watch_server(); });
         saved_ = std::move(position);
-        has_news_ = false;
         committed_ = Steady::now();
         if (loss_) throw Error(*loss_);
     }
@@ -255,30 +275,21 @@ private:
         }
     }
 
-    Delta stored(std::size_t relation) const {
-        const auto contents = std::make_shared<Delta>();
-        source_.await([feed = source_.feed_, relation, contents](const Task& done) {
-            feed->read_back(relation, [contents, done](Delta delta) {
-                *contents = std::move(delta);
-                done();
-            });
-        });
-        return std::move(*contents);
-    }
-
-    void report_slot() {
+    void report_status() {
+        if (!recopies_.empty()) return source_.report(SourceStatus::Starting, recopies_.front().progress());
         const Result retained = monitor_.run(
-            "SELECT pg_size_pretty(pg_current_wal_lsn() - restart_lsn) FROM pg_replication_slots WHERE "
-            "slot_name = $1",
+            fmt::format(
+                "SELECT pg_size_pretty({} - restart_lsn) FROM pg_replication_slots WHERE slot_name = $1",
+                kEndOfWal),
             {slot_});
-        source_.report(
-            backlog_end_ == 0 ? SourceStatus::Running : SourceStatus::Starting,
-            fmt::format("at {}; its slot retains {} of WAL", format_lsn(saved_.lsn), retained.text(0, 0)));
+        const std::string refusal = mirrors_.refusal();
+        source_.report(backlog_end_ == 0 ? SourceStatus::Running : SourceStatus::Starting,
+                       fmt::format("at {}; its slot retains {} of WAL{}{}", format_lsn(saved_.lsn),
+                                   retained.text(0, 0), refusal.empty() ? "" : "; ", refusal));
     }
 
-    Forwarder& source_;
+    UpstreamSource& source_;
     const SourceSettings& settings_;
-    std::stop_token stop_;
     StreamPosition saved_;
     Lsn lsn_;
     pgoutput::Begin last_begin_;
@@ -288,89 +299,25 @@ private:
     Connection monitor_, stream_;
     std::string history_;
     std::string publication_;    ///< Its version when this began.
-    std::optional<Error> loss_;  ///< Of the server, while a commit was waiting.
+    std::optional<Error> loss_;  ///< Of the server, while the engine was being waited for.
 
-    std::vector<std::unique_ptr<Mirror>> mirrors_;
-    std::map<Oid, pgoutput::Relation> layouts_;
+    UpstreamCatalog catalog_;
+    MirrorSet mirrors_;
+    std::list<Recopy> recopies_;
+    std::optional<Refresh> refresh_;
+    bool needs_check_ = false;
+
+    std::string_view message_;  ///< The last that came.
+    std::map<Oid, RelationPtr> relations_;
     std::optional<Lsn> transaction_;  ///< Where the one that is arriving committed.
-    bool has_news_ = false;
     Steady::time_point committed_, asked_, next_upkeep_;
+    std::optional<Steady::time_point> held_up_since_;
 };
 
-Error not_yet_copied(const FollowedTable& table) {
-    return Error(sqlstate::kCannotConnectNow, "table {}.{} is still being copied from PostgreSQL",
-                 table.schema, table.name);
-}
+}  // namespace
 
-Forwarder::Forwarder(SourceSettings settings, const std::vector<FollowedTable>& tables)
-    : settings_(std::move(settings)), tables_(tables.begin(), tables.end()) {}
-
-void Forwarder::start(Feed& feed, const std::optional<Resumption>& resumption) {
-    feed_ = &feed;
-    if (resumption) position_ = resumption->position;
-    thread_ = std::jthread([this] { keep_running(); });
-}
-
-void Forwarder::keep_running() {
-    const std::stop_token stop = feed_->stop_token();
-    const GrowthWatch watch([this](std::size_t bytes) { feed_->await_memory(bytes); });
-    for (auto delay = 50ms; !stop.stop_requested(); delay = std::min(2 * delay, kLongestRetryDelay)) {
-        const auto began = Steady::now();
-        const std::string before = position_;
-        try {
-            Run(*this).follow();
-        } catch (const std::exception&) {
-            report(SourceStatus::Stalled, explain_in_line(current_error()));
-        }
-        if (position_ != before || Steady::now() - began > kLongestRetryDelay) delay = 50ms;
-        std::unique_lock lock(mutex_);
-        std::condition_variable_any().wait_for(lock, stop, delay, [] { return false; });
-    }
-}
-
-void Forwarder::report(SourceStatus status, std::string message) {
-    feed_->post([feed = feed_, status, message = std::move(message)] { feed->report(status, message); });
-}
-
-void Forwarder::await(const std::function<void(Task)>& start, const Task& now_and_then) {
-    struct Answer {
-        std::mutex mutex;
-        std::condition_variable_any given;
-        bool has_come = false;
-    };
-    const auto answer = std::make_shared<Answer>();
-    feed_->post([start, answer] {
-        start([answer] {
-            const std::lock_guard lock(answer->mutex);
-            answer->has_come = true;
-            answer->given.notify_one();
-        });
-    });
-    const std::stop_token stop = feed_->stop_token();
-    const auto comes_soon = [&] {
-        std::unique_lock lock(answer->mutex);
-        return answer->given.wait_for(lock, stop, kUpkeepInterval, [&] { return answer->has_come; });
-    };
-    while (!comes_soon() && !stop.stop_requested()) now_and_then();
-    throw_if_stopped(stop);
-}
-
-std::vector<std::optional<FollowedTable>> Forwarder::tables() const {
-    const std::lock_guard lock(mutex_);
-    return tables_;
-}
-
-void Forwarder::add_relation(const Source& redefined, std::size_t relation) {
-    std::optional<FollowedTable> table = dynamic_cast<const Forwarder&>(redefined).tables().at(relation);
-    const std::lock_guard lock(mutex_);
-    tables_.emplace_back(std::move(table));
-    tables_changed_ = true;
-}
-
-void Forwarder::remove_relation(std::size_t relation) {
-    const std::lock_guard lock(mutex_);
-    tables_.at(relation).reset();
-    tables_changed_ = true;
+void forward_changes(UpstreamSource& source) {
+    Forwarder(source).follow();
 }
 
 }  // namespace tideline::connectors::postgres

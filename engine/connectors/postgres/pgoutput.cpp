@@ -59,8 +59,9 @@ Relation read_relation(MessageReader& in) {
     in.string();         // the name
     in.integer<char>();  // and the replica identity.
     for (auto count = in.integer<std::uint16_t>(); count > 0; --count) {
-        in.integer<char>();
-        relation.columns.push_back({std::string(in.string()), in.integer<Oid>(), in.integer<std::int32_t>()});
+        const bool is_in_identity = (in.integer<char>() & 1) != 0;
+        relation.columns.push_back(
+            {std::string(in.string()), in.integer<Oid>(), in.integer<std::int32_t>(), is_in_identity});
     }
     return relation;
 }

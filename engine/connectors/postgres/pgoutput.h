@@ -34,10 +34,16 @@ struct Commit {
 /// Comes before the first change to a table, and again after its columns may have changed.
 struct Relation {
     struct Attribute {
+        bool operator==(const Attribute&) const = default;
+
         std::string name;
         Oid type;
         std::int32_t modifiers;
+        bool is_in_identity = false;
     };
+
+    bool operator==(const Relation&) const = default;
+
     Oid oid;
     std::vector<Attribute> columns;
 };
@@ -54,7 +60,8 @@ struct Change {
     Oid relation = 0;
     bool removes = false, adds = false;
     bool has_old_row = false;  ///< Only with REPLICA IDENTITY FULL.
-    Tuple before, after;
+    Tuple before,
+        after;  ///< Otherwise `before` has only the key, and is empty if an update leaves that alone.
 };
 
 struct Truncate {

@@ -3,6 +3,7 @@
 #include "connectors/destinations.h"
 #include "connectors/postgres/result_table.h"
 #include "core/spelling.h"
+#include "sql/parser/parser.h"
 
 namespace tideline::connectors {
 namespace postgres {
@@ -30,10 +31,15 @@ TableOutput leave_table_to_original(const std::string& table) {
 
 DropCleanup drop_staging_table(const SinkSettings& settings) {
     return [settings](const std::stop_token& stop) {
-        const auto connection = settings.connect(stop);
-        const std::string staging = Destination(*connection, settings.table).staging();
+        const WriterPool::Lease lease =
+            WriterPool::of(settings.endpoint.conninfo())->lease({settings.role, settings.role}, stop);
+        const std::string staging = Destination(lease.connection(), settings.table).staging();
         // A successor may be filling it.
-        if (try_to_lock(*connection, staging)) connection->run("DROP TABLE IF EXISTS " + staging);
+        const std::string is_free = fmt::format(
+            "BEGIN; SELECT pg_try_advisory_xact_lock(hashtextextended({}, 0))", quote_literal(staging));
+        lease.connection().run(lease.connection().run(is_free).flag(0, 0)
+                                   ? "DROP TABLE IF EXISTS " + staging + "; COMMIT"
+                                   : "COMMIT");
     };
 }
 
@@ -44,21 +50,29 @@ PreparedSink prepare_destination(const sql::ast::PostgresDestination& table, con
     const auto& [statement, columns, preparation] = request;
     using namespace postgres;
     const auto [endpoint, options] = Endpoint::with_options(
-        table.conninfo, statement.options, {"use_existing_table", "role", "query"}, preparation);
-    const SinkSettings settings{
-        endpoint,
-        table.table,
-        options.text("role").value_or(""),
-        {Mark(kResultTableHeading, preparation).for_sink(statement.name.name), columns,
-         options.flag("use_existing_table").value_or(false), !preparation.is_saved}};
+        table.conninfo, statement.options,
+        {"use_existing_table", "role", "query", "former_table", "former_oid"}, preparation);
+    SinkSettings settings{endpoint,
+                          table.table,
+                          options.text("role").value_or(""),
+                          {Mark(kResultTableHeading, preparation).for_sink(statement.name.name), columns,
+                           options.flag("use_existing_table").value_or(false), !preparation.is_saved}};
+    if (const std::optional<std::string> former = options.text("former_table")) {
+        const sql::ast::Name name = sql::parse_name(*former);
+        settings.former = {qualified(name.schema, name.name),
+                           static_cast<Oid>(options.number("former_oid", 0, UINT32_MAX).value_or(0))};
+    }
     for (const Field& column : columns) {
         if (column.type.id == TypeId::Record)
             throw unsupported(fmt::format("a column of row values, as \"{}\" is,", column.name))
                 .with_hint("Convert it with to_jsonb.");
     }
     try {
-        if (!preparation.is_saved)
-            Destination(*settings.connect(preparation.stop), settings.table).check(settings.claim);
+        if (!preparation.is_saved) {
+            Connection connection(settings.endpoint.conninfo(), preparation.stop);
+            connection.work_as(settings.role);
+            Destination(connection, settings.table).check(settings.claim);
+        }
     } catch (const Error& error) {
         if (error.state != sqlstate::kCannotConnect) throw;
     }

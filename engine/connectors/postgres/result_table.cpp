@@ -4,7 +4,7 @@
 
 #include <future>
 
-#include "connectors/postgres/upstream.h"
+#include "connectors/postgres/server.h"
 #include "core/spelling.h"
 #include "core/values/text_form.h"
 #include "core/values/type_oids.h"
@@ -12,7 +12,8 @@
 namespace tideline::connectors::postgres {
 namespace {
 
-constexpr std::size_t kMostCopiers = 4;
+constexpr std::chrono::milliseconds kFirstLockedDelay{20};
+constexpr std::chrono::milliseconds kLastLockedDelay{1000};
 constexpr std::size_t kBlocksPerCopier = 16;
 constexpr std::size_t kBytesPerMessage = std::size_t{256} << 10;
 constexpr std::size_t kRemovalsPerStatement = 10'000;
@@ -40,21 +41,43 @@ Error changed_by_others(const std::string& table) {
 ResultTable::ResultTable(SinkSettings settings, const std::stop_token& stop)
     : settings_(std::move(settings)),
       stop_(stop),
-      connection_(settings_.connect(stop)),
-      destination_(*connection_, settings_.table),
-      confinement_(*connection_, settings_.role.empty() ? destination_.owner : settings_.role) {
-    if (!try_to_lock(*connection_, destination_.staging()))
-        throw Error(sqlstate::kObjectInUse, "table {} is being written by another sink", destination_.name);
-    destination_ = Destination(*connection_, destination_.table());
-    destination_.take(*connection_, settings_.claim);
+      pool_(WriterPool::of(settings_.endpoint.conninfo())),
+      rights_{settings_.role, settings_.role},
+      destination_(lease().connection(), settings_.table),
+      lock_(pool_, destination_.staging(),
+            Error(sqlstate::kObjectInUse, "table {} is being written by another sink", destination_.name),
+            stop) {
+    const Lease first = lease();
+    locate(first);
+    if (settings_.role.empty()) rights_.confined_to = destination_.owner;
+    destination_.take(first.connection(), settings_.claim);
     settings_.claim.is_new = false;
-    connection_->run("SET enable_seqscan = off; DROP TABLE IF EXISTS " + destination_.staging());
+    first.connection().run("DROP TABLE IF EXISTS " + destination_.staging());
     for (const Field& column : settings_.claim.columns)
         column_list_ += (column_list_.empty() ? "" : ", ") + quote_identifier(column.name);
 }
 
+void ResultTable::locate(const Lease& lease) {
+    destination_ = Destination(lease.connection(), destination_.table());
+    const std::string renaming = destination_.renaming_from(lease.connection(), settings_.former);
+    if (renaming.empty()) return;
+    lease.connection().run(renaming);
+    destination_ = Destination(lease.connection(), destination_.table());
+}
+
+/// The table keeps its indexes and its grants.
+void ResultTable::widen(const std::string& statement) {
+    const Lease writer = begin();
+    writer.connection().run(writer.confinement().confine(statement, ""));
+    writer.confinement().commit();
+    locate(writer);
+}
+
 void ResultTable::populate(const Blocks& rows) {
-    destination_ = Destination(*connection_, destination_.table());
+    locate(lease());
+    if (const std::string widening = destination_.widening_for(settings_.claim.columns);
+        !widening.empty() && destination_.is_own(settings_.claim))
+        widen(widening);
     destination_.check(settings_.claim);
     if (!destination_.exists || !destination_.can_hold(settings_.claim.columns)) {
         stage(rows);
@@ -89,34 +112,46 @@ void ResultTable::stage(const Blocks& rows) {
     columns.reserve(settings_.claim.columns.size());
     for (const Field& column : settings_.claim.columns)
         columns.push_back(quote_identifier(column.name) + " " + portable_type(column.type).short_name());
+    const Lease writer = lease();
+    Connection& connection = writer.connection();
     // Other connections must see the table to fill it, but then a confined role could give it a trigger.
-    const bool is_shared = !confinement_.is_in_force();
+    const bool is_shared = !writer.confinement().is_in_force() && rows.size() > kBlocksPerCopier;
     // A publication of all tables would otherwise forbid deletes.
-    connection_->run(fmt::format(
+    connection.run(fmt::format(
         "BEGIN; CREATE TABLE {0} ({1}); ALTER TABLE {0} REPLICA IDENTITY FULL; COMMENT ON TABLE {0} IS {2}",
         destination_.staging(), fmt::join(columns, ", "), quote_literal(settings_.claim.mark.comment())));
     if (is_shared) {
-        connection_->run("COMMIT");
-        copy_in_parallel(rows);
-        connection_->run("BEGIN");
+        connection.run("COMMIT");
+        copy_in_parallel(connection, rows);
+        connection.run("BEGIN");
     } else {
-        copy_into_staging(*connection_, rows);
+        copy_into_staging(connection, rows);
     }
-    connection_->run(fmt::format("{}ALTER TABLE {} RENAME TO {}",
-                                 destination_.exists ? "DROP TABLE " + destination_.table() + "; " : "",
-                                 destination_.staging(), quote_identifier(destination_.name)));
-    connection_->run("COMMIT");
-    destination_ = Destination(*connection_, destination_.table());
+    connection.run(fmt::format("{}ALTER TABLE {} RENAME TO {}",
+                               destination_.exists ? "DROP TABLE " + destination_.table() + "; " : "",
+                               destination_.staging(), quote_identifier(destination_.name)));
+    lock_.check();
+    connection.run("COMMIT");
+    locate(writer);
 }
 
-void ResultTable::copy_in_parallel(const Blocks& rows) const {
-    const std::size_t share = std::max(kBlocksPerCopier, (rows.size() + kMostCopiers - 1) / kMostCopiers);
-    std::vector<std::future<void>> copiers;
-    for (std::size_t first = 0; first < rows.size(); first += share) {
-        const auto part = std::span(rows).subspan(first, std::min(share, rows.size() - first));
-        copiers.push_back(std::async(std::launch::async,
-                                     [this, part] { copy_into_staging(*settings_.connect(stop_), part); }));
+void ResultTable::copy_in_parallel(Connection& connection, const Blocks& rows) const {
+    std::vector<Lease> helpers;
+    while ((helpers.size() + 1) * kBlocksPerCopier < rows.size()) {
+        std::optional<Lease> helper = pool_->spare_lease(rights_, stop_);
+        if (!helper) break;
+        helpers.push_back(std::move(*helper));
     }
+    const std::size_t share = rows.size() / (helpers.size() + 1);
+    std::span<const BlockPtr> rest = rows;
+    std::vector<std::future<void>> copiers;
+    for (const Lease& helper : helpers) {
+        copiers.push_back(std::async(std::launch::async, [this, &helper, part = rest.first(share)] {
+            copy_into_staging(helper.connection(), part);
+        }));
+        rest = rest.subspan(share);
+    }
+    copy_into_staging(connection, rest);
     for (std::future<void>& copier : copiers) copier.get();
 }
 
@@ -137,11 +172,35 @@ void ResultTable::copy_into_staging(Connection& connection, std::span<const Bloc
     connection.end_copy();
 }
 
-/// The lock keeps triggers from being added until the commit.
-void ResultTable::begin() {
-    const Result suspect = connection_->run(
-        fmt::format("BEGIN; LOCK TABLE {} IN ROW EXCLUSIVE MODE; {}{}::regclass", destination_.table(),
-                    kFindSuspectTrigger, quote_literal(destination_.table())));
+/// The table's lock keeps triggers from being added until the commit. The advisory one waits for the last
+/// transaction of a writer that has died. The statistics are to have this one's writes as soon as it ends,
+/// for the audit.
+ResultTable::Lease ResultTable::begin() {
+    const std::string table = destination_.table();
+    for (auto delay = kFirstLockedDelay;; delay = std::min(2 * delay, kLastLockedDelay)) {
+        lock_.check();
+        {
+            Lease writer = lease();
+            try {
+                check_no_suspect(writer.connection().run(fmt::format(
+                    "BEGIN; LOCK TABLE {0} IN ROW EXCLUSIVE MODE NOWAIT; SELECT "
+                    "pg_advisory_xact_lock(hashtextextended({1}, 1)){2}; {3}{1}::regclass",
+                    table, quote_literal(table),
+                    writer.connection().server_version() >= 150'000 ? ", pg_stat_force_next_flush()" : "",
+                    kFindSuspectTrigger)));
+                return writer;
+            } catch (const Error& error) {
+                if (error.state != sqlstate::kLockNotAvailable) throw;
+                writer.connection().run("ROLLBACK");
+            }
+        }
+        std::mutex unshared;
+        std::unique_lock waiting(unshared);
+        std::condition_variable_any().wait_for(waiting, stop_, delay, [] { return false; });
+    }
+}
+
+void ResultTable::check_no_suspect(const Result& suspect) const {
     if (suspect.size() == 0) return;
     throw Error(sqlstate::kInsufficientPrivilege,
                 "trigger {} of table {} would run with the sink's rights, and {} may have made it",
@@ -150,45 +209,44 @@ void ResultTable::begin() {
                                             destination_.table(), suspect.text(0, 1))));
 }
 
-std::string ResultTable::confined(const std::string& statement) {
+std::string ResultTable::confined(const Lease& lease, const std::string& statement) const {
     std::string columns = "place tid";
     for (std::size_t i = 0; i < destination_.type_names.size(); ++i)
         columns += fmt::format(", c{} {}", i, destination_.type_names[i]);
-    return confinement_.confine(statement, columns);
+    return lease.confinement().confine(statement, columns);
 }
 
 ResultTable::Places ResultTable::read_places() {
     Places places;
-    connection_->run("BEGIN");
-    connection_->run(
-        fmt::format("COPY ({}) TO STDOUT",
-                    confined(fmt::format("SELECT ctid, {} FROM {}", column_list_, destination_.table()))));
+    const Lease lease = begin();
+    lease.connection().run(fmt::format(
+        "COPY ({}) TO STDOUT",
+        confined(lease, fmt::format("SELECT ctid, {} FROM {}", column_list_, destination_.table()))));
     std::string scratch;
     Cells cells;
-    while (const auto line = connection_->read_copy()) {
+    while (const auto line = lease.connection().read_copy()) {
         split_copy_line(*line, scratch, cells);
         const auto [place, key] = identify(cells);
         places[key].push_back(place);
     }
-    confinement_.commit();
+    lease.confinement().commit();
     return places;
 }
 
-/// This connection's own latest writes are counted apart, until it reports them.
 ResultTable::Traces ResultTable::read_traces() {
-    const Result found = connection_->run(R"(
-        SELECT relfilenode, pg_stat_get_tuples_updated(oid)
-            + pg_stat_get_tuples_inserted(oid) + pg_stat_get_xact_tuples_inserted(oid)
-            + pg_stat_get_tuples_deleted(oid) + pg_stat_get_xact_tuples_deleted(oid)
-        FROM pg_class WHERE oid = $1::regclass)",
-                                          {destination_.table()});
+    const Result found =
+        lock_.ask(fmt::format(R"(
+        SELECT relfilenode, pg_stat_get_tuples_updated(c.oid) + pg_stat_get_tuples_inserted(c.oid) + pg_stat_get_tuples_deleted(c.oid)
+        FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = {} AND relname = {})",
+                              quote_literal(destination_.schema), quote_literal(destination_.name)));
+    if (found.size() == 0) throw changed_by_others(destination_.name);
     return {found.text(0, 0), found.number(0, 1) - own_writes_};
 }
 
 void ResultTable::audit() {
     if (settings_.claim.mark.maker_of(destination_.comment) == Maker::ThisWorkspace &&
         destination_.comment != settings_.claim.mark.comment()) {
-        destination_.take(*connection_, settings_.claim);
+        destination_.take(lease().connection(), settings_.claim);
         destination_.comment = settings_.claim.mark.comment();
     }
     const Traces traces = read_traces();
@@ -225,9 +283,10 @@ void ResultTable::apply(const Blocks& changes) {
 /// Removals go first, so that a unique index never sees a key twice.
 void ResultTable::write(const std::vector<Removal>& removals, const std::vector<Addition>& additions) {
     if (removals.empty() && additions.empty()) return;
-    begin();
+    const Lease lease = begin();
     for (std::size_t first = 0; first < removals.size(); first += kRemovalsPerStatement)
-        remove(std::span(removals).subspan(first, std::min(kRemovalsPerStatement, removals.size() - first)));
+        remove(lease,
+               std::span(removals).subspan(first, std::min(kRemovalsPerStatement, removals.size() - first)));
     std::string values;
     for (const auto& [block, row, copies] : additions) {
         std::vector<std::string> literals;
@@ -238,24 +297,24 @@ void ResultTable::write(const std::vector<Removal>& removals, const std::vector<
         for (Diff copy = 0; copy < copies; ++copy) {
             values += fmt::format("{}({})", values.empty() ? "" : ",", fmt::join(literals, ","));
             if (values.size() < kBytesPerMessage) continue;
-            insert(values);
+            insert(lease, values);
             values.clear();
         }
     }
-    if (!values.empty()) insert(values);
-    confinement_.commit();
+    if (!values.empty()) insert(lease, values);
+    lease.confinement().commit();
 }
 
-void ResultTable::remove(std::span<const Removal> removals) {
+void ResultTable::remove(const Lease& lease, std::span<const Removal> removals) {
     absl::flat_hash_map<Place, Fingerprint> expected;
     std::string places;
     for (const auto& [place, key] : removals) {
         expected[place] = key;
         places += fmt::format(R"x({}"({},{})")x", places.empty() ? "" : ",", place >> 16, place & 0xffff);
     }
-    const Result removed = connection_->run(
-        confined(fmt::format("DELETE FROM {} WHERE ctid = ANY ('{{{}}}'::tid[]) RETURNING ctid, {}",
-                             destination_.table(), places, column_list_)));
+    const Result removed = lease.connection().run(
+        confined(lease, fmt::format("DELETE FROM {} WHERE ctid = ANY ('{{{}}}'::tid[]) RETURNING ctid, {}",
+                                    destination_.table(), places, column_list_)));
     for (int row = 0; row < removed.size(); ++row) {
         ++own_writes_;
         if (const auto [place, key] = identify(removed, row); expected[place] == key) expected.erase(place);
@@ -263,10 +322,10 @@ void ResultTable::remove(std::span<const Removal> removals) {
     if (!expected.empty()) throw changed_by_others(destination_.name);
 }
 
-void ResultTable::insert(const std::string& values) {
-    const Result added = connection_->run(
-        confined(fmt::format("INSERT INTO {0} ({1}) OVERRIDING SYSTEM VALUE VALUES {2} RETURNING ctid, {1}",
-                             destination_.table(), column_list_, values)));
+void ResultTable::insert(const Lease& lease, const std::string& values) {
+    const Result added = lease.connection().run(confined(
+        lease, fmt::format("INSERT INTO {0} ({1}) OVERRIDING SYSTEM VALUE VALUES {2} RETURNING ctid, {1}",
+                           destination_.table(), column_list_, values)));
     for (int row = 0; row < added.size(); ++row) {
         ++own_writes_;
         const auto [place, key] = identify(added, row);

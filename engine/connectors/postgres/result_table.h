@@ -9,9 +9,9 @@
 #include <absl/container/inlined_vector.h>
 
 #include "connectors/encoded_rows.h"
-#include "connectors/postgres/confinement.h"
 #include "connectors/postgres/destination.h"
 #include "connectors/postgres/text_rows.h"
+#include "connectors/postgres/writer_pool.h"
 #include "connectors/sink.h"
 
 namespace tideline::connectors::postgres {
@@ -43,26 +43,36 @@ private:
         Diff copies;
     };
 
+    using Lease = WriterPool::Lease;
+
+    Lease lease() const { return pool_->lease(rights_, stop_); }
+    /// Brings `destination_` up to date, and finishes any rename.
+    void locate(const Lease& lease);
     void stage(const Blocks& rows);
-    void copy_in_parallel(const Blocks& rows) const;
+    void copy_in_parallel(Connection& connection, const Blocks& rows) const;
     void copy_into_staging(Connection& connection, std::span<const BlockPtr> rows) const;
-    void begin();
+    void widen(const std::string& statement);
+    /// A transaction in which the table can be written. While someone has it locked, this holds no
+    /// connection.
+    Lease begin();
+    void check_no_suspect(const Result& suspect) const;
     /// `statement` gives rows' places and values.
-    std::string confined(const std::string& statement);
+    std::string confined(const Lease& lease, const std::string& statement) const;
     Places read_places();
     Traces read_traces();
     void write(const std::vector<Removal>& removals, const std::vector<Addition>& additions);
-    void remove(std::span<const Removal> removals);
-    void insert(const std::string& values);
+    void remove(const Lease& lease, std::span<const Removal> removals);
+    void insert(const Lease& lease, const std::string& values);
     /// Of the cells after the first, which is the row's place.
     std::pair<Place, Fingerprint> identify(const Cells& cells) const;
     std::pair<Place, Fingerprint> identify(const Result& result, int row) const;
 
     SinkSettings settings_;
     std::stop_token stop_;
-    std::unique_ptr<Connection> connection_;
+    std::shared_ptr<WriterPool> pool_;
+    WriterPool::Rights rights_;
     Destination destination_;
-    Confinement confinement_;
+    WriterPool::TableLock lock_;
     std::string column_list_;
     Places places_;
     std::int64_t own_writes_ = 0;

@@ -1,7 +1,7 @@
 #include "connectors/postgres/slot.h"
 
 #include "connectors/position.h"
-#include "connectors/postgres/upstream.h"
+#include "connectors/postgres/server.h"
 #include "core/spelling.h"
 
 namespace tideline::connectors::postgres {
@@ -19,22 +19,25 @@ StreamPosition StreamPosition::read(const std::string& text, const std::string& 
     PositionReader in(text);
     position.lsn = in.number();
     position.publication = in.text();
-    for (auto count = in.number(); count > 0; --count) {
-        const std::string alias = in.text();
-        position.signatures[alias] = in.text();
-    }
+    // The first version's signatures cannot be compared with today's, so its tables are copied again.
+    for (auto count = 2 * in.number(); count > 0; --count) in.text();
     if (in.at_end()) return position;
     position.slot = in.text();
     position.history = in.text();
     position.last_begin = {in.number(), in.number()};
+    while (!in.at_end()) {
+        const std::string alias = in.text();
+        position.signatures[alias] = in.text();
+    }
     return position;
 }
 
 std::string StreamPosition::write() const {
     PositionWriter out;
-    out.number(lsn).text(publication).number(signatures.size());
+    out.number(lsn).text(publication).number(0);
+    out.text(slot).text(history).number(last_begin.commit).number(last_begin.time);
     for (const auto& [alias, signature] : signatures) out.text(alias).text(signature);
-    return out.text(slot).text(history).number(last_begin.commit).number(last_begin.time).finish();
+    return out.finish();
 }
 
 std::string identify_history(Connection& connection) {
@@ -43,11 +46,20 @@ std::string identify_history(Connection& connection) {
 }
 
 std::optional<Lsn> confirmed_position(Connection& connection, const std::string& slot, Lsn wanted) {
-    const Result found = connection.run(
-        "SELECT confirmed_flush_lsn FROM pg_replication_slots WHERE slot_name = $1 AND wal_status <> 'lost' "
-        "AND confirmed_flush_lsn <= $2 AND $2 <= pg_current_wal_lsn()",
-        {slot, format_lsn(wanted)});
+    const Result found = connection.run(fmt::format("SELECT confirmed_flush_lsn FROM pg_replication_slots "
+                                                    "WHERE slot_name = $1 AND wal_status <> 'lost' "
+                                                    "AND confirmed_flush_lsn <= $2 AND $2 <= {}",
+                                                    kEndOfWal),
+                                        {slot, format_lsn(wanted)});
     return found.size() > 0 ? std::optional(parse_lsn(found.text(0, 0))) : std::nullopt;
+}
+
+Lsn begin_at_new_slot(Connection& connection, const std::string& slot, bool is_temporary) {
+    connection.run("BEGIN READ ONLY ISOLATION LEVEL REPEATABLE READ");
+    return parse_lsn(connection
+                         .run(fmt::format("CREATE_REPLICATION_SLOT {} {} LOGICAL pgoutput USE_SNAPSHOT", slot,
+                                          is_temporary ? "TEMPORARY" : ""))
+                         .text(0, 1));
 }
 
 void drop_idle_slots(Connection& connection, const std::string& prefix) {

@@ -25,6 +25,10 @@ std::string identify_history(Connection& connection);
 /// Where the slot's stream would start. Nothing if it is gone, or cannot lead to `wanted`.
 std::optional<Lsn> confirmed_position(Connection& connection, const std::string& slot, Lsn wanted);
 
+/// Makes the slot, which waits for the transactions that are open. Then the replication connection is in a
+/// transaction that sees the database as of the position that this gives.
+Lsn begin_at_new_slot(Connection& connection, const std::string& slot, bool is_temporary);
+
 /// Each is for the slots whose names begin with `prefix`. This one throws if a lasting one is in use.
 void drop_idle_slots(Connection& connection, const std::string& prefix);
 void drop_slots(const Endpoint& endpoint, const std::string& prefix, const std::stop_token& stop);

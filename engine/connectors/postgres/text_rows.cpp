@@ -6,7 +6,6 @@
 #include "core/values/text_form.h"
 
 namespace tideline::connectors::postgres {
-namespace {
 
 /// The server has checked the value, so the commonest types need no more than reading.
 void push_cell(const Type& type, std::string_view text, Column& column) {
@@ -20,8 +19,6 @@ void push_cell(const Type& type, std::string_view text, Column& column) {
         column.push(parse_value(type, text));
     }
 }
-
-}  // namespace
 
 void split_copy_line(std::string_view line, std::string& scratch, Cells& cells) {
     if (line.ends_with('\n')) line.remove_suffix(1);
@@ -55,22 +52,9 @@ void append_copy_line(const Schema& columns, const Block& block, std::size_t row
     }
 }
 
-void TableUpdates::add(const Cells& cells, Diff diff) {
-    ensure(cells.size() == columns_.size(), "PostgreSQL sends the columns that were asked for");
-    Block& block = rows_.next();
-    std::size_t i = 0;
-    try {
-        for (; i < cells.size(); ++i) {
-            const auto& cell = cells[i];
-            cell ? push_cell(columns_[i].type, *cell, block.column(i)) : block.column(i).push_null();
-        }
-        block.diffs().push_back(diff);
-    } catch (const Error& error) {
-        for (Column& column : block.columns()) column.truncate(block.size());
-        errors_.add(Error(error.state, "column \"{}\" of {} has a value that Tideline cannot hold: {}",
-                          columns_[i].name, table_, error.message),
-                    diff);
-    }
+Error unholdable(std::string_view table, std::string_view column, const Error& cause) {
+    return Error(cause.state, "column \"{}\" of {} has a value that Tideline cannot hold: {}", column, table,
+                 cause.message);
 }
 
 }  // namespace tideline::connectors::postgres

@@ -14,21 +14,9 @@ using Cells = std::vector<std::optional<std::string_view>>;
 void split_copy_line(std::string_view line, std::string& scratch, Cells& cells);
 void append_copy_line(const Schema& columns, const Block& block, std::size_t row, std::string& out);
 
-/// Gathers one table's updates. A row that Tideline cannot hold becomes an error, which its removal retracts.
-class TableUpdates {
-public:
-    TableUpdates(std::string table, Schema columns)
-        : table_(std::move(table)), columns_(std::move(columns)), rows_(types_of(columns_)) {}
-
-    void add(const Cells& cells, Diff diff);
-    void add_error(const Error& error) { errors_.add(error, 1); }
-    Delta take() { return {0, rows_.take(), std::exchange(errors_, {})}; }
-
-private:
-    std::string table_;
-    Schema columns_;
-    BlockWriter rows_;
-    ErrorCounts errors_;
-};
+/// Throws if Tideline cannot hold the value.
+void push_cell(const Type& type, std::string_view text, Column& column);
+/// What stands for a row that Tideline cannot hold, until its removal retracts it.
+Error unholdable(std::string_view table, std::string_view column, const Error& cause);
 
 }  // namespace tideline::connectors::postgres

@@ -1,18 +1,16 @@
 // Has PostgreSQL resolve a query, to learn what it reads and whether Tideline would give the same answer.
 #pragma once
 
-#include <map>
-
-#include "connectors/postgres/upstream.h"
+#include "connectors/postgres/definitions.h"
 
 namespace tideline::connectors::postgres {
 
 struct ValidatedQuery {
-    std::vector<UpstreamTable> tables;
-    /// The schema of each that the query can name without one.
-    std::map<std::string, std::string> visible;
+    Mentions mentions;
+    std::vector<std::string> search_path;
+    UpstreamDefinitions definitions;    ///< Of the views and functions that it needs.
+    std::vector<UpstreamTable> tables;  ///< All that it, or one of those, may read.
     std::size_t width = 0;
-    std::string time_zone;
 };
 
 /// Nothing is run or left behind. `caller` must be allowed to read every table; if it is empty, the

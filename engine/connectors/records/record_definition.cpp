@@ -5,6 +5,7 @@
 #include "connectors/avro/avro_columns.h"
 #include "connectors/avro/avro_decoder.h"
 #include "connectors/records/file_name.h"
+#include "connectors/records/format_definition.h"
 #include "connectors/records/framing_definition.h"
 #include "connectors/records/pacer.h"
 #include "core/spelling.h"

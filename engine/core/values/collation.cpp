@@ -171,7 +171,8 @@ const Collation& Collation::or_default(const Collation* collation) {
 }
 
 std::string Collation::foreign_name(std::string_view name, bool is_deterministic) {
-    return fmt::format("{}{}", is_deterministic ? kForeignPrefix : kNondeterministicPrefix, utf8::clip(name, 40));
+    return fmt::format("{}{}", is_deterministic ? kForeignPrefix : kNondeterministicPrefix,
+                       utf8::clip(name, 40));
 }
 
 std::string Collation::lower(std::string_view text) const {

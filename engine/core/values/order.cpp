@@ -89,7 +89,9 @@ Value canonical_value(const Type& type, Datum value) {
 void check_comparable(const Type& type) {
     if (type.fields) std::ranges::for_each(*type.fields, check_comparable, &Field::type);
     if (type.collation != nullptr && !type.collation->is_deterministic()) {
-        throw Error(sqlstate::kFeatureNotSupported, R"(collation "{}" finds different texts equal, and Tideline does not)", type.collation->name())
+        throw Error(sqlstate::kFeatureNotSupported,
+                    R"(collation "{}" finds different texts equal, and Tideline does not)",
+                    type.collation->name())
             .with_hint(R"(Add COLLATE "C" to each column that has it.)");
     }
     if (type.id != TypeId::Opaque) return;

@@ -129,6 +129,8 @@ std::optional<PostgresUpstream> postgres_upstream(const Object& object) {
 }
 
 void check_reachable(Job& job, const Grammar& grammar, const PostgresUpstream& upstream) {
+    if (upstream.publication.empty())
+        throw grammar.lacks("a source that copies its tables without following them");
     if (upstream.host.find(',') != std::string::npos || !std::ranges::all_of(upstream.port, ascii::is_digit))
         throw grammar.lacks("a list of servers");
     if (upstream.host.starts_with('/') || upstream.host.starts_with('@'))

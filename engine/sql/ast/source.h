@@ -39,6 +39,10 @@ struct ChosenTable {
     Name upstream;
     Name alias;
     std::vector<ColumnDefinition> columns;  ///< None to take them all.
+    // These are for a table of PostgreSQL's.
+    std::vector<std::vector<Name>> keys{};  ///< The first is its primary key.
+    bool takes_added_columns = false;       ///< Whether its list ends in `*`.
+    std::string collation{};                ///< Its database's default.
 };
 
 struct SqliteConnector {
@@ -48,8 +52,9 @@ struct SqliteConnector {
 
 struct PostgresConnector {
     std::string conninfo;
-    std::string publication;
+    std::string publication;                         ///< Empty if it names none.
     std::optional<std::vector<ChosenTable>> tables;  ///< Nothing for all.
+    std::size_t tables_start = 0, tables_end = 0;  ///< Where that list is in the text, with its parentheses.
 };
 
 struct GeneratorConnector {

@@ -221,6 +221,15 @@ struct RestartSource {
     Name name;
 };
 
+struct RefreshSource {
+    Name name;
+};
+
+/// `ALTER SOURCE … RELEASE`
+struct ReleaseSource {
+    Name name;
+};
+
 /// `ALTER SYSTEM SET`; or `RESET`, which has no value.
 struct AlterSystem {
     Name setting;
@@ -305,11 +314,11 @@ struct Statement {
     std::variant<SelectStatement, Subscribe, Explain, ShowObjects, ShowCreate, ShowColumns, Insert, Update,
                  Delete, Truncate, CopyFrom, CopyTo, CreateTable, CreateTableAs, CreateView, CreateIndex,
                  CreateSource, CreateSink, CreateSchema, CreateTimeline, CreateCluster, CreateReplica, Drop,
-                 Rename, AlterTable, AlterCluster, PaceSource, RestartSource, PauseSource, AlterSystem,
-                 CallProcedure, TransactionControl, SetVariable, ShowVariable, DeclareCursor, Fetch,
-                 CloseCursor, Deallocate, Discard, CreateSequence, AlterSequence, CreateType, AlterEnum,
-                 CreateDomain, CreateFunction, CreateAggregate, CreateExtension, Comment, Inert,
-                 SetConstraints, Prepare, Execute, ResetCheck>
+                 Rename, AlterTable, AlterCluster, PaceSource, RestartSource, RefreshSource, ReleaseSource,
+                 PauseSource, AlterSystem, CallProcedure, TransactionControl, SetVariable, ShowVariable,
+                 DeclareCursor, Fetch, CloseCursor, Deallocate, Discard, CreateSequence, AlterSequence,
+                 CreateType, AlterEnum, CreateDomain, CreateFunction, CreateAggregate, CreateExtension,
+                 Comment, Inert, SetConstraints, Prepare, Execute, ResetCheck>
         node;
     std::string text;  ///< The user's own.
 };

@@ -49,7 +49,8 @@ std::vector<OrderedValue> Binder::bind_order(const std::vector<ast::SortKey>& ke
     std::vector<OrderedValue> order;
     order.reserve(keys.size());
     for (const ast::SortKey& key : keys)
-        order.push_back({expr::as_sort_key(as_key(bind(*key.value, level))), key.descending, key.nulls_first});
+        order.push_back(
+            {expr::as_sort_key(as_key(bind(*key.value, level))), key.descending, key.nulls_first});
     return order;
 }
 

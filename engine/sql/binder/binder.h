@@ -2,13 +2,13 @@
 #pragma once
 
 #include "expr/coercion.h"
+#include "expr/collating.h"
 #include "sql/ast/statement.h"
 #include "sql/binder/implied_order.h"
 #include "sql/binder/observer.h"
 #include "sql/environment.h"
 #include "sql/logical/builder.h"
 #include "sql/pg_catalog/lookups.h"
-#include "expr/collating.h"
 
 namespace tideline::sql {
 

@@ -25,7 +25,8 @@ std::string Binder::schema_for(NameSet set, const std::string& schema, const std
 }
 
 bool Binder::is_in_own_text() const {
-    return owner_ == nullptr && (body_ == nullptr || (environment_.is_about_body && body_->caller == nullptr));
+    return owner_ == nullptr &&
+           (body_ == nullptr || (environment_.is_about_body && body_->caller == nullptr));
 }
 
 void Binder::note_name(const catalog::Object& holder, const catalog::Name& found, const std::string& schema,

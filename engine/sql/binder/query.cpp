@@ -163,7 +163,8 @@ void Binder::bind_outer_order(BoundQuery& bound, const ast::Query& query, Level&
                 .with_detail("Only result column names can be used, not expressions or functions.")
                 .at(key.value->position);
         }
-        bound.order.push_back({builder_.name(expr::as_sort_key(as_key(value)), computed), key.descending, key.nulls_first});
+        bound.order.push_back(
+            {builder_.name(expr::as_sort_key(as_key(value)), computed), key.descending, key.nulls_first});
     }
     bound.order.insert(bound.order.end(), implied.begin(), implied.end());
     bound.relation = builder_.extend(bound.relation, computed);

@@ -156,7 +156,8 @@ BoundQuery SelectBinder::bind(const ast::Select& select, const std::vector<ast::
 
     group(select);
     apply_windows();
-    for (const SortKey& key : order) outputs_[key.column].value = expr::as_sort_key(outputs_[key.column].value);
+    for (const SortKey& key : order)
+        outputs_[key.column].value = expr::as_sort_key(outputs_[key.column].value);
     if (!distinct_on.empty() && can_choose_before_expanding(distinct_on, order))
         choose_before_expanding(std::exchange(distinct_on, {}), order);
     apply_set_functions();

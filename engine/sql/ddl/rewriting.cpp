@@ -225,6 +225,12 @@ std::string rewrite_names(const catalog::Object& object, const catalog::Catalog&
         plan_index(catalog.get(object.owner.value()), *index, environment);
     } else if (object.is<catalog::Routine>()) {
         define_routine(statement, environment);
+    } else if (const auto* source = statement->as<ast::CreateSource>()) {
+        for (const ast::ChosenTable& chosen :
+             std::get<ast::PostgresConnector>(source->connector).tables.value()) {
+            for (const ast::ColumnDefinition& column : chosen.columns)
+                resolve_type(column.type.value(), environment);
+        }
     }
     return editor.result();
 }

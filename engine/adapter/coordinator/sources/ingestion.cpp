@@ -51,7 +51,11 @@ void Ingestion::start() {
     };
     const auto on_memory = [this](bool is_short) { note_memory_shortage(is_short); };
     const auto on_progress = [this](connectors::SourceProgress progress) { progress_ = std::move(progress); };
-    runner_->start({on_commit, on_status, contents, on_memory, on_progress}, std::move(resumption));
+    const auto on_proposal = [this](connectors::Proposal proposal) {
+        coordinator_.proposals_[source_] = std::move(proposal);
+    };
+    runner_->start({on_commit, on_status, contents, on_memory, on_progress, on_proposal},
+                   std::move(resumption));
 }
 
 bool Ingestion::is_kept_behind() const {
@@ -80,14 +84,20 @@ void Ingestion::note_memory_shortage(bool is_short) {
     }
 }
 
-void Ingestion::add_relation(ObjectId id, const connectors::Source& redefined, std::size_t place) {
-    prepared().source->add_relation(redefined, place);
-    relations_.push_back(id);
+void Ingestion::redefine(const std::vector<ObjectId>& relations, const connectors::Source& redefined) {
+    std::map<ObjectId, std::size_t> unplaced;
+    for (const ObjectId id : relations) unplaced.emplace(id, unplaced.size());
+    std::vector<std::optional<std::size_t>> places;
+    for (const ObjectId id : relations_) {
+        const auto kept = unplaced.extract(id);
+        places.push_back(kept ? std::optional(kept.mapped()) : std::nullopt);
+    }
+    for (const auto& [id, place] : unplaced) {
+        relations_.push_back(id);
+        places.emplace_back(place);
+    }
+    prepared().source->redefine(redefined, places);
     update_frontier();
-}
-
-void Ingestion::remove_relation(ObjectId id) {
-    prepared().source->remove_relation(std::ranges::find(relations_, id) - relations_.begin());
 }
 
 void Ingestion::drive(connectors::ManualCommand command, std::function<void(const Error*)> done) {
@@ -101,6 +111,7 @@ void Ingestion::drive(connectors::ManualCommand command, std::function<void(cons
 
 Task Ingestion::dismiss() {
     coordinator_.resuming_sources_.erase(source_);
+    coordinator_.proposals_.erase(source_);
     runner_->abandon();
     return [runner = runner_] { runner->finish(); };
 }

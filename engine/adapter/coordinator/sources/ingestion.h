@@ -25,9 +25,8 @@ public:
     /// Whether it has resumed, and cannot catch up since it is held or paused, or the clock is frozen.
     bool is_kept_behind() const;
 
-    /// Takes on the relation with that place in `redefined`. Its collection must exist.
-    void add_relation(ObjectId id, const connectors::Source& redefined, std::size_t place);
-    void remove_relation(ObjectId id);
+    /// Takes on the relations of its new definition. Their collections must exist.
+    void redefine(const std::vector<ObjectId>& relations, const connectors::Source& redefined);
     /// As `Coordinator::drive_source`.
     void drive(connectors::ManualCommand command, std::function<void(const Error*)> done);
 

@@ -4,13 +4,15 @@
 
 namespace tideline::adapter {
 
-Preview::Preview(const Coordinator& coordinator, const catalog::Object& source)
+Preview::Preview(const Coordinator& coordinator, const catalog::Catalog& catalog,
+                 const catalog::Object& source)
     : name_(source.name.to_string()), relations_(source.as<catalog::Source>()->relations) {
     const catalog::Connector& connector = *source.as<catalog::Connector>();
     connectors::Preparation preparation =
         coordinator.workspace().preparation(connector.maker, finder_of(connector.secrets));
     preparation.is_saved = true;
     preparation.is_durable = false;
+    preparation.catalog = catalog;
     const sql::ast::StatementPtr statement = sql::parse_statement(source.definition);
     connectors::PreparedSource prepared =
         connectors::prepare_source(*statement->as<sql::ast::CreateSource>(), preparation);

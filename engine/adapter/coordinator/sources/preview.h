@@ -9,7 +9,7 @@ namespace tideline::adapter {
 
 class Preview {
 public:
-    Preview(const Coordinator& coordinator, const catalog::Object& source);
+    Preview(const Coordinator& coordinator, const catalog::Catalog& catalog, const catalog::Object& source);
     Preview(const Preview&) = delete;
     Preview& operator=(const Preview&) = delete;
 

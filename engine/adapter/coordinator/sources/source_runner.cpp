@@ -96,6 +96,10 @@ void SourceRunner::report_progress(connectors::SourceProgress progress) {
     tell([progress = std::move(progress)](Listener& listener) { listener.on_progress(progress); });
 }
 
+void SourceRunner::propose(const connectors::Proposal& proposal) {
+    tell([proposal](Listener& listener) { listener.on_proposal(proposal); });
+}
+
 void SourceRunner::tell(std::function<void(Listener&)> message) {
     home_.post([weak = audience_, message = std::move(message)] {
         if (const auto listener = weak.lock()) message(*listener);

@@ -25,6 +25,9 @@ public:
         std::function<void(bool is_short)> on_memory;
         std::function<void(connectors::SourceProgress)> on_progress = [](const connectors::SourceProgress&) {
         };
+        std::function<void(connectors::Proposal)> on_proposal = [](const connectors::Proposal& proposal) {
+            proposal.refuse(unsupported("redefining a source before its transaction commits"));
+        };
     };
 
     SourceRunner(const Coordinator& coordinator, const std::string& name,
@@ -60,6 +63,7 @@ private:
     void read_back(std::size_t relation, std::function<void(Delta)> then) override;
     void report(connectors::SourceStatus status, std::string message) override;
     void report_progress(connectors::SourceProgress progress) override;
+    void propose(const connectors::Proposal& proposal) override;
     Time now() const override { return clock_.now(); }
     bool is_clock_frozen() const override { return clock_.is_frozen(); }
     void wake_at(Time time, Task task) override;

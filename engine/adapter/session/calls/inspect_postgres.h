@@ -11,7 +11,9 @@ std::string checked_conninfo(const Value& argument);
 inline const Schema inspection_columns{{"kind", TypeId::Text}, {"schema", TypeId::Text},
                                        {"name", TypeId::Text}, {"problem", TypeId::Text},
                                        {"fix", TypeId::Text},  {"statement", TypeId::Text}};
-/// Sends a row for each prerequisite that is missing, and for each publication, followed by its tables.
+/// Sends a row for each prerequisite that is missing (`server`), and for each `publication`, followed by each
+/// `table` of it. If there is none, a row `no publication` has a statement that makes one. Then comes each
+/// table that could be copied (`copy`), and each `view`.
 Async inspect_postgres(Execution& execution, Row arguments);
 
 }  // namespace tideline::adapter

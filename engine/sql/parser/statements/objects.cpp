@@ -125,12 +125,15 @@ StatementNode parse_alteration(Cursor& in) {
     if (kind == ast::ObjectKind::Source && in.accept("pause")) return ast::PauseSource{rename.name, true};
     if (kind == ast::ObjectKind::Source && in.accept("resume")) return ast::PauseSource{rename.name, false};
     if (kind == ast::ObjectKind::Source && in.accept("restart")) return ast::RestartSource{rename.name};
+    if (kind == ast::ObjectKind::Source && in.accept("refresh")) return ast::RefreshSource{rename.name};
+    if (kind == ast::ObjectKind::Source && in.accept("release")) return ast::ReleaseSource{rename.name};
     if (kind == ast::ObjectKind::Source && in.accept("set"))
         return ast::PaceSource{rename.name, in.options()};
     if (kind == ast::ObjectKind::Source && in.accept("reset")) return ast::PaceSource{rename.name, {}};
     throw in.refusal("this form of ALTER")
         .with_hint(
-            "Any object can be renamed, a table altered, a source paused, resumed, paced or restarted, and a "
+            "Any object can be renamed, a table altered, a source paused, resumed, paced, refreshed or "
+            "restarted, and a "
             "cluster resized. "
             "For other changes, use CREATE OR REPLACE.");
 }

@@ -60,14 +60,39 @@ std::vector<ast::ChosenTable> parse_chosen_tables(Cursor& in) {
     return tables;
 }
 
+ast::ChosenTable parse_postgres_table(Cursor& in) {
+    ast::ChosenTable table{in.name()};
+    table.alias = in.accept("as") ? in.unqualified_name() : table.upstream;
+    if (!in.at("(")) return table;
+    Cursor list = in.take_parenthesized();
+    do {
+        Cursor element = list.take(list.find(","));
+        if (at_watermark(element)) throw element.refusal("a watermark on a table that is followed");
+        if (element.accept("*")) {
+            table.takes_added_columns = true;
+        } else if (element.accept(table.keys.empty() ? "primary key" : "unique")) {
+            table.keys.push_back(element.name_list());
+        } else {
+            table.columns.push_back(parse_source_column(element.take_rest()));
+        }
+        element.expect_end();
+    } while (list.accept(","));
+    if (in.accept("collate")) table.collation = in.identifier();
+    return table;
+}
+
 ast::PostgresConnector parse_postgres(Cursor& in) {
-    ast::PostgresConnector postgres{string_after(in, "connection"), string_after(in, "publication"), {}};
+    ast::PostgresConnector postgres{string_after(in, "connection")};
+    if (in.accept("publication")) postgres.publication = in.string();
     if (in.accept("for all tables") || !in.accept("for tables")) return postgres;
     std::vector<ast::ChosenTable>& tables = postgres.tables.emplace();
-    for (Cursor list = in.take_parenthesized(); !list.done();) {
+    postgres.tables_start = in.position();
+    Cursor list = in.take_parenthesized();
+    while (!list.done()) {
         if (!tables.empty()) list.expect(",");
-        tables.push_back(parse_chosen_table(list, list.name()));
+        tables.push_back(parse_postgres_table(list));
     }
+    postgres.tables_end = list.position() + 1;
     return postgres;
 }
 
