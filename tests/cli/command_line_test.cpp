@@ -165,6 +165,51 @@ private slots:
         QCOMPARE(run("TABLE high").output, "b\n2\n");
     }
 
+    void runs_files_and_folders_in_order_and_fails_for_a_check() {
+        const QTemporaryDir folder;
+        const auto write = [&](const QString& name, const QByteArray& sql) {
+            QDir(folder.path()).mkpath(QFileInfo(name).path());
+            QFile file(folder.filePath(name));
+            return file.open(QFile::WriteOnly) && file.write(sql) == sql.size();
+        };
+        QVERIFY(write("schema.sql", "CREATE TABLE t (a int)") &&
+                write("checks/1/small.sql", "CREATE CHECK small AS SELECT a FROM t WHERE a > 9") &&
+                write("checks/2.SQL", "INSERT INTO t VALUES (1); TABLE t") &&
+                write("checks/notes.txt", "Not SQL."));
+        const QStringList arguments{"run", "--format", "csv", folder.filePath("schema.sql"),
+                                    folder.filePath("checks")};
+        const Outcome held = cli(arguments);
+        QCOMPARE(held.errors, "");
+        QCOMPARE(held.output, "a\n1\n");
+        QCOMPARE(held.status, 0);
+
+        QVERIFY(write("checks/3.sql", "INSERT INTO t VALUES (10); TABLE small; DELETE FROM t"));
+        const Outcome failed = cli(arguments);
+        QCOMPARE(failed.status, 1);
+        QVERIFY2(
+            failed.errors.startsWith("error: check small failed at ") && failed.errors.endsWith("\n  10\n"),
+            qPrintable(failed.errors));
+    }
+
+    void explains_with_the_rows_that_each_operator_had_data() {
+        QTest::addColumn<QString>("subject");
+        QTest::newRow("a query") << "SELECT a % 2, count(*) FROM t WHERE a > 3 GROUP BY 1";
+        QTest::newRow("a running view") << "MATERIALIZED VIEW v";
+    }
+
+    void explains_with_the_rows_that_each_operator_had() {
+        QFETCH(const QString, subject);
+        const QString plan =
+            run("csv",
+                "CREATE TABLE t AS SELECT generate_series(1, 10) AS a; CREATE MATERIALIZED VIEW v AS "
+                "SELECT a % 2, count(*) FROM t WHERE a > 3 GROUP BY 1; TABLE v; EXPLAIN ANALYZE " +
+                    subject)
+                .output;
+        QVERIFY2(plan.contains(QRegularExpression("Aggregate .* rows_in=7 rows_out=2 .* -- GROUP BY 1")) &&
+                     plan.contains(QRegularExpression("Filter .* rows_in=10 rows_out=7 .* -- WHERE a > 3")),
+                 qPrintable(plan));
+    }
+
     void prints_nothing_for_a_query_that_fails() {
         const Outcome outcome =
             run("csv", "CREATE TABLE t (a int); INSERT INTO t VALUES (0); SELECT 1 / a FROM t");
@@ -263,4 +308,6 @@ TIDELINE_SUITE(CommandLineTest);
 
 }  // namespace tideline::cli
 
+#include <QRegularExpression>
+#include <QTemporaryDir>
 #include "command_line_test.moc"

@@ -1,8 +1,8 @@
 #include <QProgressBar>
 #include <QRandomGenerator>
 
+#include "answers.h"
 #include "clusters/replica_row.h"
-#include "desk.h"
 #include "support/suites.h"
 
 namespace tideline::widgets {
@@ -77,8 +77,10 @@ private slots:
         QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, view.label_box_of(1).center().toPoint());
         QVERIFY(desk.wait_for_snapshot());
         const int before = shown_rows(desk.result().model()).front().toInt();
-        QVERIFY2(desk.explanations().endsWith(QString("− %1\n+ %2").arg(before).arg(before + 1)),
-                 qPrintable(desk.explanations()));
+        const QStringList updates = open_tab(*desk.panels().answers, "Updates");
+        QCOMPARE(updates.size(), 2);
+        QVERIFY2(updates.filter("−").front().endsWith(QString("|%1").arg(before)),
+                 qPrintable(updates.join('\n')));
     }
 
     void edges_follow_the_cursor_and_the_graph_narrows_to_a_lineage() {
@@ -107,11 +109,11 @@ private slots:
         const GraphView& view = desk.panels().dataflow->view();
         QTest::mouseDClick(view.viewport(), Qt::LeftButton, {}, view.box_of(1).center().toPoint());
         QVERIFY(comes_to(desk, [&] {
-            return !graph(desk).nodes.empty() && graph(desk).nodes.back().note.startsWith("1,500 rows");
+            return !graph(desk).nodes.empty() && graph(desk).nodes.back().note == "1,500 out";
         }));
-        QCOMPARE(graph(desk).nodes.front().title + ' ' + graph(desk).nodes.front().detail.left(1), "Scan t");
+        QCOMPARE(graph(desk).nodes.front().title + ", " + graph(desk).nodes.front().detail, "t, table");
         QVERIFY(std::ranges::any_of(graph(desk).nodes, [](const Graph::Node& node) {
-            return node.note.contains("KiB") && node.figure != "0 µs";
+            return node.title == "Aggregate" && node.figure.contains("KiB");
         }));
         QCOMPARE(graph(desk).edges.size(), graph(desk).nodes.size() - 1);
         desk.press(Qt::Key_Escape);

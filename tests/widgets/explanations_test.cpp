@@ -18,13 +18,6 @@ class ExplanationsTest : public QObject {
                });
     }
 
-    static bool ask_why(Desk& desk, int row) {
-        ResultTable& table = desk.result().table();
-        choose_from_menu(*table.viewport(), table.visualRect(table.model()->index(row, 0)).center(),
-                         "Why did this row change?");
-        return concludes(desk);
-    }
-
 private slots:
     void a_lag_is_traced_to_a_cluster_with_no_replica_and_fixed() {
         Desk desk;
@@ -149,40 +142,6 @@ private slots:
         QStringList paths = desk.explanations().section(" | ", 2).split('\n');
         paths.sort();
         QCOMPARE(paths, QStringList({"w → b", "w → v → a"}));
-    }
-
-    void a_row_is_traced_through_each_view() {
-        Desk desk;
-        QVERIFY(desk.run_script(QString(kLedger) +
-                                "CREATE VIEW big AS SELECT n FROM s WHERE n > 15; CREATE VIEW huge AS SELECT "
-                                "n FROM s WHERE n > 99;"
-                                "CREATE MATERIALIZED VIEW total AS SELECT sum(n) FROM (TABLE big UNION ALL "
-                                "TABLE huge) u; SUBSCRIBE total AS OF 6;"));
-        QVERIFY(desk.catch_up() && desk.wait_for_snapshot());
-        QVERIFY(wait_until(&desk.result(), &ResultPage::refreshed,
-                           [&] { return desk.result().time_text() == "as of 9"; }));
-        QVERIFY(ask_why(desk, desk.result().model().rowCount() - 1));
-        QCOMPARE(desk.explanations(),
-                 "It was added at 8 |  | 50\n"
-                 "s  +1 −1 | These came into the source. | − 1, 10\n+ 3, 30\n"
-                 "big  +1 −0 | From the changes in s. | + 30\n"
-                 "total  +1 −1 | From the changes in big. | − 20\n+ 50\n"
-                 "Unchanged then | huge | ");
-    }
-
-    void a_row_that_time_removed_says_so() {
-        Desk desk;
-        QVERIFY(desk.run_script(
-            QString(kLedger) +
-            "CREATE VIEW young AS SELECT id FROM s WHERE mz_now() < id + 3; SUBSCRIBE young AS OF 3;"));
-        QVERIFY(desk.catch_up() && desk.wait_for_snapshot());
-        click(desk.result(), "Changes");
-        QVERIFY(wait_until(&desk.result(), &ResultPage::refreshed,
-                           [&] { return desk.result().time_text() == "as of 9"; }));
-        QVERIFY(ask_why(desk, 0));
-        QVERIFY2(desk.explanations().startsWith(
-                     "It was removed at 4 |  | 1\nyoung  +0 −1 | None of its inputs changed."),
-                 qPrintable(desk.explanations()));
     }
 
     void verify_agrees_with_a_view_and_reports_a_difference() {

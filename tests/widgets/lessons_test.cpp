@@ -31,6 +31,8 @@ private slots:
         QTest::newRow("postgres") << 8;
         QTest::newRow("lateness") << 10;
         QTest::newRow("logs") << 11;
+        QTest::newRow("join") << 12;
+        QTest::newRow("bug") << 13;
     }
 
     void every_step_passes() {

@@ -17,6 +17,8 @@ std::size_t gist_of(const api::Overview& overview) {
     for (const api::Object& object : overview.objects) {
         gist = qHashMulti(gist, object.id, object.name, object.status);
         if (object.event_time) gist = qHashMulti(gist, object.event_time->held_by);
+        if (object.check)
+            gist = qHashMulti(gist, static_cast<int>(object.check->status), object.check->failures);
         if (object.replay)
             gist = qHashMulti(gist, object.replay->speed.value_or(0),
                               object.replay->rows_per_second.value_or(0));

@@ -108,6 +108,18 @@ bool is_root(const api::Object& object) {
     return object.kind == api::ObjectKind::Source || object.kind == api::ObjectKind::Table;
 }
 
+const api::CheckRecord::Failure* failure_at(const api::CheckRecord& check, api::Time time) {
+    const auto found = std::ranges::find_if(check.recent, [time](const api::CheckRecord::Failure& failure) {
+        return failure.from <= time && time < failure.until;
+    });
+    return found == check.recent.end() ? nullptr : &*found;
+}
+
+const api::Object* find_pausing_check(const api::Overview& overview) {
+    return find_by(overview.objects, true,
+                   [](const api::Object& object) { return object.check && object.check->paused_at; });
+}
+
 std::uint64_t updates_between(const api::Frontiers& frontiers, api::Time from, api::Time to) {
     std::uint64_t updates = 0;
     for (auto at = std::ranges::lower_bound(frontiers.activity, from, {}, &api::Activity::time);

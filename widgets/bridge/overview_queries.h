@@ -39,6 +39,10 @@ bool is_in_trouble(const api::Object& object);
 bool is_halted(const api::Object& object);
 /// A source or a table.
 bool is_root(const api::Object& object);
+/// Null if it held at that time, or that failure is no longer listed.
+const api::CheckRecord::Failure* failure_at(const api::CheckRecord& check, api::Time time);
+/// The check for whose failure the clock stands still, if there is one.
+const api::Object* find_pausing_check(const api::Overview& overview);
 /// The updates in `[from, to)`.
 std::uint64_t updates_between(const api::Frontiers& frontiers, api::Time from, api::Time to);
 

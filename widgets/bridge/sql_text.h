@@ -36,6 +36,10 @@ inline std::string as_replacement(std::string definition) {
     return needs_words ? definition.insert(kCreate.size(), "OR REPLACE ") : definition;
 }
 
+inline std::string all_rows_of(const api::Object& relation) {
+    return "SELECT * FROM " + sql_name(relation);
+}
+
 inline std::string subscribe_to(const std::string& query) {
     return "SUBSCRIBE (" + query + ')';
 }

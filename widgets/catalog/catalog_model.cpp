@@ -20,6 +20,7 @@ CatalogEntry entry_for(const api::Overview& /*overview*/, const api::Timeline& t
 CatalogEntry entry_for(const api::Overview& overview, const api::Object& object) {
     QString trouble;
     if (is_behind_clock(overview, object)) trouble = CatalogModel::tr("behind");
+    if (object.check && object.check->first_failed_at) trouble = "✕ " + format_status(*object.check);
     if (is_halted(object)) trouble = QString::fromStdString(object.status);
     const QString timeline = QString::fromStdString(object.timeline);
     QStringList lines{display_name(object) + ", " + format_kind(object.kind)};
@@ -31,8 +32,8 @@ CatalogEntry entry_for(const api::Overview& overview, const api::Object& object)
             .object = object.id,
             .has_columns = !object.columns.empty(),
             .timeline = timeline,
-            .volatility = object.volatility,
-            .note = trouble,
+            .volatility = object.check ? std::nullopt : std::optional(object.volatility),
+            .note = object.check && trouble.isEmpty() ? format_status(*object.check) : trouble,
             .troubled = !trouble.isEmpty(),
             .tooltip = lines.join('\n')};
 }
@@ -214,6 +215,7 @@ std::vector<CatalogEntry> CatalogModel::list_entries() const {
     add_objects(tr("Views"), View);
     add_objects(tr("Materialized views"), MaterializedView);
     add_objects(tr("Indexes"), Index);
+    add_objects(tr("Checks"), Check);
     add_objects(tr("Sinks"), Sink);
     add_objects(filter_.isEmpty() ? tr("Subscriptions behind") : tr("Subscriptions"), Subscription);
     add_declarations(tr("Sequences"), "sequence");

@@ -128,6 +128,8 @@ void CatalogPanel::show_menu(const QPoint& position) {
             });
         menu->addSeparator();
     }
+    if (object != nullptr) emit menu_opening(menu, *object);
+    menu->addSeparator();
     menu->addAction(tr("Show the definition"), this,
                     [this, id = *model_->entry(index).object] { emit definition_requested(id); });
     if (object != nullptr) add_changes(*menu, *object);

@@ -25,6 +25,8 @@ signals:
     /// On the selected object.
     void index_requested();
     void file_requested(tideline::api::Id source);
+    /// Lets others add to an object's menu.
+    void menu_opening(QMenu* menu, const tideline::api::Object& object);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;

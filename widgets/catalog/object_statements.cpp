@@ -36,7 +36,8 @@ std::string profile_of_column(const api::Object& object, std::size_t place) {
 
 std::string explain_statement(const api::Object& object) {
     using enum api::ObjectKind;
-    const bool has_plan = object.kind == View || object.kind == MaterializedView || object.kind == Index;
+    const bool has_plan = object.kind == View || object.kind == MaterializedView || object.kind == Index ||
+                          object.kind == Check;
     return has_plan ? "EXPLAIN " + kind_and_name(object) : "";
 }
 

@@ -17,6 +17,8 @@ struct Graph {
         std::optional<api::Volatility> volatility;
         QString tooltip;
         bool is_dimmed = false;
+        double heat = 0;  ///< Its share of the cost, from 0 to 1.
+        QString remark;   ///< Under the box, as a warning.
 
         bool operator==(const Node&) const = default;
     };
@@ -32,6 +34,7 @@ struct Graph {
     std::vector<Node> nodes;
     std::vector<Edge> edges;
     QSizeF node_size{196, 48};
+    QSizeF gap{64, 10};
     QString placeholder;  ///< Shown if there are no nodes.
 
     bool operator==(const Graph&) const = default;

@@ -1,9 +1,8 @@
 #include "dataflow/graph_content.h"
 
 #include <QCoreApplication>
-#include <QHash>
-#include <QRegularExpression>
 
+#include "bridge/sql_text.h"
 #include "parts/badge.h"
 #include "theme/wording.h"
 
@@ -12,18 +11,6 @@ namespace {
 
 struct GraphText {
     Q_DECLARE_TR_FUNCTIONS(GraphText)
-};
-
-enum OperatorColumn : std::uint8_t {
-    OnReplica,
-    NodeNumber,
-    Description,
-    InputNodes,
-    InputIndexes,
-    RowsOut,
-    Bytes,
-    Microseconds,
-    IsBusy
 };
 
 /// Updates a second, over the last five. Only a clock gives seconds.
@@ -79,90 +66,148 @@ QString format_busy_time(qint64 microseconds) {
                                : format_duration(microseconds / 1000);
 }
 
-Graph::Node node_for(const QStringList& row) {
-    static const QRegularExpression name_and_rest(R"(^(\w+(?: filter| map| table| join)?),? ?(.*))");
-    const QRegularExpressionMatch parts = name_and_rest.match(row[Description]);
+/// One with a single row, as for a scalar subquery, neither multiplies rows nor takes most of the time.
+bool has_costly_cross_join(const Dataflow& dataflow, const Cost& whole) {
+    return std::ranges::any_of(dataflow.operators, [&](const auto& entry) {
+        const Operator& node = entry.second;
+        if (!node.description.startsWith("Cross join")) return false;
+        std::int64_t rows_in = 0;
+        for (const int input : node.inputs) rows_in += dataflow.operators.at(input).rows;
+        return node.rows > 2 * rows_in || node.cost.share_of(whole, Measure::Time) > 0.5;
+    });
+}
+
+void show_cost(Graph::Node& node, const Dataflow& dataflow, const Cost& whole,
+               std::optional<Measure> coloring) {
+    node.tooltip +=
+        '\n' + GraphText::tr("Share of the recent time, and memory: %1")
+                   .arg(format_cost(dataflow.cost.share_of(whole, Measure::Time), dataflow.cost.bytes));
+    if (coloring) node.heat = dataflow.cost.share_of(whole, *coloring);
+    if (node.ink != Ink::Bad && node.ink != Ink::Caution && has_costly_cross_join(dataflow, whole)) {
+        node.figure = GraphText::tr("cross join");
+        node.ink = Ink::Caution;
+    }
+}
+
+/// What its definition names, and the indexes that its plan reads in place of those.
+std::set<api::Id> inputs_of(const api::Object& object, const Dataflow* dataflow) {
+    std::set<api::Id> inputs(object.dependencies.begin(), object.dependencies.end());
+    if (dataflow == nullptr) return inputs;
+    for (const auto& [number, node] : dataflow->operators)
+        inputs.insert(node.indexes.begin(), node.indexes.end());
+    return inputs;
+}
+
+QString describe_drops(const Stage& stage, const UpdateProbe& probe) {
+    std::int64_t count = 0;
+    for (const std::string& query : stage.dropped) {
+        if (const Updates* updates = probe.updates_of(query)) count += updates->added;
+    }
+    if (count == 0) return {};
+    return (stage.is_join() ? GraphText::tr("%1 found no match") : GraphText::tr("%1 left out"))
+        .arg(format_count(count));
+}
+
+Graph::Node node_for(const Stage& stage, const Cost& whole, std::optional<Measure> coloring) {
     Graph::Node node{
-        .title = parts.captured(1),
-        .detail = parts.captured(2),
-        .note = format_row_count(row[RowsOut].toLongLong()) + " · " + format_bytes(row[Bytes].toULongLong()),
-        .figure = format_busy_time(row[Microseconds].toLongLong()),
-        .ink = row[IsBusy] == "t" ? Ink::Caution : Ink::Muted};
-    node.tooltip = GraphText::tr("%1\nRows given out, and memory: %2\nBusy for %3 in all, on replica %4")
-                       .arg(row[Description], node.note, node.figure, row[OnReplica]);
+        .title = stage.title, .detail = stage.detail, .tooltip = stage.title + ", " + stage.detail};
+    if (coloring) node.heat = stage.cost.share_of(whole, *coloring);
+    if (stage.rows > 0 || !stage.description.isEmpty())
+        node.note = GraphText::tr("%1 out").arg(format_count(stage.rows));
+    if (stage.description.isEmpty()) return node;
+    node.figure = format_cost(stage.cost.share_of(whole, coloring.value_or(Measure::Time)), stage.cost.bytes);
+    if (stage.is_busy || stage.title == "Cross join") node.ink = Ink::Caution;
+    node.tooltip =
+        GraphText::tr("%1\nIt has given out %2 in all, and been busy for %3")
+            .arg(stage.description, format_row_count(stage.rows), format_busy_time(stage.microseconds));
     return node;
 }
 
 }  // namespace
 
-Graph object_graph(const api::Overview& overview, const ObjectGraphOptions& options) {
+Graph object_graph(const PanelContext& context, const ObjectGraphOptions& options) {
+    const api::Overview& overview = context.overview();
     Graph graph{.placeholder =
                     options.shown
                         ? GraphText::tr("No object matches.")
                         : GraphText::tr("Sources, views and sinks appear here, joined by what reads what.")};
-    std::map<api::Id, std::size_t> places;
+    Cost whole;
+    for (const api::Object& object : overview.objects) {
+        if (const Dataflow* dataflow = context.operators.dataflow_of(object)) whole += dataflow->cost;
+    }
+    std::map<api::Id, std::pair<std::size_t, const api::Object*>> placed;
     const std::set<api::Id> hidden = hidden_parts(overview);
     for (const api::Object& object : overview.objects) {
         if (hidden.contains(object.id) || (options.shown && !options.shown->contains(object.id))) continue;
+        const Dataflow* dataflow = context.operators.dataflow_of(object);
         Graph::Node node = node_for(overview, object);
         node.is_dimmed = options.highlighted && !options.highlighted->contains(object.id);
-        for (const api::Id input : object.dependencies) {
-            const auto place = places.find(input);
-            if (place == places.end()) continue;
-            Graph::Edge& edge = graph.edges.emplace_back(Graph::Edge{place->second, graph.nodes.size()});
-            edge.is_active = graph.nodes[edge.from].ink == Ink::Good;
-            if (options.updates != nullptr) show_updates(edge, options.updates->updates_of(input));
+        if (dataflow != nullptr) show_cost(node, *dataflow, whole, options.coloring);
+        for (const api::Id id : inputs_of(object, dataflow)) {
+            if (!placed.contains(id)) continue;
+            const auto [place, input] = placed.at(id);
+            Graph::Edge& edge = graph.edges.emplace_back(Graph::Edge{place, graph.nodes.size()});
+            edge.is_active = graph.nodes[place].ink == Ink::Good;
+            if (options.updates != nullptr)
+                show_updates(edge, options.updates->updates_of(all_rows_of(*input)));
         }
-        places[object.id] = graph.nodes.size();
+        placed[object.id] = {graph.nodes.size(), &object};
         graph.nodes.push_back(std::move(node));
     }
     return graph;
 }
 
-const api::Object* dataflow_of(const api::Overview& overview, api::Id object) {
-    const api::Object* own = find_object(overview, object);
-    if (own == nullptr || !own->cluster.empty()) return own;
-    const auto index = std::ranges::find_if(overview.objects, [object](const api::Object& other) {
-        return other.kind == api::ObjectKind::Index && other.dependencies == std::vector{object};
-    });
-    return index == overview.objects.end() ? nullptr : &*index;
+std::vector<std::string> edge_queries(const api::Overview& overview, const Span& span) {
+    std::set<api::Id> read;
+    for (const api::Object& object : overview.objects) {
+        const bool is_moved =
+            object.timeline == span.timeline || (span.is_step && follows_clock(overview, object.timeline));
+        if (is_moved && object.timeline != "introspection")
+            read.insert(object.dependencies.begin(), object.dependencies.end());
+    }
+    std::set<api::Id> stuck;
+    std::vector<std::string> queries;
+    std::vector<std::string> last;
+    for (const api::Object& object : overview.objects) {
+        if ((object.frontiers && object.frontiers->cause && object.frontiers->upper <= span.moment.time) ||
+            std::ranges::any_of(object.dependencies, [&](api::Id input) { return stuck.contains(input); }))
+            stuck.insert(object.id);
+        if (read.contains(object.id) && !object.columns.empty())
+            (stuck.contains(object.id) ? last : queries).push_back(all_rows_of(object));
+    }
+    queries.insert(queries.end(), last.begin(), last.end());
+    return queries;
 }
 
-std::string operator_query(const api::Object& dataflow) {
-    // A sink's dataflow is made anew when it reconnects, and so has an id of its own.
-    const std::string which = dataflow.kind == api::ObjectKind::Sink
-                                  ? "name = " + api::quote_literal(display_name(dataflow).toStdString())
-                                  : "id = " + std::to_string(dataflow.id);
-    return "SELECT replica, node, operator, input_nodes, input_indexes, sum(rows), sum(memory_bytes), "
-           "sum(busy_microseconds), "
-           "bool_or(busy) FROM tideline.operators WHERE " +
-           which + " GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2";
-}
-
-Graph operator_graph(const api::Overview& overview, const std::vector<QStringList>& rows) {
-    Graph graph{.node_size = {232, 64}, .placeholder = GraphText::tr("No replica is running it.")};
-    QHash<QString, std::size_t> operators;
-    QHash<QString, std::size_t> indexes;
-    const auto add = [&](Graph::Node node) {
-        node.id = graph.nodes.size();
-        graph.nodes.push_back(std::move(node));
-        return graph.nodes.size() - 1;
+Graph operator_graph(const Stages& stages, const OperatorGraphOptions& options) {
+    Graph graph{.node_size = {192, 54}, .gap = {72, 17}};
+    const auto has_updates = [&](std::size_t place) {
+        return options.updates != nullptr && place <= options.reached.value_or(place);
     };
-    for (const QStringList& row : rows) {
-        if (row[OnReplica] != rows.front()[OnReplica]) break;
-        std::set<std::size_t> inputs;
-        for (const QString& id : row[InputIndexes].split(',', Qt::SkipEmptyParts)) {
-            const api::Object* index = find_object(overview, id.toULongLong());
-            if (index != nullptr && !indexes.contains(id)) indexes[id] = add(node_for(overview, *index));
-            if (index != nullptr) inputs.insert(indexes[id]);
+    for (std::size_t place = 0; place < stages.list.size(); ++place) {
+        const Stage& stage = stages.list[place];
+        Graph::Node& node = graph.nodes.emplace_back(node_for(stage, stages.cost, options.coloring));
+        node.id = place;
+        node.is_dimmed = place > options.reached.value_or(place);
+        if (has_updates(place)) node.remark = describe_drops(stage, *options.updates);
+        for (const std::size_t input : std::set(stage.inputs.begin(), stage.inputs.end())) {
+            Graph::Edge& edge = graph.edges.emplace_back(Graph::Edge{input, place});
+            if (has_updates(input))
+                show_updates(edge, options.updates->updates_of(stages.list[input].output));
         }
-        for (const QString& input : row[InputNodes].split(',', Qt::SkipEmptyParts)) {
-            if (operators.contains(input)) inputs.insert(operators[input]);
-        }
-        operators[row[NodeNumber]] = add(node_for(row));
-        for (const std::size_t input : inputs) graph.edges.push_back({input, graph.nodes.size() - 1});
     }
     return graph;
+}
+
+std::vector<std::string> edge_queries(const Stages& stages) {
+    std::vector<std::string> queries;
+    for (const Stage& stage : stages.list) {
+        if (!stage.output.empty() && std::ranges::count(queries, stage.output) == 0)
+            queries.push_back(stage.output);
+    }
+    for (const Stage& stage : stages.list)
+        queries.insert(queries.end(), stage.dropped.begin(), stage.dropped.end());
+    return queries;
 }
 
 }  // namespace tideline::widgets

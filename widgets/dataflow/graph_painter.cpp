@@ -8,7 +8,7 @@ namespace tideline::widgets {
 namespace {
 
 constexpr double kDimmedOpacity = 0.5;
-constexpr double kLeastDetailedZoom = 0.62;
+constexpr double kLeastDetailedZoom = 0.55;
 
 QFont edge_font() {
     return ui_font(11, QFont::DemiBold);
@@ -45,8 +45,14 @@ void paint_node(QPainter& painter, const Graph::Node& node, const QRectF& box, d
     const bool is_troubled = node.ink == Ink::Bad || node.ink == Ink::Caution;
     const QColor outline = is_troubled ? theme().tone(node.ink).ink : theme().outline;
     painter.setPen(QPen(is_selected ? theme().accent.ink : outline, is_selected ? 2 : 1));
-    painter.setBrush(is_selected ? theme().current_statement : theme().sunken);
-    painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 7, 7);
+    for (const QColor& fill :
+         {is_selected ? theme().current_statement : theme().sunken, theme().heat(node.heat)}) {
+        painter.setBrush(fill);
+        painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 7, 7);
+    }
+    painter.setFont(ui_font(12, QFont::DemiBold));
+    painter.setPen(theme().bad.ink);
+    draw_elided(painter, remark_box(node, box), node.remark, Qt::AlignHCenter);
 
     const QRectF inside = box.adjusted(10, 4, -8, -4);
     painter.setPen(theme().text);
@@ -82,6 +88,10 @@ QRectF edge_label_box(const Graph::Edge& edge, const QPolygonF& route) {
     QRectF box(0, 0, QFontMetricsF(edge_font()).horizontalAdvance(edge.label) + 12, 18);
     box.moveCenter((route[0] + route[1]) / 2);
     return box;
+}
+
+QRectF remark_box(const Graph::Node& node, const QRectF& box) {
+    return node.remark.isEmpty() ? QRectF() : QRectF(box.bottomLeft(), QSizeF(box.width(), 17));
 }
 
 void paint_graph(QPainter& painter, const Graph& graph, const GraphLayout& layout, const QRectF& exposed,

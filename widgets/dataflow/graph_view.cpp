@@ -10,12 +10,12 @@
 namespace tideline::widgets {
 namespace {
 
-constexpr QSizeF kNodeGap(64, 10);
-constexpr double kLeastFittingZoom = 0.75;
+constexpr double kLeastZoom = 0.01;
+constexpr double kLeastLegibleZoom = 0.75;
 
 }  // namespace
 
-GraphView::GraphView() : Canvas(tr("Dataflow graph")) {
+GraphView::GraphView() : Canvas(tr("Dataflow graph")), least_fitting_zoom_(kLeastLegibleZoom) {
     for (QScrollBar* bar : {horizontalScrollBar(), verticalScrollBar()}) bar->setSingleStep(24);
 }
 
@@ -27,9 +27,9 @@ void GraphView::set_graph(Graph graph) {
     graph_ = std::move(graph);
     if (is_reshaped) {
         shape_ = std::move(shape);
-        layout_ = lay_out_graph(shape_, graph_.node_size, kNodeGap);
+        layout_ = lay_out_graph(shape_, graph_.node_size, graph_.gap);
         lay_out();
-        if (is_fitting_) reveal_selection();
+        if (least_fitting_zoom_) reveal_selection();
     }
     viewport()->update();
 }
@@ -42,21 +42,30 @@ void GraphView::select(std::optional<api::Id> node) {
 }
 
 void GraphView::fit() {
-    is_fitting_ = true;
+    least_fitting_zoom_ = kLeastZoom;
+    lay_out();
+}
+
+void GraphView::fit_legibly() {
+    least_fitting_zoom_ = kLeastLegibleZoom;
     lay_out();
     reveal_selection();
 }
 
 void GraphView::zoom(double factor, QPointF about) {
     const QPointF place = to_viewport().inverted().map(about);
-    is_fitting_ = false;
-    zoom_ = std::clamp(zoom_ * factor, 0.05, 2.5);
+    least_fitting_zoom_.reset();
+    zoom_ = std::clamp(zoom_ * factor, kLeastZoom, 2.5);
     lay_out();
     scroll_by(to_viewport().map(place) - about);
 }
 
 QRectF GraphView::label_box_of(std::size_t edge) const {
     return to_viewport().mapRect(edge_label_box(graph_.edges.at(edge), layout_.routes.at(edge)));
+}
+
+QRectF GraphView::remark_box_of(std::size_t node) const {
+    return to_viewport().mapRect(remark_box(graph_.nodes.at(node), layout_.nodes.at(node)));
 }
 
 Picture GraphView::picture() const {
@@ -85,6 +94,9 @@ void GraphView::wheelEvent(QWheelEvent* event) {
 
 void GraphView::mousePressEvent(QMouseEvent* event) {
     grabbed_at_ = event->position();
+    for (std::size_t node = 0; node < graph_.nodes.size(); ++node) {
+        if (remark_box_of(node).contains(event->position())) return emit remark_chosen(graph_.nodes[node].id);
+    }
     if (const Graph::Edge* edge = edge_at(event->position()))
         emit edge_chosen(Graph::Edge(*edge));
     else if (const Graph::Node* node = node_at(event->position()))
@@ -131,12 +143,12 @@ QTransform GraphView::to_viewport() const {
 }
 
 void GraphView::lay_out() {
-    if (is_fitting_ && !layout_.size.isEmpty()) {
+    if (least_fitting_zoom_ && !layout_.size.isEmpty()) {
         // By the whole widget, since the viewport's size depends on whether this needs scroll bars.
         const double whole =
             std::min(width() / layout_.size.width(), (height() - 12) / layout_.size.height()) /
             magnification();
-        zoom_ = std::clamp(whole, kLeastFittingZoom, 1.0);
+        zoom_ = std::clamp(whole, *least_fitting_zoom_, 1.0);
     }
     const QSizeF overflow = layout_.size * zoom_ - QSizeF(area().size());
     horizontalScrollBar()->setPageStep(area().width());

@@ -17,12 +17,14 @@ public:
     const Graph& graph() const { return graph_; }
     void set_graph(Graph graph);
     void select(std::optional<api::Id> node);
-    /// As much as fits while it can still be read. It then keeps fitting until the user zooms.
+    /// Both keep fitting until the user zooms. The second shows only as much as can still be read.
     void fit();
+    void fit_legibly();
     void zoom(double factor, QPointF about);
     /// In the viewport.
     QRectF box_of(std::size_t node) const { return to_viewport().mapRect(layout_.nodes.at(node)); }
     QRectF label_box_of(std::size_t edge) const;
+    QRectF remark_box_of(std::size_t node) const;
     QString describe(const QPoint& point) const override;
     Picture picture() const;
 
@@ -30,6 +32,7 @@ signals:
     void node_selected(tideline::api::Id node);
     void node_opened(tideline::api::Id node);
     void edge_chosen(const tideline::widgets::Graph::Edge& edge);
+    void remark_chosen(tideline::api::Id node);
     void closed();
 
 protected:
@@ -57,7 +60,7 @@ private:
     GraphLayout layout_;
     std::optional<api::Id> selected_;
     double zoom_ = 1;
-    bool is_fitting_ = true;
+    std::optional<double> least_fitting_zoom_;  ///< Nothing once the user has zoomed.
     QPointF grabbed_at_;
 };
 

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "frontiers/frontier_view.h"
+#include "frontiers/lane_painter.h"
 #include "frontiers/lane_text.h"
 
 namespace tideline::widgets {
@@ -41,9 +42,13 @@ void FrontierView::mousePressEvent(QMouseEvent* event) {
         drag_ = {kind, group->timeline->name, axis_of(*group), time_under(*group, x), x};
         if (!pans) axis_of(*group).stand_still(frame_of(*group));
     }
-    if (const api::Object* object = object_at(event->pos()); object != nullptr && !pans)
-        emit object_selected(object->id);
-    if (drag_ && !pans) drag_to(x);
+    if (pans) return;
+    const api::Id lane = object_at(event->pos()) != nullptr ? object_at(event->pos())->id : 0;
+    if (lane != 0) emit object_selected(lane);
+    if (!drag_) return;
+    drag_->lane = lane;
+    drag_->is_double = event->type() == QEvent::MouseButtonDblClick;
+    drag_to(x);
 }
 
 void FrontierView::mouseMoveEvent(QMouseEvent* event) {
@@ -58,9 +63,13 @@ void FrontierView::mouseMoveEvent(QMouseEvent* event) {
 
 void FrontierView::mouseReleaseEvent(QMouseEvent* event) {
     if (!drag_ || event->buttons() != Qt::NoButton) return;
-    if (drag_->kind != Drag::Kind::Pan) axes_[drag_->timeline] = drag_->before;
-    drag_.reset();
+    const Drag drag = *std::exchange(drag_, {});
+    const LaneGroup* group = group_named(drag.timeline);
+    const bool is_on_failure = drag.kind == Drag::Kind::Cursor && group != nullptr &&
+                               failure_under(*group, drag.lane, event->position().x());
+    if (drag.kind != Drag::Kind::Pan) axes_[drag.timeline] = drag.before;
     axes_changed();
+    if (is_on_failure) emit failure_chosen(drag.lane, drag.is_double);
 }
 
 void FrontierView::mouseDoubleClickEvent(QMouseEvent* event) {
@@ -104,6 +113,19 @@ api::Time FrontierView::time_under(const LaneGroup& group, double x) const {
     return is_dated(*group.timeline) ? *time - *time % scale.round_step(0.5, true) : *time;
 }
 
+std::optional<api::Time> FrontierView::failure_under(const LaneGroup& group, api::Id lane, double x) const {
+    const api::Object* object = find_object(*overview_, lane);
+    if (object == nullptr || !object->check || object->check->recent.empty()) return std::nullopt;
+    const TimeScale scale = scale_of(group);
+    const auto distance = [&](const api::CheckRecord::Failure& failure) {
+        return std::abs(scale.x(failure.from) - x);
+    };
+    const api::CheckRecord::Failure nearest = std::ranges::min(object->check->recent, {}, distance);
+    if (distance(nearest) <= kFailureReach) return nearest.from;
+    const api::Time time = time_under(group, x);
+    return failure_at(*object->check, time) != nullptr ? std::optional(time) : std::nullopt;
+}
+
 void FrontierView::drag_to(double x) {
     const LaneGroup* group = group_named(drag_->timeline);
     if (group == nullptr) return;
@@ -111,7 +133,7 @@ void FrontierView::drag_to(double x) {
         axis_of(*group).pan(frame_of(*group), x - std::exchange(drag_->last_x, x));
         return axes_changed();
     }
-    const api::Time time = time_under(*group, x);
+    const api::Time time = failure_under(*group, drag_->lane, x).value_or(time_under(*group, x));
     context_.cursor.select_range(drag_->timeline, drag_->kind == Drag::Kind::Range ? drag_->anchor : time,
                                  time);
 }

@@ -36,6 +36,8 @@ public:
 signals:
     void object_selected(tideline::api::Id object);
     void following_changed(bool following);
+    /// The cursor has been put on a failure of that check. A double click is insistent.
+    void failure_chosen(tideline::api::Id check, bool is_insistent);
 
 protected:
     void paint(QPainter& painter) const override;
@@ -59,6 +61,8 @@ private:
         AxisView before;  ///< The axis stands still under the pointer, and then goes back to this.
         api::Time anchor = 0;
         double last_x = 0;
+        api::Id lane = 0;  ///< The one that it began on.
+        bool is_double = false;
     };
 
     void follow_cursor();
@@ -74,6 +78,8 @@ private:
     std::optional<int> top_of(api::Id lane) const;
 
     api::Time time_under(const LaneGroup& group, double x) const;
+    /// A time at which a check was failing, if its lane has a mark there.
+    std::optional<api::Time> failure_under(const LaneGroup& group, api::Id lane, double x) const;
     void drag_to(double x);
     void select_neighbour(int step);
     void show_exact_values();

@@ -21,6 +21,7 @@ constexpr int kBandInset = 3;
 
 /// A subscription goes by what it reads, with the dot that marks a live result.
 QString lane_name(const api::Object& object) {
+    if (object.check) return (object.check->first_failed_at ? "✕ " : "✓ ") + display_name(object);
     return object.kind == api::ObjectKind::Subscription ? display_name(object).section(' ', 2) + " ●"
                                                         : display_name(object);
 }
@@ -64,6 +65,7 @@ void LanePainter::paint(const QRect& exposed, std::optional<api::Id> selected,
         const api::Object& object = *group_.objects[lane];
         paint_labels(object, top, object.id == selected);
         paint_band(*object.frontiers, top);
+        if (object.check) paint_failures(*object.check, object.frontiers->upper, top);
         if (const auto late = group_.late_rows.find(object.id); late != group_.late_rows.end())
             paint_late_rows(*late->second, top);
         paint_queries(object.id, top);
@@ -186,7 +188,7 @@ void LanePainter::paint_labels(const api::Object& object, int top, bool selected
 /// A lane with a watermark has it on a second line, and its late rows before its status.
 void LanePainter::paint_status(const api::Object& object, const QRect& row) {
     const bool has_lag = follows_clock_ && is_lagging(*object.frontiers);
-    const bool lagging = has_lag || is_halted(object);
+    const bool lagging = has_lag || is_halted(object) || (object.check && object.check->first_failed_at);
     const bool has_watermark = group_.late_rows.contains(object.id);
     QRect line = has_watermark ? row.adjusted(0, 0, 0, -kLaneHeight / 2) : row;
     const auto write = [&](const QString& text, const QColor& ink, QFont::Weight weight) {
@@ -198,6 +200,7 @@ void LanePainter::paint_status(const api::Object& object, const QRect& row) {
     };
     QString status = lane_status(*object.frontiers, *group_.timeline);
     if (has_watermark && object.event_time->is_timeline) status = QString::fromStdString(object.status);
+    if (object.check && !has_lag) status = format_status(*object.check);
     if (is_halted(object) && !has_lag) status = QString::fromStdString(object.status);
     write(status, lagging ? theme().bad.ink : theme().muted, lagging ? QFont::DemiBold : QFont::Normal);
     if (!has_watermark) return;
@@ -212,6 +215,17 @@ void LanePainter::paint_late_rows(const api::Frontiers& late, int top) {
          bin_activity(late.activity, late.since, scale_.round_step(2 * kBarPitch, clock_))) {
         if (in_range(bin.time))
             paint_glyph(painter_, Glyph::Cross, QPointF(pixel(bin.time) + 1, top + 8), theme().bad.ink);
+    }
+}
+
+/// The briefest is still wide enough to see and to click.
+void LanePainter::paint_failures(const api::CheckRecord& check, api::Time upper, int top) {
+    for (const auto& [from, until] : check.recent) {
+        const api::Time end = std::min(until, upper);
+        if (scale_.x(end) < scale_.left() || scale_.x(from) > scale_.right()) continue;
+        const int left = pixel(from) - kFailureReach / 2;
+        painter_.fillRect(left, top + kBandInset, std::max(pixel(end) - left, kFailureReach + 1),
+                          kLaneHeight - 2 * kBandInset, theme().bad.ink);
     }
 }
 

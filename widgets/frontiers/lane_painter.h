@@ -9,6 +9,8 @@ namespace tideline::widgets {
 
 /// How wide a bar of activity is at least, with its gap.
 inline constexpr double kBarPitch = 4;
+/// How far from a check's failure a click still counts as on it.
+inline constexpr int kFailureReach = 5;
 
 /// Paints one timeline: names to the left of the scale, lanes along it, and statuses to its right.
 class LanePainter {
@@ -30,6 +32,7 @@ private:
     void paint_labels(const api::Object& object, int top, bool selected);
     void paint_status(const api::Object& object, const QRect& row);
     void paint_late_rows(const api::Frontiers& late, int top);
+    void paint_failures(const api::CheckRecord& check, api::Time upper, int top);
     void paint_band(const api::Frontiers& frontiers, int top);
     void paint_activity(const api::Frontiers& frontiers, const QRect& readable);
     void paint_frontier(api::Time time, const QRect& band, int thickness, const QColor& color);

@@ -63,6 +63,8 @@ QString lane_description(const api::Object& object, bool clock, std::optional<ap
     if (time)
         lines << LaneText::tr("At %1: %2")
                      .arg(exact_time(*time, clock), describe_moment(frontiers, *time, step));
+    if (const auto* failure = object.check && time ? failure_at(*object.check, *time) : nullptr)
+        lines << LaneText::tr("Failing since %1").arg(exact_time(failure->from, clock));
     lines << LaneText::tr("Read frontier: %1").arg(exact_time(frontiers.since, clock));
     lines << LaneText::tr("Write frontier: %1").arg(exact_time(frontiers.upper, clock));
     if (const auto& events = object.event_time; events && events->late != 0) {

@@ -94,13 +94,38 @@ public:
         if (object.status == "in error")
             return Explanation{Ink::Bad, tr("Why is it in error?"),
                                tr("Its query fails for some row, and it will heal when that row goes."),
-                               QString::fromStdString(object.error)};
+                               QString::fromStdString(object.error), Fix{tr("Find the rows"), {}, object.id}};
         if (is_in_trouble(object))
             return Explanation{
                 Ink::Bad, object.status == "failed" ? tr("Why has it failed?") : tr("Why has it stalled?"),
                 as_sentence(object.error)};
         if (object.error.empty()) return std::nullopt;
         return Explanation{Ink::Accent, tr("What does it report?"), as_sentence(object.error)};
+    }
+
+    std::optional<Explanation> failure(const api::Object& object) const {
+        if (!object.check) return std::nullopt;
+        const api::CheckRecord& check = *object.check;
+        if (!check.first_failed_at)
+            return Explanation{Ink::Good, tr("It holds"),
+                               tr("Its query has had no rows at any time so far.")};
+        const QString time = format_time(*check.first_failed_at, has_unix_times(overview_, object.timeline));
+        return Explanation{
+            Ink::Bad,
+            check.failures == 1 ? tr("It failed at %1").arg(time)
+                                : tr("It has failed %1 times, first at %2").arg(check.failures).arg(time),
+            check.status == api::CheckRecord::Status::Failing ? tr("Its query still has rows.") : QString(),
+            {},
+            Fix{tr("Show the offending rows"), {}, object.id}};
+    }
+
+    static std::optional<Explanation> reset(const api::Object& object) {
+        if (!object.check || !object.check->first_failed_at) return std::nullopt;
+        return Explanation{Ink::Text,
+                           tr("Done with it?"),
+                           tr("The first failing time stays readable until the check is reset."),
+                           {},
+                           Fix{tr("Reset"), "ALTER CHECK " + sql_name(object) + " RESET"}};
     }
 
     Explanation badge(const api::Object& object) const {
@@ -243,10 +268,11 @@ std::vector<Explanation> explain_object(const api::Overview& overview, const api
         stall && object.frontiers && object.frontiers->cause &&
         (object.frontiers->cause->kind == NoReplica || object.frontiers->cause->detail == object.error);
     std::vector<Explanation> explanations;
-    for (const auto& each : {is_own_cause ? std::nullopt : explainer.status(object), stall,
-                             explain_open_windows(overview, object), explain_late_rows(overview, object),
-                             explain_comments(object.comments), std::optional(explainer.badge(object)),
-                             explainer.holds(object)}) {
+    for (const auto& each :
+         {is_own_cause ? std::nullopt : explainer.status(object), stall, explainer.failure(object),
+          Explainer::reset(object), explain_open_windows(overview, object),
+          explain_late_rows(overview, object), explain_comments(object.comments),
+          std::optional(explainer.badge(object)), explainer.holds(object)}) {
         if (each) explanations.push_back(*each);
     }
     return explanations;

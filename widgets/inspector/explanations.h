@@ -12,8 +12,8 @@ std::optional<Explanation> explain_stall(const api::Overview& overview, const ap
 Explanation explain_wait(const api::Overview& overview, const api::Query& query);
 /// Why it has failed, if it has, then its comments and its definition.
 std::vector<Explanation> explain_declaration(const api::Declaration& declaration);
-/// All that applies of: its trouble, why it is behind, its open windows and late rows, its comments, why it
-/// has its badge, and who holds its history.
+/// All that applies of: its trouble, why it is behind, its failures, its open windows and late rows, its
+/// comments, why it has its badge, and who holds its history.
 std::vector<Explanation> explain_object(const api::Overview& overview, const api::Object& object);
 
 }  // namespace tideline::widgets

@@ -11,9 +11,7 @@ class Inquiry : public QObject {
     Q_OBJECT
 
 public:
-    /// With findings, it is complete from the start.
-    explicit Inquiry(QString title, std::vector<Explanation> findings = {})
-        : title_(std::move(title)), findings_(std::move(findings)), is_complete_(!findings_.empty()) {}
+    explicit Inquiry(QString title) : title_(std::move(title)) {}
 
     const QString& title() const { return title_; }
     const std::vector<Explanation>& findings() const { return findings_; }
@@ -32,7 +30,7 @@ protected:
 private:
     QString title_;
     std::vector<Explanation> findings_;
-    bool is_complete_;
+    bool is_complete_ = false;
 };
 
 }  // namespace tideline::widgets

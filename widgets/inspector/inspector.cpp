@@ -12,7 +12,10 @@
 namespace tideline::widgets {
 
 Inspector::Inspector(PanelContext& context)
-    : context_(context), close_(make_chip(tr("Close"))), explanations_(new QVBoxLayout) {
+    : context_(context),
+      close_(make_chip(tr("Close"))),
+      findings_(new QVBoxLayout),
+      explanations_(new QVBoxLayout) {
     setAccessibleName(tr("Inspector"));
     title_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     for (FactList* list : {facts_, columns_}) list->setFont(ui_font(13));
@@ -22,8 +25,11 @@ Inspector::Inspector(PanelContext& context)
     auto* layout = new QVBoxLayout(body);
     layout->setContentsMargins(14, 8, 14, 4);
     layout->setSpacing(5);
-    for (QWidget* part : std::initializer_list<QWidget*>{wait_, hint_, facts_}) layout->addWidget(part);
-    layout->addLayout(explanations_);
+    layout->addWidget(wait_);
+    layout->addWidget(hint_);
+    findings_->addWidget(facts_);
+    findings_->addLayout(explanations_);
+    layout->addLayout(findings_);
     layout->addWidget(columns_title_);
     layout->addWidget(columns_);
     layout->addStretch();
@@ -99,6 +105,9 @@ void Inspector::refresh() {
 
 /// The boxes are reused, so that a button is not replaced under the pointer.
 void Inspector::show_explanations(const std::vector<Explanation>& explanations) {
+    // Trouble comes before the facts, where a short panel shows it without scrolling.
+    const bool has_trouble = !explanations.empty() && explanations.front().ink == Ink::Bad;
+    findings_->setDirection(has_trouble ? QBoxLayout::BottomToTop : QBoxLayout::TopToBottom);
     while (explanations_->count() < std::ssize(explanations)) explanations_->addWidget(make_callout());
     for (int i = 0; i < explanations_->count(); ++i) {
         auto* callout = qobject_cast<Callout*>(explanations_->itemAt(i)->widget());

@@ -51,7 +51,7 @@ private:
     QLabel* hint_ =
         make_paragraph(ui_font(13), Ink::Muted, tr("Select an object in the catalog, or a lane."));
     FactList* facts_ = new FactList;
-    QVBoxLayout* explanations_;
+    QVBoxLayout *findings_, *explanations_;
     QLabel* columns_title_ = make_label(ui_font(13, QFont::DemiBold), Ink::Text, tr("Columns"));
     FactList* columns_ = new FactList;
 };

@@ -10,7 +10,10 @@ namespace tideline::widgets {
 /// What a button can do about a problem.
 struct Fix {
     QString label;
-    std::string statement;  ///< With none, the fix is to bring the time cursor back to live.
+    std::string statement;
+    /// The view in error or the failed check whose rows to show. With neither this nor a statement, the fix
+    /// is to bring the time cursor back to live.
+    api::Id faulty = 0;
 
     bool operator==(const Fix&) const = default;
 };

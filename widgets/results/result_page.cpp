@@ -83,6 +83,7 @@ void ResultPage::add_actions(QMenu& menu) {
         ->setEnabled(!source_.query().empty());
     menu.addAction(tr("Filter"), bar_, &ResultBar::open_filter);
     menu.addAction(tr("Verify"), this, &ResultPage::verification_requested)->setEnabled(source_.has_past());
+    emit menu_opening(&menu);
     menu.addAction(insert_);
     menu.addAction(tr("Export…"), this, &ResultPage::choose_and_export);
     if (view() == View::Chart)
@@ -167,8 +168,9 @@ void ResultPage::connect_controls() {
             [this] { context_.cursor.release(source_.result().timeline); });
     connect(bar_->filter, &QLineEdit::textChanged, this,
             [this](const QString& text) { source_.arrange({source_.arrangement().key, text}); });
-    connect(trouble_, &Callout::fix_chosen, this,
-            [this](const Fix& fix) { emit statement_requested(fix.statement); });
+    connect(trouble_, &Callout::fix_chosen, this, [this](const Fix& fix) {
+        emit fix.statement.empty() ? fault_questioned() : statement_requested(fix.statement);
+    });
 
     auto* menu = new QMenu(this);
     connect(menu, &QMenu::aboutToShow, this, [this, menu] {
@@ -199,10 +201,7 @@ ResultTable* ResultPage::make_table(SheetPart part) {
 /// The line is copied, since the table moves on while the menu is open.
 void ResultPage::fill_menu(QMenu& menu, const QModelIndex& index) {
     const Line line = model().line(index.row());
-    if (source_.result().subscription && source_.has_past()) {
-        menu.addAction(tr("Why did this row change?"), this,
-                       [this, line, part = model().part()] { emit explanation_requested(line, part); });
-    }
+    emit row_menu_opening(&menu, line);
     if (view() == View::Rows) offer_window_question(menu, line);
     const api::Object* table = edited_table();
     if (table == nullptr || view() != View::Rows || line.copies <= 0) return;
@@ -274,6 +273,14 @@ void ResultPage::follow_overview() {
     refresh();
 }
 
+Explanation ResultPage::explain(const api::Failure& failure) const {
+    constexpr std::string_view kDataException = "22";
+    Explanation explanation = explain_failure(failure);
+    if (failure.sqlstate.starts_with(kDataException) && source_.has_past())
+        explanation.fix = {tr("Find the rows")};
+    return explanation;
+}
+
 void ResultPage::refresh() {
     if (isHidden() && parentWidget() != nullptr) return;
     const bool is_stalled = stall_ && !statement_->finished();
@@ -297,9 +304,9 @@ void ResultPage::refresh() {
     summary_->set_text(words.summary);
 
     std::optional<Explanation> trouble = is_stalled ? stall_ : std::nullopt;
-    if (statement_->state() == Statement::State::Failed) trouble = explain_failure(statement_->failure());
+    if (statement_->state() == Statement::State::Failed) trouble = explain(statement_->failure());
     if (source_.moment()) trouble.reset();
-    if (source_.past_failure()) trouble = explain_failure(*source_.past_failure());
+    if (source_.past_failure()) trouble = explain(*source_.past_failure());
     if (trouble) trouble_->explain(*trouble);
     trouble_->setVisible(trouble.has_value());
     if (std::exchange(was_arranging_, source_.is_arranging()) != source_.is_arranging())

@@ -60,7 +60,11 @@ signals:
     void arranging_changed();
     void statement_requested(const std::string& sql);
     void verification_requested();
-    void explanation_requested(const tideline::widgets::Line& line, tideline::widgets::SheetPart part);
+    /// These two let others add to the result's menu, and to a row's.
+    void menu_opening(QMenu* menu);
+    void row_menu_opening(QMenu* menu, const tideline::widgets::Line& line);
+    /// Asks which input rows make its query fail.
+    void fault_questioned();
     /// Asks why a view's window with that end, in Unix milliseconds, has not closed.
     void window_questioned(tideline::api::Id view, std::optional<double> end);
     void pane_requested();
@@ -82,6 +86,7 @@ private:
     void follow_overview();
     void show_rows_of(const Series& series, const Series::Point& point);
     void insert_row();
+    Explanation explain(const api::Failure& failure) const;
     void refresh();
 
     PanelContext& context_;

@@ -103,6 +103,12 @@ Tone Theme::tone(Ink ink) const {
     return {text, surface};
 }
 
+QColor Theme::heat(double share) const {
+    QColor wash(0xf0, 0x88, 0x2e);
+    wash.setAlphaF(static_cast<float>(0.5 * share));
+    return wash;
+}
+
 QColor Theme::timeline(const QString& name) const {
     if (name.isEmpty()) return faint;
     if (name == "system") return timelines.front();

@@ -45,6 +45,8 @@ struct Theme {
     std::array<QColor, 8> series;  ///< A chart's.
 
     Tone tone(Ink ink) const;
+    /// A wash for what has that share of some cost, from 0 to 1.
+    QColor heat(double share) const;
     /// The same for a name all through a run. The system timeline has the first colour to itself.
     QColor timeline(const QString& name) const;
 };

@@ -104,6 +104,11 @@ QString format_row_count(std::int64_t count) {
     return count == 1 ? Wording::tr("1 row") : Wording::tr("%1 rows").arg(format_count(count));
 }
 
+QString format_cost(double share, std::uint64_t bytes) {
+    const QString percent = QString::number(qRound(share * 100)) + '%';
+    return bytes == 0 ? percent : percent + " · " + format_bytes(bytes);
+}
+
 QString format_kind(api::ObjectKind kind) {
     using enum api::ObjectKind;
     switch (kind) {
@@ -117,6 +122,11 @@ QString format_kind(api::ObjectKind kind) {
         case Subscription: return Wording::tr("subscription");
     }
     return {};
+}
+
+QString format_status(const api::CheckRecord& check) {
+    if (check.status == api::CheckRecord::Status::Holds) return Wording::tr("holds");
+    return check.status == api::CheckRecord::Status::Failing ? Wording::tr("failing") : Wording::tr("failed");
 }
 
 QString display_name(const api::Object& object) {

@@ -30,9 +30,13 @@ QString format_tally(std::int64_t added, std::int64_t removed);
 QString format_diff(std::int64_t diff);
 /// "512 B" or "3.4 MiB".
 QString format_bytes(std::uint64_t bytes);
+/// "68% · 1.5 MiB", or only the share if there are no bytes.
+QString format_cost(double share, std::uint64_t bytes);
 /// "1 row" or "1,250 rows".
 QString format_row_count(std::int64_t count);
 QString format_kind(api::ObjectKind kind);
+/// "holds", "failing" or "failed".
+QString format_status(const api::CheckRecord& check);
 /// With its schema, unless that is the default one.
 QString display_name(const api::Object& object);
 QString declared_name(const api::Declaration& declaration);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bridge/operator_feed.h"
 #include "bridge/overview_feed.h"
 #include "time/time_cursor.h"
 
@@ -7,13 +8,15 @@ namespace tideline::widgets {
 
 /// What every panel shares: the engine, its latest state, and the moment that the user is looking at.
 struct PanelContext {
-    explicit PanelContext(api::Engine& engine) : engine(engine), feed(engine), cursor(engine, feed) {}
+    explicit PanelContext(api::Engine& engine)
+        : engine(engine), feed(engine), operators(engine), cursor(engine, feed) {}
 
     /// Valid until the event loop next runs.
     const api::Overview& overview() const { return *feed.latest(); }
 
     api::Engine& engine;
     OverviewFeed feed;
+    OperatorFeed operators;
     TimeCursor cursor;
 };
 

@@ -6,7 +6,7 @@
 namespace tideline::widgets {
 namespace {
 
-constexpr std::size_t kMostSamples = 200;
+constexpr std::size_t kMostSamples = 20;
 
 Updates summarize(const Answer& answer) {
     if (answer.failure) return {.problem = QString::fromStdString(answer.failure->message)};
@@ -47,23 +47,12 @@ QString Updates::listing(qsizetype most) const {
     return lines.join('\n');
 }
 
-void UpdateProbe::start(const std::set<api::Id>& objects, const Moment& moment, const std::string& cluster) {
+void UpdateProbe::start(const std::vector<std::string>& queries, const Moment& moment,
+                        const std::string& cluster) {
     clear();
     use_cluster_ = use_working_cluster(context_.overview(), cluster);
-    // One that stands still would hold a turn for ever, so those that do, and their readers, come last.
-    std::set<api::Id> stuck;
-    std::deque<std::pair<api::Id, std::string>> last;
-    for (const api::Object& object : context_.overview().objects) {
-        if ((object.frontiers && object.frontiers->cause && object.frontiers->upper <= moment.time) ||
-            std::ranges::any_of(object.dependencies, [&](api::Id input) { return stuck.contains(input); }))
-            stuck.insert(object.id);
-        if (!objects.contains(object.id) || object.columns.empty()) continue;
-        (stuck.contains(object.id) ? last : questions_)
-            .emplace_back(object.id, subscribe_between("SELECT * FROM " + sql_name(object), moment.baseline(),
-                                                       moment.time, false));
-    }
-    questions_.insert(questions_.end(), last.begin(), last.end());
-    asked_ = questions_.size();
+    moment_ = moment;
+    questions_.assign(queries.begin(), queries.end());
     for (Lookup& lookup : lookups_) ask_next(lookup);
 }
 
@@ -71,22 +60,23 @@ void UpdateProbe::clear() {
     for (Lookup& lookup : lookups_) lookup.cancel();
     questions_.clear();
     results_.clear();
-    asked_ = 0;
 }
 
-const Updates* UpdateProbe::updates_of(api::Id object) const {
-    const auto found = results_.find(object);
+const Updates* UpdateProbe::updates_of(const std::string& query) const {
+    const auto found = results_.find(query);
     return found == results_.end() ? nullptr : &found->second;
 }
 
 void UpdateProbe::ask_next(Lookup& lookup) {
     if (questions_.empty()) return;
-    const auto& [id, question] = questions_.front();
-    lookup.ask(context_.engine, {use_cluster_, question}, [this, &lookup, object = id](const Answer& answer) {
-        results_[object] = summarize(answer);
-        ask_next(lookup);
-        emit progressed();
-    });
+    const std::string question =
+        subscribe_between(questions_.front(), moment_.baseline(), moment_.time, false);
+    lookup.ask(context_.engine, {use_cluster_, question},
+               [this, &lookup, query = questions_.front()](const Answer& answer) {
+                   results_[query] = summarize(answer);
+                   ask_next(lookup);
+                   emit progressed();
+               });
     questions_.pop_front();
 }
 

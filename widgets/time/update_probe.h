@@ -8,7 +8,7 @@
 
 namespace tideline::widgets {
 
-/// The updates that one object had in a span of time.
+/// The updates that one query had in a span of time.
 struct Updates {
     struct Sample {
         std::int64_t diff = 0;
@@ -28,20 +28,20 @@ struct Updates {
     QString problem;              ///< Why they could not be read.
 };
 
-/// Asks the engine what changed in each of some objects at a moment. Plain views are worked out for it.
+/// Asks the engine what changed in each of some queries at a moment.
 class UpdateProbe : public QObject {
     Q_OBJECT
 
 public:
     explicit UpdateProbe(PanelContext& context) : context_(context) {}
 
-    /// Leaves out those that have no rows to read. Earlier results are forgotten.
-    void start(const std::set<api::Id>& objects, const Moment& moment, const std::string& cluster);
+    /// They are asked in order, a few at a time. Earlier results are forgotten.
+    void start(const std::vector<std::string>& queries, const Moment& moment, const std::string& cluster);
     void clear();
 
-    bool is_complete() const { return results_.size() == asked_; }
+    bool is_complete() const { return questions_.empty() && std::ranges::none_of(lookups_, &Lookup::busy); }
     /// Null until it is known.
-    const Updates* updates_of(api::Id object) const;
+    const Updates* updates_of(const std::string& query) const;
 
 signals:
     void progressed();
@@ -51,10 +51,10 @@ private:
 
     PanelContext& context_;
     std::string use_cluster_;
-    std::deque<std::pair<api::Id, std::string>> questions_;
-    std::size_t asked_ = 0;
+    Moment moment_;
+    std::deque<std::string> questions_;
     std::array<Lookup, 8> lookups_;
-    std::map<api::Id, Updates> results_;
+    std::map<std::string, Updates> results_;
 };
 
 }  // namespace tideline::widgets

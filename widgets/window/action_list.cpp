@@ -62,7 +62,8 @@ std::vector<MenuSpec> menu_specs() {
            {RunAll, tr("Run &all"), "Ctrl+Shift+Return; Ctrl+Shift+Enter; F5"},
            {Stop, tr("&Stop"), "Ctrl+."},
            {SearchHistory, tr("Search the &history"), "Ctrl+R"}},
-          {{Verify, tr("&Verify the result")},
+          {{RowsBehind, tr("Rows &behind the selected row"), "Ctrl+B"},
+           {Verify, tr("&Verify the result")},
            {AddToDashboard, tr("Add the result to the &dashboard"), "Ctrl+Shift+D"},
            {MoveResult, tr("&Move the result to the next pane"), "Ctrl+\\"},
            {CloseResult, tr("&Close result"), "Ctrl+Shift+W"}}}},
@@ -80,6 +81,8 @@ std::vector<MenuSpec> menu_specs() {
           {{PreviousChange, tr("Pre&vious change"), "Alt+Left"},
            {NextChange, tr("&Next change"), "Alt+Right"},
            {BackToLive, tr("Back to &live"), "Alt+End"}},
+          {{PreviousOperator, tr("Previous operator"), "Shift+F9"},
+           {NextOperator, tr("Next operator"), "F9"}},
           {{ZoomIn, tr("Zoom time &in"), "Ctrl+]"},
            {ZoomOut, tr("Zoom time o&ut"), "Ctrl+["},
            {ZoomToFit, tr("&Fit time to history"), "Ctrl+0"}}}},
@@ -99,6 +102,7 @@ std::vector<MenuSpec> menu_specs() {
            {ResetLayout, tr("&Reset the layout")}},
           {{LargerText, tr("Larger text in the editor"), "Ctrl++; Ctrl+="},
            {SmallerText, tr("Smaller text in the editor"), "Ctrl+-"},
+           {CostMargin, tr("Cost in the mar&gin")},
            {DarkTheme, tr("Dark &theme")}}}},
         {tr("&Lessons"),
          {{{Lessons, tr("&Take a lesson")},
@@ -144,7 +148,7 @@ ActionList::ActionList(QWidget& window) {
     actions_[NextStep]->setIconText(tr("Next"));
     actions_[ResetLesson]->setIconText(tr("Reset"));
     actions_[Present]->setIconText(tr("Present"));
-    for (const ActionId id : {Serve, DarkTheme, Present}) actions_[id]->setCheckable(true);
+    for (const ActionId id : {Serve, CostMargin, DarkTheme, Present}) actions_[id]->setCheckable(true);
     for (const ActionId id : {RecentWorkspaces, Panels, Lessons}) actions_[id]->setMenu(new QMenu(&window));
 }
 

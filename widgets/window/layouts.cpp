@@ -25,13 +25,15 @@ public:
     }
 
     Area debug() const {
+        const Area flow = card(33, tr("Dataflow and clusters"), {dataflow(), pages_.clusters, events()});
         return column(
-            1,
-            {row(81, {catalog(16), column(84, {row(38, {editor(48), hidden_if(true, log(25)), results(52)}),
-                                               card(31, tr("Dataflow and clusters"),
-                                                    {dataflow(), pages_.clusters, events()}),
-                                               row(31, {inspector(30)})})}),
-             lanes(19)});
+            1, {row(81, {catalog(16), column(84, {script_and_results(36), flow, answers(31)})}), lanes(19)});
+    }
+
+    Area short_debug() const {
+        const Area time = card(33, tr("Frontiers, dataflow and clusters"),
+                               {dataflow(), pages_.frontiers, pages_.clusters, events()});
+        return row(1, {catalog(16), column(84, {script_and_results(34), time, answers(30)})});
     }
 
     Area dashboard() const {
@@ -72,7 +74,13 @@ private:
     }
     Area editor(int share) const { return card(share, tr("Editor"), {{pages_.editing}}); }
     Area results(int share) const { return card(share, tr("Results"), {{panels_.results}}); }
-    Area inspector(int share) const { return card(share, tr("Inspector"), {{panels_.inspector}}); }
+    Area inspector(int share) const { return card(share, tr("Inspector"), {{pages_.details}}); }
+    Area script_and_results(int share) const {
+        return row(share, {editor(50), hidden_if(true, log(25)), results(50)});
+    }
+    Area answers(int share) const {
+        return row(share, {card(50, tr("Rows behind"), {{panels_.answers}}), inspector(50)});
+    }
     Area log(int share) const {
         return card(share, tr("Log and history"),
                     {{panels_.log, tr("Log")}, {panels_.history, tr("History"), panels_.history->search()}});
@@ -92,7 +100,7 @@ private:
 Layouts make_layouts(const Panels& panels, const CompoundPages& pages) {
     const LayoutPlans plans(panels, pages);
     return {plans.beside_the_lesson(plans.write()), plans.beside_the_lesson(plans.debug()),
-            plans.beside_the_lesson(plans.dashboard())};
+            plans.beside_the_lesson(plans.dashboard()), plans.beside_the_lesson(plans.short_debug())};
 }
 
 }  // namespace tideline::widgets

@@ -1,7 +1,7 @@
 // Where the panels go in each of the three layouts.
 #pragma once
 
-#include <QWidget>
+#include <QStackedWidget>
 #include <array>
 #include <vector>
 
@@ -29,12 +29,15 @@ struct Area {
 };
 
 enum class LayoutId : std::uint8_t { Write, Debug, Dashboard };
-using Layouts = std::array<Area, 3>;
+/// In the order of `LayoutId`, and then the Debug layout of a window that is too short for four rows of
+/// cards.
+using Layouts = std::array<Area, 4>;
 
 /// The pages that the window puts together from its panels.
 struct CompoundPages {
     QWidget* editing = nullptr;  ///< The scripts and the find bar.
     QWidget* replay = nullptr;
+    QStackedWidget* details = nullptr;  ///< The inspector, or the selected operator.
     Area::Page frontiers;
     Area::Page clusters;
     QWidget* lesson = nullptr;  ///< Null unless one is being taken.

@@ -50,6 +50,10 @@ MainWindow::MainWindow(PanelContext& context, Preferences& preferences)
               new EventTimePanel(context),
               new ReplayBar(context),
               new Inspector(context),
+              new AnswerPanel(context, tr("Rows behind"),
+                              tr("Right-click a row of any result to see the rows behind it, why it changed, "
+                                 "or where it went.")),
+              new AnswerPanel(context, tr("Operator"), tr("Select an operator in the dataflow.")),
               new StatusStrip(context),
               new WorkspaceBanner(context)} {
     setWindowTitle("Tideline");
@@ -122,6 +126,10 @@ void MainWindow::add_toolbar(QWidget* clock_rate, QWidget* cluster, QWidget* iso
     update_toolbar();
 }
 
+void MainWindow::show_details(QWidget* panel) const {
+    pages_.details->setCurrentWidget(panel);
+}
+
 void MainWindow::add_lesson(QWidget* lesson) {
     pages_.lesson = lesson;
     work_area_->show_layout(LayoutId::Write);
@@ -167,12 +175,15 @@ CompoundPages MainWindow::make_pages() {
 
     const CompoundPages pages{.editing = new QWidget,
                               .replay = new QWidget,
+                              .details = new QStackedWidget,
                               .frontiers = {panels_.frontiers, tr("Frontiers"),
                                             in_a_row({new FrontierKey, filter, follow,
                                                       chip_for(actions_[ActionId::ZoomToFit], tr("Fit"))})},
                               .clusters = {panels_.clusters, tr("Clusters"),
                                            chip_for(actions_[ActionId::NewCluster], tr("New cluster…"))}};
     stack_in(pages.editing, {panels_.editors, panels_.find}, panels_.editors);
+    pages.details->addWidget(panels_.inspector);
+    pages.details->addWidget(panels_.operators);
     // The bar shows and hides itself, so the layouts are given something around it.
     stack_in(pages.replay, {panels_.replay});
     return pages;

@@ -9,6 +9,7 @@ class QToolBar;
 
 namespace tideline::widgets {
 
+class AnswerPanel;
 class CatalogPanel;
 class ClustersPanel;
 class DashboardPanel;
@@ -42,6 +43,8 @@ struct Panels {
     EventTimePanel* events;
     ReplayBar* replay;
     Inspector* inspector;
+    AnswerPanel* answers;
+    AnswerPanel* operators;
     StatusStrip* status;
     WorkspaceBanner* banner;
 };
@@ -60,6 +63,9 @@ public:
     WorkArea& work_area() const { return *work_area_; }
     /// Shows a panel's card and brings its tab to the front, in another layout if need be.
     void reveal(QWidget* panel) const { work_area_->reveal(panel); }
+    /// The inspector and the operator's panel share a card. This puts one in front, even if that card is
+    /// hidden.
+    void show_details(QWidget* panel) const;
     /// Gives the lesson a column in every layout, and leaves out the panels that it has yet to mention.
     void add_lesson(QWidget* lesson);
     /// Leaves out the menus, and the controls that an audience has no use for.

@@ -12,6 +12,7 @@
 #include "events/event_time_panel.h"
 #include "events/replay_bar.h"
 #include "frontiers/frontier_view.h"
+#include "inside/answer_panel.h"
 #include "inspector/inspector.h"
 #include "results/result_panel.h"
 #include "window/main_window.h"

@@ -79,7 +79,11 @@ QString StatusStrip::describe_place() const {
                                      : tr("Every commit is saved in %1").arg(QFileInfo(path).fileName())};
     if (!served_at_.isEmpty()) parts << tr("served to %1").arg(served_at_);
     const api::Clock& clock = overview.clock;
-    if (clock.frozen)
+    if (const api::Object* check = find_pausing_check(overview))
+        parts << tr("the clock is paused, because %1 failed at %2")
+                     .arg(display_name(*check),
+                          format_time(*check->check->paused_at, has_unix_times(overview, check->timeline)));
+    else if (clock.frozen)
         parts << tr("the clock is paused");
     else if (clock.rate != 1)
         parts << tr("the clock runs at %1×").arg(clock.rate);

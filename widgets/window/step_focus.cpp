@@ -23,7 +23,7 @@ void StepFocus::begin(const lessons::Step& step) {
     const bool has_badges = watch_.contains("badge") && !watch_.contains("**Dataflow**");
     for (const auto& [panel, is_named] : std::initializer_list<std::pair<QWidget*, bool>>{
              {panels.frontiers, watch_.contains("**Frontiers**")},
-             {panels.dataflow, watch_.contains("**Dataflow**")},
+             {panels.dataflow, watch_.contains("**Dataflow**") || watch_.contains("**Operators**")},
              {panels.clusters, watch_.contains("**Clusters**")},
              {panels.events, watch_.contains("**Event time**")},
              {panels.dashboards, watch_.contains("**Dashboard**")},
@@ -52,6 +52,7 @@ void StepFocus::select_object() {
         const auto object = std::ranges::find(objects, match.captured(1), display_name);
         if (object == objects.end()) continue;
         emit object_named(object->id);
+        if (watch_.contains("**Operators**")) window_.panels().dataflow->open(object->id);
         return;
     }
 }

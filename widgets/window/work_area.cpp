@@ -13,7 +13,9 @@
 namespace tideline::widgets {
 namespace {
 
-constexpr std::array kLayoutKeys{"write", "debug", "dashboard"};
+constexpr std::array kLayoutKeys{"write", "debug", "dashboard", "short debug"};
+constexpr std::size_t kShortDebug = 3;
+constexpr int kLeastHeightForFourRows = 800;
 /// A layout's shares are multiplied by this, so that a splitter's position is kept to the pixel.
 constexpr int kShareScale = 1000;
 
@@ -86,7 +88,7 @@ void WorkArea::show_layout(LayoutId id) {
 }
 
 void WorkArea::reset_layout() {
-    root() = defaults_.at(static_cast<std::size_t>(current_));
+    root() = defaults_.at(place_of_layout());
     rebuild();
 }
 
@@ -101,9 +103,12 @@ void WorkArea::reveal(QWidget* panel) {
     if (card.is_hidden || (maximized_ != nullptr && maximized_ != &card)) set_hidden(card, false);
     for (QWidget* inner = panel; inner != this && inner != nullptr; inner = inner->parentWidget()) {
         // A tab's page is the child of a stack, which is the child of the tabs.
-        const QWidget* stack = inner->parentWidget();
-        if (auto* tabs = stack != nullptr ? qobject_cast<QTabWidget*>(stack->parentWidget()) : nullptr)
+        auto* stack = qobject_cast<QStackedWidget*>(inner->parentWidget());
+        if (stack == nullptr) continue;
+        if (auto* tabs = qobject_cast<QTabWidget*>(stack->parentWidget()))
             tabs->setCurrentWidget(inner);
+        else
+            stack->setCurrentWidget(inner);
     }
 }
 
@@ -158,16 +163,24 @@ QJsonObject WorkArea::save() const {
 void WorkArea::restore(const QJsonObject& saved) {
     for (std::size_t layout = 0; layout < layouts_.size(); ++layout) {
         restore_layout(layouts_[layout], saved[kLayoutKeys[layout]].toArray());
-        if (saved["shown"] == kLayoutKeys[layout]) current_ = static_cast<LayoutId>(layout);
+        if (saved["shown"] == kLayoutKeys[layout] && layout != kShortDebug)
+            current_ = static_cast<LayoutId>(layout);
     }
     rebuild();
     emit layout_switched();
 }
 
 void WorkArea::resizeEvent(QResizeEvent* /*event*/) {
+    const std::size_t shown = place_of_layout();
+    is_short_ = height() < kLeastHeightForFourRows;
     if (built_.empty()) return;
+    if (place_of_layout() != shown) return rebuild();
     built_.back().widget->setGeometry(rect());
     arrange(root());
+}
+
+std::size_t WorkArea::place_of_layout() const {
+    return current_ == LayoutId::Debug && is_short_ ? kShortDebug : static_cast<std::size_t>(current_);
 }
 
 void WorkArea::rebuild() {

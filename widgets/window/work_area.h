@@ -55,7 +55,8 @@ private:
         QWidget* widget;
     };
 
-    Area& root() { return layouts_.at(static_cast<std::size_t>(current_)); }
+    std::size_t place_of_layout() const;
+    Area& root() { return layouts_.at(place_of_layout()); }
     void rebuild();
     QWidget* build(Area& area);
     QWidget* build_card(Area& area);
@@ -68,6 +69,7 @@ private:
 
     Layouts defaults_, layouts_;
     LayoutId current_ = LayoutId::Write;
+    bool is_short_ = false;
     QWidget* parking_ = new QWidget(this);  ///< Hidden. It keeps the pages that this layout lacks.
     std::vector<Built> built_;              ///< The root comes last.
     const Area* maximized_ = nullptr;

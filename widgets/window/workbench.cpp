@@ -6,7 +6,6 @@
 #include "bridge/sql_text.h"
 #include "dialogs/export_dialog.h"
 #include "inspector/event_time_explanations.h"
-#include "inspector/row_inquiry.h"
 #include "inspector/verification.h"
 #include "parts/file_choice.h"
 #include "theme/wording.h"
@@ -35,6 +34,8 @@ Workbench::Workbench(api::Engine& engine, const QString& settings_folder)
       creating_(context_, window_, queue_.secrets(), scratch_postgres_),
       lessons_(context_, window_, queue_),
       dashboards_(window_),
+      inside_(context_, window_),
+      operators_(context_, window_),
       files_(context_, window_, queue_),
       help_(window_),
       presentation_(window_),
@@ -86,6 +87,7 @@ void Workbench::connect_panels() {
     connect(p.events, &EventTimePanel::window_questioned, this, &Workbench::question_window);
     connect(p.replay, &ReplayBar::statement_requested, this, &Workbench::run_aside);
     connect(&editing_, &EditCommands::object_selected, this, &Workbench::select);
+    connect(&inside_, &InsideCommands::object_selected, this, &Workbench::select);
     connect(&lessons_, &LessonCommands::object_selected, this, &Workbench::select);
     connect(p.catalog, &CatalogPanel::statement_requested, this, &Workbench::run_aside);
     connect(p.catalog, &CatalogPanel::index_requested, &creating_, &CreateCommands::open_index_form);
@@ -94,11 +96,6 @@ void Workbench::connect_panels() {
     connect(p.clusters, &ClustersPanel::statement_requested, this, &Workbench::run_aside);
     connect(p.banner, &WorkspaceBanner::statement_requested, this, &Workbench::run_aside);
     connect(p.inspector, &Inspector::fix_chosen, this, &Workbench::apply);
-    connect(p.dataflow, &DataflowPanel::updates_chosen, this, [this](const Explanation& updates) {
-        panels().inspector->show_inquiry(
-            std::make_unique<Inquiry>(tr("Updates on an edge"), std::vector{updates}));
-        window_.reveal(panels().inspector);
-    });
     connect(p.editors, &EditorTabs::workspace_chosen, &workspaces_, &WorkspaceCommands::requested);
     connect(p.results, &ResultPanel::page_added, this, &Workbench::connect_page);
     connect(p.results, &ResultPanel::page_brought_forward, this,
@@ -126,11 +123,6 @@ void Workbench::connect_page(ResultPage* page) {
     connect(page, &ResultPage::statement_requested, this, &Workbench::run_aside);
     connect(page, &ResultPage::arranging_changed, this, &Workbench::update_actions);
     connect(page, &ResultPage::verification_requested, this, [this, page] { verify(*page); });
-    connect(page, &ResultPage::explanation_requested, this, [this, page](const Line& line, SheetPart part) {
-        panels().inspector->show_inquiry(
-            std::make_unique<RowInquiry>(context_, page->source().result(), line, part));
-        window_.reveal(panels().inspector);
-    });
     connect(page, &ResultPage::window_questioned, this, &Workbench::question_window);
     connect(page, &ResultPage::reported, this, [log = panels().log](bool succeeded, const QString& message) {
         succeeded ? log->add_success(message) : log->add_problem(message);
@@ -273,6 +265,7 @@ void Workbench::select(api::Id object) {
     panels().events->select(object);
     panels().replay->select(object);
     panels().inspector->select(object);
+    window_.show_details(panels().inspector);
     creating_.select(object);
 }
 
@@ -299,7 +292,9 @@ void Workbench::stop() {
 }
 
 void Workbench::apply(const Fix& fix) {
-    if (fix.statement.empty())
+    if (fix.faulty != 0)
+        inside_.show_fault(fix.faulty);
+    else if (fix.statement.empty())
         context_.cursor.release_all();
     else
         run_aside(fix.statement);

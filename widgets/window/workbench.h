@@ -6,7 +6,9 @@
 #include "window/edit_commands.h"
 #include "window/file_locator.h"
 #include "window/help_commands.h"
+#include "window/inside_commands.h"
 #include "window/lesson_commands.h"
+#include "window/operator_commands.h"
 #include "window/preferences.h"
 #include "window/presentation.h"
 #include "window/workspace_commands.h"
@@ -72,6 +74,8 @@ private:
     CreateCommands creating_;
     LessonCommands lessons_;
     DashboardCommands dashboards_;
+    InsideCommands inside_;
+    OperatorCommands operators_;
     FileLocator files_;
     HelpCommands help_;
     Presentation presentation_;

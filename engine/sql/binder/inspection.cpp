@@ -54,13 +54,26 @@ ast::QueryPtr parse_asked(const std::string& text) {
     return select->query;
 }
 
-bool reads(const Relation& node, ObjectId object, std::set<const Relation*>& seen) {
-    if (const auto* get = node.as<rel::Get>()) return get->object == object;
-    if (const auto* project = node.as<rel::Project>(); project != nullptr && project->view == object)
-        return true;
-    return seen.insert(&node).second && std::ranges::any_of(node.inputs, [&](const RelationPtr& input) {
-               return reads(*input, object, seen);
-           });
+bool has_node(const RelationPtr& root, const std::function<bool(const Relation&)>& is_wanted) {
+    bool found = false;
+    rewrite_upwards(root, [&](const RelationPtr& node) {
+        found = found || is_wanted(*node);
+        return node;
+    });
+    return found;
+}
+
+bool reads(const RelationPtr& root, ObjectId object) {
+    return has_node(root, [&](const Relation& node) {
+        if (const auto* get = node.as<rel::Get>()) return get->object == object;
+        return node.as<rel::Project>() && node.as<rel::Project>()->view == object;
+    });
+}
+
+bool reads_an_answer(const RelationPtr& root) {
+    return has_node(root, [](const Relation& node) {
+        return node.as<rel::Shared>() && node.as<rel::Shared>()->is_opaque;
+    });
 }
 
 }  // namespace
@@ -100,7 +113,7 @@ Binder::From Binder::bind_inspection(const ast::Call& call) {
         !call.argument_names.empty())
         throw Error(sqlstate::kUndefinedFunction, "function {} takes ({}), by position", call.name,
                     inspection.parameters);
-    if (traced_)
+    if (traced_ && inspection.parameters != "query, relation")
         throw unsupported(fmt::format("{}() within a query that is itself being looked into", call.name));
     const bool is_of_operator = inspection.parameters.starts_with("object");
     if ((is_of_operator || call.name == "tideline.causes") &&
@@ -110,7 +123,12 @@ Binder::From Binder::bind_inspection(const ast::Call& call) {
                                         : "The time that it starts from does not stay readable.");
 
     Range range{call.name.substr(call.name.find('.') + 1)};
-    const RelationPtr answer = is_of_operator ? bind_operator_view(call) : bind_question(call, range.columns);
+    RelationPtr answer = is_of_operator ? bind_operator_view(call) : bind_question(call, range.columns);
+    if (traced_) {
+        const From chosen_from = bind_object(bind_object_name(*call.arguments[1]));
+        answer = lineage::as_choice_of(
+            builder_, builder_.select(chosen_from.relation, ids_of(chosen_from.scope.columns)), answer);
+    }
     const RelationPtr rows = builder_.renamed(answer, answer->columns);
     for (std::size_t i = 0; i < rows->columns.size(); ++i) {
         if (i == range.columns.size()) range.columns.push_back({builder_.field(answer->columns[i]).name, {}});
@@ -168,9 +186,14 @@ RelationPtr Binder::bind_question(const ast::Call& call, NamedColumns& names) {
         throw unsupported("looking into a query that draws random values")
             .with_detail("It would draw others.")
             .at(call.arguments[0]->position);
-    if (std::set<const Relation*> seen; !reads(*query.relation, target.id, seen))
+    if (!reads(query.relation, target.id))
         throw Error(sqlstate::kInvalidParameterValue, "the query does not read {}", target.title())
             .at(call.arguments[1]->position);
+
+    if (since && reads_an_answer(query.relation))
+        throw unsupported("tideline.causes() of a query that looks into another")
+            .with_hint("Ask about the query that it looks into.")
+            .at(call.arguments[0]->position);
 
     From rows = bind_object(target);
     names = rows.scope.columns;

@@ -30,20 +30,24 @@ std::string short_name(const Schema& columns, const std::string& name) {
 
 OperatorView::OperatorView(Builder& builder, const catalog::Catalog& catalog, const catalog::Object& object,
                            Word node)
-    : builder_(builder),
-      catalog_(catalog),
-      plan_(object.as<catalog::Maintained>()->plan),
-      node_(static_cast<plan::NodeId>(node)) {
-    if (node >= 0 && node < std::ssize(plan_->nodes)) return;
+    : builder_(builder), catalog_(catalog), object_(object), node_(static_cast<plan::NodeId>(node)) {
+    if (node >= 0 && node < std::ssize(object_.plan()->nodes)) return;
     throw Error(sqlstate::kInvalidParameterValue, "{} has no operator {} with rows of its own",
                 object.title(), node)
         .with_hint(fmt::format("Its operators are numbered from 0 to {} in tideline.operators. Any others "
                                "only pass rows between workers.",
-                               plan_->nodes.size() - 1));
+                               object_.plan()->nodes.size() - 1));
 }
 
-RelationPtr OperatorView::subplan(const plan::PlanPtr& plan, plan::NodeId node) const {
-    const Schema& fields = plan->nodes[node].columns;
+RelationPtr OperatorView::subplan(const catalog::Object& object, plan::NodeId node) const {
+    const plan::PlanPtr& plan = object.as<catalog::Maintained>()->plan;
+    Schema fields = plan->nodes[node].columns;
+    // The last operator's rows are the relation's own, so they take its names.
+    if (node + 1 == plan->nodes.size()) {
+        const Schema& own =
+            object.is<catalog::Index>() ? catalog_.get(*object.owner).columns : object.columns;
+        for (std::size_t i = 0; i < std::min(own.size(), fields.size()); ++i) fields[i].name = own[i].name;
+    }
     ColumnIds columns;
     for (const Field& field : fields)
         columns.push_back(builder_.add_column(short_name(fields, field.name), field.type));
@@ -52,11 +56,11 @@ RelationPtr OperatorView::subplan(const plan::PlanPtr& plan, plan::NodeId node) 
 
 RelationPtr OperatorView::input(std::size_t place) const {
     const auto* join = std::get_if<plan::Join>(&node().op);
-    if (join == nullptr) return subplan(plan_, node().inputs[place]);
+    if (join == nullptr) return subplan(object_, node().inputs[place]);
     const plan::JoinSide& side = place == 0 ? join->left : join->right;
-    if (!side.index) return subplan(plan_, place == 0 ? node().inputs.front() : node().inputs.back());
-    const plan::PlanPtr& index = catalog_.get(*side.index).as<catalog::Maintained>()->plan;
-    return subplan(index, index->nodes.size() - 1);
+    if (!side.index) return subplan(object_, place == 0 ? node().inputs.front() : node().inputs.back());
+    const catalog::Object& index = catalog_.get(*side.index);
+    return subplan(index, index.plan()->nodes.size() - 1);
 }
 
 ExprPtr OperatorView::over(const ColumnIds& columns, const ExprPtr& value) const {
@@ -178,10 +182,7 @@ RelationPtr OperatorView::dropped(Word place) const {
 RelationPtr OperatorView::keys_of_index(Builder& builder, const catalog::Catalog& catalog,
                                         const catalog::Object& index) {
     const OperatorView last(builder, catalog, index, std::ssize(index.plan()->nodes) - 1);
-    const RelationPtr rows = last.output();
-    const Schema& own = catalog.get(*index.owner).columns;
-    for (std::size_t i = 0; i < own.size(); ++i) builder.rename(rows->columns[i], own[i].name);
-    return last.counted({{rows, index.as<catalog::Index>()->key.columns}});
+    return last.counted({{last.output(), index.as<catalog::Index>()->key.columns}});
 }
 
 }  // namespace tideline::sql::lineage

@@ -12,7 +12,7 @@ public:
     /// Throws unless the object's plan has such a node.
     OperatorView(Builder& builder, const catalog::Catalog& catalog, const catalog::Object& object, Word node);
 
-    RelationPtr output() const { return subplan(plan_, node_); }
+    RelationPtr output() const { return subplan(object_, node_); }
     /// One row for each key, with how many rows it has. Throws for an operator that keeps no rows by key.
     RelationPtr state() const;
     /// The rows of one input that lead to no output.
@@ -23,18 +23,18 @@ public:
                                      const catalog::Object& index);
 
 private:
-    RelationPtr subplan(const plan::PlanPtr& plan, plan::NodeId node) const;
+    RelationPtr subplan(const catalog::Object& object, plan::NodeId node) const;
     /// Those of a join are its two sides, even where one is an index.
     RelationPtr input(std::size_t place) const;
     RelationPtr counted(const std::vector<std::pair<RelationPtr, plan::Columns>>& sides) const;
     RelationPtr dropped_by_join(const plan::Join& join, std::size_t side) const;
     /// An expression over these columns' places, as one over their ids.
     expr::ExprPtr over(const ColumnIds& columns, const expr::ExprPtr& value) const;
-    const plan::Node& node() const { return plan_->nodes[node_]; }
+    const plan::Node& node() const { return object_.plan()->nodes[node_]; }
 
     Builder& builder_;
     const catalog::Catalog& catalog_;
-    plan::PlanPtr plan_;
+    const catalog::Object& object_;
     plan::NodeId node_;
 };
 

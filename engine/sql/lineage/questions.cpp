@@ -112,4 +112,16 @@ RelationPtr rows_reached(const Question& question, const RelationPtr& chosen) {
     return builder.select(semi_join(builder, query, whole, reached, whole), query->columns);
 }
 
+RelationPtr as_choice_of(Builder& builder, const RelationPtr& rows, const RelationPtr& answer) {
+    const RelationPtr chosen = make(rel::Shared{.is_opaque = true},
+                                    {distinct_values(builder, answer, builder.refs(answer->columns))});
+    for (std::size_t i = 0; i < answer->columns.size(); ++i)
+        builder.rename(chosen->columns[i], builder.field(answer->columns[i]).name);
+    const auto added = chosen->columns.begin() + std::ssize(rows->columns);
+    const rel::Join same{rel::JoinKind::Inner, all_identical(builder.refs(rows->columns),
+                                                             builder.refs({chosen->columns.begin(), added}))};
+    return builder.select(make(same, {rows, chosen}),
+                          concatenated(rows->columns, {added, chosen->columns.end()}));
+}
+
 }  // namespace tideline::sql::lineage

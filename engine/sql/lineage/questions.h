@@ -33,4 +33,8 @@ RelationPtr causes_of_change(const Question& question, Time since);
 /// The query's rows that come from these, which are some of the target's.
 RelationPtr rows_reached(const Question& question, const RelationPtr& chosen);
 
+/// An answer that begins with the columns of `rows`, in a form that can itself be asked about. Each of its
+/// rows then comes from that one row alone.
+RelationPtr as_choice_of(Builder& builder, const RelationPtr& rows, const RelationPtr& answer);
+
 }  // namespace tideline::sql::lineage
