@@ -1,4 +1,5 @@
-// Measures the real window, at 1600×1000: opening, idling, a busy table, and moving the time cursor.
+// Measures the real window, at 1600×1000: opening, idling, a busy table, a busy dashboard, and moving the
+// time cursor.
 
 #include <QApplication>
 #include <QDateTime>
@@ -88,22 +89,75 @@ public:
     void measure_idling() {
         run("CREATE TABLE t (a int); INSERT INTO t SELECT generate_series(1, 1000);" + lanes_over("t") +
             "SUBSCRIBE t;");
-        application_.run_for(2s);
-        const double processor = milliseconds_on(CLOCK_PROCESS_CPUTIME_ID);
-        const double start = wall_time();
-        application_.run_for(10s);
-        std::printf("Idle, with %d lanes and a subscription: %.1f%% of a core, engine included\n", kLanes,
-                    100 * (milliseconds_on(CLOCK_PROCESS_CPUTIME_ID) - processor) / (wall_time() - start));
+        print_idling("200 lanes and a subscription");
+    }
+
+    /// The view changes as the busy table does. One tile shows all its rows, and another plots them all.
+    void measure_a_dashboard() {
+        using enum Tile::Kind;
+        using Drawn = ChartSpec::Kind;
+        run(versioned_rows(20'000, 40).section("SUBSCRIBE", 0, 0) +
+            "CREATE MATERIALIZED VIEW v AS SELECT id, name, grp, version FROM items JOIN groups USING (grp); "
+            "SELECT 1");
+        const auto chart = [](Drawn kind, const QString& query, const QString& x, const QString& split = {}) {
+            return Tile{.kind = Chart, .query = query, .chart = {kind, x, {"y"}, {}, split, {x, split, "y"}}};
+        };
+        const std::vector<Tile> tiles{
+            {Number, {}, "SELECT sum(version) FROM v"},
+            {Number, {}, "SELECT avg(version) FROM v"},
+            {Number, {}, "SELECT sum(version) FROM v WHERE grp % 2 = 0"},
+            {Number, {}, "SELECT count(*) FROM v WHERE version % 2 = 0"},
+            chart(Drawn::Line, "SELECT sum(version % 7) AS y FROM v", {}),
+            chart(Drawn::Line,
+                  "SELECT id / 200 AS x, grp % 3 AS part, sum(version % 5 * (id % 11)) AS y FROM v GROUP BY "
+                  "1, 2",
+                  "x", "part"),
+            chart(Drawn::Area, "SELECT grp AS x, version % 9 AS y FROM v", "x"),
+            chart(Drawn::Bar,
+                  "SELECT 'group ' || grp AS x, sum(version % 13) AS y FROM v GROUP BY grp ORDER BY y DESC",
+                  "x"),
+            chart(Drawn::Bar, "SELECT grp AS x, sum(version % 13) AS y FROM v GROUP BY grp", "x"),
+            chart(Drawn::Scatter, "SELECT id AS x, (id + version * 17) % 101 AS y FROM v WHERE id <= 400",
+                  "x"),
+            {Table, {}, "TABLE v"},
+            {Table, {}, "SELECT grp, sum(version), avg(version) FROM v GROUP BY grp"}};
+        DashboardPanel& dashboard = *workbench_.panels().dashboards;
+        workbench_.window().reveal(&dashboard);
+        for (int place = 0; Tile tile : tiles) {
+            tile.title = QString("Tile %1").arg(place + 1);
+            tile.cells =
+                place < 4 ? QRect(place * 3, 0, 3, 2) : QRect(place % 4 * 3, place / 4 * 5 - 3, 3, 5);
+            dashboard.add_tile(tile);
+            ++place;
+        }
+        const std::vector<TileView*>& views = dashboard.grid().views();
+        application_.run_until([&] {
+            return std::ranges::all_of(views,
+                                       [](const TileView* view) { return view->shown_time().has_value(); });
+        });
+        print_idling("twelve tiles");
+
+        const std::jthread writer([this](const std::stop_token& stop) { update_groups(stop, 40, 10ms); });
+        application_.run_for(3s);
+        int frames = 0;
+        const QObject scope;
+        QObject::connect(&dashboard.grid().pacer(), &TilePacer::frame_shown, &scope, [&frames] { ++frames; });
+        const ResultSource& all_rows = *views[10]->feed().source();
+        const std::int64_t before = changes_shown(all_rows);
+        const std::vector<TimedApplication::Turn> turns = application_.run_for(20s);
+        std::printf(
+            "Twelve tiles, showing %lld changes and %.1f frames a second, and at the end %lld ms behind\n",
+            static_cast<long long>(changes_shown(all_rows) - before) / 20, frames / 20.0,
+            QDateTime::currentMSecsSinceEpoch() -
+                static_cast<long long>(views[10]->shown_time().value_or(0)));
+        print_turns(turns);
     }
 
     /// Each update of a group replaces 500 rows, which are scattered evenly through the table.
     void measure_a_busy_table() {
         run("CREATE SOURCE ticks FROM LOAD GENERATOR COUNTER (TICK INTERVAL '100ms');" + lanes_over("ticks") +
             versioned_rows(1'000'000, 2000));
-        const auto logged = [this] {
-            return page().source().sheet()->dropped_changes() +
-                   static_cast<std::int64_t>(page().source().sheet()->unfiltered(SheetPart::Changes).size());
-        };
+        const auto logged = [this] { return changes_shown(page().source()); };
         const std::jthread writer([this](const std::stop_token& stop) { update_groups(stop, 2000, 10ms); });
         application_.run_for(3s);
         const std::int64_t before = logged();
@@ -114,18 +168,7 @@ public:
                     workbench_.panels().frontiers->groups().front().objects.size(),
                     static_cast<double>(logged() - before) * 1000 / (wall_time() - start),
                     QDateTime::currentMSecsSinceEpoch() - static_cast<long long>(*page().source().as_of()));
-        for (const bool only_painting : {false, true}) {
-            std::vector<double> wall;
-            std::vector<double> processor;
-            for (const TimedApplication::Turn& turn : turns) {
-                if (only_painting && !turn.painted) continue;
-                wall.push_back(turn.wall);
-                processor.push_back(turn.processor);
-            }
-            print_spread(only_painting ? "turns that paint, processor time:" : "all turns, processor time:",
-                         processor);
-            print_spread(only_painting ? "turns that paint, wall time:" : "all turns, wall time:", wall);
-        }
+        print_turns(turns);
     }
 
     void measure_the_cursor() {
@@ -148,6 +191,35 @@ public:
     }
 
 private:
+    static void print_turns(const std::vector<TimedApplication::Turn>& turns) {
+        for (const bool only_painting : {false, true}) {
+            std::vector<double> wall;
+            std::vector<double> processor;
+            for (const TimedApplication::Turn& turn : turns) {
+                if (only_painting && !turn.painted) continue;
+                wall.push_back(turn.wall);
+                processor.push_back(turn.processor);
+            }
+            print_spread(only_painting ? "turns that paint, processor time:" : "all turns, processor time:",
+                         processor);
+            print_spread(only_painting ? "turns that paint, wall time:" : "all turns, wall time:", wall);
+        }
+    }
+
+    static std::int64_t changes_shown(const ResultSource& source) {
+        return source.sheet()->dropped_changes() +
+               static_cast<std::int64_t>(source.sheet()->unfiltered(SheetPart::Changes).size());
+    }
+
+    void print_idling(const char* contents) {
+        application_.run_for(5s);
+        const double processor = milliseconds_on(CLOCK_PROCESS_CPUTIME_ID);
+        const double start = wall_time();
+        application_.run_for(10s);
+        std::printf("Idle, with %s: %.2f%% of a core, engine included\n", contents,
+                    100 * (milliseconds_on(CLOCK_PROCESS_CPUTIME_ID) - processor) / (wall_time() - start));
+    }
+
     static QString lanes_over(const QString& input) {
         QString script;
         for (int lane = 0; lane < kLanes; ++lane)
@@ -231,4 +303,5 @@ int main(int argc, char** argv) {
     if (wants("idle")) Bench(application).measure_idling();
     if (wants("cursor")) Bench(application).measure_the_cursor();
     if (wants("busy")) Bench(application).measure_a_busy_table();
+    if (wants("dashboard")) Bench(application).measure_a_dashboard();
 }

@@ -1,11 +1,15 @@
 #include "bridge/overview_feed.h"
 
+#include <QCoreApplication>
+#include <QEvent>
 #include <QHash>
 
 namespace tideline::widgets {
 namespace {
 
 constexpr std::chrono::milliseconds kIdleInterval{450};
+constexpr std::chrono::seconds kQuietBeforeDozing{3};
+constexpr std::chrono::seconds kDozeInterval{1};
 
 /// Changes with whatever should be seen at once, and not with the mere passing of time.
 std::size_t gist_of(const api::Overview& overview) {
@@ -42,13 +46,41 @@ std::size_t gist_of(const api::Overview& overview) {
 }  // namespace
 
 OverviewFeed::OverviewFeed(api::Engine& engine)
-    : mailbox_([this](OverviewPtr overview) { receive(std::move(overview)); }),
-      watch_(engine.watch(mailbox_.sender())) {}
+    : engine_(engine), mailbox_([this](OverviewPtr overview) { receive(std::move(overview)); }) {
+    doze_.setInterval(kDozeInterval);
+    connect(&doze_, &QTimer::timeout, this, &OverviewFeed::watch);
+    watch();
+}
+
+bool OverviewFeed::eventFilter(QObject* /*watched*/, QEvent* event) {
+    if (event->isInputEvent()) wake();
+    return false;
+}
+
+void OverviewFeed::watch() {
+    if (!watch_) watch_ = engine_.watch(mailbox_.sender());
+}
+
+void OverviewFeed::wake() {
+    drowsy_at_.setRemainingTime(kQuietBeforeDozing);
+    if (!doze_.isActive()) return;
+    doze_.stop();
+    QCoreApplication::instance()->removeEventFilter(this);
+    watch();
+}
 
 void OverviewFeed::receive(OverviewPtr overview) {
     latest_ = std::move(overview);
     const std::size_t gist = gist_of(*latest_);
-    if (std::exchange(gist_, gist) == gist && !next_idle_update_.hasExpired()) return;
+    const bool is_news = std::exchange(gist_, gist) != gist;
+    if (is_news || !latest_->loads.empty()) {
+        wake();
+    } else if (drowsy_at_.hasExpired()) {
+        watch_.reset();
+        if (!doze_.isActive()) doze_.start();
+        QCoreApplication::instance()->installEventFilter(this);
+    }
+    if (!is_news && !next_idle_update_.hasExpired()) return;
     next_idle_update_.setRemainingTime(kIdleInterval);
     emit updated(latest_);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QDeadlineTimer>
+#include <QTimer>
 
 #include "bridge/mailbox.h"
 #include "bridge/overview_queries.h"
@@ -11,7 +12,8 @@ namespace tideline::widgets {
 using OverviewPtr = std::shared_ptr<const api::Overview>;
 
 /// The engine's overviews, as a signal on the window's thread. While nothing but time passes, it comes only
-/// twice a second, so that an idle window draws little.
+/// twice a second. After a few seconds of that it dozes, and asks the engine once a second, until something
+/// changes or the user does anything.
 class OverviewFeed : public QObject {
     Q_OBJECT
 
@@ -24,12 +26,19 @@ public:
 signals:
     void updated(const tideline::widgets::OverviewPtr& overview);
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
+    void watch();
+    void wake();
     void receive(OverviewPtr overview);
 
+    api::Engine& engine_;
     OverviewPtr latest_ = std::make_shared<api::Overview>();
     std::size_t gist_ = 0;
-    QDeadlineTimer next_idle_update_;
+    QDeadlineTimer next_idle_update_, drowsy_at_;
+    QTimer doze_;  ///< Runs while it dozes.
     Mailbox<OverviewPtr> mailbox_;
     std::unique_ptr<api::Handle> watch_;
 };

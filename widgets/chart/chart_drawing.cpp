@@ -70,7 +70,7 @@ bool ChartDrawing::update(ChartDataPtr data, QSize size) {
     data_ = std::move(data);
     size_ = size;
     if (data_->empty()) return false;
-    lay_out();
+    const QMargins margins = lay_out();
     if (!std::isfinite(values_.high - values_.low) || !std::isfinite(places_.high - places_.low))
         return false;
 
@@ -83,8 +83,12 @@ bool ChartDrawing::update(ChartDataPtr data, QSize size) {
     across_->setRange(across.low, across.high);
     upward_->setRange(upward.low, upward.high);
     chart_->setGeometry(QRectF({}, size_));
-    chart_->setPlotArea(plot_);
+    // Qt adds the room for the axes' labels. A plot area that is fixed would move the series, but not the
+    // axes.
+    chart_->setMargins(margins);
+    chart_->layout()->invalidate();
     chart_->layout()->activate();
+    plot_ = chart_->plotArea();
     return true;
 }
 
@@ -120,12 +124,12 @@ bool ChartDrawing::labels_line_ends() const {
     return has_lines && std::ssize(data_->series) * QFontMetrics(chart_font()).height() < size_.height() - 30;
 }
 
-void ChartDrawing::lay_out() {
+/// Chooses the axes, and gives the margins around them.
+QMargins ChartDrawing::lay_out() {
     const QFontMetrics metrics(chart_font());
     const bool has_names = data_->series.size() > 1 || !data_->spec.split.isEmpty();
-    QMargins margins(14, has_names && !labels_line_ends() ? 28 : 12, 20,
-                     data_->lies_flat ? 8 : metrics.height() + 12);
-    const int height = size_.height() - margins.top() - margins.bottom();
+    QMargins margins(6, has_names && !labels_line_ends() ? 24 : 6, 14, data_->lies_flat ? 4 : 0);
+    const int height = size_.height() - margins.top() - (data_->lies_flat ? 8 : 2 * metrics.height());
     values_ = value_axis(*data_, height);
 
     int beside = 0;
@@ -137,11 +141,9 @@ void ChartDrawing::lay_out() {
             beside = std::max(beside, metrics.horizontalAdvance(format_number(series.points[i].y)));
     }
     margins.setRight(margins.right() + beside);
-    if (data_->lies_flat) places_ = place_axis(*data_, height, metrics);
-    margins.setLeft(margins.left() + (data_->lies_flat ? places_ : values_).widest_label(metrics) + 12);
-    plot_ = QRect({}, size_).marginsRemoved(margins);
-    plot_.setSize(plot_.size().expandedTo({10, 10}));
-    if (!data_->lies_flat) places_ = place_axis(*data_, qRound(plot_.width()), metrics);
+    const int width = size_.width() - margins.right() - values_.widest_label(metrics) - 20;
+    places_ = place_axis(*data_, data_->lies_flat ? height : std::max(width, 10), metrics);
+    return margins;
 }
 
 void ChartDrawing::rebuild() {
@@ -153,12 +155,12 @@ void ChartDrawing::rebuild() {
     chart_ = new QChart;
     chart_->setBackgroundVisible(false);
     chart_->legend()->hide();
-    chart_->setMargins({});
     chart_->layout()->setContentsMargins(0, 0, 0, 0);
     across_ = make_chart_axis(data_->lies_flat ? values_ : places_, false);
     upward_ = make_chart_axis(data_->lies_flat ? places_ : values_, !data_->lies_flat);
     chart_->addAxis(across_, Qt::AlignBottom);
     chart_->addAxis(upward_, Qt::AlignLeft);
+    across_->setVisible(!data_->lies_flat);  // Each bar has its value beside it.
     for (std::size_t index = 0; index < data_->series.size(); ++index) add_series(index);
     for (QAbstractSeries* series : chart_->series()) {
         series->attachAxis(across_);

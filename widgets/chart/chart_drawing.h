@@ -45,7 +45,7 @@ private:
     };
 
     bool labels_line_ends() const;
-    void lay_out();
+    QMargins lay_out();
     void rebuild();
     void add_series(std::size_t index);
     void fill_series();

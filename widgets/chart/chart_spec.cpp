@@ -81,7 +81,8 @@ QString follow_column(const QString& name, const QStringList& before, const QStr
     return before.contains(successor) ? QString() : successor;
 }
 
-/// The last number: over time if there is one row, and otherwise by a date, or text, or the first column.
+/// The number that it is ranked by, or else the last: over time if there is one row, and otherwise by a date,
+/// or text, or the first column.
 ChartSpec suggest_chart(const Sheet& sheet, const api::Started& result) {
     const std::vector<api::ResultColumn>& columns = row_columns(result);
     const Lines& rows = sheet.unfiltered(SheetPart::Rows);
@@ -90,6 +91,9 @@ ChartSpec suggest_chart(const Sheet& sheet, const api::Started& result) {
     for (auto column = columns.begin(); column != columns.end(); ++column) {
         if (is_number_column(*column)) spec.values = QStringList{name_of(column)};
     }
+    if (!result.order.empty() && result.order.front().descending &&
+        is_number_column(columns.at(result.order.front().column)))
+        spec.values = QStringList{spec.columns[static_cast<qsizetype>(result.order.front().column)]};
     spec.aggregate = aggregate_for(spec.values.value(0));
 
     const auto date = std::ranges::find_if(columns, is_dated_type, &api::ResultColumn::type);

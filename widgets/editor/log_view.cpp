@@ -61,6 +61,11 @@ void LogView::add_problem(const QString& message) {
     add_line(look.symbol, look.ink, message);
 }
 
+void LogView::showEvent(QShowEvent* event) {
+    QPlainTextEdit::showEvent(event);
+    verticalScrollBar()->triggerAction(QScrollBar::SliderToMaximum);
+}
+
 void LogView::recolor() {
     QTextCursor cursor(document());
     cursor.beginEditBlock();

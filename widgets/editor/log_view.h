@@ -23,6 +23,9 @@ signals:
     /// For a failure, and for news that is not a statement's outcome.
     void reported(tideline::widgets::Ink ink, const QString& text);
 
+protected:
+    void showEvent(QShowEvent* event) override;
+
 private:
     void recolor();
     void add_outcome(const Statement& statement);

@@ -56,7 +56,8 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
     const int taken = drawn.width() + 8;
     const QRect rest = alignment & Qt::AlignRight ? inside.adjusted(-kCellPadding + 2, 0, -taken, 0)
                                                   : inside.adjusted(taken, 0, 0, 0);
-    if (former.isValid() && option.fontMetrics.horizontalAdvance(former.toString()) <= rest.width()) {
+    if (former.isValid() && former != index.data() &&
+        option.fontMetrics.horizontalAdvance(former.toString()) <= rest.width()) {
         font.setStrikeOut(true);
         painter->setFont(font);
         painter->setPen(theme().faint);

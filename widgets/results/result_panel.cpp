@@ -180,6 +180,13 @@ void ResultPanel::close_current_tab() {
     active_->close_current_tab();
 }
 
+void ResultPanel::close_finished_queries() {
+    for (ResultPage* page : pages()) {
+        if (!page->source().result().subscription && page->statement().finished() && !page->is_pinned())
+            pane_of(page)->close_page(*page);
+    }
+}
+
 void ResultPanel::move_to_next_pane(ResultPage& page) {
     const int next = pane_number(page) + 1;
     move_to_pane(page, next == count() && pane_of(&page)->tab_count() == 1 ? 0 : next);

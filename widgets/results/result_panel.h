@@ -42,6 +42,8 @@ public:
     /// Counting from the left.
     int pane_number(const ResultPage& page) const;
     void close_current_tab();
+    /// But for those that are pinned.
+    void close_finished_queries();
     /// Into the pane on its right, or a new one there. The only tab of the last pane goes back to the first.
     void move_to_next_pane(ResultPage& page);
     /// There may be one pane more than there is now.

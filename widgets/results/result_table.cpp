@@ -108,7 +108,7 @@ void ResultTable::paintEvent(QPaintEvent* event) {
     QTableView::paintEvent(event);
     if (model_.rowCount() > 0) return;
     QPainter painter(viewport());
-    painter.setFont(ui_font());
+    painter.setFont(ui_font(qRound(font().pointSizeF() * 14 / code_font(13).pointSizeF())));
     painter.setPen(theme().muted);
     painter.drawText(viewport()->rect(), Qt::AlignCenter | Qt::TextWordWrap, placeholder_);
 }

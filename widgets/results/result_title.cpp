@@ -2,6 +2,7 @@
 
 #include "editor/script_text.h"
 #include "sheets/sheet.h"
+#include "theme/wording.h"
 
 namespace tideline::widgets {
 namespace {
@@ -34,12 +35,7 @@ QueryOutline outline_of(const std::vector<Word>& words) {
     return outline;
 }
 
-}  // namespace
-
-QString result_title(const Statement& statement, const api::Started& result) {
-    const std::string query = api::query_of(statement.sql());
-    if (query.empty()) return statement.summary().section(' ', 0, 2);
-
+QString query_title(const Statement& statement, const std::string& query, const api::Started& result) {
     QStringList columns;
     for (const api::ResultColumn& column : row_columns(result))
         columns << QString::fromStdString(column.name);
@@ -50,6 +46,19 @@ QString result_title(const Statement& statement, const api::Started& result) {
     const bool is_total =
         columns.size() == 1 && QStringList{"count", "sum", "avg", "min", "max"}.contains(columns.front());
     return is_total ? QObject::tr("%1 of %2").arg(columns.front(), relation) : relation;
+}
+
+}  // namespace
+
+QString result_title(const Statement& statement, const api::Started& result) {
+    const std::string query = api::query_of(statement.sql());
+    if (query.empty()) return statement.summary().section(' ', 0, 2);
+    // What follows a SELECT's query is its AS OF.
+    const bool names_time = !result.subscription && result.as_of && query.size() < statement.sql().size();
+    const QString title = query_title(statement, query, result);
+    return names_time
+               ? QObject::tr("%1 at %2").arg(title, format_time(*result.as_of, result.unix_milliseconds))
+               : title;
 }
 
 }  // namespace tideline::widgets

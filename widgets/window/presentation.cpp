@@ -14,6 +14,8 @@ constexpr const char* kUsualHeight = "usualHeight";
 
 /// Whether it is a part of something that sizes its own parts.
 bool is_sized_by_its_parent(const QWidget& widget) {
+    // An editor's errors and hints are widgets of their own.
+    if (qobject_cast<const QLabel*>(&widget) != nullptr) return false;
     for (const QWidget* outer = widget.parentWidget(); outer != nullptr; outer = outer->parentWidget()) {
         if (qobject_cast<const SqlEditor*>(outer) != nullptr ||
             qobject_cast<const ResultTable*>(outer) != nullptr)

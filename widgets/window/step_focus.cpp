@@ -17,6 +17,7 @@ void StepFocus::begin(const lessons::Step& step) {
     watch_ = QString::fromStdString(step.watch);
     made_.clear();
     named_.clear();
+    panels.results->close_finished_queries();  // They were the last step's, and would crowd out this one's.
     if (showing_changes_) showing_changes_->set_view(ResultPage::View::Rows);
     showing_changes_.clear();
 

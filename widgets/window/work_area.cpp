@@ -205,7 +205,8 @@ void WorkArea::rebuild() {
     made->setParent(this);
     made->setGeometry(rect());
     rearrange();
-    if (focus && focus->isVisibleTo(window())) focus->setFocus();
+    // Qt has handed the focus on, perhaps to the toolbar.
+    if (focus) (focus->isVisibleTo(window()) ? focus.data() : this)->setFocus();
 }
 
 QWidget* WorkArea::build(Area& area) {
