@@ -156,8 +156,9 @@ private slots:
             desk,
             "SELECT i, CASE i WHEN 31337 THEN 1000 ELSE i % 7 END AS y FROM generate_series(1, 100000) i"));
         click(desk.result(), "Line");
-        QVERIFY(wait_until(&desk.result().chart(), &ChartView::plotted,
-                           [&] { return data(desk).spec.kind == ChartSpec::Kind::Line; }));
+        QVERIFY(wait_until(&desk.result().chart(), &ChartView::plotted, [&] {
+            return !data(desk).empty() && data(desk).spec.kind == ChartSpec::Kind::Line;
+        }));
         QCOMPARE(data(desk).note, "thinned from 100,000 points");
         QVERIFY(plotted_points(data(desk)).contains(" 31337=1000 "));
     }

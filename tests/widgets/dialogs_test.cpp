@@ -295,7 +295,7 @@ private slots:
         QCOMPARE(
             desk.editor().text().simplified(),
             QString(
-                R"(CREATE SINK outlet FROM "T" INTO KAFKA BROKER '%1' TOPIC 't' KEY ("A") WITH (exactly_once = true) FORMAT JSON ENVELOPE UPSERT;)")
+                R"(CREATE OR REPLACE SINK outlet FROM "T" INTO KAFKA BROKER '%1' TOPIC 't' KEY ("A") WITH (exactly_once = true) FORMAT JSON ENVELOPE UPSERT;)")
                 .arg(port.address()));
     }
 };

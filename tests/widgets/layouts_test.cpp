@@ -59,6 +59,7 @@ private slots:
         const Panels& panels = desk.panels();
         desk.type("SELECT 1");
         desk.press(Qt::CTRL | Qt::Key_M);
+        QCoreApplication::sendPostedEvents();
         QCOMPARE(card_of(panels.editors).size(), desk.window().work_area().size());
         QVERIFY(desk.run() && panels.results->isVisible() && panels.catalog->isVisible());
 
@@ -105,7 +106,7 @@ private slots:
         const QString path = folder.filePath("w.tideline");
         {
             Desk desk({}, path);
-            QVERIFY(desk.run_script("CREATE SEQUENCE q; SELECT nextval('q') -- password=hunter2") &&
+            QVERIFY(desk.run_script("CREATE SEQUENCE q; SELECT nextval('q') -- 'host=h password=hunter2'") &&
                     desk.catch_up());
             choose_next_file(folder.filePath("gone.sql"));
             desk.panels().editors->add_unsaved("gone.sql", "SELECT 'kept'");

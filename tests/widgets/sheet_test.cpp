@@ -134,9 +134,9 @@ private slots:
     }
 
     void removed_rows_do_not_crowd_out_a_small_result() {
-        Sheet sheet = sheet_of({{1, 1}});
+        Sheet sheet = sheet_of({{0, 1}, {1, 1}});
         for (int n = 2; n < 10; ++n) sheet.apply(std::vector{changes(n, {{n - 1, -1}, {n, 1}})}, 100);
-        QCOMPARE(sheet.lines(SheetPart::Rows).size(), 2U);
+        QCOMPARE(sheet.lines(SheetPart::Rows).size(), 3U);
     }
 };
 

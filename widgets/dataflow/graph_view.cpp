@@ -148,7 +148,7 @@ void GraphView::lay_out() {
         const double whole =
             std::min(width() / layout_.size.width(), (height() - 12) / layout_.size.height()) /
             magnification();
-        zoom_ = std::clamp(whole, *least_fitting_zoom_, 1.0);
+        zoom_ = std::clamp(whole, *least_fitting_zoom_ / magnification(), 1.0);
     }
     const QSizeF overflow = layout_.size * zoom_ - QSizeF(area().size());
     horizontalScrollBar()->setPageStep(area().width());

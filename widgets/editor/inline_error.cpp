@@ -21,8 +21,8 @@ void InlineError::show_at(api::TextSpan span, const api::Failure& failure) {
     editor_.SendScintilla(SqlEditor::SCI_INDICATORFILLRANGE, span.offset, static_cast<long>(span.length));
     editor_.setIndicatorForegroundColor(theme().bad.ink, squiggle_);
     explain(explain_failure(failure));
+    show();  // First, since that is when its type is enlarged for presenting.
     keep_in_place();
-    show();
 }
 
 void InlineError::clear() {

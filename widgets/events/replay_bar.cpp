@@ -59,7 +59,7 @@ ReplayBar::ReplayBar(PanelContext& context)
     restart->setToolTip(tr("Empty the source, and read its file again from the start"));
     pause_->setMinimumWidth(70);  // So that the next chip stays put.
     progress_->setAccessibleName(tr("Progress of the replay"));
-    readout_->setMinimumWidth(120);
+    progress_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
 
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(14, 4, 14, 0);

@@ -19,11 +19,12 @@ namespace {
 constexpr int kNameLeft = 30;
 constexpr int kBandInset = 3;
 
-/// A subscription goes by what it reads, with the dot that marks a live result.
+/// A subscription goes by what it reads.
 QString lane_name(const api::Object& object) {
     if (object.check) return (object.check->first_failed_at ? "✕ " : "✓ ") + display_name(object);
-    return object.kind == api::ObjectKind::Subscription ? display_name(object).section(' ', 2) + " ●"
-                                                        : display_name(object);
+    return object.kind == api::ObjectKind::Subscription
+               ? display_name(object).section(' ', 2) + QObject::tr(" (live)")
+               : display_name(object);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <QImageReader>
 #include <QListWidget>
 #include <QPlainTextEdit>
+#include <QSplitter>
 #include <QTextBlock>
 #include <QTextBrowser>
 #include <QTimer>
@@ -63,10 +64,9 @@ namespace {
 
 QPlainTextEdit* make_code_box(const QString& name) {
     auto* box = new QPlainTextEdit;
-    box->setObjectName("boxed");
     box->setAccessibleName(name);
     box->setPlaceholderText(name);
-    box->setFont(code_font(11));
+    box->setFont(code_font(12));
     box->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     box->setTabChangesFocus(true);
     return box;
@@ -98,6 +98,12 @@ LessonPanel::LessonPanel(const lessons::Lesson& lesson, QAction* back, QAction* 
     setAccessibleName(tr("Lesson"));
     upstream_answer_->setReadOnly(true);
     color_sql(*upstream_sql_->document());
+    auto* boxes = new QSplitter(Qt::Vertical);
+    boxes->setHandleWidth(1);
+    boxes->setContentsMargins(8, 0, 0, 0);
+    for (QWidget* box : {upstream_sql_, upstream_answer_}) boxes->addWidget(box);
+    boxes->setSizes({2000, 1000});
+    stack_in(upstream_, {make_heading(tr("In PostgreSQL")), boxes});
     steps_->setObjectName("steps");
     steps_->setAccessibleName(tr("Steps"));
     steps_->setFont(ui_font(13));
@@ -125,9 +131,7 @@ LessonPanel::LessonPanel(const lessons::Lesson& lesson, QAction* back, QAction* 
     layout->setSpacing(5);
     layout->addLayout(heading);
     for (QWidget* line : std::initializer_list<QWidget*>{name, steps_, title_}) layout->addWidget(line);
-    layout->addWidget(text_, 4);
-    layout->addWidget(upstream_sql_, 5);
-    layout->addWidget(upstream_answer_, 2);
+    layout->addWidget(text_, 1);
     for (const lessons::Choice& choice : lesson.choices) {
         const QString label = QString::fromStdString(choice.name);
         QComboBox* values = make_combo(label);
@@ -152,7 +156,6 @@ void LessonPanel::show_step(std::size_t index) {
     steps_->setCurrentRow(static_cast<int>(index));
     title_->setText(QString::fromStdString(step.title));
     text_->show_step(index);
-    for (QWidget* box : {upstream_sql_, upstream_answer_}) box->setVisible(step.action.is_upstream);
     for (std::size_t i = 0; i < choices_.size(); ++i)
         choices_[i].first->setVisible(step.action.sql.find("{{" + lesson_.choices[i].name + "}}") !=
                                       std::string::npos);
@@ -196,8 +199,7 @@ void LessonPanel::fit() {
     layout()->activate();
     const int list_height = steps_->count() * steps_->sizeHintForRow(0) + 4;
     const int room = text_->height() + (steps_->isHidden() ? 0 : steps_->height() + layout()->spacing());
-    const bool has_list = !lesson_.steps[step_].action.is_upstream &&
-                          text_->height_at(1) + list_height + layout()->spacing() <= room;
+    const bool has_list = text_->height_at(1) + list_height + layout()->spacing() <= room;
     steps_->setFixedHeight(list_height);
     steps_->setVisible(has_list);
     for (int percent = 100;

@@ -34,6 +34,7 @@ public:
     std::map<std::string, std::string> chosen() const;
 
     /// For a step that runs in PostgreSQL, whose SQL would mean something else in the editor.
+    QWidget* upstream() const { return upstream_; }
     QPlainTextEdit& upstream_sql() const { return *upstream_sql_; }
     QPlainTextEdit& upstream_answer() const { return *upstream_answer_; }
 
@@ -53,6 +54,7 @@ private:
     QListWidget* steps_;
     QLabel *title_, *status_;
     StepProse* text_;
+    QWidget* upstream_ = new QWidget;
     QPlainTextEdit *upstream_sql_, *upstream_answer_;
     std::vector<std::pair<QWidget*, QComboBox*>> choices_;  ///< Each with its label, and alone.
 };

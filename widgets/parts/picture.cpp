@@ -53,7 +53,7 @@ QByteArray encode_picture(const Picture& picture, const QString& format) {
 }  // namespace
 
 QStringList Picture::file_kinds() {
-    return {QObject::tr("PNG (*.png)"), QObject::tr("SVG (*.svg)"), QObject::tr("PDF (*.pdf)")};
+    return {QObject::tr("SVG (*.svg)"), QObject::tr("PNG (*.png)"), QObject::tr("PDF (*.pdf)")};
 }
 
 bool Picture::is_picture_file(const QString& path) {

@@ -6,15 +6,35 @@
 #include "parts/card.h"
 
 namespace tideline::widgets {
+namespace {
+
+/// Qt gives a corner all the width that it asks for, even over the tabs. This asks for none if too little is
+/// left.
+class ToolCorner final : public QWidget {
+public:
+    explicit ToolCorner(const QTabWidget& tabs) : tabs_(tabs) {
+        auto* row = new QHBoxLayout(this);
+        row->setContentsMargins(0, 1, 10, 2);
+        setFixedHeight(kHeadingHeight - 2);
+        setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    }
+
+    QSize sizeHint() const override {
+        const int room = tabs_.width() - tabs_.tabBar()->sizeHint().width() - 12;
+        return {room < layout()->minimumSize().width() ? 0 : std::min(layout()->sizeHint().width(), room),
+                height()};
+    }
+
+private:
+    const QTabWidget& tabs_;
+};
+
+}  // namespace
 
 ToolTabs::ToolTabs() {
     tabBar()->setProperty("plain", true);
     setUsesScrollButtons(false);
-    QWidget* corner = in_a_row({});
-    corner->setContentsMargins(0, 1, 10, 2);
-    corner->setFixedHeight(kHeadingHeight - 2);
-    corner->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    setCornerWidget(corner);
+    setCornerWidget(new ToolCorner(*this));
     connect(this, &QTabWidget::currentChanged, this, [this](int current) {
         for (int index = 0; index < std::ssize(tools_); ++index) tools_[index]->setVisible(index == current);
     });
@@ -25,12 +45,6 @@ void ToolTabs::add(const QString& title, QWidget* page, QWidget* tools) {
     cornerWidget()->layout()->addWidget(tools_.back());
     tools_.back()->hide();
     addTab(page, title);
-}
-
-/// Qt would let the tools cover the last tabs.
-void ToolTabs::resizeEvent(QResizeEvent* event) {
-    cornerWidget()->setMaximumWidth(std::max(width() - tabBar()->sizeHint().width() - 12, 0));
-    QTabWidget::resizeEvent(event);
 }
 
 }  // namespace tideline::widgets

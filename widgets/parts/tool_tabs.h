@@ -11,9 +11,6 @@ public:
 
     void add(const QString& title, QWidget* page, QWidget* tools = nullptr);
 
-protected:
-    void resizeEvent(QResizeEvent* event) override;
-
 private:
     std::vector<QWidget*> tools_;
 };

@@ -131,6 +131,8 @@ void ResultPage::lay_out() {
         bar_->views->set_current(static_cast<int>(View::Changes));
     setFocusProxy(&table());
 
+    views_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);  // The words around them come first.
+
     auto* badge = new Badge;
     auto* footer = new QHBoxLayout;
     footer->setContentsMargins(14, 6, 10, 0);

@@ -16,7 +16,7 @@ QWidget* make_results_placeholder() {
     QLabel* label = make_paragraph(
         ui_font(), Ink::Muted,
         ResultPane::tr(
-            "Results appear here. SELECT answers once,\nand SUBSCRIBE keeps its answer up to date."));
+            "Results appear here. SELECT answers once, and SUBSCRIBE keeps its answer up to date."));
     label->setAlignment(Qt::AlignCenter);
     label->setMargin(20);
     return label;

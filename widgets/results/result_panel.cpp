@@ -271,7 +271,8 @@ void ResultPanel::add_page(const Awaited& awaited, const api::Started& result) {
     // Running a whole script again leaves in front whichever tab was.
     QWidget* front = pane->tabs().currentWidget();
     const Statement::Origin& origin = page->statement().origin();
-    bool stays_behind = awaited.rank >= 0 && !awaited.tab["front"].toBool();
+    const bool has_users_front = front != nullptr && front->property(kRestoredRank).toInt() < 0;
+    bool stays_behind = awaited.rank >= 0 && (has_users_front || !awaited.tab["front"].toBool());
     if (earlier != nullptr && earlier != front)
         stays_behind =
             is_rerun || (origin.is_whole_script &&

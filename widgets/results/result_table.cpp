@@ -110,7 +110,8 @@ void ResultTable::paintEvent(QPaintEvent* event) {
     QPainter painter(viewport());
     painter.setFont(ui_font(qRound(font().pointSizeF() * 14 / code_font(13).pointSizeF())));
     painter.setPen(theme().muted);
-    painter.drawText(viewport()->rect(), Qt::AlignCenter | Qt::TextWordWrap, placeholder_);
+    painter.drawText(viewport()->rect().adjusted(0, 0, -verticalHeader()->width(), 0),
+                     Qt::AlignCenter | Qt::TextWordWrap, placeholder_);
 }
 
 void ResultTable::resizeEvent(QResizeEvent* event) {
@@ -182,11 +183,13 @@ void ResultTable::fit_columns() {
     for (int column = 0; column < model_.columnCount(); ++column) {
         int& needed = needed_widths_[column];
         if (needed == 0) needed = horizontalHeader()->sectionSizeHint(column);
+        // Text that has the table to itself, such as a plan, may take all of it.
+        const int widest =
+            model_.columnCount() == 1 ? std::max(viewport()->width(), kWidestColumn) : kWidestColumn;
         const bool on_screen = columnViewportPosition(column) < viewport()->width();
         const int last = on_screen ? bottom : std::min(top + 3, bottom);
         for (int line = top; line <= last; ++line)
-            needed = std::max(needed,
-                              std::min(sizeHintForIndex(model_.index(line, column)).width(), kWidestColumn));
+            needed = std::max(needed, std::min(sizeHintForIndex(model_.index(line, column)).width(), widest));
     }
     int spare = std::max(viewport()->width() - std::reduce(needed_widths_.begin(), needed_widths_.end()), 0);
     for (int column = 0; column < model_.columnCount(); ++column) {

@@ -8,7 +8,7 @@ namespace tideline::widgets {
 namespace {
 
 struct QueryOutline {
-    QString relation;  ///< The first that it reads by name.
+    QString relation;  ///< The first of the outermost that it reads by name.
     bool groups = false;
 };
 
@@ -16,6 +16,7 @@ QueryOutline outline_of(const std::vector<Word>& words) {
     QueryOutline outline;
     // A FROM belongs to a query only at the depth of its SELECT, and not as in extract(hour FROM t).
     std::vector<bool> is_query{false};
+    std::size_t depth = words.size();
     for (std::size_t at = 0; at + 1 < words.size(); ++at) {
         const Word& word = words[at];
         if (word.text == "(") is_query.push_back(false);
@@ -23,14 +24,18 @@ QueryOutline outline_of(const std::vector<Word>& words) {
         if (!word.is_bare_name) continue;
         if (word.text == "select") is_query.back() = true;
         outline.groups |= word.text == "group" && words[at + 1].text == "by";
-        if (!outline.relation.isEmpty() ||
-            (word.text != "table" && !(word.text == "from" && is_query.back())))
-            continue;
+        const bool names_relation = word.text == "table" || (word.text == "from" && is_query.back());
+        if (!names_relation || is_query.size() >= depth) continue;
         std::size_t name = at + 1;
-        while (name + 2 < words.size() && words[name + 1].text == ".") name += 2;
-        const bool is_windowed = QStringList{"tumble", "hop", "session"}.contains(words[name].text) &&
-                                 name + 2 < words.size() && words[name + 1].text == "(";
-        if (words[name].text != "(") outline.relation = words[is_windowed ? name + 2 : name].text;
+        if (QStringList{"tumble", "hop", "session"}.contains(words[name].text) && name + 2 < words.size() &&
+            words[name + 1].text == "(")
+            name += 2;
+        if (words[name].text == "(") continue;
+        depth = is_query.size();
+        outline.relation = words[name].text;
+        if (name + 2 < words.size() && words[name + 1].text == ".")
+            outline.relation =
+                (outline.relation == "public" ? "" : outline.relation + '.') + words[name + 2].text;
     }
     return outline;
 }
@@ -52,6 +57,10 @@ QString query_title(const Statement& statement, const std::string& query, const 
 
 QString result_title(const Statement& statement, const api::Started& result) {
     const std::string query = api::query_of(statement.sql());
+    if (statement.keyword() == "EXPLAIN")
+        return statement.summary().contains("EXPLAIN TIMESTAMP", Qt::CaseInsensitive)
+                   ? QObject::tr("timestamp")
+                   : QObject::tr("plan");
     if (query.empty()) return statement.summary().section(' ', 0, 2);
     // What follows a SELECT's query is its AS OF.
     const bool names_time = !result.subscription && result.as_of && query.size() < statement.sql().size();

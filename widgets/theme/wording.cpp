@@ -63,7 +63,7 @@ QString format_duration(std::uint64_t milliseconds) {
     if (seconds < 120) return Wording::tr("%1 s").arg(seconds, 0, 'f', 1);
     if (seconds < 7200) return Wording::tr("%1 min").arg(seconds / 60, 0, 'f', 0);
     if (seconds < 3 * 86'400) return Wording::tr("%1 h").arg(seconds / 3600, 0, 'f', 1);
-    return Wording::tr("%1 days").arg(seconds / 86'400, 0, 'f', 1);
+    return Wording::tr("%1 days").arg(seconds / 86'400, 0, 'f', seconds < 100 * 86'400 ? 1 : 0);
 }
 
 QString format_count(std::int64_t count) {

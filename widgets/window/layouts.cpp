@@ -17,11 +17,11 @@ public:
         Area time = card(72, tr("Frontiers, dataflow and clusters"),
                          {pages_.frontiers, dataflow(), pages_.clusters, events()});
         time.footer = pages_.replay;
-        return column(1, {row(is_lesson() ? 54 : 63,
-                              {catalog(is_lesson() ? 24 : 17),
-                               column(43, {editor(78), hidden_if(is_lesson(), log(22))}), results(40)}),
-                          row(is_lesson() ? 46 : 37,
-                              {time, hidden_if(is_lesson(), inspector(is_lesson() ? 42 : 26))})});
+        return column(
+            1,
+            {row(is_lesson() ? 54 : 63,
+                 {catalog(is_lesson() ? 27 : 16), column(is_lesson() ? 39 : 43, scripts()), results(41)}),
+             row(is_lesson() ? 46 : 37, {time, hidden_if(is_lesson(), inspector(is_lesson() ? 42 : 26))})});
     }
 
     Area debug() const {
@@ -65,6 +65,12 @@ private:
     }
 
     bool is_lesson() const { return pages_.lesson != nullptr; }
+
+    std::vector<Area> scripts() const {
+        if (!is_lesson()) return {editor(78), log(22)};
+        return {editor(70), hidden_if(true, card(70, tr("PostgreSQL"), {{pages_.upstream}})),
+                hidden_if(true, log(30))};
+    }
 
     Area::Page dataflow() const { return {panels_.dataflow, tr("Dataflow"), panels_.dataflow->tools()}; }
     Area::Page events() const { return {panels_.events, tr("Event time"), panels_.events->tools()}; }

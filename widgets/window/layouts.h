@@ -41,6 +41,8 @@ struct CompoundPages {
     Area::Page frontiers;
     Area::Page clusters;
     QWidget* lesson = nullptr;  ///< Null unless one is being taken.
+    QWidget* upstream =
+        nullptr;  ///< The lesson's stand-in for the editor, for a step that runs in PostgreSQL.
 };
 
 Layouts make_layouts(const Panels& panels, const CompoundPages& pages);

@@ -24,7 +24,7 @@ LessonRun::LessonRun(lessons::Lesson lesson, PanelContext& context, MainWindow& 
     const ActionList& actions = window.action_list();
     panel_ = new LessonPanel(lesson_, actions[PreviousStep], actions[RunStep], actions[NextStep],
                              {actions[ResetLesson], actions[Present]});
-    window.add_lesson(panel_);
+    window.add_lesson(panel_, panel_->upstream());
 
     actions.on(PreviousStep, this, [this] { go_to(step_ - 1); });
     actions.on(NextStep, this, [this] { go_to(step_ + 1); });
@@ -93,8 +93,7 @@ void LessonRun::write_script() {
         editor_ = window_.panels().editors->add_script("lesson.sql", {});
         connect(editor_, &SqlEditor::textChanged, this, &LessonRun::follow_edit);
     }
-    QString text =
-        action.is_upstream ? tr("-- This step runs in PostgreSQL. Its SQL is beside this.\n") : sql;
+    QString text = action.is_upstream ? tr("-- This step runs in PostgreSQL.\n") : sql;
     if (const std::string& check = lesson_.steps[step_].check.sql; !lesson_.is_built_in && !check.empty()) {
         const QString checked = QString::fromStdString(stage_->fill_in(check, panel_->chosen())).trimmed();
         text += '\n' + tr("-- The step is then checked with:");
@@ -103,7 +102,9 @@ void LessonRun::write_script() {
     editor_->replace_span({0, editor_->bytes().size()}, text);
     editor_->select_span({});
     discard_edits();
-    window_.reveal(editor_);
+    QWidget* const editors = window_.panels().editors;
+    window_.reveal(action.is_upstream ? panel_->upstream() : editor_.data());
+    window_.work_area().conceal(action.is_upstream ? editors : panel_->upstream());
 }
 
 QString LessonRun::step_sql() const {

@@ -130,8 +130,9 @@ void MainWindow::show_details(QWidget* panel) const {
     pages_.details->setCurrentWidget(panel);
 }
 
-void MainWindow::add_lesson(QWidget* lesson) {
+void MainWindow::add_lesson(QWidget* lesson, QWidget* upstream) {
     pages_.lesson = lesson;
+    pages_.upstream = upstream;
     work_area_->show_layout(LayoutId::Write);
     work_area_->set_layouts(make_layouts(panels_, pages_));
 }

@@ -67,7 +67,7 @@ public:
     /// hidden.
     void show_details(QWidget* panel) const;
     /// Gives the lesson a column in every layout, and leaves out the panels that it has yet to mention.
-    void add_lesson(QWidget* lesson);
+    void add_lesson(QWidget* lesson, QWidget* upstream);
     /// Leaves out the menus, and the controls that an audience has no use for.
     void set_presenting(bool is_presenting);
 

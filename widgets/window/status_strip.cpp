@@ -59,6 +59,12 @@ void StatusStrip::announce(Ink ink, const QString& text) {
     announcing_.start();
 }
 
+void StatusStrip::end_announcement() {
+    if (!announcing_.isActive()) return;
+    announcing_.stop();
+    refresh();
+}
+
 void StatusStrip::refresh() {
     if (!announcing_.isActive()) {
         place_->set_ink(Ink::Muted);

@@ -33,6 +33,7 @@ public:
     void set_dashboard_time(const QString& text);
     /// Shows a line of the log for a while, for when the log is out of sight.
     void announce(Ink ink, const QString& text);
+    void end_announcement();
     /// Empty while the workspace is not served.
     void set_served_at(const QString& command);
 

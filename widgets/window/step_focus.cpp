@@ -1,6 +1,9 @@
 #include "window/step_focus.h"
 
 #include <QRegularExpression>
+#include <QScrollArea>
+#include <QScrollBar>
+#include <QTimer>
 
 #include "theme/wording.h"
 #include "window/panels.h"
@@ -35,6 +38,7 @@ void StepFocus::begin(const lessons::Step& step) {
     for (QWidget* extra : std::initializer_list<QWidget*>{panels.catalog, panels.inspector}) {
         if (!named_.contains(extra)) window_.work_area().conceal(extra);
     }
+    if (panels.results->tab_count() == 0) window_.work_area().conceal(panels.results);
     for (QWidget* panel : std::as_const(named_)) window_.reveal(panel);
     select_object();
 }
@@ -42,6 +46,16 @@ void StepFocus::begin(const lessons::Step& step) {
 void StepFocus::follow_run() {
     select_object();
     show_result();
+    // Once it has been laid out. Its explanations come after a list of facts, which may fill a small panel.
+    if (Inspector* inspector = window_.panels().inspector; named_.contains(inspector)) {
+        QTimer::singleShot(0, inspector, [inspector] {
+            const QList<Callout*> all = inspector->findChildren<Callout*>();
+            const auto first = std::ranges::find_if(all, &QWidget::isVisible);
+            auto* scroller = inspector->findChild<QScrollArea*>();
+            if (first != all.end())
+                scroller->verticalScrollBar()->setValue((*first)->mapTo(scroller->widget(), QPoint()).y());
+        });
+    }
 }
 
 /// The one that it says to select, or else the first that it names.
@@ -58,14 +72,18 @@ void StepFocus::select_object() {
     }
 }
 
-/// The tab that it names. Otherwise the latest live one, unless the step has a result of its own to look at.
+/// The tab that it names, or the plan. Otherwise the latest live one, unless the step has a result of its own
+/// to look at.
 void StepFocus::show_result() {
     const bool wants_changes = watch_.contains("Changes");
+    const bool wants_live = wants_changes || made_.isEmpty() || watch_.startsWith("the subscription");
     ResultPage* chosen = nullptr;
     for (ResultPage* page : window_.panels().results->pages()) {
-        if (!page->source().result().subscription) continue;
-        const bool is_named = watch_.contains('`' + page->windowTitle() + "` tab");
-        if (is_named || wants_changes || made_.isEmpty()) chosen = page;
+        const bool is_live = page->source().result().subscription;
+        const bool is_named = is_live
+                                  ? watch_.contains('`' + page->windowTitle() + "` tab")
+                                  : watch_.contains("the plan") && page->statement().keyword() == "EXPLAIN";
+        if (is_named || (is_live && wants_live)) chosen = page;
         if (is_named) break;
     }
     if (chosen == nullptr) return;

@@ -230,6 +230,7 @@ void Workbench::keep_a_selection(const api::Overview& overview) {
 
 void Workbench::follow_statement(const StatementPtr& statement) {
     panels().log->follow(*statement);
+    panels().status->end_announcement();
     panels().results->follow(statement);
     connect(statement.get(), &Statement::state_changed, this, &Workbench::update_actions);
     QTimer::singleShot(kNoticeableWait, this, [this, weak = std::weak_ptr(statement)] {
