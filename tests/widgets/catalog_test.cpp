@@ -94,7 +94,7 @@ private slots:
             std::set<int> washed;
             for (int y = 0; y < entry.height(); ++y) {
                 for (int x = 0; x < entry.width(); ++x) {
-                    if (entry.pixelColor(x, y) == theme().bad.wash) washed.insert(x);
+                    if (entry.pixelColor(x, y) == theme().border) washed.insert(x);
                 }
             }
             return QList{static_cast<int>(washed.size()),
@@ -127,7 +127,7 @@ private slots:
 
     void the_welcome_starts_the_demo() {
         Desk desk;
-        QTest::mouseClick(desk.workbench().window().findChild<QPushButton*>("primary"), Qt::LeftButton);
+        QTest::mouseClick(desk.panels().editors->findChild<QPushButton*>("primary"), Qt::LeftButton);
         const ResultPanel* results = desk.panels().results;
         QVERIFY(
             wait_until(results, &ResultPanel::states_changed, [&] { return results->live_count() == 1; }));

@@ -167,6 +167,26 @@ private slots:
         QCOMPARE(shown(tile(desk, 0)), "50");
     }
 
+    void the_plot_of_event_time_is_of_the_same_time_as_the_rest() {
+        Desk desk;
+        QVERIFY(desk.run_script("CREATE TABLE e (at timestamp, WATERMARK FOR at AS at - INTERVAL '1 day')") &&
+                desk.catch_up());
+        add(desk, {{Number, "Rows", "TABLE e"}, {EventTime, "Plot", "TABLE e"}});
+        const auto plotted = [&] {
+            const auto* plot = tile(desk, 1).findChild<EventPlot*>();
+            return plot != nullptr && plot->scene().cursor ? QString::number(plot->scene().on_time_rows)
+                                                           : QString();
+        };
+        QVERIFY(shows_frame(desk, [&] { return plotted() == "0" && shown(tile(desk, 0)) == "0"; }));
+        QStringList differences;
+        connect(&grid(desk).pacer(), &TilePacer::frame_shown, &grid(desk), [&] {
+            if (plotted() != shown(tile(desk, 0))) differences << plotted() + " and " + shown(tile(desk, 0));
+        });
+        QVERIFY(desk.run_script(QString("INSERT INTO e VALUES ('2001-01-01');").repeated(300)));
+        QVERIFY(shows_frame(desk, [&] { return shown(tile(desk, 0)) == "300"; }));
+        QCOMPARE(differences, QStringList());
+    }
+
     void a_mark_leads_to_its_rows() {
         Desk desk;
         QVERIFY(open_ledger(desk));

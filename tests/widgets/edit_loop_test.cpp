@@ -195,9 +195,9 @@ private slots:
         QFETCH(const QString, written);
         QFETCH(const QString, formatted);
         Desk desk;
-        desk.panels().editors->add_script("a.sql", "-- Kept.\n" + written + ";\n");
+        desk.panels().editors->add_script("a.sql", "-- Kept.\n" + written + "; table t");
         desk.press(Qt::CTRL | Qt::SHIFT | Qt::Key_F);
-        QCOMPARE(desk.editor().text(), "-- Kept.\n" + formatted + ";\n");
+        QCOMPARE(desk.editor().text(), "-- Kept.\n" + formatted + ";\n\nTABLE t");
         QCOMPARE(format_statement(formatted.toStdString()), formatted.toStdString());
     }
 

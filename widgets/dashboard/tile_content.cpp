@@ -123,7 +123,7 @@ private:
         const double rate = (*prepared_.value - before) * 1000 / static_cast<double>(prepared_.time - then);
         return tr("%1%2 a second")
             .arg(rate < 0 ? "−" : "+",
-                 format_number(std::abs(rate) < 3 ? std::abs(rate) : std::round(std::abs(rate))));
+                 format_number(std::abs(rate) < 1 ? std::abs(rate) : std::round(std::abs(rate))));
     }
 
     BigNumber* number_ = new BigNumber;
@@ -197,18 +197,17 @@ public:
         stack_in(this, {panel_});
         panel_->tools()->setParent(this);
         panel_->tools()->hide();
+        connect(panel_, &EventTimePanel::outdated, this, &TileContent::outdated, Qt::QueuedConnection);
         if (const auto& read = source.result().dependencies; !read.empty()) panel_->select(read.front());
     }
 
     void prepare(const ResultSnapshot& result, const Tile& /*tile*/, std::function<void()> ready) override {
-        time_ = result.time;
-        ready();
+        panel_->prepare(result.time, std::move(ready));
     }
-    void show_prepared() override { panel_->set_present(time_); }
+    void show_prepared() override { panel_->show_prepared(); }
 
 private:
     EventTimePanel* panel_;
-    api::Time time_ = 0;
 };
 
 }  // namespace

@@ -50,11 +50,10 @@ TileDialog::TileDialog(PanelContext& context, const Tile& tile, QWidget* parent)
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
     auto* fields = new QVBoxLayout;
-    fields->addWidget(
-        make_label(ui_font(13), Ink::Muted, tr("A query, or the name of a table, source or view")));
-    fields->addWidget(query_, 1);
-    for (QWidget* field : std::initializer_list<QWidget*>{title_, kind_, controls_, caption_})
-        fields->addWidget(field);
+    QLabel* prompt =
+        make_label(ui_font(13), Ink::Muted, tr("A query, or the name of a table, source or view"));
+    for (QWidget* field : std::initializer_list<QWidget*>{title_, kind_, prompt, query_, controls_, caption_})
+        fields->addWidget(field, int{field == query_});
     auto* layout = new QGridLayout(this);
     layout->setContentsMargins(16, 14, 16, 14);
     layout->setSpacing(12);
@@ -94,8 +93,8 @@ Tile TileDialog::tile() const {
     tile.query = typed_query();
     tile.title = title_->text().trimmed().isEmpty() ? own_title_ : title_->text().trimmed();
     tile.caption = caption_->text().trimmed();
-    // A suggestion for one query is no choice for the next.
-    if (!is_chart_chosen_ && tile.query != tile_.query) tile.chart = {};
+    // A suggestion for one query or kind is no choice for the next.
+    if (!is_chart_chosen_ && (tile.query != tile_.query || tile.kind != tile_.kind)) tile.chart = {};
     return tile;
 }
 
@@ -125,6 +124,8 @@ void TileDialog::follow_preview() {
     own_title_ = result_title(Statement(tile_.query.toStdString()), result);
     const QSignalBlocker quiet(controls_);
     controls_->show_spec(tile_.chart, result);
+    tile_.title = tile().title;
+    preview_->set_tile(tile_);
 }
 
 }  // namespace tideline::widgets

@@ -31,7 +31,7 @@ TileView::TileView(PanelContext& context, const Tile& tile) : context_(context),
     row->insertWidget(1, caption_, 1);
     title_->ask_for_its_width();
     message_->setAlignment(Qt::AlignCenter);
-    message_->setMargin(8);
+    message_->setContentsMargins(8, 0, 8, 0);
     message_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     stack_in(this, {heading_, message_});
     setContentsMargins(1, 2, 1, 5);
@@ -48,7 +48,9 @@ void TileView::set_tile(const Tile& tile) {
         start_feed();
     else if (before.kind != tile.kind)
         drop_content();
-    emit outdated();
+    // A new title needs no new frame.
+    if (before.kind != tile.kind || before.chart != tile.chart || before.caption != tile.caption)
+        emit outdated();
 }
 
 void TileView::prepare(std::optional<api::Time> time, const std::function<void()>& ready) {
@@ -62,7 +64,11 @@ void TileView::prepare(std::optional<api::Time> time, const std::function<void()
     if (!source.moment()) result.history_time = *time;
     if (!source.result().timeline.empty()) prepared_time_ = time;
     if (!std::exchange(is_fitted_, true) && tile_.kind != Tile::Kind::EventTime) {
+        // Of several columns, none is the obvious one to make a number of.
+        const bool counts_rows =
+            tile_.kind == Tile::Kind::Number && !tile_.chart.is_chosen() && result.columns.size() > 1;
         tile_.chart = fit_chart(tile_.chart, *result.sheet, source.result());
+        if (counts_rows) tile_.chart.values.clear();
         emit fitted();
     }
     if (content_ == nullptr) {
@@ -83,6 +89,7 @@ void TileView::show_prepared() {
     const bool has_content = prepared_message_.isEmpty();
     shown_time_ = prepared_time_;
     message_->setText(prepared_message_);
+    message_->setToolTip(plain_tooltip(prepared_message_));
     set_ink(*message_, feed_->failure() != nullptr && !tile_.query.isEmpty() ? Ink::Bad : Ink::Muted);
     message_->setHidden(has_content);
     if (content_ != nullptr) content_->setVisible(has_content);

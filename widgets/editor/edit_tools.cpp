@@ -64,9 +64,14 @@ void format_sql(SqlEditor& editor) {
     for (auto span = statements.rbegin(); span != statements.rend(); ++span) {
         if (length > 0 && (span->offset >= start + length || span->offset + span->length <= start)) continue;
         const std::string_view written = editor.bytes().substr(span->offset, span->length);
-        const std::string formatted =
-            format_statement(written, editor.eolMode() == SqlEditor::EolWindows ? "\r\n" : "\n");
+        const std::string line_end = editor.eolMode() == SqlEditor::EolWindows ? "\r\n" : "\n";
+        const std::string formatted = format_statement(written, line_end);
         if (formatted != written) editor.replace_span(*span, QString::fromStdString(formatted));
+        // One that follows another on its line gets a line of its own.
+        const std::size_t before = editor.bytes().substr(0, span->offset).find_last_not_of(" \t");
+        if (before != std::string_view::npos && editor.bytes()[before] == ';')
+            editor.replace_span({before + 1, span->offset - before - 1},
+                                QString::fromStdString(line_end + line_end));
     }
     editor.endUndoAction();
 }

@@ -37,7 +37,13 @@ void ArrivalFeed::subscribe(Subscription& subscription, const std::string& query
         has_snapshot_ |= &subscription == &rows_;
         schedule();
     });
-    connect(statement, &Statement::state_changed, this, [this, statement] {
+    const auto advance = [this, &subscription](api::Time upper) {
+        subscription.upper = upper;
+        if (is_stale_) schedule();
+    };
+    connect(statement, &Statement::progressed, this, advance);
+    connect(statement, &Statement::state_changed, this, [this, statement, advance] {
+        if (statement->state() == Statement::State::Done) advance(api::kEndOfTime);
         if (statement->state() == Statement::State::Failed)
             emit failed(QString::fromStdString(statement->failure().message));
     });
@@ -48,11 +54,16 @@ void ArrivalFeed::subscribe(Subscription& subscription, const std::string& query
 
 void ArrivalFeed::schedule() {
     is_stale_ = true;
-    if (has_snapshot_ && !composing_.busy() && !timer_.isActive())
+    if (has_snapshot_ && !is_early() && !composing_.busy() && !timer_.isActive())
         timer_.start(static_cast<int>(next_allowed_.remainingTime()));
 }
 
+bool ArrivalFeed::is_early() const {
+    return request_.awaits_cursor && rows_.upper <= request_.cursor.value_or(0);
+}
+
 void ArrivalFeed::compose() {
+    if (is_early()) return;
     is_stale_ = false;
     next_allowed_.setRemainingTime(kSceneInterval);
     composing_.run(

@@ -32,10 +32,12 @@ private:
         std::unique_ptr<Statement> statement;
         std::vector<api::Changes>
             backlog;  ///< Holds their receipts, so the engine knows if this falls behind.
+        api::Time upper = 0;
     };
 
     void subscribe(Subscription& subscription, const std::string& query, const std::vector<api::Id>& inputs);
     void schedule();
+    bool is_early() const;
     void compose();
 
     PanelContext& context_;

@@ -207,7 +207,8 @@ void EventPlot::paint_axes(QPainter& painter) const {
     for (api::Time time = (from + step - 1) / step * step; time <= to; time += step) {
         const double x = std::round(position_of(time, 0).x());
         painter.fillRect(QRectF(x, frame_.bottom(), 1, 4), theme().faint);
-        const bool is_under_cursor = scene_.cursor && scene_.span.contains(*scene_.cursor) &&
+        const bool is_under_cursor = scene_.marks_cursor && scene_.cursor &&
+                                     scene_.span.contains(*scene_.cursor) &&
                                      std::abs(position_of(*scene_.cursor, 0).x() - x) < 110;
         if (x < frame_.right() - 30 && !is_under_cursor)
             painter.drawText(QRectF(x - 70, frame_.bottom() + 3, 140, 17), Qt::AlignCenter,
@@ -285,6 +286,7 @@ void EventPlot::paint_rows(QPainter& painter) const {
 
 /// What had not come by then is veiled.
 void EventPlot::paint_cursor(QPainter& painter) const {
+    if (!scene_.marks_cursor) return;
     if (!scene_.cursor || *scene_.cursor > scene_.span.to) return;
     const double x =
         *scene_.cursor < scene_.span.from ? frame_.left() : std::round(position_of(*scene_.cursor, 0).x());

@@ -21,7 +21,8 @@ struct SceneRequest {
     std::optional<api::Time> cursor;
     std::optional<ArrivalSpan> held;  ///< A span to keep, as long as the cursor is in it.
     double zoom = 1;
-    bool is_timeline = false;  ///< With TIMESTAMP BY, where the watermark is virtual time itself.
+    bool awaits_cursor = false;  ///< Whether to wait until every row up to the cursor has come.
+    bool is_timeline = false;    ///< With TIMESTAMP BY, where the watermark is virtual time itself.
     bool emits_on_close = false;
     bool counts_windows = false;  ///< Whether the rows of a window are all those between its bounds.
 };
@@ -41,6 +42,7 @@ struct EventScene {
 
     std::optional<api::Time> cursor;
     ArrivalSpan span;
+    bool marks_cursor = true;
     double low = 0, high = 1;  ///< The event times in sight. A late row may lie below them.
     std::vector<Arrival> on_time, late;
     std::vector<WatermarkStep> watermarks;

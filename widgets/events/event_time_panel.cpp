@@ -31,6 +31,8 @@ EventTimePanel::EventTimePanel(PanelContext& context)
     connect(&context.feed, &OverviewFeed::updated, this, &EventTimePanel::refresh);
     connect(&context.cursor, &TimeCursor::moved, this, &EventTimePanel::request_scene);
     connect(plot_, &EventPlot::resized, this, &EventTimePanel::request_scene);
+    connect(plot_, &EventPlot::resized, this, &EventTimePanel::outdated);
+    connect(plot_, &EventPlot::zoomed, this, &EventTimePanel::outdated);
     connect(plot_, &EventPlot::time_chosen, this,
             [this](api::Time time) { context_.cursor.move_to(timeline_, time); });
     connect(plot_, &EventPlot::live_chosen, this, [this] { context_.cursor.release(timeline_); });
@@ -47,8 +49,30 @@ void EventTimePanel::select(api::Id object) {
     refresh();
 }
 
-void EventTimePanel::set_present(api::Time time) {
-    if (std::exchange(present_, time) != time) request_scene();
+void EventTimePanel::prepare(api::Time time, std::function<void()> ready) {
+    paced_time_ = time;
+    ready_ = std::move(ready);
+    feed_ && !retry_ ? request_scene() : end_preparing();
+}
+
+void EventTimePanel::show_prepared() {
+    if (prepared_) plot_->show_scene(*std::exchange(prepared_, {}), emptiness_);
+}
+
+void EventTimePanel::take_scene(const EventScene& scene) {
+    if (retry_) return;
+    if (!paced_time_) {
+        plot_->show_scene(scene, emptiness_);
+        emit plotted();
+    } else if (ready_ && scene.cursor == paced_time_) {
+        prepared_ = scene;
+        prepared_->marks_cursor = context_.cursor.moment(timeline_).has_value();
+        end_preparing();
+    }
+}
+
+void EventTimePanel::end_preparing() {
+    if (ready_) std::exchange(ready_, {})();
 }
 
 void EventTimePanel::showEvent(QShowEvent* /*event*/) {
@@ -58,6 +82,7 @@ void EventTimePanel::showEvent(QShowEvent* /*event*/) {
 void EventTimePanel::hideEvent(QHideEvent* /*event*/) {
     feed_.reset();
     choice_.reset();
+    end_preparing();
 }
 
 /// The relation nearest to the selected object, or else the one already shown, or else any. Its windows are
@@ -98,6 +123,7 @@ void EventTimePanel::refresh() {
 void EventTimePanel::start_feed(bool is_retry) {
     retry_.reset();
     feed_.reset();
+    emit outdated();
     const api::Object* relation = find_object(context_.overview(), choice_->relation);
     const api::Object* view = find_object(context_.overview(), choice_->view);
     subject_->setVisible(relation != nullptr);
@@ -122,15 +148,12 @@ void EventTimePanel::start_feed(bool is_retry) {
                 .emits_on_close = view != nullptr && view->windows->emits_on_close,
                 .counts_windows = view != nullptr && view->windows->size > 0 && terms.retention == 0};
     feed_ = std::make_unique<ArrivalFeed>(context_, *relation, view);
-    connect(feed_.get(), &ArrivalFeed::composed, this,
-            [this, name = display_name(*relation)](const EventScene& scene) {
-                if (retry_) return;
-                plot_->show_scene(scene, tr("No rows have come to %1 yet.").arg(name));
-                emit plotted();
-            });
+    emptiness_ = tr("No rows have come to %1 yet.").arg(display_name(*relation));
+    connect(feed_.get(), &ArrivalFeed::composed, this, &EventTimePanel::take_scene);
     connect(feed_.get(), &ArrivalFeed::failed, this, [this, is_retry](const QString& message) {
         // Compaction may have passed the time that the overview gave, so the first failure is not reported.
         retry_.emplace(is_retry ? kFeedRetryInterval : std::chrono::seconds(0));
+        end_preparing();
         if (!is_retry) return;
         plot_->show_scene({}, tr("It cannot be plotted: %1").arg(message));
         emit plotted();
@@ -143,7 +166,8 @@ void EventTimePanel::request_scene() {
     if (!feed_) return;
     const auto moment = context_.cursor.moment(timeline_);
     request_.size = plot_->frame_size();
-    request_.cursor = moment ? std::optional(moment->time) : present_;
+    request_.cursor = moment && !paced_time_ ? std::optional(moment->time) : paced_time_;
+    request_.awaits_cursor = paced_time_.has_value();
     request_.held = plot_->scene().empty() || !moment ? std::nullopt : std::optional(plot_->scene().span);
     feed_->request(request_);
 }

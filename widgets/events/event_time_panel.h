@@ -22,13 +22,18 @@ public:
     /// Whether the plot has yet to show something that has come.
     bool behind() const { return feed_ != nullptr && feed_->behind(); }
     void select(api::Id object);
-    /// Has it show that time in place of the latest, while there is no cursor.
-    void set_present(api::Time time);
+
+    // For a dashboard, which shows all its tiles at once. From the first call, the plot shows only what these
+    // give it.
+    void prepare(api::Time time, std::function<void()> ready);
+    void show_prepared();
 
 signals:
     void object_selected(tideline::api::Id object);
     void window_questioned(tideline::api::Id view, std::optional<double> end);
     void plotted();
+    /// It needs to be prepared again, for the same time.
+    void outdated();
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -48,6 +53,8 @@ private:
     void refresh();
     void start_feed(bool is_retry);
     void request_scene();
+    void take_scene(const EventScene& scene);
+    void end_preparing();
     void fill_menu(QMenu& menu);
     void question_window();
 
@@ -57,7 +64,10 @@ private:
     std::unique_ptr<ArrivalFeed> feed_;
     std::optional<QDeadlineTimer> retry_;  ///< Set once the feed has failed.
     std::string timeline_;
-    std::optional<api::Time> present_;
+    std::optional<api::Time> paced_time_;
+    std::function<void()> ready_;  ///< Until the scene of that time has come.
+    std::optional<EventScene> prepared_;
+    QString emptiness_;
     SceneRequest request_;
 
     EventPlot* plot_ = new EventPlot;

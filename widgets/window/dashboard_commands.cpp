@@ -17,6 +17,14 @@ DashboardCommands::DashboardCommands(MainWindow& window) : window_(window) {
     });
     connect(panels.dashboards, &DashboardPanel::rows_requested, panels.results, &ResultPanel::request);
     connect(panels.dashboards, &DashboardPanel::refused, panels.log, &LogView::add_problem);
+    connect(
+        panels.results, &ResultPanel::current_changed, this,
+        [this, &panels] {
+            // Queued, since a tab that moves or is replaced is for a moment in no pane.
+            if (panels.results->tab_count() == 0 && panels.dashboards->isVisible())
+                window_.work_area().conceal(panels.results);
+        },
+        Qt::QueuedConnection);
     connect(panels.dashboards, &DashboardPanel::time_changed, this,
             [&panels] { panels.status->set_dashboard_time(panels.dashboards->describe_time()); });
 }
