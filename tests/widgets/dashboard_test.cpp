@@ -171,7 +171,7 @@ private slots:
         Desk desk;
         QVERIFY(desk.run_script("CREATE TABLE e (at timestamp, WATERMARK FOR at AS at - INTERVAL '1 day')") &&
                 desk.catch_up());
-        add(desk, {{Number, "Rows", "TABLE e"}, {EventTime, "Plot", "TABLE e"}});
+        add(desk, {{Number, "Rows", "SELECT count(*) FROM e"}, {EventTime, "Plot", "TABLE e"}});
         const auto plotted = [&] {
             const auto* plot = tile(desk, 1).findChild<EventPlot*>();
             return plot != nullptr && plot->scene().cursor ? QString::number(plot->scene().on_time_rows)

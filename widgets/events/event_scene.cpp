@@ -13,8 +13,8 @@ public:
         : log_(log), request_(request), at_(request.cursor.value_or(api::kEndOfTime - 1)) {}
 
     EventScene compose() && {
-        if (log_.rows().empty()) return {};
         scene_.cursor = request_.cursor;
+        if (log_.rows().empty()) return std::move(scene_);
         scene_.span = choose_span();
         const auto shown =
             std::ranges::subrange(std::ranges::lower_bound(log_.rows(), scene_.span.from, {}, &Arrival::time),
