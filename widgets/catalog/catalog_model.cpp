@@ -149,7 +149,8 @@ void CatalogModel::add_details(const api::Object& object, std::vector<CatalogEnt
         entries.push_back(
             {.name = QString::fromStdString(name),
              .depth = 1,
-             .note = QString::fromStdString(type),
+             .note =
+                 QString::fromStdString(type).remove(" without time zone").replace(" with time zone", "tz"),
              .tooltip = QString::fromStdString(
                  name + ": " + type + (comment == object.comments.end() ? "" : '\n' + comment->second))});
     }

@@ -3,6 +3,7 @@
 #include <QGridLayout>
 #include <QLineEdit>
 #include <QListWidget>
+#include <QPointer>
 #include <QRegularExpression>
 #include <QScreen>
 #include <QScrollBar>
@@ -65,12 +66,19 @@ HelpWindow::HelpWindow(Manual manual, QWidget* parent)
 void HelpWindow::show_page(const QString& name, const QString& heading, const QString& text) {
     const Manual::Page* page = manual_.find(name);
     if (page == nullptr) return;
-    QTextDocument& document = *text_->document();
     if (std::exchange(page_, name) != name) {
-        set_markdown(document, QString(page->markdown).replace("<br>", "<br/>"), true);
-        document.setDocumentMargin(16);
-        fit_pictures(document, text_->viewport()->width() - 48);
+        // Filled before it is shown, since each of its many cells would have it laid out again.
+        auto* filled = new QTextDocument(text_);
+        filled->setUndoRedoEnabled(false);
+        filled->setDefaultFont(text_->font());
+        filled->setDocumentMargin(16);
+        set_markdown(*filled, QString(page->markdown).replace("<br>", "<br/>"), true);
+        fit_pictures(*filled, width() * 3 / 4 - 80);
+        const QPointer<QTextDocument> earlier = text_->document();
+        text_->setDocument(filled);
+        delete earlier;
     }
+    QTextDocument& document = *text_->document();
     QTextCursor place(&document);
     for (QTextBlock block = document.begin(); block.isValid() && place.atStart(); block = block.next()) {
         if (block.blockFormat().headingLevel() > 1 && anchor_of(block.text()) == anchor_of(heading))

@@ -12,7 +12,7 @@
 namespace tideline::widgets {
 namespace {
 
-constexpr int kHandoutWidth = 620;
+constexpr int kHandoutWidth = 560;
 /// It is for paper, and so the same in either theme.
 constexpr const char* kHandoutStyle =
     "body { font-family: Inter, sans-serif; color: #1c2430; max-width: 46em; margin: auto }"

@@ -4,6 +4,14 @@
 #include <QKeyEvent>
 
 namespace tideline::widgets {
+namespace {
+
+/// What it would be with type of the usual size, which presenting enlarges.
+double usual_width(const QWidget& bar, const QWidget& chip) {
+    return bar.width() * ui_font(13).pointSizeF() / chip.font().pointSizeF();
+}
+
+}  // namespace
 
 ResultBar::ResultBar(bool can_verify)
     : can_verify_(can_verify), first_row_(new QHBoxLayout), second_row_(new QHBoxLayout) {
@@ -42,7 +50,7 @@ void ResultBar::open_filter() const {
 }
 
 void ResultBar::resizeEvent(QResizeEvent* /*event*/) {
-    const bool is_narrow = width() < 470;
+    const bool is_narrow = usual_width(*this, *verify) < 470;
     offer_verify();
     if (is_narrow == wide_time_->isHidden()) return;
     wide_time_->setHidden(is_narrow);
@@ -59,7 +67,7 @@ void ResultBar::resizeEvent(QResizeEvent* /*event*/) {
 /// It is in the menu too, so it gives way to a time that has a date.
 void ResultBar::offer_verify() const {
     const bool has_date = wide_time_->text().contains('-');
-    verify->setVisible(can_verify_ && width() >= (has_date ? 620 : 540));
+    verify->setVisible(can_verify_ && usual_width(*this, *verify) >= (has_date ? 620 : 540));
 }
 
 void ResultBar::keyPressEvent(QKeyEvent* event) {

@@ -9,6 +9,7 @@ namespace tideline::widgets {
 namespace {
 
 QImage picture_of(QWidget& panel) {
+    if (const auto* lanes = qobject_cast<FrontierView*>(&panel)) return lanes->picture().image();
     return Picture{{},
                    panel.size(),
                    [&panel](QPainter& painter) { panel.render(&painter, {}, {}, QWidget::DrawChildren); }}
