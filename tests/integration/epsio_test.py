@@ -115,7 +115,8 @@ class EpsioTest(UpstreamTest):
                 self.pg("CALL epsio.create_view('v', %s)", f"SELECT {query} FROM t")
         query = """SELECT p::text, nick COLLATE "C" = 'A' AS same, lower(t.name COLLATE "C.utf8"), day::text,
                        day = '2024-02-01' AS first, substring(t.name COLLATE "C", 1, 1), to_jsonb(plain),
-                       lower(t.name COLLATE "C") AS ascii, upper(t.name COLLATE "und-x-icu"), ARRAY[s] < '{large}' AS small,
+                       lower(t.name COLLATE "C") AS ascii, upper(t.name COLLATE "und-x-icu"),
+                       ARRAY[s] < '{large}' AS small,
                        (t.x, t.name) < (2, 'a') AS less, to_char(t.x, '9G999') FROM t, plain"""
         self.pg("CALL epsio.create_view('v', %s)", query)
         self.assertEqual(self.pg("TABLE v"), self.pg(query))
@@ -230,7 +231,8 @@ class EpsioTest(UpstreamTest):
         self.restart()
         self.assert_kept("v", "TABLE b")
         self.assert_comes_to(self.published, ["b"])
-        self.assertEqual(self.pg("SELECT tablename FROM pg_tables WHERE schemaname = 'public'"), [("a",), ("b",), ("v",)])
+        self.assertEqual(self.pg("SELECT tablename FROM pg_tables WHERE schemaname = 'public'"),
+                         [("a",), ("b",), ("v",)])
 
         self.pg("CREATE PUBLICATION p FOR TABLE a; ALTER ROLE visitor REPLICATION; GRANT SELECT ON a TO visitor")
         self.addCleanup(self.pg, "ALTER ROLE visitor NOREPLICATION")

@@ -19,7 +19,8 @@ class PostgresChangesTest(UpstreamTest):
 
     def test_a_dropped_column_stops_only_its_readers(self) -> None:
         self.follow()
-        self.db("CREATE MATERIALIZED VIEW names AS SELECT name FROM t; CREATE MATERIALIZED VIEW sums AS SELECT sum(n) FROM t")
+        self.db("CREATE MATERIALIZED VIEW names AS SELECT name FROM t;"
+                "CREATE MATERIALIZED VIEW sums AS SELECT sum(n) FROM t")
         self.forbid_copies()
         self.pg("UPDATE t SET n = 5; ALTER TABLE t RENAME n TO m; UPDATE t SET name = 'c' WHERE id = 1")
         self.assert_comes_to(lambda: self.db("TABLE names"), [("b",), ("c",)])
@@ -38,7 +39,8 @@ class PostgresChangesTest(UpstreamTest):
         self.db("CREATE MATERIALIZED VIEW v AS TABLE t")
         self.pg("CALL epsio.create_view('result', 'TABLE t')")
         self.pg("CREATE INDEX kept ON result (id)")
-        for change in ("INSERT INTO t VALUES (9); ALTER TABLE t ALTER name TYPE varchar(9); UPDATE t SET name = 'longer'",
+        for change in ("INSERT INTO t VALUES (9); ALTER TABLE t ALTER name TYPE varchar(9);"
+                       "UPDATE t SET name = 'longer'",
                        "ALTER TABLE t ALTER id TYPE bigint, ALTER n TYPE numeric(20, 2);"
                        "UPDATE t SET id = id + 1e10, n = n / 8"):
             self.pg(change)
@@ -60,7 +62,8 @@ class PostgresChangesTest(UpstreamTest):
         self.assertEqual((self.db("TABLE both_ids"), self.db("TABLE narrow")), ([("a",), ("b",)], [(1,), (2,)]))
         self.db("DROP MATERIALIZED VIEW star; DROP VIEW both_ids")
         self.pg("ALTER TABLE t DROP name, DROP note, ALTER n TYPE text USING n || '!'")
-        self.assertIn('the loss of column "name" in public.t is not taken in', self.db.notices("ALTER SOURCE s REFRESH"))
+        self.assertIn('the loss of column "name" in public.t is not taken in',
+                      self.db.notices("ALTER SOURCE s REFRESH"))
         self.assertEqual(self.db("SELECT id, n FROM t"), self.pg("TABLE t"))
         self.db("DROP VIEW names")
         self.assert_equal_once_refreshed("TABLE t")
@@ -68,7 +71,8 @@ class PostgresChangesTest(UpstreamTest):
     def test_row_security_and_lost_rights_spoil_only_their_table(self) -> None:
         self.pg("CREATE ROLE follower LOGIN REPLICATION; GRANT SELECT ON t, other TO follower;"
                 "ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE PUBLICATION p FOR TABLE t, other")
-        said = self.db.notices(f"CREATE SOURCE s FROM POSTGRES CONNECTION '{self.conninfo} user=follower' PUBLICATION 'p'")
+        said = self.db.notices(f"CREATE SOURCE s FROM POSTGRES CONNECTION '{self.conninfo} user=follower'"
+                               " PUBLICATION 'p'")
         self.assertIn("public.t has row-level security", said)
         for n, (change, phrase) in enumerate([("SELECT", "row-level security"),
                                               ("REVOKE SELECT ON t FROM follower", "permission denied")]):
@@ -104,12 +108,15 @@ class PostgresChangesTest(UpstreamTest):
     def test_a_released_slot_is_made_again(self) -> None:
         self.follow()
         self.db("TABLE t")
-        for resume in self.restart, lambda: self.db("ALTER SOURCE s REFRESH"):
+        for reopens in True, False:
             self.db("ALTER SOURCE s RELEASE")
             self.assert_mentions(self.status, "its slot was released")
             self.assertEqual(self.slots(), [])
             self.pg("UPDATE t SET n = n + 1")
-            resume()
+            if reopens:
+                self.restart()
+            else:
+                self.db("ALTER SOURCE s REFRESH")
             self.assert_follows("TABLE t")
 
     def test_the_right_to_follow_is_tried_and_its_fix_is_the_providers(self) -> None:

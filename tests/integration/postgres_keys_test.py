@@ -52,7 +52,8 @@ class PostgresKeysTest(UpstreamTest):
                 "ALTER TABLE t REPLICA IDENTITY USING INDEX u, ALTER code SET STORAGE EXTERNAL;"
                 f"INSERT INTO t VALUES (1, left({LARGE.format('')}, 2400), 0), (2, 'b', 0)")
         self.follow()
-        for change in "UPDATE t SET n = 1, id = id + 5", "UPDATE t SET code = code || 'x'", "DELETE FROM t WHERE id = 6":
+        for change in ("UPDATE t SET n = 1, id = id + 5", "UPDATE t SET code = code || 'x'",
+                       "DELETE FROM t WHERE id = 6"):
             self.pg(change)
             self.assert_equal_once_refreshed("SELECT id, code, n FROM t GROUP BY id")
 
@@ -67,7 +68,8 @@ class PostgresKeysTest(UpstreamTest):
         for via_root in ("false", "true"):
             self.pg(f"ALTER PUBLICATION p SET (publish_via_partition_root = {via_root})")
             self.assert_follows("TABLE t")
-            for change in ("UPDATE t SET note = note || '!' WHERE kind = 1", "UPDATE t SET kind = 3 - kind WHERE id = 2",
+            for change in ("UPDATE t SET note = note || '!' WHERE kind = 1",
+                           "UPDATE t SET kind = 3 - kind WHERE id = 2",
                            "UPDATE t SET note = note || '?' WHERE id > 1"):
                 self.pg(change)
                 self.assert_follows("TABLE t")

@@ -14,7 +14,8 @@ TABLES = {
     "deferred": "CREATE TABLE deferred (x int PRIMARY KEY DEFERRABLE)",
     "anonymous": "CREATE TABLE anonymous (x int PRIMARY KEY); ALTER TABLE anonymous REPLICA IDENTITY NOTHING",
     "computed": f"CREATE TABLE computed (x int, {GENERATED})",
-    "computed_whole": f"CREATE TABLE computed_whole (x int, {GENERATED}); ALTER TABLE computed_whole REPLICA IDENTITY FULL",
+    "computed_whole": f"CREATE TABLE computed_whole (x int, {GENERATED});"
+                      "ALTER TABLE computed_whole REPLICA IDENTITY FULL",
     "computed_key": f"CREATE TABLE computed_key (x int, {GENERATED} PRIMARY KEY)",
     "listed": "CREATE TABLE listed (x int PRIMARY KEY, y int); CREATE PUBLICATION some_columns FOR TABLE listed (x)",
     "filtered": "CREATE TABLE filtered (x int PRIMARY KEY, y int); ALTER TABLE filtered REPLICA IDENTITY FULL;"
@@ -36,7 +37,8 @@ class PostgresSafetyTest(UpstreamTest):
 
     def assert_writable(self, after: str) -> None:
         for table in self.tables:
-            write = f"INSERT INTO {table} VALUES (-1); UPDATE {table} SET x = -2 WHERE x = -1; DELETE FROM {table} WHERE x = -2"
+            write = (f"INSERT INTO {table} VALUES (-1); UPDATE {table} SET x = -2 WHERE x = -1;"
+                     f"DELETE FROM {table} WHERE x = -2")
             self.assertEqual(self.pg.outcome(write), [], f"after {after}")
 
     def obey(self, statement: str) -> bool:
@@ -57,8 +59,9 @@ class PostgresSafetyTest(UpstreamTest):
 
     def test_the_epsio_calls(self) -> None:
         self.db(f"CALL epsio.attach('{self.conninfo}')")
-        kept = [table for table in self.tables if self.obey(f"CALL epsio.create_view('of_{table}', 'SELECT x FROM {table}')")]
-        self.assertEqual(set(self.tables) - set(kept), {"logged"} | ({"virtual", "computed_key"} if self.version() >= 18 else set()))
+        kept = [table for table in self.tables
+                if self.obey(f"CALL epsio.create_view('of_{table}', 'SELECT x FROM {table}')")]
+        self.assertEqual(set(self.tables) - set(kept), {"logged"} | ({"virtual"} if self.version() >= 18 else set()))
         for table in kept:
             self.pg(f"INSERT INTO {table} VALUES (1), (2); UPDATE {table} SET x = 3 WHERE x = 1")
             self.assert_kept(f"of_{table}", f"SELECT x FROM {table}")
@@ -76,7 +79,8 @@ class PostgresSafetyTest(UpstreamTest):
     def test_the_fixes_for_a_source(self) -> None:
         def create(name: str, publication: str, rest: str = "") -> str:
             self.db(f"CREATE SCHEMA {name}")
-            return f"CREATE SOURCE {name}.s FROM POSTGRES CONNECTION '{self.conninfo}' PUBLICATION '{publication}' {rest}"
+            return (f"CREATE SOURCE {name}.s FROM POSTGRES CONNECTION '{self.conninfo}'"
+                    f" PUBLICATION '{publication}' {rest}")
 
         self.assertTrue(self.obey(create("first", "p")))
         self.assertFalse(self.obey(create("second", "only_inserts")))

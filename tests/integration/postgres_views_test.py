@@ -10,7 +10,8 @@ SCHEMA = """
     INSERT INTO orders VALUES (1, 1, now()), (2, 2, now()), (3, 2, '2020-01-01');
     CREATE FUNCTION twice(n shots) RETURNS int LANGUAGE sql IMMUTABLE RETURN 2 * n;
     CREATE FUNCTION twice(text) RETURNS text LANGUAGE sql AS 'SELECT $1 || $1';
-    CREATE FUNCTION sold(wanted int) RETURNS bigint LANGUAGE sql AS 'SELECT count(*) FROM orders WHERE orders.drink = wanted';
+    CREATE FUNCTION sold(wanted int) RETURNS bigint LANGUAGE sql
+        AS 'SELECT count(*) FROM orders WHERE orders.drink = wanted';
     CREATE FUNCTION of_size(shop.cup) RETURNS SETOF shop.drinks LANGUAGE sql SET search_path = shop
         AS 'SELECT * FROM drinks WHERE size = $1::cup';
     CREATE FUNCTION longer(text, text) RETURNS text LANGUAGE sql AS 'SELECT greatest($1, $2)';
@@ -33,16 +34,18 @@ class PostgresViewsTest(UpstreamTest):
     def test_a_source_brings_in_views_and_lists_the_rest(self) -> None:
         self.pg(SCHEMA + "; CREATE PUBLICATION p FOR ALL TABLES")
         self.db("CREATE SCHEMA there; CREATE VIEW there.summary AS SELECT 'mine'")
-        create = f"CREATE OR REPLACE SOURCE there.s FROM POSTGRES CONNECTION '{self.conninfo}' PUBLICATION 'p' WITH (views = true"
+        create = (f"CREATE OR REPLACE SOURCE there.s FROM POSTGRES CONNECTION '{self.conninfo}' PUBLICATION 'p'"
+                  " WITH (views = true")
         said = self.db.notices(create + ")")
         for phrase in ("function public.hidden(): a function in plpgsql", "function public.who(): the current user",
                        "view public.opaque: it needs function public.hidden()", "view public.above: it needs view"):
             self.assertIn(phrase, said)
         self.assertEqual(len(said.splitlines()), 5, said)
         self.db("CREATE MATERIALIZED VIEW kept AS TABLE there.summary_2")
-        for step in (lambda: self.pg(CHANGE), self.restart, lambda: self.db(create + ", volatility = 'volatile')"),
-                     lambda: self.pg("CREATE OR REPLACE VIEW small AS SELECT name FROM of_size('large')")):
-            step()
+        for side, change in [(self.pg, CHANGE), (self.db, create + ", volatility = 'volatile')"),
+                             (self.pg, "CREATE OR REPLACE VIEW small AS SELECT name FROM of_size('large')")]:
+            side(change)
+            self.restart()
             self.db("ALTER SOURCE there.s REFRESH")
             for here, view in zip(["there.strong", "kept", "there.small", "there.recent"], VIEWS):
                 self.assertEqual(self.db(f"TABLE {here}"), self.pg(f"TABLE {view}"))
@@ -59,7 +62,8 @@ class PostgresViewsTest(UpstreamTest):
         self.pg(CHANGE)
         for n, view in enumerate(VIEWS):
             self.assert_kept(f"v{n}", f"TABLE {view}")
-        self.pg("GRANT USAGE ON SCHEMA epsio, shop TO visitor; GRANT SELECT ON summary, shop.strong, shop.drinks TO visitor")
+        self.pg("GRANT USAGE ON SCHEMA epsio, shop TO visitor;"
+                "GRANT SELECT ON summary, shop.strong, shop.drinks TO visitor")
         with self.refused("permission denied for table public.orders"):
             self.connect(self.conninfo + " user=visitor")("CALL epsio.create_view('w', 'TABLE summary')")
         for n, _ in enumerate(VIEWS):
@@ -73,10 +77,12 @@ class PostgresViewsTest(UpstreamTest):
         self.pg = self.connect(physical.conninfo())
         self.pg("""CREATE ROLE reader LOGIN; CREATE TABLE secret (x int);
                    CREATE UNLOGGED TABLE t (x int, twice int GENERATED ALWAYS AS (2 * x) STORED, private text);
-                   CREATE TABLE guarded AS SELECT generate_series(1, 4) AS x; ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
+                   CREATE TABLE guarded AS SELECT generate_series(1, 4) AS x;
+                   ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
                    CREATE POLICY even ON guarded USING (x % 2 = 0); INSERT INTO t VALUES (1), (1), (2);
                    GRANT SELECT (x, twice) ON t TO reader; GRANT SELECT ON guarded TO reader""")
-        create = f"CREATE OR REPLACE SOURCE s FROM POSTGRES CONNECTION '{physical.conninfo(user='reader')}' WITH (follow = false"
+        create = (f"CREATE OR REPLACE SOURCE s FROM POSTGRES CONNECTION '{physical.conninfo(user='reader')}'"
+                  " WITH (follow = false")
         self.assertIn("GRANT SELECT ON public.secret TO reader", self.db.notices(create + ")"))
         self.assertEqual(self.db("TABLE guarded"), [(2,), (4,)])
         self.pg("UPDATE t SET x = 3 WHERE x = 2")
@@ -101,7 +107,8 @@ class PostgresViewsTest(UpstreamTest):
     def test_options_that_do_not_go_together(self) -> None:
         create = f"CREATE SOURCE s FROM POSTGRES CONNECTION '{self.conninfo}'"
         self.db("CREATE SOURCE by_hand (x int) FROM MANUAL")
-        for statement, phrase in [(create, "needs PUBLICATION"), ("ALTER SOURCE by_hand REFRESH", "only a PostgreSQL source"),
+        for statement, phrase in [(create, "needs PUBLICATION"),
+                                  ("ALTER SOURCE by_hand REFRESH", "only a PostgreSQL source"),
                                   (create + " PUBLICATION 'p' WITH (refresh_interval = '1 s')", "follow = false"),
                                   ("ALTER SOURCE by_hand RELEASE", "no replication slot")]:
             with self.subTest(statement), self.refused(phrase):

@@ -494,7 +494,7 @@ class UpgradeTest(unittest.TestCase):
         self.pg("INSERT INTO t VALUES (2)")
         self.start(CLI, "--trust")
         self.assert_comes_to(lambda: self.db("TABLE t"), [(1,), (2,)], "t")
-        self.assertEqual(self.pg("SELECT slot_name FROM pg_replication_slots"), slots)
+        self.assertEqual(self.pg("SELECT slot_name FROM pg_replication_slots WHERE NOT temporary"), slots)
 
     # What must hold afterwards.
 

@@ -301,6 +301,11 @@ void Views::add(Draft& draft, const View& view) const {
     // No function of the workspace's own may stand in for a built-in one.
     query.search_path = {{}};
     plan_definition(draft, query);
+    // A caller may read only what is upstream, even by a function that names a relation in a string.
+    for (const catalog::Object* input : draft.catalog.upstream_of({&query.id, 1})) {
+        if (input->name.schema != attached_source.schema)
+            throw Error(sqlstate::kInsufficientPrivilege, "a view can read only what is in PostgreSQL");
+    }
     catalog::Definition sink = new_definition(
         draft, sink_name(view),
         fmt::format("CREATE SINK {} FROM {} INTO POSTGRES CONNECTION {} TABLE {} WITH ({})",

@@ -75,9 +75,10 @@ std::string Destination::widening_for(const Schema& wanted) const {
         const bool is_too_short = there.is_string() && there.precision >= 0 &&
                                   there.precision != here.precision && widens(there, here);
         if (keeps_values(there, here) && !is_too_short) continue;
-        if (!widens(there, here)) return {};
-        actions.push_back(
-            fmt::format("ALTER {} TYPE {}", quote_identifier(wanted[i].name), here.short_name()));
+        // A followed column that was text may have gained its true type.
+        if (!widens(there, here) && !there.is(TypeId::Text)) return {};
+        actions.push_back(fmt::format("ALTER {0} TYPE {1} USING {0}::{1}", quote_identifier(wanted[i].name),
+                                      portable_type(here).short_name()));
     }
     return actions.empty() ? "" : fmt::format("ALTER TABLE {} {}", table(), fmt::join(actions, ", "));
 }
@@ -118,7 +119,12 @@ void Destination::check(const Claim& claim) const {
     if (!is_plain_table)
         throw Error(sqlstate::kWrongObjectType, "{} is not a plain table, with no partitions or children",
                     name);
-    if (can_hold(claim.columns)) return;
+    const auto still_holds = [](const Field& there, const Field& here) {
+        return there.name == here.name &&
+               (there.type.is(TypeId::Text) || keeps_values(there.type, here.type));
+    };
+    if (claim.is_new ? can_hold(claim.columns) : std::ranges::equal(columns, claim.columns, still_holds))
+        return;
     const auto listed = [](const Schema& fields) {
         std::vector<std::string> parts;
         parts.reserve(fields.size());

@@ -65,12 +65,14 @@ void ResultTable::locate(const Lease& lease) {
     destination_ = Destination(lease.connection(), destination_.table());
 }
 
-/// The table keeps its indexes and its grants.
-void ResultTable::widen(const std::string& statement) {
+/// The table keeps its indexes and its grants, unless its old values do not convert.
+void ResultTable::widen(const std::string& statement) try {
     const Lease writer = begin();
     writer.connection().run(writer.confinement().confine(statement, ""));
     writer.confinement().commit();
     locate(writer);
+} catch (const Error& error) {
+    if (!error.state.code.starts_with("22")) throw;
 }
 
 void ResultTable::populate(const Blocks& rows) {
@@ -79,7 +81,8 @@ void ResultTable::populate(const Blocks& rows) {
         !widening.empty() && destination_.is_own(settings_.claim))
         widen(widening);
     destination_.check(settings_.claim);
-    if (!destination_.exists || !destination_.can_hold(settings_.claim.columns)) {
+    if (!destination_.exists ||
+        (destination_.is_own(settings_.claim) && !destination_.can_hold(settings_.claim.columns))) {
         stage(rows);
         audited_ = read_traces();
         places_ = read_places();

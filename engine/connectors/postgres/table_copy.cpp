@@ -8,22 +8,31 @@ namespace {
 
 constexpr std::size_t kRowsBetweenReports = 100'000;
 
+std::string row_filter_of(Connection& connection, const UpstreamTable::Leaf& leaf) {
+    if (leaf.row_filter == 0) return "true";
+    return connection
+        .run(fmt::format("SELECT pg_get_expr(prqual, prrelid) FROM pg_publication_rel WHERE oid = {}",
+                         leaf.row_filter))
+        .text(0, 0);
+}
+
 /// A query is planned, which runs functions from the table's indexes with the reader's rights. So the tables
 /// that hold the rows are copied directly, wherever that can be done.
-std::vector<std::string> copy_statements(const UpstreamTable& table,
+std::vector<std::string> copy_statements(Connection& connection, const UpstreamTable& table,
                                          const std::vector<const UpstreamColumn*>& columns) {
     std::vector<std::string> names;
     names.reserve(columns.size());
     for (const UpstreamColumn* column : columns) names.push_back(quote_identifier(column->name));
     const auto query = [&](const std::string& from, const std::string& condition) {
         return fmt::format("COPY (SELECT {} FROM {} WHERE {}) TO STDOUT", fmt::join(names, ", "), from,
-                           condition.empty() ? "true" : condition);
+                           condition);
     };
     if (!std::ranges::all_of(table.leaves, &UpstreamTable::Leaf::is_readable)) {
         std::string condition = "true";
         for (const UpstreamTable::Leaf& leaf : table.leaves) {
-            if (!leaf.row_filter.empty())
-                condition += fmt::format(" AND (tableoid <> {} OR {})", leaf.oid, leaf.row_filter);
+            if (leaf.row_filter != 0)
+                condition +=
+                    fmt::format(" AND (tableoid <> {} OR {})", leaf.oid, row_filter_of(connection, leaf));
         }
         return {query(table.shown(), condition)};
     }
@@ -31,8 +40,8 @@ std::vector<std::string> copy_statements(const UpstreamTable& table,
     std::vector<std::string> statements;
     statements.reserve(table.leaves.size());
     for (const UpstreamTable::Leaf& leaf : table.leaves) {
-        statements.push_back(needs_query || !leaf.row_filter.empty()
-                                 ? query(leaf.name, leaf.row_filter)
+        statements.push_back(needs_query || leaf.row_filter != 0
+                                 ? query(leaf.name, row_filter_of(connection, leaf))
                                  : fmt::format("COPY {} ({}) TO STDOUT", leaf.name, fmt::join(names, ", ")));
     }
     return statements;
@@ -77,7 +86,7 @@ Delta copy_rows(Connection& connection, const FollowedTable& table, const Upstre
         }
     };
     std::size_t count = 0;
-    for (const std::string& statement : copy_statements(upstream, copied)) {
+    for (const std::string& statement : copy_statements(connection, upstream, copied)) {
         connection.run(statement);
         for (; const auto line = connection.read_copy(); ++count) {
             if (count % kRowsBetweenReports == 0)

@@ -10,21 +10,37 @@
 namespace tideline::connectors::postgres {
 namespace {
 
+/// What `pg_publication_tables` shows, which from version 16 waits for any lock that is held on one of them.
+///
+/// `terms` are those on which a table is published. Their `entries` are those of the publication that name
+/// it, or one that it is a partition of, and their `filter` is the entry that has its row filter.
+constexpr const char* kListPublished = R"(
+    named AS MATERIALIZED (
+        SELECT c.oid, r.oid AS entry, {column_list} AS attnums, {has_filter} AND NOT is_whole AS has_filter
+        FROM pg_publication p JOIN pg_class c ON relkind IN ('r', 'p') AND c.oid >= 16384
+             LEFT JOIN pg_publication_rel r ON prpubid = p.oid AND prrelid = c.oid,
+             LATERAL (SELECT puballtables OR {is_in_schema} AS is_whole) whole
+        WHERE pubname = {publication} AND (is_whole OR r.oid IS NOT NULL)),
+    above AS (
+        SELECT c.oid, string_agg(entry::text, ',' ORDER BY entry) AS entries
+        FROM pg_class c, pg_partition_ancestors(c.oid) ancestor JOIN named ON named.oid = ancestor
+        WHERE relispartition AND relkind IN ('r', 'p') AND ancestor <> c.oid GROUP BY c.oid),
+    listed AS MATERIALIZED (
+        SELECT oid, jsonb_build_object('entries', concat(entry, ';', entries), 'filter', CASE WHEN has_filter THEN entry END, 'withheld', (
+            SELECT jsonb_agg(attname) FROM pg_attribute WHERE attrelid = oid AND attnum > 0
+                AND coalesce(attnum <> ALL (attnums), attgenerated <> '' AND pubgencols IS DISTINCT FROM 's'))) AS terms
+        FROM pg_class LEFT JOIN named USING (oid) LEFT JOIN above USING (oid),
+             (SELECT pubviaroot, to_jsonb(p)->>'pubgencols' AS pubgencols FROM pg_publication p WHERE pubname = {publication}) p
+        WHERE relpersistence = 'p' AND CASE WHEN pubviaroot THEN named.oid IS NOT NULL AND above.oid IS NULL
+                                            ELSE relkind = 'r' AND coalesce(named.oid, above.oid) IS NOT NULL END))";
+
 /// A row for each chosen table, and then one for each of its partitions. Lists of columns are of their
 /// numbers in the chosen table. It takes no lock, so that one which is held on a table does not hold up the
 /// others.
 ///
-/// `terms` are those on which a member is published, and their `entries` those of the publication that name
-/// it or one that it is a partition of. From version 18, a replica identity must have no generated column
-/// that is not published.
+/// From version 18, a generated column that is not published is `blocking` if it is in the replica identity.
 constexpr const char* kDescribeMembers = R"(
-    WITH RECURSIVE listed AS MATERIALIZED (
-        SELECT c.oid, to_jsonb(t) || jsonb_build_object('entries', (
-            SELECT string_agg(r.oid::text, ',' ORDER BY r.oid) FROM pg_publication_rel r
-            WHERE prpubid = p.oid AND prrelid = ANY (c.oid || ARRAY(SELECT pg_partition_ancestors(c.oid)::oid)))) AS terms
-        FROM pg_publication p JOIN pg_publication_tables t USING (pubname) JOIN pg_namespace n ON nspname = schemaname
-             JOIN pg_class c ON relnamespace = n.oid AND relname = tablename
-        WHERE pubname = {publication}),
+    WITH RECURSIVE {listed},
     members (root, oid, terms, is_routed) AS (
         SELECT oid, oid, terms, false FROM ({chosen}) chosen (oid) LEFT JOIN listed USING (oid)
         UNION ALL
@@ -36,8 +52,8 @@ constexpr const char* kDescribeMembers = R"(
                (SELECT string_agg(xmin::text, ',') FROM pg_inherits WHERE inhrelid = c.oid),
                (SELECT string_agg(xmin::text, ',') FROM pg_depend
                 WHERE classid = 'pg_class'::regclass AND objid = c.oid AND refclassid = 'pg_namespace'::regclass)),
-           terms IS NOT NULL, is_routed, terms->>'rowfilter',
-           (SELECT string_agg(attnum::text, ' ') FROM pg_attribute WHERE attrelid = root AND NOT terms->'attnames' ? attname),
+           terms IS NOT NULL, is_routed, terms->>'filter',
+           (SELECT string_agg(attnum::text, ' ') FROM pg_attribute WHERE attrelid = root AND terms->'withheld' ? attname),
            n.nspname = 'epsio' OR starts_with(obj_description(c.oid, 'pg_class'), {comment}),
            c.relpersistence <> 'p' OR c.relkind = 'f', c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid),
            has_schema_privilege(n.oid, 'USAGE'), has_table_privilege(c.oid, 'SELECT'), row_security_active(c.oid), quote_ident(current_user),
@@ -113,6 +129,18 @@ constexpr const char* kDescribePublication = R"(
         WHERE refclassid = 'pg_publication'::regclass AND refobjid = p.oid AND classid <> 'pg_publication_rel'::regclass))
     FROM pg_publication p WHERE pubname = )";
 
+std::string published_list(const std::string& publication, int server_version) {
+    const bool has_terms = server_version >= 150'000;
+    return fmt::format(
+        fmt::runtime(kListPublished), fmt::arg("publication", quote_literal(publication)),
+        fmt::arg("column_list", has_terms ? "prattrs::int2[]" : "NULL::int2[]"),
+        fmt::arg("has_filter", has_terms ? "prqual IS NOT NULL" : "false"),
+        fmt::arg("is_in_schema",
+                 has_terms
+                     ? "(p.oid, relnamespace) IN (SELECT pnpubid, pnnspid FROM pg_publication_namespace)"
+                     : "false"));
+}
+
 /// Puts one table together from its rows of both queries.
 class TableReader {
 public:
@@ -179,7 +207,7 @@ private:
         const bool is_open = members_.flag(row, MayUseSchema) && members_.flag(row, MaySelect) &&
                              !members_.flag(row, HasRowSecurity) && !members_.flag(first_, HasRowSecurity);
         return {members_.oid(row, Member),         members_.text(row, SqlName),
-                members_.text(row, RowFilter),     row == first_ || is_open,
+                members_.oid(row, RowFilter),      row == first_ || is_open,
                 members_.flag(row, LogsWholeRows), names_in(members_.text(row, IdentityColumns))};
     }
 
@@ -270,7 +298,9 @@ std::vector<UpstreamTable> UpstreamCatalog::describe(const std::string& chosen) 
     const bool checks_generated = connection_.server_version() >= 180'000;
     const Result members = connection_.run(
         fmt::format(fmt::runtime(kDescribeMembers), fmt::arg("publication", quote_literal(publication_)),
-                    fmt::arg("chosen", chosen), fmt::arg("comment", quote_literal(kResultTableHeading)),
+                    fmt::arg("chosen", chosen),
+                    fmt::arg("listed", published_list(publication_, connection_.server_version())),
+                    fmt::arg("comment", quote_literal(kResultTableHeading)),
                     fmt::arg("checks_generated", checks_generated)));
     std::set<Oid> roots;
     for (int row = 0; row < members.size(); ++row) roots.insert(members.oid(row, Root));

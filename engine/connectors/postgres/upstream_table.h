@@ -34,7 +34,7 @@ struct UpstreamTable {
     struct Leaf {
         Oid oid = 0;
         std::string name;          ///< As SQL.
-        std::string row_filter;    ///< The publication's, as SQL.
+        Oid row_filter = 0;        ///< The entry of the publication that has it, if there is one.
         bool is_readable = false;  ///< By its own name.
         bool logs_whole_rows = false;
         std::vector<std::string> key{};  ///< Otherwise, what its updates and deletes name a row by.
