@@ -40,6 +40,15 @@ inline std::string all_rows_of(const api::Object& relation) {
     return "SELECT * FROM " + sql_name(relation);
 }
 
+/// With a source's name, the first line of a script that runs in that source's database.
+inline constexpr std::string_view kUpstreamLine = "-- Runs in PostgreSQL, through ";
+
+inline std::optional<std::string_view> upstream_named_in(std::string_view script) {
+    if (!script.starts_with(kUpstreamLine)) return {};
+    script.remove_prefix(kUpstreamLine.size());
+    return script.substr(0, script.find_first_of("\r\n"));
+}
+
 inline std::string subscribe_to(const std::string& query) {
     return "SUBSCRIBE (" + query + ')';
 }

@@ -33,7 +33,7 @@ bool Statement::subscribes() const {
 }
 
 bool Statement::is_definition() const {
-    if (!QStringList{"CREATE", "ALTER", "DROP"}.contains(keyword())) return false;
+    if (is_upstream_ || !QStringList{"CREATE", "ALTER", "DROP"}.contains(keyword())) return false;
     QStringList words;  // Those outside parentheses.
     int depth = 0;
     for (const api::TextSpan token : api::split_tokens(sql_)) {
@@ -47,7 +47,7 @@ bool Statement::is_definition() const {
 }
 
 void Statement::start(std::shared_ptr<api::Session> session, const WithheldSecrets& secrets) {
-    session_ = std::move(session);
+    if (!is_upstream_) session_ = std::move(session);
     session_id_ = session_->id();
     stopwatch_.start();
     WithheldSecrets::Statement whole = secrets.restore(sql_);
@@ -72,7 +72,7 @@ void Statement::start(std::shared_ptr<api::Session> session, const WithheldSecre
 void Statement::stop() {
     if (finished()) return;
     stop_requested_ = true;
-    if (session_) session_->cancel();
+    if (state_ != State::Queued) session_->cancel();
     // A write may commit before the cancellation reaches it, so only the engine can say how that ended.
     if (state_ != State::Running) set_state(State::Stopped);
 }
@@ -117,7 +117,7 @@ void Statement::receive_done(api::Done done) {
 void Statement::set_state(State state) {
     state_ = state;
     if (finished() && session_) {
-        duration_ = std::chrono::milliseconds(stopwatch_.elapsed());
+        if (stopwatch_.isValid()) duration_ = std::chrono::milliseconds(stopwatch_.elapsed());
         session_.reset();
     }
     emit state_changed();

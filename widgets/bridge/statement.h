@@ -48,10 +48,18 @@ public:
     const api::Failure& failure() const { return failure_; }
     /// Whether it was a subscription that ended only because what it read was defined anew.
     bool was_replaced() const { return state_ == State::Failed && failure_.hint == "Subscribe again."; }
-    /// How it left its session, if it reached one.
-    std::optional<api::TransactionStatus> transaction() const { return transaction_; }
+    /// How it left its session, if it reached one of Tideline's.
+    std::optional<api::TransactionStatus> transaction() const {
+        return is_upstream_ ? std::nullopt : transaction_;
+    }
     std::chrono::milliseconds duration() const { return duration_; }
 
+    /// It is to run on this session in PostgreSQL, whichever it is started on.
+    void send_upstream(std::shared_ptr<api::Session> session) {
+        session_ = std::move(session);
+        is_upstream_ = true;
+    }
+    bool is_upstream() const { return is_upstream_; }
     void start(std::shared_ptr<api::Session> session, const WithheldSecrets& secrets = {});
     void stop();
     /// Has it commit its session's transaction before it is done, so that a failure to commit is its own.
@@ -79,6 +87,7 @@ private:
     bool was_sent_ = false;
     bool stop_requested_ = false;
     bool must_commit_ = false;
+    bool is_upstream_ = false;
     std::string tag_;
     api::Failure failure_;
     std::optional<api::TransactionStatus> transaction_;

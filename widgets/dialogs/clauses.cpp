@@ -39,7 +39,7 @@ QString length_of_time(const QString& typed) {
 }
 
 QString with_options(const FormValues& values, const QStringList& keys) {
-    static const QStringList unquoted{"tail", "exactly_once", "use_existing_table", "epoch_ms_timeline"};
+    static const QStringList unquoted{"tail", "exactly_once", "epoch_ms_timeline"};
     static const QStringList numbers{"rows_per_second", "replay_speed"};
     QStringList options;
     for (const QString& key : keys) {

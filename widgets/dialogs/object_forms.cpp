@@ -4,6 +4,7 @@
 
 #include "bridge/sql_text.h"
 #include "dialogs/clauses.h"
+#include "tideline/upstream.h"
 
 namespace tideline::widgets {
 namespace {
@@ -36,13 +37,24 @@ QString index_script(const FormValues& values) {
     return sql + ";\n";
 }
 
-QString sink_script(const FormValues& values) {
+/// A connection that a source has needs no password, since the sink shares that source's.
+QString postgres_options(const FormValues& values, const std::vector<api::Upstream>& known) {
+    QStringList options;
+    const auto upstream =
+        std::ranges::find(known, values["conninfo"].toStdString(), &api::Upstream::connection);
+    if (upstream != known.end())
+        std::ranges::transform(upstream->secrets, std::back_inserter(options), &QString::fromStdString);
+    if (!values["use_existing_table"].isEmpty()) options << "use_existing_table = true";
+    return options.isEmpty() ? QString() : "\nWITH (" + options.join(", ") + ')';
+}
+
+QString sink_script(const std::vector<api::Upstream>& known, const FormValues& values) {
     const auto literal = [&](const char* key) { return as_literal(values[key]); };
     QString sql =
         "CREATE OR REPLACE SINK " + as_identifier(values["name"]) + " FROM " + values["object"] + "\nINTO ";
     if (values["into"] == "PostgreSQL")
         return sql + "POSTGRES CONNECTION " + literal("conninfo") + " TABLE " + literal("table") +
-               with_options(values, {"use_existing_table"}) + ";\n";
+               postgres_options(values, known) + ";\n";
     sql += values["into"] == "File" ? "FILE " + literal("path")
                                     : "KAFKA BROKER " + literal("broker") + " TOPIC " + literal("topic");
     if (!values["key"].isEmpty()) sql += " KEY (" + name_list(values["key"]) + ')';
@@ -92,6 +104,14 @@ Form index_form(const api::Overview& overview) {
 Form sink_form(const api::Overview& overview) {
     const auto tr = [](const char* text) { return ObjectForms::tr(text); };
     const QStringList streams{"File", "Kafka"};
+    const std::vector<api::Upstream> known = api::upstreams_in(overview);
+    QStringList connections;
+    for (const api::Upstream& upstream : known) connections << QString::fromStdString(upstream.connection);
+    connections.removeDuplicates();
+    FormField connection =
+        connections.isEmpty()
+            ? text_field("conninfo", tr("Connection"), "host=localhost dbname=postgres")
+            : choice_field("conninfo", tr("Connection"), connections, FormField::Kind::OpenChoice);
     return {
         tr("New sink"),
         tr("A sink writes an object's rows, and then each change, to somewhere outside."),
@@ -100,9 +120,7 @@ Form sink_form(const api::Overview& overview) {
          text_field("path", tr("File"), {}, FormField::Kind::FileToSave).required().when("into", {"File"}),
          text_field("broker", tr("Brokers"), "host:9092").required().when("into", {"Kafka"}),
          text_field("topic", tr("Topic")).required().when("into", {"Kafka"}),
-         text_field("conninfo", tr("Connection"), "host=localhost dbname=postgres")
-             .required()
-             .when("into", {"PostgreSQL"}),
+         std::move(connection).required().when("into", {"PostgreSQL"}),
          text_field("table", tr("Table")).required().when("into", {"PostgreSQL"}),
          flag_field("use_existing_table", tr("Take over the table if it exists"))
              .when("into", {"PostgreSQL"}),
@@ -111,7 +129,7 @@ Form sink_form(const api::Overview& overview) {
              .when("into", streams),
          text_field("key", tr("Key columns")).when("into", streams),
          flag_field("exactly_once", tr("Exactly once")).when("into", streams)},
-        sink_script,
+        std::bind_front(sink_script, known),
         preview_object};
 }
 

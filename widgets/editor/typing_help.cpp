@@ -1,5 +1,6 @@
 #include "editor/typing_help.h"
 
+#include "bridge/sql_text.h"
 #include "editor/completion_list.h"
 #include "editor/script_text.h"
 #include "editor/sql_editor.h"
@@ -126,7 +127,7 @@ void TypingHelp::offer_hint(SqlEditor& editor) const {
 
 void TypingHelp::check() {
     const auto span = edited_ && !edited_->is_lesson() ? edited_->statement_at_caret() : std::nullopt;
-    if (!span || span->length > kLongestAssisted) return;
+    if (!span || span->length > kLongestAssisted || upstream_named_in(edited_->bytes())) return;
     if (edited_->completions().isVisible()) return pause_.start();
     checking_.check(
         context_.engine, std::string(edited_->bytes().substr(span->offset, span->length)),

@@ -2,10 +2,13 @@
 
 #include <QDialog>
 
-#include "bridge/statement.h"
+#include "bridge/lookup.h"
 #include "postgres/scratch_postgres.h"
 
+class QCheckBox;
+class QLabel;
 class QLineEdit;
+class QPlainTextEdit;
 class QTreeWidget;
 class QTreeWidgetItem;
 
@@ -13,7 +16,8 @@ namespace tideline::widgets {
 
 class Callout;
 
-/// Checks what following a PostgreSQL database needs, lists its published tables, and writes the SQL.
+/// Checks what following or copying a PostgreSQL database needs, lists its tables and views, and writes the
+/// SQL.
 class ConnectDialog : public QDialog {
     Q_OBJECT
 
@@ -21,28 +25,46 @@ public:
     ConnectDialog(api::Engine& engine, ScratchPostgres& scratch, QWidget* parent);
 
     /// For the checked tables; with none, for keeping result tables there.
-    QString script() const;
+    QString script(const api::Overview& overview) const;
 
 signals:
     void checked();
 
 private:
     void lay_out(ScratchPostgres& scratch);
+    QWidget* make_fix_box();
     void forget_results();
     void check();
-    void add_rows(const api::Rows& rows);
-    void show_outcome();
-    void keep_to_one_publication(const QTreeWidgetItem* changed);
+    void show_findings(const Answer& answer);
+    /// Takes a row of `tideline.inspect_postgres`.
+    void add_finding(const QStringList& row);
+    QTreeWidgetItem* add_group(const QString& title);
+    void choose_first_way();
+    void explain_state();
+    void show_fix(const QTreeWidgetItem* item);
+    void run_fix();
+    void keep_to_one_way(const QTreeWidgetItem* changed);
+    /// Each is a table, under the publication or the copying that it would come by.
+    std::vector<const QTreeWidgetItem*> chosen_tables() const;
 
     api::Engine& engine_;
     QLineEdit* conninfo_;
-    QTreeWidget* tables_;
-    Callout* problems_;
-    QPushButton* write_ = nullptr;
-    QStringList server_problems_;
-    QStringList
-        table_fixes_;  ///< For each table with a problem, the statement that fixes it, if there is one.
-    StatementPtr inspection_;
+    QTreeWidget* findings_;
+    Callout* state_;
+    QWidget* fix_box_ = nullptr;
+    QLabel* problem_ = nullptr;
+    QPlainTextEdit* fix_ = nullptr;
+    QPushButton *copy_fix_ = nullptr, *run_fix_ = nullptr, *write_ = nullptr;
+    QCheckBox* traffic_ = nullptr;
+
+    // These are groups among the findings, or null.
+    QTreeWidgetItem *server_ = nullptr, *publication_ = nullptr, *copying_ = nullptr, *views_ = nullptr;
+    bool can_follow_ = false;
+    /// A setting may take effect only once the server has restarted.
+    QString fix_that_ran_;
+
+    std::unique_ptr<api::Session> fixer_;
+    Lookup asking_;
 };
 
 }  // namespace tideline::widgets

@@ -56,6 +56,8 @@ QString query_title(const Statement& statement, const std::string& query, const 
 }  // namespace
 
 QString result_title(const Statement& statement, const api::Started& result) {
+    if (statement.is_upstream())
+        return QObject::tr("PostgreSQL: %1").arg(result_title(Statement(statement.sql()), result));
     const std::string query = api::query_of(statement.sql());
     if (statement.keyword() == "EXPLAIN")
         return statement.summary().contains("EXPLAIN TIMESTAMP", Qt::CaseInsensitive)

@@ -60,6 +60,7 @@ std::vector<MenuSpec> menu_specs() {
         {tr("&Run"),
          {{{Run, tr("&Run"), "Ctrl+Return; Ctrl+Enter"},
            {RunAll, tr("Run &all"), "Ctrl+Shift+Return; Ctrl+Shift+Enter; F5"},
+           {RunIn, tr("Run this script &in")},
            {Stop, tr("&Stop"), "Ctrl+."},
            {SearchHistory, tr("Search the &history"), "Ctrl+R"}},
           {{RowsBehind, tr("Rows &behind the selected row"), "Ctrl+B"},
@@ -149,7 +150,8 @@ ActionList::ActionList(QWidget& window) {
     actions_[ResetLesson]->setIconText(tr("Reset"));
     actions_[Present]->setIconText(tr("Present"));
     for (const ActionId id : {Serve, CostMargin, DarkTheme, Present}) actions_[id]->setCheckable(true);
-    for (const ActionId id : {RecentWorkspaces, Panels, Lessons}) actions_[id]->setMenu(new QMenu(&window));
+    for (const ActionId id : {RecentWorkspaces, RunIn, Panels, Lessons})
+        actions_[id]->setMenu(new QMenu(&window));
 }
 
 void ActionList::enable(std::initializer_list<ActionId> ids, bool enabled) const {

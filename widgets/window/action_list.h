@@ -15,7 +15,7 @@ enum class ActionId : std::uint8_t {
     ExportDefinitions, ExportResult, ExportDashboard, ExportFrontiers, ExportDataflow, CloseScript, Quit,
     Undo, Redo, Cut, Copy, Paste, SelectAll, Find, Replace, FindNext, FindPrevious,
     Complete, FormatSql, ToggleComment, SelectNextOccurrence, AddCursorAbove, AddCursorBelow, GoToDefinition,
-    Run, RunAll, Stop, SearchHistory, RowsBehind, Verify, AddToDashboard, MoveResult, CloseResult,
+    Run, RunAll, RunIn, Stop, SearchHistory, RowsBehind, Verify, AddToDashboard, MoveResult, CloseResult,
     NewSource, ConnectPostgres, NewTimeline, NewIndex, NewSink, NewCluster, NewTile,
     PauseClock, StepClock, RealTime, PreviousChange, NextChange, BackToLive,
     PreviousOperator, NextOperator, ZoomIn, ZoomOut, ZoomToFit,

@@ -30,7 +30,7 @@ CreateCommands::CreateCommands(PanelContext& context, MainWindow& window, Withhe
         auto* dialog = new ConnectDialog(context_.engine, scratch, &window_);
         dialog->setAttribute(Qt::WA_DeleteOnClose);
         connect(dialog, &QDialog::accepted, this,
-                [this, dialog] { add_script("postgres.sql", dialog->script()); });
+                [this, dialog] { add_script("postgres.sql", dialog->script(context_.overview())); });
         dialog->open();
     });
     actions.on(LoadDump, this, [this] {

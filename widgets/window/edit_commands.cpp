@@ -89,9 +89,9 @@ void EditCommands::update_actions() {
     const ActionList& actions = window_.action_list();
     // A menu takes the focus while it is open, but its actions are still for the widget under it.
     const bool editing = editor() != nullptr && window_.focusWidget() == editor();
-    actions.enable(
-        {Run, RunAll, Save, SaveAs, CloseScript, Replace, FindNext, FindPrevious, LargerText, SmallerText},
-        editor() != nullptr);
+    actions.enable({Run, RunAll, RunIn, Save, SaveAs, CloseScript, Replace, FindNext, FindPrevious,
+                    LargerText, SmallerText},
+                   editor() != nullptr);
     actions.enable({Paste, Complete, FormatSql, ToggleComment, SelectNextOccurrence, AddCursorAbove,
                     AddCursorBelow, GoToDefinition},
                    editing);

@@ -8,6 +8,7 @@
 #include "inspector/event_time_explanations.h"
 #include "inspector/verification.h"
 #include "parts/file_choice.h"
+#include "postgres/slot_warning.h"
 #include "theme/wording.h"
 #include "window/closing.h"
 #include "window/command_palette.h"
@@ -75,7 +76,10 @@ void Workbench::connect_engine() {
     window_.keep_work = [this] {
         return keep_work(context_, window_, workspaces_, memory_, lessons_.run() != nullptr);
     };
-    window_.may_close = [this] { return await_sinks(context_.engine, window_); };
+    window_.may_close = [this] {
+        return await_sinks(context_.engine, window_) &&
+               settle_slots(context_.engine, context_.overview(), window_);
+    };
 }
 
 void Workbench::connect_panels() {
@@ -135,6 +139,9 @@ void Workbench::connect_run_actions() {
     ResultPanel* results = panels().results;
     actions.on(Run, this, [this] { run(false); });
     actions.on(RunAll, this, [this] { run(true); });
+    connect(actions[RunIn]->menu(), &QMenu::aboutToShow, this, [this, menu = actions[RunIn]->menu()] {
+        fill_with_places(*menu, *panels().editors->current(), context_.overview());
+    });
     actions.on(Stop, this, &Workbench::stop);
     actions.on(Verify, this, [this, results] { verify(*results->current()); });
     actions.on(MoveResult, this, [results] { results->move_to_next_pane(*results->current()); });
@@ -278,6 +285,7 @@ void Workbench::run(bool all) {
     const auto statements =
         panels().editors->current()->prepare(all ? SqlEditor::Scope::All : SqlEditor::Scope::Current);
     for (const StatementPtr& statement : statements) panels().history->add(statement->sql());
+    upstream_scripts_.direct(*panels().editors->current(), statements, context_.overview());
     queue_.enqueue(statements);
 }
 

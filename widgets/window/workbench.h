@@ -1,5 +1,6 @@
 #pragma once
 
+#include "postgres/upstream_scripts.h"
 #include "time/clock_controls.h"
 #include "window/create_commands.h"
 #include "window/dashboard_commands.h"
@@ -67,6 +68,7 @@ private:
     PanelContext context_;
     StatementQueue queue_;
     ScratchPostgres scratch_postgres_;
+    UpstreamScripts upstream_scripts_{context_.engine};
     MainWindow window_;
     ClockControls clock_;
     EditCommands editing_;
