@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/overloaded.h"
 #include "plan/distribution.h"
 
 namespace tideline::compute {
@@ -16,6 +17,23 @@ bool is_wide(Chunk chunk) {
     std::size_t bytes = 0;
     for (const Column* column : chunk.columns) bytes += column->memory();
     return bytes > kWideChunkBytes;
+}
+
+/// Whether it gives only insertions at a dataflow's first time, if it gets only those.
+bool passes_on_insertions(const plan::Node& node) {
+    using namespace plan;
+    return std::visit(Overloaded{
+                          [](const Scan& scan) { return !scan.is_index; },
+                          [](const Join& join) {
+                              const auto is_plain = [](const JoinSide& side) {
+                                  return !side.index && !side.preserved && side.summed.empty();
+                              };
+                              return is_plain(join.left) && is_plain(join.right);
+                          },
+                          [](const OneOf<Map, FlatMap, Union, Exchange, Reduce> auto&) { return true; },
+                          [](const auto&) { return false; },
+                      },
+                      node.op);
 }
 
 }  // namespace
@@ -45,6 +63,7 @@ void Dataflow::render(const SharedArrangements& indexes) {
     std::vector<plan::NodeId> last_feeder(nodes.size());
     std::iota(last_feeder.begin(), last_feeder.end(), 0);
     vertices_.resize(nodes.size());
+    std::vector<bool> gives_only_insertions(nodes.size());
     for (plan::NodeId id = 0; id < nodes.size(); ++id) {
         const plan::Node& node = nodes[id];
         OperatorContext context{{}, types_of(node.columns), {}, indexes, open_input, group_};
@@ -58,6 +77,11 @@ void Dataflow::render(const SharedArrangements& indexes) {
             context.last_feeders.push_back(last_feeder[input]);
             last_feeder[id] = std::max(last_feeder[id], last_feeder[input]);
         }
+        context.gets_only_insertions =
+            step_.is_last && std::ranges::all_of(node.inputs, [&](plan::NodeId input) {
+                return gives_only_insertions[input];
+            });
+        gives_only_insertions[id] = context.gets_only_insertions && passes_on_insertions(node);
         vertices_[id].op = std::visit([&](const auto& op) { return make_operator(op, context); }, node.op);
         if (vertices_[id].op->keeps_time()) timekeepers_.push_back(id);
     }

@@ -1,6 +1,7 @@
 #include "compute/ordered_groups.h"
 
 #include <numeric>
+#include "core/rows/row_sort.h"
 
 namespace tideline::compute {
 namespace {
@@ -72,7 +73,7 @@ Buffer<Slot> OrderedGroups::take_touched(std::size_t most_per_group) {
         const std::span<Slot> kept = group.first(std::min(most_per_group, group.size()));
         rest = rest.subspan(group.size());
         if (kept.size() < group.size()) std::nth_element(group.begin(), kept.end(), group.end(), Less{this});
-        std::ranges::sort(kept, Less{this});
+        sort_rows(kept, rows_, order_);
         for (const Slot row : kept) place(row);
         touched_.append(kept);
     }

@@ -16,6 +16,23 @@ std::size_t retractions_in(const Block& block) {
     return std::ranges::count_if(block.diffs(), [](Diff diff) { return diff < 0; });
 }
 
+/// What merging would save, in rows: each retraction with the row that it cancels, and the small blocks.
+std::size_t clutter_in(const Delta& delta) {
+    std::size_t clutter = 0;
+    for (const BlockPtr& block : delta.blocks)
+        clutter += 2 * retractions_in(*block) + (block->size() < kBlockRows / 2 ? kBlockOverhead : 0);
+    return clutter;
+}
+
+void undo(Delta& contents, const Delta& delta) {
+    contents.errors.add(delta.errors, -1);
+    for (const BlockPtr& block : delta.blocks) {
+        auto negated = std::make_shared<Block>(*block);
+        for (Diff& diff : negated->diffs()) diff = -diff;
+        contents.blocks.push_back(std::move(negated));
+    }
+}
+
 /// Cancels retractions and fills small blocks. Large blocks that lose nothing stay shared.
 Blocks merge_blocks(const std::vector<Type>& types, const Blocks& blocks) {
     RetractionFilter retractions(types);
@@ -53,6 +70,7 @@ void pad(Blocks& blocks, std::span<const Type> types) {
 void Collection::widen(std::vector<Type> types) {
     types_ = std::move(types);
     pad(base_.blocks, types_);
+    if (recent_) pad(recent_->blocks, types_);
     memory_ = base_.memory();
     for (Delta& delta : log_) {
         pad(delta.blocks, types_);
@@ -72,26 +90,48 @@ void Collection::append(Delta delta) {
             std::reduce(block->diffs().begin(), block->diffs().end(), latest_count_, add_wrapping);
     log_rows_ += delta.rows();
     log_blocks_ += delta.blocks.size();
-    if (!log_.empty() && log_.back().time == delta.time) {
-        log_.back().add(delta);
-    } else {
-        log_.push_back(std::move(delta));
+    const std::size_t clutter = clutter_in(delta);
+    if (log_.empty() || log_.back().time != delta.time) {
+        // Only now is it certain that no more will come at the last one's time.
+        merge_recent_if_worthwhile();
+        log_.push_back({delta.time});
+        weights_.push_back(weights_.back());
     }
+    log_.back().add(delta);
+    weights_.back() += weight_of(delta);
+    recent_clutter_ += clutter;
 }
 
 Delta Collection::snapshot(Time time) const {
     ensure(since() <= time && time < upper(), "a snapshot is taken between the frontiers");
+    was_read_ = true;
+    if (!log_.empty() && log_.back().time < upper()) merge_recent_if_worthwhile();
     return contents_through(time);
 }
 
 Delta Collection::contents_through(Time time) const {
-    Delta contents = base_;
+    was_read_ = true;
+    const std::size_t wanted = count_through(time);
+    const std::size_t merged = recent_ ? count_through(recent_->time) : 0;
+    // Going back copies the rows that it undoes, and a read must then cancel them.
+    constexpr std::size_t kCostOfUndoing = 3;
+    const bool is_from_recent =
+        recent_ && time > since() &&
+        (wanted >= merged || recent_weight_ + kCostOfUndoing * weight_between(wanted, merged) <
+                                 snapshot_weight() + weight_between(0, wanted));
+    Delta contents = is_from_recent ? *recent_ : base_;
     contents.time = time;
-    for (const Delta& delta : log_) {
-        if (delta.time > time) break;
-        contents.add(delta);
-    }
+    for (std::size_t place = is_from_recent ? merged : 0; place < wanted; ++place) contents.add(log_[place]);
+    for (std::size_t place = wanted; is_from_recent && place < merged; ++place) undo(contents, log_[place]);
     return contents;
+}
+
+std::size_t Collection::count_through(Time time) const {
+    return std::ranges::upper_bound(log_, time, {}, &Delta::time) - log_.begin();
+}
+
+std::size_t Collection::weight_between(std::size_t first, std::size_t last) const {
+    return weights_[last] - weights_[first];
 }
 
 Batch Collection::read(Time lower, Time upper) const {
@@ -116,21 +156,55 @@ void Collection::forget(std::size_t count) {
         base_rows_ += log_.front().rows();
         log_rows_ -= log_.front().rows();
         log_blocks_ -= log_.front().blocks.size();
-        std::size_t retractions = 0;
-        for (const BlockPtr& block : log_.front().blocks) {
-            retractions += retractions_in(*block);
-            if (block->size() < kBlockRows / 2) base_clutter_ += kBlockOverhead;
-        }
-        base_clutter_ += 2 * retractions;
-        if (retractions > 0) ++removals_compacted_;
+        base_clutter_ += clutter_in(log_.front());
+        if (std::ranges::any_of(log_.front().blocks,
+                                [](const BlockPtr& block) { return retractions_in(*block) > 0; }))
+            ++removals_compacted_;
         log_.pop_front();
+        weights_.pop_front();
     }
+    if (recent_ && recent_->time <= since()) recent_.reset();
     merge_if_worthwhile();
 }
 
 /// Merging only when a fixed share of the base would go keeps its cost constant for each update.
 void Collection::merge_if_worthwhile() {
     if (base_.blocks.size() > 1 && base_clutter_ * 4 > base_rows_) merge();
+}
+
+/// What nobody reads is merged seldom, so that a fast writer spends little on it. A small collection is
+/// merged on the spot, which costs less than handing it to another thread.
+void Collection::merge_recent_if_worthwhile() const {
+    constexpr std::size_t kLeastClutter = 8 * kBlockOverhead;
+    const auto size = static_cast<std::size_t>(latest_count_);
+    const std::size_t rows = std::min(size, stored_rows());
+    if (is_merging_recent_ || log_.empty() || recent_clutter_ < kLeastClutter ||
+        recent_clutter_ < (was_read_ ? rows / 4 : 2 * rows))
+        return;
+    Delta contents = contents_through(log_.back().time);
+    const bool is_small = rows + recent_clutter_ < kBlockRows;
+    recent_clutter_ = 0;
+    was_read_ = false;
+    if (is_small) {
+        contents.blocks = merge_blocks(types_, contents.blocks);
+        return adopt_recent(std::move(contents));
+    }
+    is_merging_recent_ = true;
+    executors_.background.post([self = weak_from_this(), &owner = executors_.owner, types = types_,
+                                contents = std::move(contents)]() mutable {
+        contents.blocks = merge_blocks(types, contents.blocks);
+        owner.post([self, contents = std::move(contents)]() mutable {
+            if (const auto collection = self.lock()) collection->adopt_recent(std::move(contents));
+        });
+    });
+}
+
+void Collection::adopt_recent(Delta contents) const {
+    is_merging_recent_ = false;
+    if (contents.time <= since()) return;
+    pad(contents.blocks, types_);
+    recent_weight_ = weight_of(contents);
+    recent_ = std::move(contents);
 }
 
 void Collection::merge() {

@@ -2,6 +2,9 @@
 //
 // It gives the same updates back for any time in `[since, upper)`. Reading copies no rows, since
 // blocks are shared and immutable. Only the adapter's executor touches a collection.
+//
+// A read need not replay the log. The contents at some recent time are kept merged, and a read goes forward
+// or back from those.
 #pragma once
 
 #include "core/rows/batch.h"
@@ -68,7 +71,13 @@ public:
 private:
     void forget(std::size_t count) override;
     Delta contents_through(Time time) const;
+    /// How many of the log's deltas are at or before that time.
+    std::size_t count_through(Time time) const;
+    /// Of the deltas from the one at `first` up to the one at `last`.
+    std::size_t weight_between(std::size_t first, std::size_t last) const;
     void merge_if_worthwhile();
+    void merge_recent_if_worthwhile() const;
+    void adopt_recent(Delta contents) const;
 
     std::vector<Type> types_;
     Executors executors_;
@@ -76,6 +85,15 @@ private:
     Diff latest_count_ = 0;
     Delta base_;
     std::deque<Delta> log_;  ///< One for each of the trace's changes.
+    /// The weight of all that was ever appended before each of the log's deltas, and then after the last.
+    std::deque<std::size_t> weights_{0};
+
+    // A cache, which a read may bring up to date.
+    mutable std::optional<Delta> recent_;  ///< The contents at its time, with nothing left to cancel.
+    mutable std::size_t recent_weight_ = 0;
+    mutable std::size_t recent_clutter_ = 0;  ///< Of the updates since, as for the base.
+    mutable bool is_merging_recent_ = false;
+    mutable bool was_read_ = false;  ///< Since that was last merged.
 
     std::size_t log_rows_ = 0, log_blocks_ = 0;
     std::size_t base_rows_ = 0;

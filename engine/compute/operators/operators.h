@@ -24,6 +24,8 @@ struct OperatorContext {
     const WorkerGroup& group;
     Channel* channel = nullptr;  ///< For an exchange.
     std::vector<Type> second_input{};
+    /// Whether the dataflow runs for one time only, and no input of this operator then retracts a row.
+    bool gets_only_insertions = false;
 };
 
 OperatorPtr make_operator(const plan::Constant& constant, const OperatorContext& context);

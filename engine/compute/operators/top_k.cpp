@@ -1,6 +1,7 @@
 // LIMIT, OFFSET and DISTINCT ON: each group's first `offset + limit` rows, less its first `offset`.
 // Both prefixes remember where they end, so an update costs O(log n) however large the limit is.
 
+#include "compute/first_rows.h"
 #include "compute/operators/operators.h"
 #include "compute/ordered_groups.h"
 
@@ -14,19 +15,28 @@ public:
         constexpr Diff kAll = std::numeric_limits<Diff>::max();
         cuts_.push_back({top.offset + std::min(top.limit.value_or(kAll), kAll - top.offset), 1});
         if (top.offset > 0) cuts_.push_back({top.offset, -1});
+        constexpr Diff kMostFirstRows = 1'000'000;
+        if (context.gets_only_insertions && top.key.empty() && cuts_.front().length <= kMostFirstRows)
+            first_.emplace(context.input, top.order, cuts_.front().length);
     }
 
     Emissions consume(std::size_t /*port*/, Chunk chunk, Step& /*step*/) override {
-        rows_.absorb(chunk);
+        if (first_)
+            first_->add(chunk);
+        else
+            rows_.absorb(chunk);
         return {};
     }
 
     bool has_pending() const override { return rows_.has_changes(); }
     std::size_t memory() const override {
-        return rows_.memory() + cuts_.size() * rows_.group_limit() * sizeof(Prefix);
+        return (first_ ? first_->memory() : 0) + rows_.memory() +
+               cuts_.size() * rows_.group_limit() * sizeof(Prefix);
     }
 
     Emissions complete(Step& step) override {
+        if (first_) rows_.absorb(first_->rows());
+        first_.reset();
         // With no later time to come, rows beyond the limit need not even be sorted.
         const Buffer<Slot> touched =
             rows_.take_touched(step.is_last ? cuts_.front().length : OrderedGroups::kAll);
@@ -95,6 +105,7 @@ private:
         }
     }
 
+    std::optional<FirstRows> first_;  ///< Where no row that falls beyond the limit can come back.
     Partitions rows_;
     std::vector<Cut> cuts_;
     Buffer<Match> emitted_;

@@ -3,12 +3,14 @@
 #include <numeric>
 
 #include "core/error.h"
+#include "core/rows/row_sort.h"
 
 namespace tideline {
 namespace {
 
 /// As bits, these fit the second-level cache.
-constexpr std::size_t kSketches = std::size_t{1} << 21;
+constexpr std::size_t kMostSketches = std::size_t{1} << 21;
+constexpr std::size_t kSketchesPerRetraction = 64;
 
 }  // namespace
 
@@ -21,7 +23,7 @@ void Consolidator::add(Chunk chunk, Diff sign) {
 void Consolidator::sort(const RowOrder& order) {
     sorted_.resize(counts_.slot_limit());
     std::iota(sorted_.begin(), sorted_.end(), 0);
-    std::ranges::sort(sorted_, [&](Slot a, Slot b) { return order.less(counts_.row(a), counts_.row(b)); });
+    sort_rows(sorted_, counts_, order);
 }
 
 bool Consolidator::drain(Block& out) {
@@ -74,12 +76,22 @@ void RetractionFilter::note(Chunk chunk) {
     }
     scratch_.clear();
     scratch_.append(chunk, rows_);
-    sketch(scratch_.chunk());
-    suspected_.resize(kSketches);
-    for (const std::uint32_t each : sketches_) suspected_[each % kSketches] = true;
     packed_.pack(scratch_.chunk().columns, scratch_.size());
     owed_.intern(packed_, slots_);
     for (std::size_t i = 0; i < scratch_.size(); ++i) owed_[slots_[i]] -= scratch_.diffs()[i];
+}
+
+void RetractionFilter::sketch_retractions() {
+    suspected_.resize(std::min(std::bit_ceil(owed_.size() * kSketchesPerRetraction), kMostSketches));
+    for (Slot first = 0; first < owed_.slot_limit(); first += kBlockRows) {
+        slots_.resize(std::min<std::size_t>(kBlockRows, owed_.slot_limit() - first));
+        std::iota(slots_.begin(), slots_.end(), first);
+        scratch_.clear();
+        owed_.unpack(slots_, scratch_.columns());
+        scratch_.diffs().resize(slots_.size(), 0);
+        sketch(scratch_.chunk());
+        for (const std::uint32_t each : sketches_) suspected_[each & (suspected_.size() - 1)] = true;
+    }
 }
 
 /// Leaves their places in `rows_`, and what each matches in `slots_`.
@@ -87,9 +99,10 @@ void RetractionFilter::find_suspects(Chunk chunk) {
     sketch(chunk);
     rows_.resize(chunk.size());
     std::size_t count = 0;
+    const std::size_t mask = suspected_.size() - 1;
     for (std::uint32_t i = 0; i < chunk.size(); ++i) {
         rows_[count] = i;
-        count += suspected_[sketches_[i] % kSketches] ? 1 : 0;
+        count += suspected_[sketches_[i] & mask] ? 1 : 0;
     }
     rows_.resize(count);
     if (count < chunk.size()) {
@@ -103,6 +116,7 @@ void RetractionFilter::find_suspects(Chunk chunk) {
 
 Chunk RetractionFilter::filter(Chunk chunk) {
     if (owed_.size() == 0) return chunk;
+    if (suspected_.empty()) sketch_retractions();
     find_suspects(chunk);
     diffs_.clear();
     for (std::size_t i = 0; i < rows_.size(); ++i) {

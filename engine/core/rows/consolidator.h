@@ -45,6 +45,7 @@ public:
 
 private:
     void sketch(Chunk chunk);
+    void sketch_retractions();
     void find_suspects(Chunk chunk);
 
     /// The sketches of the retracted rows. Most rows miss this, and are spared packing and probing.

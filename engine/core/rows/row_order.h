@@ -20,6 +20,9 @@ class RowOrder {
 public:
     RowOrder(std::vector<Type> types, std::vector<SortKey> keys);
 
+    const std::vector<Type>& types() const { return types_; }
+    const std::vector<SortKey>& keys() const { return keys_; }
+
     /// By the keys alone: zero for peers.
     int compare_keys(PackedRow a, PackedRow b) const;
     /// Compares a row's first key with a value of its type.

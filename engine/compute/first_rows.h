@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/rows/block.h"
+#include "core/rows/row_order.h"
+
+namespace tideline::compute {
+
+/// Keeps the first few of a stream of insertions, in the order of a `RowOrder`, and a bounded number of
+/// others. Most rows are turned away on their first key, by the last row that was still wanted.
+class FirstRows {
+public:
+    FirstRows(std::vector<Type> types, std::vector<SortKey> order, std::size_t wanted);
+
+    void add(Chunk chunk);
+    /// In no order.
+    Chunk rows() const { return kept_.chunk(); }
+    std::size_t memory() const { return kept_.memory() + spare_.memory(); }
+
+private:
+    bool less(Chunk a, std::size_t row, Chunk b, std::size_t other_row) const;
+    void choose_candidates(Chunk chunk);
+    void trim();
+
+    std::vector<Type> types_;
+    std::vector<SortKey> order_;
+    std::size_t wanted_;
+    Block kept_, spare_;
+    bool is_trimmed_ =
+        false;  ///< Then the last of the first `wanted_` that it keeps is the greatest of those.
+    Buffer<std::uint32_t> chosen_;
+};
+
+}  // namespace tideline::compute
