@@ -211,7 +211,8 @@ private slots:
                             "DELETE FROM sales WHERE id = 14; CREATE CHECK adds_up AS SELECT * FROM (SELECT "
                             "sum(amount) FROM paid) a, "
                             "(SELECT sum(sum) AS counted FROM towns) b WHERE sum <> counted;"
-                            "INSERT INTO sales VALUES (20, 8, 4); INSERT INTO people VALUES (8, 'Lima');"));
+                            "CALL tideline.flush(); INSERT INTO sales VALUES (20, 8, 4); CALL "
+                            "tideline.flush(); INSERT INTO people VALUES (8, 'Lima');"));
         QVERIFY(desk.wait_for_overview([&] {
             const std::vector<api::Object>& objects = desk.overview().objects;
             return !objects.empty() && objects.back().check &&

@@ -135,9 +135,12 @@ void AnswerTable::refresh() {
 void AnswerTable::take_digest(const Digest& digest, bool is_new) {
     const bool was_empty = !is_new && digest_->is_empty;
     digest_ = digest;
-    if (is_new && digest.first_change)
-        table_->scrollTo(table_->model()->index(static_cast<int>(*digest.first_change), 0),
-                         QAbstractItemView::PositionAtTop);
+    if (is_new && digest.first_change) {
+        // Once the note has taken its room.
+        QTimer::singleShot(0, table_, [table = table_, row = static_cast<int>(*digest.first_change)] {
+            table->scrollTo(table->model()->index(row, 0), QAbstractItemView::PositionAtTop);
+        });
+    }
     if (!digest.is_empty || part_.stops.empty()) {
         asking_why_.cancel();
         note_->setText(shortened(digest.note.isEmpty() ? part_.note : digest.note, 400));

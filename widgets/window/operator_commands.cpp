@@ -55,8 +55,9 @@ void OperatorCommands::follow_stage() {
     }
     const Stages stages = panels_.dataflow->stages();
     mark_clause(stages.list.at(*place).clause);
+    window_.work_area().show_layout(LayoutId::Debug);
+    window_.reveal(panels_.dataflow);
     window_.reveal(panels_.operators);
-    window_.work_area().widen(panels_.operators, 0.45);
     panels_.operators->ask_afresh(ask_about_stage(stages, *place));
 }
 

@@ -27,7 +27,7 @@ void StepFocus::begin(const lessons::Step& step) {
     const bool has_badges = watch_.contains("badge") && !watch_.contains("**Dataflow**");
     for (const auto& [panel, is_named] : std::initializer_list<std::pair<QWidget*, bool>>{
              {panels.frontiers, watch_.contains("**Frontiers**")},
-             {panels.dataflow, watch_.contains("**Dataflow**") || watch_.contains("**Operators**")},
+             {panels.dataflow, watch_.contains("**Dataflow**") || is_about_operators()},
              {panels.clusters, watch_.contains("**Clusters**")},
              {panels.events, watch_.contains("**Event time**")},
              {panels.dashboards, watch_.contains("**Dashboard**")},
@@ -35,9 +35,11 @@ void StepFocus::begin(const lessons::Step& step) {
              {panels.inspector, watch_.contains("inspector")}}) {
         if (is_named) named_ << panel;
     }
-    for (QWidget* extra : std::initializer_list<QWidget*>{panels.catalog, panels.inspector}) {
-        if (!named_.contains(extra)) window_.work_area().conceal(extra);
-    }
+    // In the Debug layout the inspector's card is also the selected operator's.
+    if (is_about_operators()) window_.work_area().show_layout(LayoutId::Debug);
+    if (!named_.contains(panels.catalog)) window_.work_area().conceal(panels.catalog);
+    if (!named_.contains(panels.inspector) && window_.work_area().layout_id() != LayoutId::Debug)
+        window_.work_area().conceal(panels.inspector);
     if (panels.results->tab_count() == 0) window_.work_area().conceal(panels.results);
     for (QWidget* panel : std::as_const(named_)) window_.reveal(panel);
     select_object();
@@ -66,8 +68,10 @@ void StepFocus::select_object() {
              watch_, std::max<qsizetype>(watch_.indexOf("select `", 0, Qt::CaseInsensitive), 0))) {
         const auto object = std::ranges::find(objects, match.captured(1), display_name);
         if (object == objects.end()) continue;
-        emit object_named(object->id);
-        if (watch_.contains("**Operators**")) window_.panels().dataflow->open(object->id);
+        if (is_about_operators())
+            window_.panels().dataflow->open(object->id);
+        else
+            emit object_named(object->id);
         return;
     }
 }

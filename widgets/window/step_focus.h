@@ -29,6 +29,7 @@ signals:
     void object_named(tideline::api::Id object);
 
 private:
+    bool is_about_operators() const { return watch_.contains("**Operators**"); }
     void select_object();
     void show_result();
 
