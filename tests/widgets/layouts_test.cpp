@@ -65,7 +65,7 @@ private slots:
 
         click(card_of(panels.catalog), "Hide");
         desk.press(Qt::ALT | Qt::Key_2);
-        QVERIFY(panels.catalog->isVisible() && panels.dataflow->isVisible() && panels.frontiers->isVisible());
+        QVERIFY(panels.catalog->isVisible() && panels.dataflow->isVisible() && panels.results->isVisible());
         click(desk.window(), "Write");
         QVERIFY(!panels.catalog->isVisible() && !panels.dataflow->isVisible());
 

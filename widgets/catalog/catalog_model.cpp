@@ -145,14 +145,15 @@ void CatalogModel::add_details(const api::Object& object, std::vector<CatalogEnt
     if (object.columns.empty() || !expanded_.contains(entries.back().name)) return;
     entries.back().is_open = true;
     for (const auto& [name, type] : object.columns) {
-        const auto comment = object.comments.find("column " + name);
-        entries.push_back(
-            {.name = QString::fromStdString(name),
-             .depth = 1,
-             .note =
-                 QString::fromStdString(type).remove(" without time zone").replace(" with time zone", "tz"),
-             .tooltip = QString::fromStdString(
-                 name + ": " + type + (comment == object.comments.end() ? "" : '\n' + comment->second))});
+        const QString column = QString::fromStdString(name);
+        QString kind = QString::fromStdString(type);
+        QString tooltip = column + ": " + kind;
+        if (const auto comment = object.comments.find("column " + name); comment != object.comments.end())
+            tooltip += '\n' + QString::fromStdString(comment->second);
+        entries.push_back({.name = column,
+                           .depth = 1,
+                           .note = kind.remove(" without time zone").replace(" with time zone", "tz"),
+                           .tooltip = tooltip});
     }
     for (const api::Object& reader : overview_->objects) {
         if (reader.kind != api::ObjectKind::Subscription || reader.dependencies.empty() ||

@@ -116,7 +116,7 @@ ChartSpec suggest_chart(const Sheet& sheet, const api::Started& result) {
 
 ChartSpec fit_chart(const ChartSpec& spec, const Sheet& sheet, const api::Started& result) {
     const std::vector<api::ResultColumn>& columns = row_columns(result);
-    const ChartSpec suggested = suggest_chart(sheet, result);
+    ChartSpec suggested = suggest_chart(sheet, result);
     if (!spec.is_chosen()) return suggested;
     const auto follow = [&](const QString& name) {
         return follow_column(name, spec.columns, suggested.columns);

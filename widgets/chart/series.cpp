@@ -39,7 +39,9 @@ public:
     void add(double value, std::int64_t copies, ChartSpec::Aggregate aggregate) {
         rows_ += copies;
         sum_ += static_cast<long double>(value) * static_cast<long double>(copies);
-        if (aggregate >= ChartSpec::Aggregate::Min && (values_[value] += copies) == 0) values_.erase(value);
+        if (aggregate < ChartSpec::Aggregate::Min) return;
+        values_[value] += copies;
+        if (values_[value] == 0) values_.erase(value);
     }
 
     std::int64_t rows() const { return rows_; }

@@ -93,7 +93,7 @@ void DashboardPanel::hideEvent(QHideEvent* /*event*/) {
     emit time_changed();
 }
 
-QWidget* DashboardPanel::make_invitation() {
+QWidget* DashboardPanel::make_invitation() const {
     auto* add = new QPushButton(tr("Add a tile…"));
     add->setObjectName("primary");
     connect(add, &QPushButton::clicked, this, &DashboardPanel::ask_for_tile);

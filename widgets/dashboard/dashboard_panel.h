@@ -43,7 +43,7 @@ protected:
     void hideEvent(QHideEvent* event) override;
 
 private:
-    QWidget* make_invitation();
+    QWidget* make_invitation() const;
     std::vector<Dashboard> all_dashboards() const;
     void show_dashboard(std::vector<Dashboard> dashboards, std::size_t index);
     void start();

@@ -1,5 +1,6 @@
 #include "editor/edit_tools.h"
 
+#include <ranges>
 #include <set>
 
 #include "editor/sql_editor.h"
@@ -61,16 +62,16 @@ void format_sql(SqlEditor& editor) {
     const std::vector<api::TextSpan> statements = editor.statements();
     editor.beginUndoAction();
     // From the last, so that the places of the others hold.
-    for (auto span = statements.rbegin(); span != statements.rend(); ++span) {
-        if (length > 0 && (span->offset >= start + length || span->offset + span->length <= start)) continue;
-        const std::string_view written = editor.bytes().substr(span->offset, span->length);
+    for (const api::TextSpan span : std::views::reverse(statements)) {
+        if (length > 0 && (span.offset >= start + length || span.offset + span.length <= start)) continue;
+        const std::string_view written = editor.bytes().substr(span.offset, span.length);
         const std::string line_end = editor.eolMode() == SqlEditor::EolWindows ? "\r\n" : "\n";
         const std::string formatted = format_statement(written, line_end);
-        if (formatted != written) editor.replace_span(*span, QString::fromStdString(formatted));
+        if (formatted != written) editor.replace_span(span, QString::fromStdString(formatted));
         // One that follows another on its line gets a line of its own.
-        const std::size_t before = editor.bytes().substr(0, span->offset).find_last_not_of(" \t");
+        const std::size_t before = editor.bytes().substr(0, span.offset).find_last_not_of(" \t");
         if (before != std::string_view::npos && editor.bytes()[before] == ';')
-            editor.replace_span({before + 1, span->offset - before - 1},
+            editor.replace_span({before + 1, span.offset - before - 1},
                                 QString::fromStdString(line_end + line_end));
     }
     editor.endUndoAction();

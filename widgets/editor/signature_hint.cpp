@@ -17,9 +17,8 @@ std::optional<OpenCall> open_call(std::string_view before_caret,
         if (first == ',' && !open.empty()) ++open.back().argument;
         before = word.text;
     }
-    const auto call = std::find_if(open.rbegin(), open.rend(),
-                                   [&](const OpenCall& each) { return functions.contains(each.function); });
-    return call == open.rend() ? std::nullopt : std::optional(*call);
+    while (!open.empty() && !functions.contains(open.back().function)) open.pop_back();
+    return open.empty() ? std::nullopt : std::optional(open.back());
 }
 
 QString describe_call(const FunctionHelp& help, int argument) {

@@ -69,8 +69,10 @@ void LanePainter::paint(const QRect& exposed, std::optional<api::Id> selected,
         if (object.check) paint_failures(*object.check, object.frontiers->upper, top);
         if (const auto late = group_.late_rows.find(object.id); late != group_.late_rows.end())
             paint_late_rows(*late->second, top);
-        paint_queries(object.id, top);
+        if (lane > 0)
+            paint_queries(group_.objects[lane - 1]->id, top - kLaneHeight);  // They reach into this one.
     }
+    paint_queries(group_.objects.back()->id, group_.lanes_bottom() - kLaneHeight);
     const int axis_top = group_.axis_top(exposed.top());
     const QRect lanes(0, axis_top + kAxisHeight, width_,
                       std::min(group_.lanes_bottom(), exposed.bottom() + 1) - axis_top - kAxisHeight);

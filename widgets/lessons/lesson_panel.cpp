@@ -102,7 +102,7 @@ LessonPanel::LessonPanel(const lessons::Lesson& lesson, QAction* back, QAction* 
     boxes->setHandleWidth(1);
     boxes->setContentsMargins(8, 0, 0, 0);
     for (QWidget* box : {upstream_sql_, upstream_answer_}) boxes->addWidget(box);
-    boxes->setSizes({2000, 1000});
+    boxes->setSizes({1000, 1000});
     stack_in(upstream_, {make_heading(tr("In PostgreSQL")), boxes});
     steps_->setObjectName("steps");
     steps_->setAccessibleName(tr("Steps"));

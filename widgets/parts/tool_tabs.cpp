@@ -21,7 +21,7 @@ public:
 
     QSize sizeHint() const override {
         const int room = tabs_.width() - tabs_.tabBar()->sizeHint().width() - 12;
-        return {room < layout()->minimumSize().width() ? 0 : std::min(layout()->sizeHint().width(), room),
+        return {std::min(layout()->sizeHint().width(), std::max(room, layout()->minimumSize().width())),
                 height()};
     }
 
@@ -33,7 +33,6 @@ private:
 
 ToolTabs::ToolTabs() {
     tabBar()->setProperty("plain", true);
-    setUsesScrollButtons(false);
     setCornerWidget(new ToolCorner(*this));
     connect(this, &QTabWidget::currentChanged, this, [this](int current) {
         for (int index = 0; index < std::ssize(tools_); ++index) tools_[index]->setVisible(index == current);

@@ -40,7 +40,7 @@ ResultBar::ResultBar(bool can_verify)
 
 void ResultBar::set_time(const QString& text) {
     for (Readout* time : {wide_time_, narrow_time_}) time->set_text(text);
-    offer_verify();
+    fit();
 }
 
 void ResultBar::open_filter() const {
@@ -50,6 +50,10 @@ void ResultBar::open_filter() const {
 }
 
 void ResultBar::resizeEvent(QResizeEvent* /*event*/) {
+    fit();
+}
+
+void ResultBar::fit() {
     const bool is_narrow = usual_width(*this, *verify) < 470;
     offer_verify();
     if (is_narrow == wide_time_->isHidden()) return;

@@ -56,7 +56,7 @@ void ResultPanel::follow(const StatementPtr& statement) {
     connect(statement.get(), &Statement::started, this,
             [this, weak = std::weak_ptr(statement)](const api::Started& result) {
                 const auto found = std::ranges::find(awaited_, weak.lock(), &Awaited::statement);
-                const Awaited awaited = *found;
+                const Awaited awaited = std::move(*found);
                 awaited_.erase(found);
                 add_page(awaited, result);
             });

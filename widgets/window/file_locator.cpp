@@ -1,6 +1,7 @@
 #include "window/file_locator.h"
 
 #include <QFileDialog>
+#include <ranges>
 
 #include "bridge/paths.h"
 #include "bridge/sql_text.h"
@@ -51,8 +52,8 @@ void FileLocator::locate(api::Id source) {
     // Otherwise running a script again would undo it.
     for (SqlEditor* editor : window_.panels().editors->editors()) {
         const std::vector<WrittenPath> written = find_paths(editor->bytes());
-        for (auto each = written.rbegin(); each != written.rend(); ++each) {
-            if (each->path == old) editor->replace_span(each->span, as_literal(path));
+        for (const WrittenPath& each : std::views::reverse(written)) {
+            if (each.path == old) editor->replace_span(each.span, as_literal(path));
         }
     }
 }

@@ -111,6 +111,7 @@ void HandoutRecorder::play() {
     if (steps_left() == 0) {
         patience_.stop();
         std::vector<StepRecord> records;
+        records.reserve(records_.size());
         for (const auto& [step, record] : records_) records.push_back(record);
         const QString path = std::exchange(path_, {});
         const QString problem = save_handout(run_.lesson(), records, path);

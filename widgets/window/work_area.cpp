@@ -274,7 +274,9 @@ bool WorkArea::arrange(const Area& area) {
 }
 
 void WorkArea::rearrange() {
+    const QWidget* focus = window()->focusWidget();
     arrange(root());
+    if (focus != nullptr && !focus->isVisibleTo(window())) setFocus();
     mark_active();
     emit changed();
 }
