@@ -8,8 +8,8 @@
 namespace tideline::widgets {
 namespace {
 
-/// Qt gives a corner all the width that it asks for, even over the tabs. This asks for none if too little is
-/// left.
+/// Qt gives a corner all the width that it asks for, even over the tabs. This asks for what they leave, or
+/// else for the least that it needs, and then they scroll.
 class ToolCorner final : public QWidget {
 public:
     explicit ToolCorner(const QTabWidget& tabs) : tabs_(tabs) {
