@@ -52,14 +52,12 @@ private slots:
         desk.activate();
         QVERIFY(desk.run(Qt::Key_F5));
         QVERIFY(desk.wait_for_snapshot());
-        const QStringList first = shown_rows(desk.result().model());
-        QCOMPARE(first.size(), 10);
-        const ResultPage& employees = desk.result();
-        QVERIFY(desk.run_script("SELECT sum(people) FROM teams") && desk.wait_for_snapshot());
+        QCOMPARE(shown_rows(desk.result().model()).size(), 10);
+        QVERIFY(desk.run_script("SUBSCRIBE (SELECT sum(people) FROM teams)") && desk.wait_for_snapshot());
         QCOMPARE(shown_rows(desk.result().model()), QStringList{"10"});
 
         click(open_dialog(desk), "Give it traffic");
-        QVERIFY(Desk::wait_for_change(employees, first));
+        QVERIFY(Desk::wait_for_change(desk.result(), {"10"}));
     }
 
     void each_fix_can_be_copied_or_run_and_until_then_the_tables_can_be_copied() {
