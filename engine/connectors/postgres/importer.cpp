@@ -211,6 +211,7 @@ std::string Importer::bring_in(const catalog::Object& stand_in, const UpstreamDe
     if (definition.is_routine()) {
         std::vector<std::string> types;
         const expr::Signature& signature = stand_in.as<catalog::Routine>()->overload.signature;
+        types.reserve(signature.parameters.size());
         for (const expr::TypePattern& parameter : signature.parameters)
             types.push_back(names_.type_for(parameter.type).short_name());
         if (signature.variadic) types.back() += "[]";
@@ -235,6 +236,7 @@ std::vector<std::string> Importer::import_all() {
         }
     }
     std::vector<std::string> lines;
+    lines.reserve(failures_.size());
     for (const auto& [definition, failure] : failures_)
         lines.push_back(definition->title + ": " + explain_in_line(failure));
     std::ranges::transform(definitions_.unreadable, std::back_inserter(lines),

@@ -68,8 +68,8 @@ WriterPool::Lease WriterPool::take_session(std::unique_lock<std::mutex> lock, co
     std::erase_if(idle_,
                   [&](const auto& each) { return each->rights == rights && !each->connection.is_ready(); });
     std::unique_ptr<Session> session;
-    const auto fit =
-        std::find_if(idle_.rbegin(), idle_.rend(), [&](const auto& each) { return each->rights == rights; });
+    const auto fit = std::ranges::find_if(idle_.rbegin(), idle_.rend(),
+                                          [&](const auto& each) { return each->rights == rights; });
     if (fit != idle_.rend()) {
         session = std::move(*fit);
         idle_.erase(std::next(fit).base());
