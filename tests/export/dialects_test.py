@@ -69,6 +69,24 @@ class DialectsTest(UpstreamTest):
         self.psql(export(self.db, "postgres").script)
         self.assertEqual(self.pg("TABLE total"), self.db("TABLE total"))
 
+    def test_tideline_rebuilds_what_a_source_brought_in(self) -> None:
+        self.pg("CREATE DATABASE english LOCALE 'en_US.UTF-8' TEMPLATE template0")
+        conninfo = self.postgres.conninfo("english")
+        there = self.connect(conninfo)
+        there("CREATE TYPE cup AS ENUM ('small', 'large'); CREATE TABLE drinks (name text PRIMARY KEY, size cup);"
+              "INSERT INTO drinks VALUES ('apple', 'large'), ('Zebra', 'small');"
+              "CREATE FUNCTION twice(text) RETURNS text LANGUAGE sql AS 'SELECT $1 || $1';"
+              "CREATE VIEW firsts AS SELECT min(twice(name)) AS name, min(size) AS size FROM drinks;"
+              "CREATE PUBLICATION p FOR TABLE drinks")
+        self.db(f"CREATE SOURCE s FROM POSTGRES CONNECTION '{conninfo}' PUBLICATION 'p' WITH (views = true)")
+        script = export(self.db, "tideline").script
+        rebuilt = self.another_tideline()
+        for statement in re.sub("--.*", "", script).split(";\n")[:-1]:
+            rebuilt(statement)
+        self.assertEqual(rebuilt("TABLE firsts"), there("TABLE firsts"))
+        self.assertEqual(export(rebuilt, "tideline").script, script)
+        self.assertIn("CAUTION (the followed database's collation, en_US.UTF-8)", export(self.db, "postgres").script)
+
     def test_nothing_is_written_over_an_input(self) -> None:
         for table in "orders", "unread", "totals__dbt_backup":
             self.table(table, "id int")

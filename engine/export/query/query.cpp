@@ -1,6 +1,7 @@
 // A whole query: WITH, set operations, VALUES, and its order and limit.
 #include <fmt/ranges.h>
 
+#include "core/values/collation.h"
 #include "core/values/times/local_zone.h"
 #include "core/values/utf8.h"
 #include "export/query/query_writer.h"
@@ -48,6 +49,11 @@ std::string QueryWriter::view(const Object& view) {
         if (option.name == "timezone") zone_ = option.value;
     }
     is_on_the_clock_ = view.timeline.empty() || view.timeline == catalog::kSystemTimeline;
+    if (const Collation& followed = Collation::or_default(view.default_collation);
+        !followed.sorts_by_bytes()) {
+        job_.caution("the followed database's collation, " + followed.name(),
+                     "Text with no collation of its own goes by that here, and by the target's own there.");
+    }
     sql::Environment environment = job_.environment();
     environment.bindings = bindings_ = view.bindings;
     environment.search_path = {};

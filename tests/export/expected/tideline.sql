@@ -9,7 +9,7 @@ CREATE SOURCE "clicks" ("customer" integer, "page" text, "at" timestamp, "worth"
 
 -- source shop: timeline system, volatility unknown
 CREATE SOURCE "shop" FROM POSTGRES CONNECTION 'user=admin dbname=shop host=upstream port=5432' PUBLICATION 'shop' FOR TABLES (
-  public.people AS customers (id integer, name text)) WITH (password = '<shop password>');
+  public.people AS customers (id integer, name text, PRIMARY KEY (id), *)) WITH (password = '<shop password>');
 
 -- source customers: timeline system, volatility unknown
 
