@@ -4,7 +4,7 @@
 
 namespace tideline::compute {
 
-Aggregator::Aggregator(const plan::Aggregate& call, const std::vector<Type>& input)
+Aggregator::Aggregator(const plan::Aggregate& call, const std::vector<Type>& input, bool gets_only_insertions)
     : inputs_(call.arguments), filter_(call.filter) {
     const expr::AggregateFunction& function = *call.function;
     const std::vector<Type> arguments = choose_types(input, call.arguments);
@@ -18,7 +18,8 @@ Aggregator::Aggregator(const plan::Aggregate& call, const std::vector<Type>& inp
         }
         accumulator_ = make_ordered_fold(function, choose_types(input, inputs_), arguments.size(), order);
     } else {
-        accumulator_ = make_extremum(arguments.front(), function.name == "max");
+        const auto make = gets_only_insertions ? make_extremum_of_insertions : make_extremum;
+        accumulator_ = make(arguments.front(), function.name == "max");
         return;
     }
     if (call.distinct) accumulator_ = make_distinct(choose_types(input, inputs_), std::move(accumulator_));

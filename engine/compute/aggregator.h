@@ -7,7 +7,8 @@ namespace tideline::compute {
 
 class Aggregator {
 public:
-    Aggregator(const plan::Aggregate& call, const std::vector<Type>& input);
+    Aggregator(const plan::Aggregate& call, const std::vector<Type>& input,
+               bool gets_only_insertions = false);
 
     void resize(std::size_t groups) { accumulator_->resize(groups); }
     /// `chunk` has the operator's whole input.

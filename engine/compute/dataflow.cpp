@@ -22,18 +22,19 @@ bool is_wide(Chunk chunk) {
 /// Whether it gives only insertions at a dataflow's first time, if it gets only those.
 bool passes_on_insertions(const plan::Node& node) {
     using namespace plan;
-    return std::visit(Overloaded{
-                          [](const Scan& scan) { return !scan.is_index; },
-                          [](const Join& join) {
-                              const auto is_plain = [](const JoinSide& side) {
-                                  return !side.index && !side.preserved && side.summed.empty();
-                              };
-                              return is_plain(join.left) && is_plain(join.right);
-                          },
-                          [](const OneOf<Map, FlatMap, Union, Exchange, Reduce> auto&) { return true; },
-                          [](const auto&) { return false; },
-                      },
-                      node.op);
+    return std::visit(
+        Overloaded{
+            [](const Scan& scan) { return !scan.is_index; },
+            [](const Join& join) {
+                const auto is_plain = [](const JoinSide& side) {
+                    return !side.index && !side.preserved && side.summed.empty();
+                };
+                return is_plain(join.left) && is_plain(join.right);
+            },
+            [](const OneOf<Map, FlatMap, Union, Exchange, Reduce, Window, TopK> auto&) { return true; },
+            [](const auto&) { return false; },
+        },
+        node.op);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/error.h"
+#include "core/values/numbers/short_numeric.h"
 
 namespace tideline::compute {
 
@@ -34,9 +35,31 @@ bool FirstRows::less(Chunk a, std::size_t row, Chunk b, std::size_t other_row) c
 /// A row that equals the last one wanted is not needed, since there are enough copies without it.
 void FirstRows::choose_candidates(Chunk chunk) {
     chosen_.clear();
-    for (std::uint32_t row = 0; row < chunk.size(); ++row) {
-        if (chunk.diffs[row] > 0 && (!is_trimmed_ || less(chunk, row, rows(), wanted_ - 1)))
-            chosen_.push_back(row);
+    const auto choose_unless = [&](auto is_plainly_later) {
+        for (std::uint32_t row = 0; row < chunk.size(); ++row) {
+            if (!is_plainly_later(row) && chunk.diffs[row] > 0 &&
+                (!is_trimmed_ || less(chunk, row, rows(), wanted_ - 1)))
+                chosen_.push_back(row);
+        }
+    };
+    const auto never = [](std::uint32_t /*row*/) { return false; };
+    if (!is_trimmed_ || order_.empty()) return choose_unless(never);
+
+    const SortKey& key = order_.front();
+    const Type& type = types_[key.column];
+    const Column& values = *chunk.columns[key.column];
+    const Datum last = kept_.column(key.column).datum(wanted_ - 1);
+    if (last.null || values.may_have_nulls()) return choose_unless(never);
+    if (type.is_integer() || type.has_date()) {
+        choose_unless([&](std::uint32_t row) {
+            return key.descending ? values.word(row) < last.word : values.word(row) > last.word;
+        });
+    } else if (type.is(TypeId::Numeric)) {
+        choose_unless([&, sign = key.descending ? -1 : 1](std::uint32_t row) {
+            return sign * compare_encoded_numerics(values.bytes(row), last.bytes) > 0;
+        });
+    } else {
+        choose_unless(never);
     }
 }
 

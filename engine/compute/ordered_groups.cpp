@@ -89,6 +89,8 @@ bool OrderedGroups::prune(Slot row) {
 }
 
 void OrderedGroups::settle() {
+    // Many rows are quicker to sort and append than to insert one by one.
+    if (touched_.size() > 4 * kBlockRows) touched_ = take_touched();
     for (const Slot row : touched_) {
         place(row);
         commit(row);

@@ -13,10 +13,11 @@ struct Suite {
 
 int run_benchmark(int argc, char** argv) {
     // The auction goes first, since it reports the most memory that the program has used.
-    const std::vector<Suite> suites{
-        {"auction", run_auction}, {"core", run_core},           {"pipeline", run_pipeline},
-        {"scaling", run_scaling}, {"sharing", run_sharing},     {"tpch", run_tpch},
-        {"nexmark", run_nexmark}, {"retention", run_retention}, {"lineage", run_lineage}};
+    const std::vector<Suite> suites{{"auction", run_auction},   {"core", run_core},
+                                    {"pipeline", run_pipeline}, {"scaling", run_scaling},
+                                    {"sharing", run_sharing},   {"tpch", run_tpch},
+                                    {"nexmark", run_nexmark},   {"retention", run_retention},
+                                    {"lineage", run_lineage},   {"reads", run_reads}};
     std::vector<std::string> names;
     std::ranges::transform(suites, std::back_inserter(names), &Suite::name);
 

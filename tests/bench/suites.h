@@ -20,5 +20,6 @@ void run_tpch(const Options& options);
 void run_nexmark(const Options& options);
 void run_retention(const Options& options);
 void run_lineage(const Options& options);
+void run_reads(const Options& options);
 
 }  // namespace tideline::bench

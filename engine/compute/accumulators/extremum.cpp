@@ -2,6 +2,7 @@
 
 #include "compute/accumulators/accumulators.h"
 #include "compute/ordered_groups.h"
+#include "core/error.h"
 
 namespace tideline::compute {
 namespace {
@@ -74,12 +75,45 @@ private:
     OrderedGroups values_;
 };
 
+class ExtremumOfInsertions final : public expr::Accumulator {
+public:
+    ExtremumOfInsertions(Type type, bool greatest) : type_(std::move(type)), order_{0, greatest, false} {}
+
+    void resize(std::size_t count) override { extremes_.resize(count); }
+
+    /// Of equal values it takes the spelling that an ordered set would put first.
+    void update(std::span<const GroupId> groups, ColumnRefs arguments, std::span<const Diff> diffs) override {
+        for (std::size_t i = 0; i < groups.size(); ++i) {
+            ensure(diffs[i] >= 0, "an extremum of insertions gets no retraction");
+            const Datum value = arguments.front()->datum(i);
+            Value& extreme = extremes_[groups[i]];
+            const int order = compare_for_sort(type_, order_, value, Datum(extreme));
+            if (diffs[i] > 0 && (order < 0 || (order == 0 && value < Datum(extreme)))) extreme = Value(value);
+        }
+    }
+
+    void results(std::span<const GroupId> groups, Column& out, expr::RowErrors& /*errors*/) override {
+        for (const GroupId group : groups) out.push(extremes_[group]);
+    }
+
+    std::size_t memory() const override { return extremes_.size() * sizeof(Value); }
+
+private:
+    Type type_;
+    SortKey order_;
+    std::vector<Value> extremes_;
+};
+
 }  // namespace
 
 AccumulatorPtr make_extremum(const Type& type, bool greatest) {
     if (type.physical() == Physical::Word && !type.is_float())
         return std::make_unique<WordExtremum>(greatest);
     return std::make_unique<OrderedExtremum>(type, greatest);
+}
+
+AccumulatorPtr make_extremum_of_insertions(const Type& type, bool greatest) {
+    return std::make_unique<ExtremumOfInsertions>(type, greatest);
 }
 
 }  // namespace tideline::compute

@@ -17,10 +17,12 @@ public:
 
     void update(std::span<const GroupId> groups, ColumnRefs arguments, std::span<const Diff> diffs) override {
         rows_.absorb(groups, {arguments, diffs});
-        rows_.settle();
+        // Insertions wait, so that many can be sorted at once. Retractions free their memory now.
+        if (std::ranges::any_of(diffs, [](Diff diff) { return diff < 0; })) rows_.settle();
     }
 
     void results(std::span<const GroupId> groups, Column& out, expr::RowErrors& errors) override {
+        rows_.settle();
         const LocalZone zone(function_.zone);
         for (std::uint32_t i = 0; i < groups.size(); ++i) {
             matches_.clear();

@@ -18,7 +18,8 @@ public:
           before_{make_columns(std::span(context.output).subspan(key_.size()))},
           after_(before_),
           out_(context.output) {
-        for (const plan::Aggregate& call : reduce.aggregates) aggregators_.emplace_back(call, context.input);
+        for (const plan::Aggregate& call : reduce.aggregates)
+            aggregators_.emplace_back(call, context.input, context.gets_only_insertions);
         if (!is_total_) return;
         // The one group exists from the start, though nothing has been said about it yet.
         packed_.pack(ColumnRefs{}, 1);
