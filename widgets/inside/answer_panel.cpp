@@ -150,7 +150,6 @@ void AnswerPanel::follow_time() {
         if (is_unasked || tab == tabs_->currentIndex() || tables_[tab]->is_started())
             tables_[tab]->show_at(moment);
     }
-    if (hold_ && !is_working()) hold_.reset();
 }
 
 /// A relation that only a function's body names, or a partition's parent, may turn out not to be read.
@@ -187,6 +186,7 @@ void AnswerPanel::refresh() {
         message_->setText(hint_);
     else
         message_->setText(is_working() ? tr("Working it out…") : questions_.back().emptiness);
+    if (!is_working()) hold_.reset();
     back_->setVisible(questions_.size() > 1);
     as_sql_->setVisible(has_tab);
     close_->setHidden(questions_.empty());
