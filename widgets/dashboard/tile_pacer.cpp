@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::chrono::milliseconds kTileFrameInterval{100};
 /// When there is only a later time to show.
-constexpr std::chrono::milliseconds kIdleTileFrameInterval{1000};
+constexpr std::chrono::milliseconds kIdleTileFrameInterval{2000};
 /// On the clock, a tile that is further behind than this shows no rows, so that the others can go on.
 constexpr api::Time kMostTileLag = 5000;
 

@@ -1,7 +1,7 @@
 #include "sheets/sheet.h"
 
 #include <algorithm>
-#include <map>
+#include <set>
 
 #include "bridge/background.h"
 
@@ -122,38 +122,44 @@ void Sheet::pair_updates(api::Time baseline, std::vector<Line> added) {
     key_.learn(rows_.all);
     if (!key_.is_useful() || added.empty()) return;
 
-    // Either may have been undone by a later timestamp, and so be listed twice.
-    const auto keep_net = [this](std::vector<Line>& lines, std::int64_t before, std::int64_t copies) {
-        std::map<std::size_t, Line> net;
+    const auto recent = std::ranges::upper_bound(lingering_, baseline, {}, &Line::time);
+    std::vector<Line> removed(std::make_move_iterator(recent), std::make_move_iterator(lingering_.end()));
+    lingering_.erase(recent, lingering_.end());
+    // A later timestamp may have undone a change, and then made it again.
+    const auto keep_net = [this](std::vector<Line>& lines, std::int64_t copies) {
+        std::set<std::size_t> seen;
+        std::vector<Line> net;
         for (const Line& line : lines) {
             const auto position = rows_.all.position_of(line);
-            if (position && rows_.all[*position].before == before && rows_.all[*position].copies == copies)
-                net.emplace(*position, line);
+            if (position && rows_.all[*position].copies == copies && seen.insert(*position).second)
+                net.push_back(rows_.all[*position]);
         }
-        lines.clear();
-        for (auto& [position, line] : net) lines.push_back(std::move(line));
-        std::ranges::sort(lines, key_.less());
+        std::ranges::sort(net, key_.less());
+        lines = std::move(net);
     };
-    std::vector<Line> removed(std::ranges::upper_bound(lingering_, baseline, {}, &Line::time),
-                              lingering_.end());
-    if (removed.empty()) return;
-    keep_net(removed, 1, 0);
-    keep_net(added, 0, 1);
+    keep_net(removed, 0);
+    std::erase_if(added,
+                  [&](const Line& line) { return !std::ranges::binary_search(removed, line, key_.less()); });
+    keep_net(added, 1);
 
     auto updated = std::make_shared<std::vector<Line>>();
+    std::vector<Line> unpaired;
     for (const Line& old : removed) {
         const auto successors = std::ranges::equal_range(added, old, key_.less());
-        if (successors.size() != 1 || std::ranges::equal_range(removed, old, key_.less()).size() != 1)
+        if (old.before != 1 || successors.size() != 1 ||
+            std::ranges::equal_range(removed, old, key_.less()).size() != 1) {
+            unpaired.push_back(old);
             continue;
+        }
         update(rows_, old, [](const Line& /*line*/) { return false; });
         update(rows_, updated->emplace_back(successors.front()), [&](Line& line) {
             line.was = std::make_shared<RowRef>(old.row);
             return true;
         });
     }
+    std::ranges::sort(unpaired, {}, &Line::time);
+    lingering_.insert(lingering_.end(), unpaired.begin(), unpaired.end());
     recount();
-    std::erase_if(lingering_,
-                  [&](const Line& gone) { return gone.time > baseline && !rows_.all.position_of(gone); });
     updated_ = std::move(updated);
 }
 
