@@ -88,7 +88,7 @@ void AnswerTable::make_table(const api::Started& result) {
     connect(model, &ResultModel::sort_requested, this,
             [this](std::optional<SortKey> key) { source_->arrange({key}); });
     connect(table_, &ResultTable::menu_opening, this, [this, model](QMenu* menu, const QModelIndex& index) {
-        emit menu_opening(menu, model->line(index.row()));
+        emit menu_opening(menu, model->copy_of_line(index.row()));
     });
     connect(source_.get(), &ResultSource::changed, this, &AnswerTable::refresh);
     travel();

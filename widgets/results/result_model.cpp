@@ -45,6 +45,13 @@ void ResultModel::show(const SheetPtr& sheet) {
     emit layoutChanged({}, VerticalSortHint);
 }
 
+Line ResultModel::copy_of_line(int position) const {
+    Line copy = line(position);
+    if (change(position) == RowChange::Updated)
+        copy.was = std::make_shared<RowRef>(*sheet()->former_row(copy));
+    return copy;
+}
+
 int ResultModel::rowCount(const QModelIndex& parent) const {
     return parent.isValid() ? 0 : static_cast<int>(grid_.lines().size());
 }
@@ -58,9 +65,9 @@ QVariant ResultModel::data(const QModelIndex& index, int role) const {
     if (role == Qt::TextAlignmentRole) return alignment(index.column());
     if (role == kFormerRole) {
         const Line& own = line(index.row());
-        if (change(index.row()) != RowChange::Updated || own.was->compare(index.column(), own.row) == 0)
-            return {};
-        return display_text(own.was->text(index.column()), index.column());
+        const RowRef* former = part() == SheetPart::Rows ? sheet()->former_row(own) : nullptr;
+        if (former == nullptr || former->compare(index.column(), own.row) == 0) return {};
+        return display_text(former->text(index.column()), index.column());
     }
     if (role != Qt::DisplayRole && role != Qt::ToolTipRole && role != kValueRole) return {};
     const auto text = grid_.cell(index.row(), index.column());

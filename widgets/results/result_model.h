@@ -28,6 +28,8 @@ public:
     const SheetPtr& sheet() const { return grid_.sheet; }
     SheetPart part() const { return grid_.part; }
     const Line& line(int position) const { return grid_.lines()[position]; }
+    /// One that outlasts the sheet, with the row that it replaced if it is marked as updated.
+    Line copy_of_line(int position) const;
     RowChange change(int position) const { return sheet()->change_of(line(position), part()); }
     /// Counting every copy, and no row that only lingers.
     std::int64_t total_rows() const { return sheet()->lines(SheetPart::Rows).copies(); }

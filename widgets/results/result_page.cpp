@@ -202,7 +202,7 @@ ResultTable* ResultPage::make_table(SheetPart part) {
 
 /// The line is copied, since the table moves on while the menu is open.
 void ResultPage::fill_menu(QMenu& menu, const QModelIndex& index) {
-    const Line line = model().line(index.row());
+    const Line line = model().copy_of_line(index.row());
     emit row_menu_opening(&menu, line);
     if (view() == View::Rows) offer_window_question(menu, line);
     const api::Object* table = edited_table();

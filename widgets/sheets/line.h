@@ -27,10 +27,11 @@ struct Line {
     RowRef row;
     /// Zero for a row that has gone, but lingers to be seen going. In a change log, the diff.
     std::int64_t copies = 1;
-    std::int64_t before = 0;            ///< Its copies as shown before its latest change.
-    api::Time time = 0;                 ///< Of its latest change; zero if it has had none.
-    std::int64_t ordinal = 0;           ///< Its place, where the order is given.
-    std::shared_ptr<const RowRef> was;  ///< The row that it replaced, if its latest change was an update.
+    std::int64_t before = 0;   ///< Its copies as shown before its latest change.
+    api::Time time = 0;        ///< Of its latest change; zero if it has had none.
+    std::int64_t ordinal = 0;  ///< Its place, where the order is given.
+    /// The row that it replaced. Only a copy that is handed to a menu has it, and never a sheet's own.
+    std::shared_ptr<const RowRef> was;
 };
 
 struct SortKey {

@@ -66,15 +66,30 @@ const Lines& Sheet::lines(SheetPart part) const {
 RowChange Sheet::change_of(const Line& line, SheetPart part) const {
     const bool is_marked = part == SheetPart::Rows ? line.time > settled_ : !enveloped_;
     if (!is_marked || line.copies == line.before) return RowChange::None;
-    if (line.was) return RowChange::Updated;
+    if (part == SheetPart::Rows && former_row(line) != nullptr) return RowChange::Updated;
     return line.copies > line.before ? RowChange::Added : RowChange::Removed;
 }
 
 std::optional<std::size_t> Sheet::follow(const Line& earlier, SheetPart part) const {
     const auto position = lines(part).position_of(earlier);
-    if (position || part == SheetPart::Changes || !updated_) return position;
-    const auto successors = std::ranges::equal_range(*updated_, earlier, key_.less());
-    return successors.empty() ? std::nullopt : lines(part).position_of(successors.front());
+    if (position || part == SheetPart::Changes || updates_.empty()) return position;
+    const Update* update = find_update(updates_.back(), earlier);
+    return update == nullptr ? std::nullopt : lines(part).position_of(update->line);
+}
+
+const RowRef* Sheet::former_row(const Line& line) const {
+    const auto updates = std::ranges::lower_bound(updates_, line.time, {}, &Updates::time);
+    const Update* update =
+        updates == updates_.end() || line.copies != 1 ? nullptr : find_update(*updates, line);
+    return update != nullptr && update->line.time == line.time && update->line.row.rows == line.row.rows &&
+                   update->line.row.index == line.row.index
+               ? &update->former
+               : nullptr;
+}
+
+const Sheet::Update* Sheet::find_update(const Updates& updates, const Line& line) const {
+    const auto found = std::ranges::equal_range(*updates.by_key, line, key_.less(), &Update::line);
+    return found.empty() ? nullptr : &found.front();
 }
 
 void Sheet::load_result(const std::vector<api::RowsPtr>& batches, api::Time time) {
@@ -118,7 +133,6 @@ void Sheet::apply(std::span<const api::Changes> timestamps, std::size_t most_lin
 
 /// A row that went and one that came become one line, if they are the only two with their key.
 void Sheet::pair_updates(api::Time baseline, std::vector<Line> added) {
-    updated_.reset();
     key_.learn(rows_.all);
     if (!key_.is_useful() || added.empty()) return;
 
@@ -142,7 +156,7 @@ void Sheet::pair_updates(api::Time baseline, std::vector<Line> added) {
                   [&](const Line& line) { return !std::ranges::binary_search(removed, line, key_.less()); });
     keep_net(added, 1);
 
-    auto updated = std::make_shared<std::vector<Line>>();
+    auto updated = std::make_shared<std::vector<Update>>();
     std::vector<Line> unpaired;
     for (const Line& old : removed) {
         const auto successors = std::ranges::equal_range(added, old, key_.less());
@@ -152,15 +166,12 @@ void Sheet::pair_updates(api::Time baseline, std::vector<Line> added) {
             continue;
         }
         update(rows_, old, [](const Line& /*line*/) { return false; });
-        update(rows_, updated->emplace_back(successors.front()), [&](Line& line) {
-            line.was = std::make_shared<RowRef>(old.row);
-            return true;
-        });
+        updated->push_back({successors.front(), old.row});
     }
     std::ranges::sort(unpaired, {}, &Line::time);
     lingering_.insert(lingering_.end(), unpaired.begin(), unpaired.end());
     recount();
-    updated_ = std::move(updated);
+    if (!updated->empty()) updates_.push_back({time_, std::move(updated)});
 }
 
 void Sheet::apply(const api::Changes& changes, api::Time baseline, std::size_t most_lingering,
@@ -176,7 +187,6 @@ void Sheet::apply(const api::Changes& changes, api::Time baseline, std::size_t m
             if (std::exchange(line.time, changes.time) <= baseline) line.before = line.copies;
             count_net(-1);
             line.copies += update.copies;
-            line.was.reset();
             if (line.before == 0 && key_.is_useful()) added.push_back(line);
             count_net(1);
             most_copies_ = std::max({most_copies_, std::abs(line.copies), std::abs(update.copies)});
@@ -226,6 +236,7 @@ void Sheet::trim_log() {
 void Sheet::settle(api::Time time) {
     if (time <= settled_) return;
     settled_ = time;
+    while (!updates_.empty() && updates_.front().time <= time) updates_.pop_front();
     while (!lingering_.empty() && lingering_.front().time <= time) drop_oldest_lingering();
     recount();
 }

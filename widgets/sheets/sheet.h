@@ -45,6 +45,8 @@ public:
     const Lines& lines(SheetPart part) const;
     const Lines& unfiltered(SheetPart part) const { return part == SheetPart::Rows ? rows_.all : log_.all; }
     RowChange change_of(const Line& line, SheetPart part) const;
+    /// The row that a line of the rows replaced, while it is marked as updated. Otherwise null.
+    const RowRef* former_row(const Line& line) const;
     /// Where a line of the sheet before this one is now, even if it has been updated.
     std::optional<std::size_t> follow(const Line& earlier, SheetPart part) const;
     /// Whether the query or the user has put the rows in an order.
@@ -77,6 +79,18 @@ private:
         std::size_t columns = 0;
     };
 
+    struct Update {
+        Line line;
+        RowRef former;
+    };
+    /// Those of one `apply`, in the order of `key_`. They are kept apart from the lines, which are copied
+    /// far more often, and would keep the old rows for ever.
+    struct Updates {
+        api::Time time = 0;
+        std::shared_ptr<const std::vector<Update>> by_key;
+    };
+
+    const Update* find_update(const Updates& updates, const Line& line) const;
     bool matches(const Part& part, const Line& line) const;
     void update(Part& part, const Line& key, const std::function<bool(Line&)>& change);
     void reset(Part& part, LineOrder order, std::vector<Line> lines);
@@ -97,7 +111,7 @@ private:
     Part rows_, log_;
     RowKey key_;
     bool is_ordered_;
-    std::shared_ptr<const std::vector<Line>> updated_;  ///< By the latest `apply`, in the order of `key_`.
+    std::deque<Updates> updates_;  ///< In time order, until they settle.
     api::Time settled_ = 0;
     std::deque<Line> lingering_;  ///< In time order.
     std::optional<Tally> last_change_;
