@@ -12,6 +12,9 @@ namespace {
 constexpr std::int64_t kMostRepeatedLines = 20;
 /// The log sorts a time's changes up to this many, so that a row's old and new forms stand together.
 constexpr std::size_t kMostChangesSorted = 500;
+/// Pairing looks each row up again, which would make a large and busy result fall behind.
+constexpr std::size_t kLargeResult = 100'000;
+constexpr std::size_t kMostPairedInLargeResult = 500;
 
 std::vector<Line> lines_of(const std::vector<api::RowsPtr>& batches, api::Time time) {
     std::vector<Line> lines;
@@ -134,7 +137,8 @@ void Sheet::apply(std::span<const api::Changes> timestamps, std::size_t most_lin
 /// A row that went and one that came become one line, if they are the only two with their key.
 void Sheet::pair_updates(api::Time baseline, std::vector<Line> added) {
     key_.learn(rows_.all);
-    if (!key_.is_useful() || added.empty()) return;
+    const bool is_flood = added.size() > kMostPairedInLargeResult && rows_.all.size() > kLargeResult;
+    if (!key_.is_useful() || added.empty() || is_flood) return;
 
     const auto recent = std::ranges::upper_bound(lingering_, baseline, {}, &Line::time);
     std::vector<Line> removed(std::make_move_iterator(recent), std::make_move_iterator(lingering_.end()));
