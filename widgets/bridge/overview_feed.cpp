@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::chrono::milliseconds kIdleInterval{450};
 constexpr std::chrono::seconds kQuietBeforeDozing{3};
-constexpr std::chrono::seconds kDozeInterval{1};
+constexpr std::chrono::seconds kDozeInterval{2};
 
 /// Changes with whatever should be seen at once, and not with the mere passing of time.
 std::size_t gist_of(const api::Overview& overview) {

@@ -12,7 +12,7 @@ namespace tideline::widgets {
 using OverviewPtr = std::shared_ptr<const api::Overview>;
 
 /// The engine's overviews, as a signal on the window's thread. While nothing but time passes, it comes only
-/// twice a second. After a few seconds of that it dozes, and asks the engine once a second, until something
+/// twice a second. After a few seconds of that it dozes, and asks the engine less often, until something
 /// changes or the user does anything.
 class OverviewFeed : public QObject {
     Q_OBJECT

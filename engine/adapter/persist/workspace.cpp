@@ -96,12 +96,14 @@ void Workspace::write_soon(storage::Changeset changes) {
 }
 
 void Workspace::write_documents(storage::Documents documents, Done done) {
-    write({.documents = documents}, [this, documents, done = std::move(done)](const Error* error) {
-        if (error != nullptr) return done(error);
-        for (const auto& [name, text] : documents) documents_[name] = text;
-        std::erase_if(documents_, [](const auto& document) { return document.second.empty(); });
-        done(nullptr);
-    });
+    storage::Changeset changes{.documents = documents};
+    write(std::move(changes),
+          [this, documents = std::move(documents), done = std::move(done)](const Error* error) {
+              if (error != nullptr) return done(error);
+              for (const auto& [name, text] : documents) documents_[name] = text;
+              std::erase_if(documents_, [](const auto& document) { return document.second.empty(); });
+              done(nullptr);
+          });
 }
 
 void Workspace::record(const catalog::Change& change, storage::Changeset& changes) const {
