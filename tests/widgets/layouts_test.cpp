@@ -141,7 +141,9 @@ private slots:
             const auto& text = widget_named<QTextBrowser>(run.panel(), "The step");
             QVERIFY2(text.document()->size().height() <= text.height(),
                      run.lesson().steps[step].title.c_str());
-            QVERIFY(card_of(desk.panels().frontiers).height() > 280);
+            // A step about operators is shown in the Debug layout, whose height has a third row to share.
+            const bool is_debugging = desk.window().work_area().layout_id() == LayoutId::Debug;
+            QCOMPARE_GT(card_of(desk.panels().frontiers).height(), is_debugging ? 150 : 280);
             QCOMPARE(desk.window().size(), QSize(1366, 768));
             desk.trigger(ActionId::NextStep);
         }
