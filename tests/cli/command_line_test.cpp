@@ -273,7 +273,7 @@ private slots:
         QTest::addColumn<QString>("lesson");
         for (const std::string& name : lessons::built_in_lessons())
             QTest::newRow(name.c_str()) << name.c_str();
-        QCOMPARE(lessons::built_in_lessons().size(), 12);
+        QCOMPARE(lessons::built_in_lessons().size(), 14);
     }
 
     void plays_every_step_of_a_lesson() {

@@ -34,7 +34,7 @@ class FinishedWorkTest(RunTest):
             CREATE TABLE t AS SELECT generate_series(1, {ROWS}) AS n; CREATE VIEW bad AS SELECT 1 / (n - 1) FROM t;
             CREATE SINK a FROM bad INTO FILE 'a' FORMAT JSON; CREATE SINK b FROM bad INTO FILE 'b' FORMAT JSON;
             CREATE SINK c FROM t INTO FILE 'c' FORMAT JSON""", workspace=None)
-        self.assertRegex(said, "(?s)2 sinks are not up to date.*sink [ab] .*division by zero.*sink [ab] ")
+        self.assertRegex(said, "(?s)2 sinks or checks are not up to date.*sink [ab] .*division by zero.*sink [ab] ")
         self.assertEqual(self.lines("c"), ROWS)
 
     def test_it_fails_if_a_gap_in_a_sources_times_keeps_rows_from_a_sink(self) -> None:

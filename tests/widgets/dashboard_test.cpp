@@ -59,7 +59,7 @@ class DashboardTest : public QObject {
         add(desk, {{Number, "Total", "SELECT sum(n) FROM v"},
                    {Chart, "Each <b>", "TABLE v"},
                    {Table, "Rows", "TABLE v"}});
-        return shows_time(desk, 9);
+        return shows_time(desk, 9) && desk.catch_up();
     }
 
     static void drag(QWidget& part, const QPoint& by) {
