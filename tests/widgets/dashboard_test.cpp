@@ -291,6 +291,31 @@ private slots:
         QVERIFY(desk.editor().text().contains("FROM FILE 'moved.csv'"));
     }
 
+    void files_that_moved_together_are_located_together_and_their_rows_are_kept_meanwhile() {
+        Desk desk;
+        const QTemporaryDir elsewhere;
+        QString script;
+        for (const QString name : {"a", "b"})
+            script += QString("CREATE SOURCE %1 FROM FILE '%2' FORMAT CSV WITH HEADER;")
+                          .arg(name, desk.append_to_file(name + ".csv", "n\n1\n"));
+        QVERIFY(desk.run_script(script + "SUBSCRIBE (SELECT count(*) FROM a, b)") &&
+                desk.wait_for_snapshot() && desk.catch_up());
+        for (const QString name : {"a.csv", "b.csv"})
+            QVERIFY(QFile::rename(desk.path_of(name), elsewhere.filePath(name)));
+
+        desk.select("a");
+        click(*desk.panels().replay, "Start again");
+        QVERIFY2(desk.log().contains("a cannot start again"), qPrintable(desk.log()));
+
+        const auto chips = desk.panels().banner->findChildren<QToolButton*>();
+        const QToolButton* offer = *std::ranges::find(chips, "Locate…", &QToolButton::text);
+        QVERIFY(desk.wait_for_overview([&] { return offer->isVisible(); }));
+        choose_next_file(elsewhere.filePath("a.csv"));
+        click(*desk.panels().banner, "Locate…");
+        QVERIFY(desk.wait_for_overview([&] { return !offer->isVisible(); }));
+        QVERIFY(desk.editor().text().contains(elsewhere.filePath("b.csv")));
+    }
+
     void any_saved_grid_comes_out_in_order() {
         const QJsonObject wild{{"x", 99}, {"y", -4}, {"width", 1e9}, {"height", "tall"}, {"kind", 7}};
         const std::vector<Dashboard> read =

@@ -26,6 +26,18 @@ std::vector<WrittenPath> find_paths(std::string_view sql) {
     return paths;
 }
 
+QString missing_file_of(const api::Overview& overview, const api::Object& source) {
+    // Nothing of an untrusted workspace's is looked for.
+    if (source.kind != api::ObjectKind::Source || source.status == "held") return {};
+    const std::vector<WrittenPath> paths = find_paths(source.definition);
+    const QDir folder = overview.workspace.empty()
+                            ? QDir()
+                            : QFileInfo(QString::fromStdString(overview.workspace)).absoluteDir();
+    const bool is_missing = !paths.empty() && !paths.front().path.contains('*') &&
+                            !paths.front().path.contains('?') && !folder.exists(paths.front().path);
+    return is_missing ? paths.front().path : QString();
+}
+
 std::string replace_paths(std::string_view sql, const std::function<QString(const QString&)>& change) {
     std::string replaced;
     std::size_t end = 0;

@@ -19,6 +19,8 @@ struct WrittenPath {
 };
 
 std::vector<WrittenPath> find_paths(std::string_view sql);
+/// The path of the file that a source reads, as written, if that is not there. Otherwise it is empty.
+QString missing_file_of(const api::Overview& overview, const api::Object& source);
 /// `change` gives each path's replacement.
 std::string replace_paths(std::string_view sql, const std::function<QString(const QString&)>& change);
 

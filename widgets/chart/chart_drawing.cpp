@@ -143,6 +143,10 @@ QMargins ChartDrawing::lay_out() {
     margins.setRight(margins.right() + beside);
     const int width = size_.width() - margins.right() - values_.widest_label(metrics) - 20;
     places_ = place_axis(*data_, data_->lies_flat ? height : std::max(width, 10), metrics);
+    // The last label is centred on its tick, which may be at the very end.
+    if (!data_->lies_flat && !places_.ticks.empty())
+        margins.setRight(
+            std::max(margins.right(), metrics.horizontalAdvance(places_.ticks.back().label) / 2 + 2));
     return margins;
 }
 

@@ -214,6 +214,7 @@ void DataflowPanel::fill_ranking(QMenu& menu) {
         Cost cost;
     };
     std::vector<Ranked> ranking;
+    ranking.reserve(stages_.list.size());
     for (const Stage& stage : stages_.list)
         ranking.push_back({ranking.size(), stage.title + ", " + stage.detail, stage.cost});
     for (const api::Object& object : context_.overview().objects) {

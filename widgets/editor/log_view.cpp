@@ -3,6 +3,7 @@
 #include <QScrollBar>
 #include <QTextBlock>
 
+#include <QTimer>
 #include "theme/state_look.h"
 #include "theme/wording.h"
 
@@ -63,7 +64,8 @@ void LogView::add_problem(const QString& message) {
 
 void LogView::showEvent(QShowEvent* event) {
     QPlainTextEdit::showEvent(event);
-    verticalScrollBar()->triggerAction(QScrollBar::SliderToMaximum);
+    // Once its card has been given its size.
+    QTimer::singleShot(0, this, [this] { verticalScrollBar()->triggerAction(QScrollBar::SliderToMaximum); });
 }
 
 void LogView::recolor() {

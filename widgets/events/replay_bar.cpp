@@ -6,6 +6,7 @@
 #include <QToolButton>
 
 #include "bridge/event_times.h"
+#include "bridge/paths.h"
 #include "bridge/sql_text.h"
 #include "parts/controls.h"
 #include "theme/wording.h"
@@ -32,8 +33,8 @@ QString pace_name(const api::Replay& replay) {
 
 QString describe_replay(const api::Object& source) {
     const api::Replay& replay = *source.replay;
-    if (is_in_trouble(source) || source.status == "held")
-        return QString::fromStdString(source.status + ": " + source.error);
+    if (source.status == "held") return ReplayBar::tr("held until it is trusted");
+    if (is_in_trouble(source)) return QString::fromStdString(source.status + ": " + source.error);
     if (!is_paced(replay) && source.status != "paused")
         return ReplayBar::tr("To replay it, choose a pace and start again");
     QStringList parts;
@@ -70,7 +71,16 @@ ReplayBar::ReplayBar(PanelContext& context)
     layout->addWidget(readout_, 3);
     hide();
 
-    connect(restart, &QToolButton::clicked, this, [this] { alter("RESTART"); });
+    connect(restart, &QToolButton::clicked, this, [this] {
+        // The rows that it has may be the only ones left.
+        const api::Object* object = source();
+        const QString missing = object != nullptr ? missing_file_of(context_.overview(), *object) : QString();
+        if (missing.isEmpty())
+            alter("RESTART");
+        else
+            emit refused(
+                tr("%1 cannot start again, since %2 is not there").arg(display_name(*object), missing));
+    });
     connect(pause_, &QToolButton::clicked, this, [this] {
         if (const api::Object* object = source()) alter(object->status == "paused" ? "RESUME" : "PAUSE");
     });

@@ -23,6 +23,7 @@ public:
 
 signals:
     void statement_requested(const std::string& sql);
+    void refused(const QString& message);
 
 private:
     const api::Object* source() const;

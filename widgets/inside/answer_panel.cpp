@@ -17,10 +17,10 @@ constexpr std::size_t kLongestWayBack = 30;
 
 }  // namespace
 
-AnswerPanel::AnswerPanel(PanelContext& context, const QString& name, const QString& hint)
+AnswerPanel::AnswerPanel(PanelContext& context, const QString& name, QString hint)
     : context_(context),
       name_(name),
-      hint_(hint),
+      hint_(std::move(hint)),
       back_(make_chip("←")),
       as_sql_(make_chip(tr("SQL"))),
       close_(make_chip("✕")) {

@@ -13,7 +13,7 @@ class AnswerPanel : public QWidget {
     Q_OBJECT
 
 public:
-    AnswerPanel(PanelContext& context, const QString& name, const QString& hint);
+    AnswerPanel(PanelContext& context, const QString& name, QString hint);
 
     /// Cancels the one before, and keeps it to go back to.
     void ask(Question question);

@@ -108,7 +108,13 @@ void AnswerTable::travel() {
 }
 
 void AnswerTable::refresh() {
-    if (const api::Failure* failed = failure()) trouble_->explain(explain_failure(*failed));
+    if (const api::Failure* failed = failure()) {
+        constexpr std::string_view kUndefinedColumn = "42703";
+        Explanation explanation = explain_failure(*failed);
+        if (failed->sqlstate == kUndefinedColumn)
+            explanation.body = tr("A view's columns have changed since this was asked. Ask it again.");
+        trouble_->explain(explanation);
+    }
     trouble_->setVisible(failure() != nullptr);
     if (!digest_) note_->hide();
     if (table_ != nullptr) {

@@ -4,6 +4,7 @@
 
 #include "results/result_pane.h"
 #include "results/result_title.h"
+#include "theme/wording.h"
 
 namespace tideline::widgets {
 namespace {
@@ -81,6 +82,17 @@ void ResultPanel::revive() {
     }
 }
 
+void ResultPanel::retry_failed() {
+    for (ResultPage* page : pages()) {
+        const Statement& statement = page->statement();
+        if (statement.subscribes() && statement.state() == Statement::State::Failed &&
+            !statement.was_replaced() && std::ranges::none_of(awaited_, [page](const Awaited& each) {
+                return each.replaces == page && !each.statement->finished();
+            }))
+            rerun_in_place(page);
+    }
+}
+
 void ResultPanel::bring_forward(ResultPage& page) {
     activate(pane_of(&page));
     active_->tabs().setCurrentWidget(&page);
@@ -109,6 +121,12 @@ void ResultPanel::restore(const QJsonArray& tabs) {
         connect(statement.get(), &Statement::state_changed, this, &ResultPanel::tidy_panes,
                 Qt::QueuedConnection);
         rerun({statement, tab, rank++});
+        connect(statement.get(), &Statement::state_changed, this, [this, restored = statement.get()] {
+            if (restored->state() == Statement::State::Failed)
+                emit tab_lost(tr("The saved tab for %1 has failed: %2")
+                                  .arg(shortened(restored->summary(), 60),
+                                       QString::fromStdString(restored->failure().message)));
+        });
     }
     setSizes(QList<int>(count(), width()));
 }

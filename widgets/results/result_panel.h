@@ -33,6 +33,8 @@ public:
     void request(const std::string& sql, const QString& title);
     /// Subscribes again for each tab that ended because what it read was replaced.
     void revive();
+    /// Likewise for each subscription that has failed for any other reason.
+    void retry_failed();
     void bring_forward(ResultPage& page);
 
     /// The tabs whose statements can be run again without changing anything.
@@ -61,6 +63,8 @@ signals:
     /// A tab's statement has gone live, or has finished.
     void states_changed();
     void pane_added();
+    /// A tab that was saved could not be opened again.
+    void tab_lost(const QString& message);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;

@@ -17,6 +17,7 @@ public:
 private:
     void follow_overview();
     void locate(api::Id source);
+    void redirect(const api::Object& source, const QString& old, const QString& found);
 
     PanelContext& context_;
     MainWindow& window_;

@@ -90,6 +90,7 @@ void Workbench::connect_panels() {
     connect(p.events, &EventTimePanel::object_selected, this, &Workbench::select);
     connect(p.events, &EventTimePanel::window_questioned, this, &Workbench::question_window);
     connect(p.replay, &ReplayBar::statement_requested, this, &Workbench::run_aside);
+    connect(p.replay, &ReplayBar::refused, p.log, &LogView::add_problem);
     connect(&editing_, &EditCommands::object_selected, this, &Workbench::select);
     connect(&inside_, &InsideCommands::object_selected, this, &Workbench::select);
     connect(&lessons_, &LessonCommands::object_selected, this, &Workbench::select);
@@ -102,6 +103,7 @@ void Workbench::connect_panels() {
     connect(p.inspector, &Inspector::fix_chosen, this, &Workbench::apply);
     connect(p.editors, &EditorTabs::workspace_chosen, &workspaces_, &WorkspaceCommands::requested);
     connect(p.results, &ResultPanel::page_added, this, &Workbench::connect_page);
+    connect(p.results, &ResultPanel::tab_lost, p.log, &LogView::add_problem);
     connect(p.results, &ResultPanel::page_brought_forward, this,
             [this] { window_.reveal(panels().results); });
     connect(p.results, &ResultPanel::pane_added, this, [this] {
