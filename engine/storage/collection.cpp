@@ -179,7 +179,7 @@ void Collection::merge_recent_if_worthwhile() const {
     const auto size = static_cast<std::size_t>(latest_count_);
     const std::size_t rows = std::min(size, stored_rows());
     if (is_merging_recent_ || log_.empty() || recent_clutter_ < kLeastClutter ||
-        recent_clutter_ < (was_read_ ? rows / 4 : 2 * rows))
+        recent_clutter_ < (was_read_ ? rows / 4 : 8 * rows))
         return;
     Delta contents = contents_through(log_.back().time);
     const bool is_small = rows + recent_clutter_ < kBlockRows;

@@ -9,12 +9,15 @@
 #include "support/suites.h"
 
 namespace tideline {
+namespace {
+
+const std::vector<Type> kSortedTypes{TypeId::BigInt, TypeId::Text, TypeId::Double, TypeId::Numeric,
+                                     TypeId::Boolean};
+
+}  // namespace
 
 class RowSortTest : public QObject {
     Q_OBJECT
-
-    static inline const std::vector<Type> kTypes{TypeId::BigInt, TypeId::Text, TypeId::Double,
-                                                 TypeId::Numeric, TypeId::Boolean};
 
     /// With few values to a column as often as with many, so that later keys matter.
     static Block random_rows(std::mt19937_64& random) {
@@ -22,7 +25,7 @@ class RowSortTest : public QObject {
         const std::uint64_t spread = std::uint64_t{1} << (1 + below(4) * 15);
         const std::string prefix(below(3) * below(150), 'p');
         const bool has_one_scale = below(2) == 0;
-        Block rows(kTypes);
+        Block rows(kSortedTypes);
         for (Word left = below(3) == 0 ? below(40) : below(3000); left > 0; --left) {
             const Word number = below(spread) - static_cast<Word>(spread / 2);
             Row row{Value(number),
@@ -43,18 +46,18 @@ class RowSortTest : public QObject {
     static std::vector<SortKey> random_keys(std::mt19937_64& random) {
         std::vector<SortKey> keys(random() % 4);
         for (SortKey& key : keys)
-            key = {static_cast<std::uint32_t>(random() % kTypes.size()), random() % 2 == 0,
+            key = {static_cast<std::uint32_t>(random() % kSortedTypes.size()), random() % 2 == 0,
                    random() % 2 == 0};
         return keys;
     }
 
     /// Each copy by itself.
     static std::vector<Row> first_of(Chunk rows, const RowOrder& order, std::size_t count) {
-        Consolidator sorted(kTypes);
+        Consolidator sorted(kSortedTypes);
         sorted.add(rows);
         sorted.sort(order);
         std::vector<Row> first;
-        for (Block block(kTypes); sorted.drain(block);) {
+        for (Block block(kSortedTypes); sorted.drain(block);) {
             for (std::size_t i = 0; i < block.size(); ++i)
                 first.insert(first.end(), block.diffs()[i], block.row(i));
         }
@@ -66,10 +69,10 @@ private slots:
     void digits_give_the_order_of_comparison() {
         for (std::uint64_t seed = 0; seed < 300; ++seed) {
             std::mt19937_64 random(seed);
-            Consolidator distinct(kTypes);
+            Consolidator distinct(kSortedTypes);
             distinct.add(random_rows(random).chunk());
             const RowSet& rows = distinct.counts();
-            const RowOrder order(kTypes, random_keys(random));
+            const RowOrder order(kSortedTypes, random_keys(random));
             std::vector<Slot> expected(rows.slot_limit());
             std::iota(expected.begin(), expected.end(), 0);
             std::vector<Slot> sorted = expected;
@@ -82,10 +85,10 @@ private slots:
     void the_first_rows_are_those_of_a_whole_sort() {
         for (std::uint64_t seed = 0; seed < 100; ++seed) {
             std::mt19937_64 random(seed);
-            const RowOrder order(kTypes, random_keys(random));
+            const RowOrder order(kSortedTypes, random_keys(random));
             const std::size_t wanted = random() % (seed % 2 == 0 ? 5 : 900);
-            compute::FirstRows first(kTypes, order.keys(), wanted);
-            Block all(kTypes);
+            compute::FirstRows first(kSortedTypes, order.keys(), wanted);
+            Block all(kSortedTypes);
             for (int chunks = 0; chunks < 4; ++chunks) {
                 const Block rows = random_rows(random);
                 all.append(rows.chunk());

@@ -420,6 +420,7 @@ class UpgradeTest(unittest.TestCase):
     def take_over(self, by_killing: bool) -> None:
         self.start(PREVIOUS_CLI)
         self.define_everything()
+        self.assert_comes_to(lambda: len(self.catalog()["tables"]), 2, "the result tables")
         catalog = self.catalog()
         self.flushed = {topic: len(self.kafka.messages(topic)) for topic in ("out", "avro", "once", "upsert")}
         with self.flowing():

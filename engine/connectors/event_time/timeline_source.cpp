@@ -102,7 +102,7 @@ private:
         // An error must be seen at once, so it gets a time of its own if the watermark gives it none.
         const Time reached =
             std::max<Time>(std::min(to_time(watermark()), latest_), upper_ + (errors.empty() ? 0 : 1));
-        std::vector<Batch> batches = release(has_ended() ? kEndOfTime : reached, errors);
+        std::vector<Batch> batches = take_complete(has_ended() ? kEndOfTime : reached, errors);
         const bool is_addendum =
             saved_weight_ <= 2 * waiting_.front().size() + 64 * kPartWeight && !has_ended();
         feed().commit_batches(std::move(batches), saved_part(is_addendum ? added : waiting_, is_addendum),
@@ -110,7 +110,7 @@ private:
     }
 
     /// A source that ends forgets nothing after its last row, and closes all windows at that row's time.
-    std::vector<Batch> release(Time upper, const ErrorCounts& errors) {
+    std::vector<Batch> take_complete(Time upper, const ErrorCounts& errors) {
         const Time last = upper == kEndOfTime ? std::max<Time>(latest_, upper_) : upper - 1;
         std::vector batches(relations().size(), Batch{upper_, upper});
         if (!errors.empty()) batches.front().deltas.push_back({upper_, {}, errors});

@@ -15,8 +15,8 @@ public:
     RelationPtr output() const { return subplan(object_, node_); }
     /// One row for each key, with how many rows it has. Throws for an operator that keeps no rows by key.
     RelationPtr state() const;
-    /// The rows of one input that lead to no output.
-    RelationPtr dropped(Word input) const;
+    /// The rows of the input at that place that lead to no output.
+    RelationPtr dropped(Word place) const;
 
     /// An index's own rows, counted by its key.
     static RelationPtr keys_of_index(Builder& builder, const catalog::Catalog& catalog,

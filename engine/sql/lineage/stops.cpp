@@ -75,9 +75,9 @@ private:
             return std::ranges::includes(joined, inputs_read_by(condition));
         };
         if (const auto ready = std::ranges::find_if(waiting, is_ready); ready != waiting.end()) {
-            const ExprPtr condition = *ready;
+            ExprPtr condition = std::move(*ready);
             waiting.erase(ready);
-            return {condition};
+            return {std::move(condition)};
         }
         const auto tie = std::ranges::find_if(waiting, [&](const ExprPtr& condition) {
             return std::ranges::any_of(inputs_read_by(condition),
