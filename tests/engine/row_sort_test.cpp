@@ -11,7 +11,7 @@
 namespace tideline {
 namespace {
 
-const std::vector<Type> kSortedTypes{TypeId::BigInt, TypeId::Text, TypeId::Double, TypeId::Numeric,
+const std::vector<Type> sorted_types{TypeId::BigInt, TypeId::Text, TypeId::Double, TypeId::Numeric,
                                      TypeId::Boolean};
 
 }  // namespace
@@ -25,7 +25,7 @@ class RowSortTest : public QObject {
         const std::uint64_t spread = std::uint64_t{1} << (1 + below(4) * 15);
         const std::string prefix(below(3) * below(150), 'p');
         const bool has_one_scale = below(2) == 0;
-        Block rows(kSortedTypes);
+        Block rows(sorted_types);
         for (Word left = below(3) == 0 ? below(40) : below(3000); left > 0; --left) {
             const Word number = below(spread) - static_cast<Word>(spread / 2);
             Row row{Value(number),
@@ -46,18 +46,18 @@ class RowSortTest : public QObject {
     static std::vector<SortKey> random_keys(std::mt19937_64& random) {
         std::vector<SortKey> keys(random() % 4);
         for (SortKey& key : keys)
-            key = {static_cast<std::uint32_t>(random() % kSortedTypes.size()), random() % 2 == 0,
+            key = {static_cast<std::uint32_t>(random() % sorted_types.size()), random() % 2 == 0,
                    random() % 2 == 0};
         return keys;
     }
 
     /// Each copy by itself.
     static std::vector<Row> first_of(Chunk rows, const RowOrder& order, std::size_t count) {
-        Consolidator sorted(kSortedTypes);
+        Consolidator sorted(sorted_types);
         sorted.add(rows);
         sorted.sort(order);
         std::vector<Row> first;
-        for (Block block(kSortedTypes); sorted.drain(block);) {
+        for (Block block(sorted_types); sorted.drain(block);) {
             for (std::size_t i = 0; i < block.size(); ++i)
                 first.insert(first.end(), block.diffs()[i], block.row(i));
         }
@@ -69,10 +69,10 @@ private slots:
     void digits_give_the_order_of_comparison() {
         for (std::uint64_t seed = 0; seed < 300; ++seed) {
             std::mt19937_64 random(seed);
-            Consolidator distinct(kSortedTypes);
+            Consolidator distinct(sorted_types);
             distinct.add(random_rows(random).chunk());
             const RowSet& rows = distinct.counts();
-            const RowOrder order(kSortedTypes, random_keys(random));
+            const RowOrder order(sorted_types, random_keys(random));
             std::vector<Slot> expected(rows.slot_limit());
             std::iota(expected.begin(), expected.end(), 0);
             std::vector<Slot> sorted = expected;
@@ -85,10 +85,10 @@ private slots:
     void the_first_rows_are_those_of_a_whole_sort() {
         for (std::uint64_t seed = 0; seed < 100; ++seed) {
             std::mt19937_64 random(seed);
-            const RowOrder order(kSortedTypes, random_keys(random));
+            const RowOrder order(sorted_types, random_keys(random));
             const std::size_t wanted = random() % (seed % 2 == 0 ? 5 : 900);
-            compute::FirstRows first(kSortedTypes, order.keys(), wanted);
-            Block all(kSortedTypes);
+            compute::FirstRows first(sorted_types, order.keys(), wanted);
+            Block all(sorted_types);
             for (int chunks = 0; chunks < 4; ++chunks) {
                 const Block rows = random_rows(random);
                 all.append(rows.chunk());
