@@ -12,7 +12,12 @@ std::optional<Span> span_in_view(const PanelContext& context, const std::string&
     if (const auto& step = overview.clock.last_step;
         step && step->first != step->second && last <= step->second)
         return Span{timeline, {step->second, step->first}, true};
-    return Span{timeline, {last}};
+    // What was made at that time has none before it to compare with.
+    const bool is_a_beginning = std::ranges::any_of(overview.objects, [&](const api::Object& object) {
+        return object.timeline == timeline && object.kind != api::ObjectKind::Subscription &&
+               object.frontiers && object.frontiers->since >= last;
+    });
+    return is_a_beginning ? std::nullopt : std::optional(Span{timeline, {last}});
 }
 
 }  // namespace tideline::widgets
