@@ -74,7 +74,8 @@ void settle_pattern(Exprs& arguments) {
     if (collation == nullptr || (collation->is_known() && !collation->has_only_ascii_letters()) ||
         is_blind_to_letters(arguments[1]))
         return;
-    if (own != nullptr && own->is_known()) {
+    // A followed database's view is refused at once, since a later row there could otherwise stop it.
+    if (DefaultCollation::current() == nullptr && collation->is_known()) {
         arguments[0] = apply(ascii_only, {arguments[0]}, arguments[0]->type);
         return;
     }
