@@ -2,7 +2,6 @@
 
 #include "core/values/collation.h"
 #include "core/values/order.h"
-#include "expr/calls.h"
 #include "expr/coercion.h"
 #include "expr/evaluator.h"
 
@@ -52,33 +51,14 @@ bool is_blind_to_letters(const ExprPtr& pattern) {
                std::array{"\\w", "\\W", "\\m", "\\M", "\\y", "\\Y", "\\u", "\\U", "\\x", "[:"}, has);
 }
 
-void reject_other_than_ascii(const Invocation& call) {
-    for (std::uint32_t row = 0; row < call.size; ++row) {
-        const Datum text = call.arguments[0].datum(row);
-        const bool is_ascii = std::ranges::none_of(text.bytes, [](unsigned char c) { return c >= 0x80; });
-        call.result.push(is_ascii ? text : Datum{});
-        if (is_ascii) continue;
-        call.errors.push_back(
-            {row, Error(sqlstate::kFeatureNotSupported,
-                        R"(a pattern's letters under collation "C" can be matched only in ASCII text)")
-                      .with_hint("Remove the COLLATE, or list the letters, as in [A-Za-z].")});
-    }
-}
-
-/// Regular expressions have Unicode's letters here. In ASCII text those are the letters of "C" too.
-void settle_pattern(Exprs& arguments) {
-    static const ScalarFunction ascii_only{{"$ascii_only"}, reject_other_than_ascii};
-    const Collation* own =
+/// Regular expressions have Unicode's letters here.
+void check_pattern(const Exprs& arguments) {
+    const Collation* collation =
         with_common_collation(TypeId::Text, std::array{arguments[0]->type, arguments[1]->type}).collation;
-    const Collation* collation = own != nullptr ? own : DefaultCollation::current();
+    if (collation == nullptr) collation = DefaultCollation::current();
     if (collation == nullptr || (collation->is_known() && !collation->has_only_ascii_letters()) ||
         is_blind_to_letters(arguments[1]))
         return;
-    // A followed database's view is refused at once, since a later row there could otherwise stop it.
-    if (DefaultCollation::current() == nullptr && collation->is_known()) {
-        arguments[0] = apply(ascii_only, {arguments[0]}, arguments[0]->type);
-        return;
-    }
     throw Error(
         sqlstate::kFeatureNotSupported,
         R"(the pattern may depend on the letters of collation "{}", and Tideline's patterns have Unicode's)",
@@ -122,7 +102,7 @@ void settle_collation(std::string_view function, Exprs& arguments) {
     } else if (arguments.size() > 1 && arguments[0]->type.is_string() && arguments[1]->type.is_string() &&
                (function.starts_with("regexp_") ||
                 is_among(function, {"~", "~*", "!~", "!~*", "substring"}))) {
-        settle_pattern(arguments);
+        check_pattern(arguments);
     }
     const bool only_carries_text =
         (function.starts_with('$') && function.find("distinct") == std::string_view::npos) ||
