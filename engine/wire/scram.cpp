@@ -3,11 +3,10 @@
 #include <absl/strings/escaping.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
-#include <openssl/hmac.h>
-#include <openssl/sha.h>
 #include <utf8proc.h>
 
 #include "core/system/random_bytes.h"
+#include "core/system/sha256.h"
 #include "wire/messages/message.h"
 
 namespace tideline::wire {
@@ -16,7 +15,7 @@ namespace {
 constexpr int kIterations = 4096;
 constexpr std::size_t kSaltBytes = 16;
 constexpr std::size_t kNonceBytes = 18;
-constexpr std::size_t kKeyBytes = SHA256_DIGEST_LENGTH;
+constexpr std::size_t kKeyBytes = kSha256Bytes;
 
 const unsigned char* octets(std::string_view bytes) {
     return reinterpret_cast<const unsigned char*>(bytes.data());
@@ -24,20 +23,6 @@ const unsigned char* octets(std::string_view bytes) {
 
 unsigned char* writable(std::string& bytes) {
     return reinterpret_cast<unsigned char*>(bytes.data());
-}
-
-std::string sha256(std::string_view bytes) {
-    std::string digest(kKeyBytes, '\0');
-    ensure(SHA256(octets(bytes), bytes.size(), writable(digest)) != nullptr, "OpenSSL has SHA-256");
-    return digest;
-}
-
-std::string hmac(std::string_view key, std::string_view text) {
-    std::string digest(kKeyBytes, '\0');
-    ensure(HMAC(EVP_sha256(), octets(key), static_cast<int>(key.size()), octets(text), text.size(),
-                writable(digest), nullptr) != nullptr,
-           "OpenSSL has HMAC");
-    return digest;
 }
 
 Fatal malformed_scram(std::string_view problem) {
@@ -68,7 +53,7 @@ ScramSecret::Keys derive_keys(const std::string& password, const std::string& sa
                              static_cast<int>(salt.size()), kIterations, EVP_sha256(), kKeyBytes,
                              writable(salted)) == 1,
            "OpenSSL has PBKDF2");
-    return {sha256(hmac(salted, "Client Key")), hmac(salted, "Server Key")};
+    return {sha256(hmac_sha256(salted, "Client Key")), hmac_sha256(salted, "Server Key")};
 }
 
 }  // namespace
@@ -107,11 +92,11 @@ std::optional<std::string> ScramExchange::verify(std::string_view client_final) 
     const std::string signed_text = transcript_ + std::string(client_final.substr(0, proof_at));
 
     for (const ScramSecret::Keys& keys : secret_.keys) {
-        std::string client_key = hmac(keys.stored, signed_text);
+        std::string client_key = hmac_sha256(keys.stored, signed_text);
         for (std::size_t i = 0; i < kKeyBytes; ++i)
             client_key[i] = static_cast<char>(client_key[i] ^ proof[i]);
         if (CRYPTO_memcmp(sha256(client_key).data(), keys.stored.data(), kKeyBytes) == 0)
-            return "v=" + absl::Base64Escape(hmac(keys.server, signed_text));
+            return "v=" + absl::Base64Escape(hmac_sha256(keys.server, signed_text));
     }
     return std::nullopt;
 }

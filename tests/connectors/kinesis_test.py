@@ -4,7 +4,7 @@ import base64
 import json
 import time
 
-from services import Kinesalite
+from services import CREDENTIALS, Kinesalite, is_signed
 from serving import comes_to
 from sourcing import FakeHttp, Request, SourceTest
 
@@ -20,6 +20,8 @@ class KinesisTest(SourceTest):
         super().setUp()
 
     def answer(self, request: Request) -> tuple[int, bytes]:
+        if not is_signed(request, "kinesis"):
+            return 400, b'{"__type": "InvalidSignatureException"}'
         if self.empty_listings > 0 and request.headers["X-Amz-Target"].endswith("ListShards"):
             self.empty_listings -= 1
             return 200, b'{"Shards": []}'
@@ -40,7 +42,7 @@ class KinesisTest(SourceTest):
     def create(self, head: str, clauses: str = "", options: str = "") -> None:
         self.db.execute(
             f"CREATE SOURCE {head} (n int) FROM KINESIS ARN 'arn:aws:kinesis:us-east-1:000000000000:stream/stream'"
-            f" WITH (endpoint = '{self.relay.url}', access_key_id = 'dummy-key', secret_access_key = 'dummy-secret',"
+            f" WITH (endpoint = '{self.relay.url}', {CREDENTIALS},"
             f" session_token = 'dummy-token', poll_interval = '20ms'{options}) FORMAT TEXT {clauses}")
 
     def test_follows_splits_and_merges_in_order(self) -> None:

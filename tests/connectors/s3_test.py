@@ -2,8 +2,9 @@
 
 import gzip
 import os
+from typing import Iterable
 
-from services import CREDENTIALS, KEY, SECRET, Minio
+from services import CREDENTIALS, KEY, SECRET, Minio, is_signed
 from serving import comes_to, refusal
 from sourcing import FakeHttp, Request, SourceTest
 
@@ -105,8 +106,14 @@ class S3Test(SourceTest):
         self.assertEqual(self.column("SELECT text FROM s"), ["1"])
 
 
-class S3RefusalTest(SourceTest):
-    """MinIO has no archive and no regions, so a fake gives S3's answers."""
+def listing(keys: Iterable[str]) -> tuple[int, bytes]:
+    """Of objects that each hold one byte."""
+    entries = "".join(f"<Contents><Key>{key}</Key><ETag>e</ETag><Size>1</Size></Contents>" for key in keys)
+    return 200, f"<ListBucketResult>{entries}</ListBucketResult>".encode()
+
+
+class FakeS3Test(SourceTest):
+    """MinIO has no archive, no regions and no keys with `..` for a part, so a fake gives S3's answers."""
 
     def create(self, head: str, server: FakeHttp, options: str = "") -> None:
         self.db.execute(f"CREATE SOURCE {head} FROM S3 DISCOVER OBJECTS USING BUCKET SCAN 'b' WITH (endpoint ="
@@ -118,8 +125,7 @@ class S3RefusalTest(SourceTest):
         def answer(request: Request) -> tuple[int, bytes]:
             key = request.path.removeprefix("/b/")
             if key.startswith("?"):
-                entries = "".join(f"<Contents><Key>{n}</Key><ETag>e</ETag><Size>1</Size></Contents>" for n in "12")
-                return 200, f"<ListBucketResult>{entries}</ListBucketResult>".encode()
+                return listing("12")
             return (403, b"<Error><Code>InvalidObjectState</Code></Error>") if key in archived else (206, key.encode())
 
         server = self.enterContext(FakeHttp(answer))
@@ -134,6 +140,20 @@ class S3RefusalTest(SourceTest):
         self.await_status("strict", "running")
         for source in "strict", "lenient":
             self.assertEqual(comes_to(lambda: self.column(f"TABLE {source} ORDER BY n"), [1, 2]), [1, 2])
+
+    def test_the_dots_in_a_key_are_sent_and_signed_as_they_are(self) -> None:
+        keys = ["a", "./a", "x/../a", "../a", "x/.", "x/.."]
+
+        def answer(request: Request) -> tuple[int, bytes]:
+            key = request.path.removeprefix("/b/")
+            if key.startswith("?"):
+                return listing(keys)
+            if not is_signed(request, "s3"):
+                return 403, b"<Error><Code>SignatureDoesNotMatch</Code></Error>"
+            return 206, b"%d" % keys.index(key)
+
+        self.create("s (n)", self.enterContext(FakeHttp(answer)))
+        self.assertEqual(self.column("TABLE s ORDER BY n"), list(range(len(keys))))
 
     def test_a_redirect_names_the_region(self) -> None:
         server = self.enterContext(FakeHttp(lambda _: (301, b"<Error><Code>PermanentRedirect</Code></Error>"),

@@ -34,6 +34,29 @@ FIRST_TOKEN = 17_000_000_000_000_000
 REGION = 12
 
 
+def authorization(service: str, method: str, path: str, headers: dict[str, str]) -> str:
+    """AWS's signature, version 4, of a request with no query. The headers' names are in lower case and in order."""
+    moment = headers["x-amz-date"]
+    scope = [moment[:8], "us-east-1", service, "aws4_request"]
+    canonical = "\n".join([method, path, "", *map(":".join, headers.items()), "", ";".join(headers),
+                           headers["x-amz-content-sha256"]])
+    claim = "\n".join(["AWS4-HMAC-SHA256", moment, "/".join(scope), hashlib.sha256(canonical.encode()).hexdigest()])
+    signature = f"AWS4{SECRET}".encode()
+    for part in *scope, claim:
+        signature = hmac.digest(signature, part.encode(), "sha256")
+    return (f"AWS4-HMAC-SHA256 Credential={KEY}/{'/'.join(scope)}, SignedHeaders={';'.join(headers)}, "
+            f"Signature={signature.hex()}")
+
+
+def is_signed(request: Request, service: str) -> bool:
+    """Whether a request with no query is signed with `CREDENTIALS`: its body, and every header but curl's own."""
+    headers = {name.lower(): value for name, value in request.headers.items()}
+    names = sorted(headers.keys() - {"authorization", "accept", "content-length", "user-agent"})
+    expected = authorization(service, "POST" if request.body else "GET", request.path, {n: headers[n] for n in names})
+    return (headers["authorization"] == expected
+            and headers["x-amz-content-sha256"] == hashlib.sha256(request.body).hexdigest())
+
+
 class Minio:
     """S3, with every signature checked."""
 
@@ -52,19 +75,10 @@ class Minio:
 
     def request(self, method: str, path: str, body: bytes = b"") -> None:
         path = urllib.parse.quote(path)
-        moment = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
-        scope = [moment[:8], "us-east-1", "s3", "aws4_request"]
-        headers = {"host": self.address, "x-amz-content-sha256": "UNSIGNED-PAYLOAD", "x-amz-date": moment}
-        canonical = "\n".join([method, path, "", *map(":".join, headers.items()), "", ";".join(headers),
-                               "UNSIGNED-PAYLOAD"])
-        claim = "\n".join(["AWS4-HMAC-SHA256", moment, "/".join(scope), hashlib.sha256(canonical.encode()).hexdigest()])
-        signature = f"AWS4{SECRET}".encode()
-        for part in *scope, claim:
-            signature = hmac.digest(signature, part.encode(), "sha256")
+        headers = {"host": self.address, "x-amz-content-sha256": "UNSIGNED-PAYLOAD",
+                   "x-amz-date": time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())}
         with contextlib.closing(http.client.HTTPConnection(self.address)) as link:
-            link.request(method, path, body, headers | {"Authorization": (
-                f"AWS4-HMAC-SHA256 Credential={KEY}/{'/'.join(scope)}, SignedHeaders={';'.join(headers)}, "
-                f"Signature={signature.hex()}")})
+            link.request(method, path, body, headers | {"Authorization": authorization("s3", method, path, headers)})
             response = link.getresponse()
             reply = response.read()
         assert response.status < 300, reply

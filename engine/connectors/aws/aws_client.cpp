@@ -60,7 +60,7 @@ std::string AwsClient::host() const {
                        settings_.region.starts_with("cn-") ? ".cn" : "");
 }
 
-AwsClient::Credentials AwsClient::find_credentials() const {
+AwsCredentials AwsClient::find_credentials() const {
     if (settings_.access_key_id) {
         return {settings_.access_key_id->reveal(), settings_.secret_access_key->reveal(),
                 settings_.session_token ? settings_.session_token->reveal() : ""};
@@ -78,11 +78,7 @@ HttpResponse AwsClient::send(HttpRequest request, const std::stop_token& stop) {
             "there are no AWS credentials in the options, the environment or the shared credentials file");
     if (std::ranges::any_of(used_.access_key_id + used_.session_token, ascii::is_space))
         throw Outage("the AWS access key or session token has a space or a line end in it");
-    request.user = used_.access_key_id;
-    request.password = used_.secret_access_key;
-    request.aws_scope = settings_.region + ":" + service_;
-    if (!used_.session_token.empty())
-        request.headers.push_back("x-amz-security-token: " + used_.session_token);
+    sign_for_aws(request, used_, settings_.region, service_);
     return http_.fetch(request, stop);
 }
 

@@ -1,8 +1,8 @@
 // Signed requests to an AWS service, or to a server that stands in for one.
 #pragma once
 
+#include "connectors/aws/signature.h"
 #include "connectors/definition.h"
-#include "connectors/http/http_client.h"
 
 namespace tideline::connectors {
 
@@ -34,17 +34,11 @@ public:
     std::string shown(std::string complaint) const;
 
 private:
-    struct Credentials {
-        std::string access_key_id;
-        std::string secret_access_key;
-        std::string session_token;
-    };
-
-    Credentials find_credentials() const;
+    AwsCredentials find_credentials() const;
 
     AwsSettings settings_;
     std::string service_;
-    Credentials used_;
+    AwsCredentials used_;
     HttpClient http_;
 };
 

@@ -31,11 +31,7 @@ public:
             headers_ = curl_slist_append(headers_, header.c_str());
         set(CURLOPT_URL, request.url.c_str());
         set(CURLOPT_PROTOCOLS_STR, "http,https");
-        // An object's key may have `.` or `..` for a part. Newer curl will not sign a path that is kept as it
-        // is, so only such a path is.
-        const std::string path = request.url.substr(0, request.url.find('?')) + '/';
-        if (path.find("/./") != std::string::npos || path.find("/../") != std::string::npos)
-            set(CURLOPT_PATH_AS_IS, 1L);
+        set(CURLOPT_PATH_AS_IS, 1L);  // An object's key may have `.` or `..` for a part.
         set(CURLOPT_NOSIGNAL, 1L);
         set(CURLOPT_QUICK_EXIT, 1L);
         set(CURLOPT_USERAGENT, "Tideline");
@@ -52,7 +48,6 @@ public:
             set(CURLOPT_USERNAME, request.user.c_str());
             set(CURLOPT_PASSWORD, request.password.c_str());
         }
-        if (!request.aws_scope.empty()) set(CURLOPT_AWS_SIGV4, ("aws:amz:" + request.aws_scope).c_str());
         curl_multi_add_handle(pool_, easy_);
     }
     Transfer(const Transfer&) = delete;

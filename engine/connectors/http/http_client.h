@@ -15,8 +15,6 @@ struct HttpRequest {
     std::optional<std::string> body;  ///< With one it is a POST.
     std::string user;
     std::string password;
-    /// `REGION:SERVICE`, to sign the request as AWS does, with `user` and `password` as the keys.
-    std::string aws_scope;
     long silence_seconds = 30;  ///< How long the server may send nothing.
 };
 

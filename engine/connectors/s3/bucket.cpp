@@ -10,8 +10,6 @@ namespace tideline::connectors {
 namespace {
 
 constexpr std::size_t kRangeBytes = std::size_t{4} << 20;
-constexpr std::string_view kHashOfNothing =
-    "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
 
 /// Keys are listed encoded as a form's fields are, since XML cannot hold every character.
 std::string form_decoded(std::string_view text) {
@@ -85,7 +83,6 @@ Bucket::Bucket(AwsSettings settings, std::string name, KeyPattern pattern)
 
 HttpResponse Bucket::get(const std::string& target, std::vector<std::string> headers,
                          const std::stop_token& stop) {
-    headers.push_back(fmt::format("x-amz-content-sha256: {}", kHashOfNothing));
     try {
         return aws_.send({url_ + target, std::move(headers)}, stop);
     } catch (const Outage& outage) {
