@@ -10,6 +10,8 @@ from kafka_gateway import API_VERSIONS, FIND_COORDINATOR, METADATA, BrokerFront,
 
 PRODUCE, LIST_OFFSETS, DESCRIBE_CONFIGS = 0, 2, 32
 MESSAGE_TOO_LARGE, OUT_OF_ORDER_SEQUENCE = 10, 45
+# The relay knows these calls' layouts only up to these versions, so it tells clients of no later ones.
+LATEST_VERSIONS = {PRODUCE: 7, LIST_OFFSETS: 3}
 
 
 def crc32c(data: bytes) -> int:
@@ -77,13 +79,20 @@ class KafkaRelay(BrokerFront):
                            for name, value in self.topic_config.items())
         return struct.pack(">iihh", 0, 1, 0, -1) + body[4:-4] + len(self.topic_config).to_bytes(4) + entries
 
+    def versions(self, answer: bytes) -> bytes:
+        """The mock's ApiVersions response, of version 0, as the relay would give it."""
+        calls = [(call, first, min(last, LATEST_VERSIONS.get(call, last)))
+                 for call, first, last in struct.iter_unpack(">3h", answer[6:])]
+        if self.topic_config:
+            calls.append((DESCRIBE_CONFIGS, 0, 0))
+        return struct.pack(">hi", 0, len(calls)) + b"".join(struct.pack(">3h", *each) for each in calls)
+
     def amended(self, call: int, body: bytes, answer: bytes) -> bytes:
         if call in (METADATA, FIND_COORDINATOR):
             # The controller's id follows the cluster's, and the mock names none of its brokers there.
             answer = re.sub(rb"(mockCluster[0-9a-f]+)\0{4}", lambda found: found[1] + (1).to_bytes(4), answer)
             return self.with_own_address(answer)
-        if call == API_VERSIONS and answer[:2] == bytes(2) and self.topic_config:
-            added = struct.pack(">ihhh", int.from_bytes(answer[2:6]) + 1, DESCRIBE_CONFIGS, 0, 0)
-            return answer[:2] + added + answer[6:]
+        if call == API_VERSIONS and answer[:2] == bytes(2):
+            return self.versions(answer)
         is_read_committed = call == LIST_OFFSETS and body[4] == 1
         return answer[:-8] + bytes(8) if is_read_committed and self.has_open_transaction else answer
