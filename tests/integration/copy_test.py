@@ -2,6 +2,7 @@
 
 import os
 
+from raw_client import STARTUP, RawClient, error_fields, message, query, untyped
 from serving import ServerTest
 
 AWKWARD = [(1, None), (2, ""), (3, 'a,"b"\t\\N\r\né'), (4, "\\."), (5, " 'x' |")]
@@ -62,9 +63,17 @@ class CopyTest(ServerTest):
                                       (b"1,\xff\n", "22021", "line 1"), (b"1,a\n1,b\n", "23505", "(a)=(1)")]:
             with self.refused(sqlstate, place):
                 self.copy_in(data, "CSV")
-        with self.refused("57014", "gives up"), self.db.cursor().copy("COPY t FROM STDIN") as copy:
-            copy.write_row((1, "a"))
-            raise KeyError("the application gives up")
+        self.assertEqual(self.rows("TABLE t"), [])
+
+    def test_a_client_that_gives_up_stores_nothing(self) -> None:
+        """A newer psycopg hides the server's answer to this."""
+        client = RawClient(str(self.server.socket))
+        self.addCleanup(client.close)
+        client.exchange(untyped(STARTUP))
+        client.exchange(query("COPY t FROM STDIN"), until="G")
+        error = error_fields(client.exchange(message("d", b"1\ta\n"), message("f", b"the application gives up\0")))
+        self.assertEqual(error["C"], "57014")
+        self.assertIn("gives up", error["M"])
         self.assertEqual(self.rows("TABLE t"), [])
 
     def test_binary_makes_the_round_trip(self) -> None:
