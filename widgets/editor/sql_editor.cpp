@@ -42,6 +42,7 @@ SqlEditor::SqlEditor(const QString& text) {
     keep_symbols_apart(*this);
 
     setText(text);
+    setCursorPosition(0, 0);  // Newer QScintilla leaves the caret after the text.
     SendScintilla(SCI_EMPTYUNDOBUFFER);
     setModified(false);
     fit_line_numbers();
