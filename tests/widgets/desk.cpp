@@ -62,6 +62,9 @@ void click(const QWidget& parent, const QString& name) {
 }
 
 void choose_from_menu(QWidget& widget, QPoint point, const QString& entry) {
+    // A newer Qt's menu takes a click only if the pointer has moved since it opened, so Qt must know where it
+    // was.
+    QTest::mouseMove(widget.window()->windowHandle(), widget.mapTo(widget.window(), point));
     QContextMenuEvent event(QContextMenuEvent::Mouse, point, widget.mapToGlobal(point));
     QApplication::sendEvent(&widget, &event);
     auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
