@@ -12,6 +12,9 @@ if ! command -v dpkg-query >/dev/null; then
 fi
 
 release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+# A package may come as part of another, with which it would conflict, as npm does in Node.js's own.
+present=$(dpkg-query --show --showformat='${db:Status-Status} ${Package}, ${Provides}\n' |
+    sed -n 's/^installed //p' | tr , '\n' | awk '{ print $1 }')
 missing=()
 for group in "$@"; do
     packages=$(awk -v heading="[$group]" -v release="$release" '
@@ -22,8 +25,7 @@ for group in "$@"; do
         exit 2
     fi
     for package in $packages; do
-        status=$(dpkg-query --show --showformat='${Status}' "$package" 2>/dev/null || true)
-        [[ $status == *"ok installed"* ]] || missing+=("$package")
+        grep --quiet --line-regexp --fixed-strings "$package" <<<"$present" || missing+=("$package")
     done
 done
 ((${#missing[@]} > 0)) || exit 0

@@ -20,5 +20,6 @@ if [[ ! -x $folder/postgres/bin/psql ]] && command -v micromamba >/dev/null; the
     micromamba create --quiet --yes --prefix "$folder/postgres" --override-channels --channel conda-forge postgresql=18
 fi
 if [[ ! -d $folder/node_modules/kinesalite ]] && command -v npm >/dev/null; then
-    npm install --silent --ignore-scripts --no-audit --no-fund --omit=optional --prefix "$folder" kinesalite@3.3.3
+    npm install --loglevel=error --ignore-scripts --no-audit --no-fund --omit=optional --prefix "$folder" \
+        kinesalite@3.3.3
 fi
