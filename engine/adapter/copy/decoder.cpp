@@ -15,16 +15,13 @@ CopyDecoder::CopyDecoder(const sql::ast::CopyFrom& statement, const Schema& colu
       table_(statement.table.name),
       columns_(columns),
       rows_(types_of(columns)),
-      budget_(budget),
+      growth_(budget),
       time_zone_(time_zone),
       cells_(columns.size()),
       unescaped_(columns.size()) {}
 
 void CopyDecoder::append(std::string_view data) {
-    // A client may send a row at a time.
-    constexpr std::size_t kCheckedBytes = std::size_t{2} << 20;
-    unchecked_bytes_ += data.size();
-    if (unchecked_bytes_ >= kCheckedBytes) budget_.check_write(std::exchange(unchecked_bytes_, 0));
+    growth_.add(data.size());
     const LocalZone zone(time_zone_);
     while (!data.empty() && !ended_) {
         if (std::exchange(after_carriage_return_, false) && ascii::take(data, '\n')) continue;

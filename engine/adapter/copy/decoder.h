@@ -44,9 +44,8 @@ private:
     std::string table_;
     Schema columns_;
     BlockWriter rows_;
-    const MemoryBudget& budget_;
+    GrowingWrite growth_;
     const TimeZone* time_zone_;
-    std::size_t unchecked_bytes_ = 0;
 
     std::string line_;
     std::size_t line_number_ = 1;

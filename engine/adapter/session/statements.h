@@ -50,6 +50,9 @@ Async define(Execution& execution, const ast::CreateSink& statement);
 Async define(Execution& execution, const ast::CreateSourceTable& statement);
 /// Waits until these tables of PostgreSQL's have their rows, or their sources cannot go on.
 Async await_copies(Coordinator& coordinator, std::vector<ObjectId> tables);
+/// Throws if the source is dropped before it has answered.
+Async await_source(Coordinator& coordinator, ObjectId id, const std::string& name,
+                   const std::function<bool()>& has_answered);
 Async refresh_source(Execution& execution, const ast::RefreshSource& statement);
 Async release_source(Execution& execution, const ast::ReleaseSource& statement);
 Async alter_system(Execution& execution, const ast::AlterSystem& statement);

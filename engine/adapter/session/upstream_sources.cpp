@@ -76,6 +76,13 @@ Async await_copies(Coordinator& coordinator, std::vector<ObjectId> tables) {
     co_await coordinator.wait_until(are_over);
 }
 
+Async await_source(Coordinator& coordinator, ObjectId id, const std::string& name,
+                   const std::function<bool()>& has_answered) {
+    const std::function<bool()> is_over = [&] { return has_answered() || coordinator.source(id) == nullptr; };
+    co_await coordinator.wait_until(is_over);
+    if (!has_answered()) throw Error(sqlstate::kUndefinedTable, "source \"{}\" was dropped", name);
+}
+
 Async refresh_source(Execution& execution, const ast::RefreshSource& statement) {
     Coordinator& coordinator = execution.coordinator;
     execution.tag = "ALTER SOURCE";
@@ -89,12 +96,8 @@ Async refresh_source(Execution& execution, const ast::RefreshSource& statement) 
         [outcome, &home = coordinator.executor()](connectors::Source::Refreshed refreshed) {
             home.post([outcome, refreshed = std::move(refreshed)] { *outcome = refreshed; });
         });
-    const std::function<bool()> is_over = [&] {
-        return outcome->has_value() || coordinator.source(id) == nullptr;
-    };
-    co_await coordinator.wait_until(is_over);
-    if (!outcome->has_value())
-        throw Error(sqlstate::kUndefinedTable, "source \"{}\" was dropped", statement.name.name);
+    const std::function<bool()> has_answered = [&] { return outcome->has_value(); };
+    co_await await_source(coordinator, id, statement.name.name, has_answered);
     const connectors::Source::Refreshed& refreshed = outcome->value();
     if (refreshed.error) throw Error(*refreshed.error);
     for (const std::string& notice : refreshed.notices) execution.notify(notice);

@@ -55,6 +55,11 @@ Error MemoryBudget::exhausted(std::string_view subject) const {
         .with_hint("Drop what is not needed, or allow more with ALTER SYSTEM SET memory_budget.");
 }
 
+void GrowingWrite::add(std::size_t bytes) {
+    unchecked_bytes_ += bytes;
+    if (unchecked_bytes_ > 2 * kSmallWrite) budget_.check_write(std::exchange(unchecked_bytes_, 0));
+}
+
 GrowthWatch::GrowthWatch(Listener listener)
     : listener_(std::move(listener)), outer_(std::exchange(innermost_watch, this)) {}
 

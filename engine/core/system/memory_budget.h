@@ -42,6 +42,19 @@ private:
     mutable std::atomic<Time> next_trim_ = 0;
 };
 
+/// A write whose rows come a little at a time, as those of a COPY do.
+class GrowingWrite {
+public:
+    explicit GrowingWrite(const MemoryBudget& budget) : budget_(budget) {}
+
+    /// Checks the budget now and then, and throws if it has no room.
+    void add(std::size_t bytes);
+
+private:
+    const MemoryBudget& budget_;
+    std::size_t unchecked_bytes_ = 0;
+};
+
 /// It is no Error, since the code that it passes through keeps those as the data of the row in hand.
 struct MemoryRefusal : std::bad_alloc {
     explicit MemoryRefusal(Error cause) : cause(std::move(cause)) {}

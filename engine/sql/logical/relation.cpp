@@ -205,4 +205,14 @@ RelationPtr rewrite_upwards(const RelationPtr& root,
     return visit(root);
 }
 
+RelationPtr DownwardRewrite::operator()(const RelationPtr& relation) {
+    RelationPtr& done = done_[relation];
+    if (!done) done = rewrite_(relation);
+    if (done) return done;
+    std::vector<RelationPtr> inputs;
+    inputs.reserve(relation->inputs.size());
+    for (const RelationPtr& input : relation->inputs) inputs.push_back((*this)(input));
+    return done = with_inputs(relation, std::move(inputs));
+}
+
 }  // namespace tideline::sql

@@ -65,4 +65,18 @@ expr::ExprPtr substitute(const expr::ExprPtr& value, const std::map<ColumnId, ex
 RelationPtr rewrite_upwards(const RelationPtr& root,
                             const std::function<RelationPtr(const RelationPtr&)>& rewrite);
 
+/// Replaces each highest node for which `rewrite` gives something, and each only once. A rewrite that wants
+/// to go on below its node calls this again.
+class DownwardRewrite {
+public:
+    explicit DownwardRewrite(std::function<RelationPtr(const RelationPtr&)> rewrite)
+        : rewrite_(std::move(rewrite)) {}
+
+    RelationPtr operator()(const RelationPtr& relation);
+
+private:
+    std::function<RelationPtr(const RelationPtr&)> rewrite_;
+    std::map<RelationPtr, RelationPtr> done_;
+};
+
 }  // namespace tideline::sql

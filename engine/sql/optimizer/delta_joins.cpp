@@ -130,24 +130,13 @@ private:
     expr::Exprs conditions_;
 };
 
-/// From the top down, so that the whole of a run of joins is tried before its parts.
-RelationPtr with_delta_joins(const RelationPtr& relation, const Builder& builder,
-                             const Environment& environment, std::map<RelationPtr, RelationPtr>& visited) {
-    RelationPtr& done = visited[relation];
-    if (!done && is_inner_join(*relation)) done = DeltaJoin(builder, environment).plan(relation);
-    if (done) return done;
-    std::vector<RelationPtr> inputs;
-    inputs.reserve(relation->inputs.size());
-    for (const RelationPtr& input : relation->inputs)
-        inputs.push_back(with_delta_joins(input, builder, environment, visited));
-    return done = with_inputs(relation, std::move(inputs));
-}
-
 }  // namespace
 
+/// From the top down, so that the whole of a run of joins is tried before its parts.
 RelationPtr use_delta_joins(const RelationPtr& root, const Builder& builder, const Environment& environment) {
-    std::map<RelationPtr, RelationPtr> visited;
-    return with_delta_joins(root, builder, environment, visited);
+    return DownwardRewrite([&](const RelationPtr& relation) {
+        return is_inner_join(*relation) ? DeltaJoin(builder, environment).plan(relation) : nullptr;
+    })(root);
 }
 
 }  // namespace tideline::sql

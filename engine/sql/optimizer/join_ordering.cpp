@@ -16,16 +16,7 @@ public:
     JoinOrdering(Builder& builder, const Environment& environment)
         : builder_(builder), environment_(environment), statistics_(environment) {}
 
-    RelationPtr visit(const RelationPtr& relation) {
-        RelationPtr& done = visited_[relation];
-        if (done) return done;
-        if (is_inner_join(*relation))
-            return done = attribute(builder_.select(reorder(relation), relation->columns), relation->span);
-        std::vector<RelationPtr> inputs;
-        inputs.reserve(relation->inputs.size());
-        for (const RelationPtr& input : relation->inputs) inputs.push_back(visit(input));
-        return done = with_inputs(relation, std::move(inputs));
-    }
+    RelationPtr visit(const RelationPtr& relation) { return rewrite_(relation); }
 
 private:
     /// Of keeping a row, as against passing one on.
@@ -337,7 +328,11 @@ private:
     Statistics statistics_;
     bool has_choices_ = false;  ///< Whether there are enough joins to be worth taking samples for.
     bool reads_indexes_ = false;
-    std::map<RelationPtr, RelationPtr> visited_;
+    DownwardRewrite rewrite_{[this](const RelationPtr& relation) {
+        return is_inner_join(*relation)
+                   ? attribute(builder_.select(reorder(relation), relation->columns), relation->span)
+                   : nullptr;
+    }};
     std::map<RelationPtr, double> estimates_;
     std::map<ColumnId, double> table_rows_;  ///< Of the table that a column comes from.
 };

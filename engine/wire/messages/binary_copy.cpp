@@ -44,9 +44,7 @@ void write_copy_trailer(Writer& out, bool is_first) {
 }
 
 void BinaryCopyDecoder::append(std::string_view data) {
-    constexpr std::size_t kCheckedBytes = std::size_t{2} << 20;
-    unchecked_bytes_ += data.size();
-    if (unchecked_bytes_ >= kCheckedBytes) budget_.check_write(std::exchange(unchecked_bytes_, 0));
+    growth_.add(data.size());
     unread_ += data;
     std::string_view rest = unread_;
     while (!rest.empty()) {

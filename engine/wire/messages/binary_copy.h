@@ -20,7 +20,7 @@ void write_copy_trailer(Writer& out, bool is_first);
 class BinaryCopyDecoder {
 public:
     BinaryCopyDecoder(const sql::ast::CopyFrom& statement, const Schema& columns, const MemoryBudget& budget)
-        : table_(statement.table.name), columns_(columns), rows_(types_of(columns)), budget_(budget) {}
+        : table_(statement.table.name), columns_(columns), rows_(types_of(columns)), growth_(budget) {}
 
     /// The data may come in pieces of any size.
     void append(std::string_view data);
@@ -35,9 +35,8 @@ private:
     std::string table_;
     Schema columns_;
     BlockWriter rows_;
-    const MemoryBudget& budget_;
+    GrowingWrite growth_;
     std::string unread_;
-    std::size_t unchecked_bytes_ = 0;
     std::size_t row_number_ = 0;  ///< From 1, once the header has been read.
     bool has_ended_ = false;
 };

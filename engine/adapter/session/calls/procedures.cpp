@@ -99,11 +99,8 @@ Async drive_source(Execution& execution, std::string name, connectors::ManualCom
     coordinator.drive_source(id, std::move(command), [outcome](const Error* error) {
         outcome->emplace(error != nullptr ? std::optional(*error) : std::nullopt);
     });
-    const std::function<bool()> is_over = [&] {
-        return outcome->has_value() || coordinator.source(id) == nullptr;
-    };
-    co_await coordinator.wait_until(is_over);
-    if (!outcome->has_value()) throw Error(sqlstate::kUndefinedTable, "source \"{}\" was dropped", name);
+    const std::function<bool()> has_answered = [&] { return outcome->has_value(); };
+    co_await await_source(coordinator, id, name, has_answered);
     if (const std::optional<Error>& failure = **outcome) throw Error(*failure);
 }
 
