@@ -58,8 +58,9 @@ ExprPtr parse_literal(const Value& text, const Type& to, CastContext context) {
 
 ExprPtr infer_parameter(const Expr& parameter, const Type& to, CastContext context) {
     Expr typed = parameter;
-    typed.type = to.without_modifiers();
-    if (typed.inferred) *typed.inferred = typed.type;
+    // Text that takes its place is read as `parse_literal` would read it.
+    typed.type = to.element().is_string() ? to.without_modifiers() : to;
+    if (typed.inferred) *typed.inferred = to.without_modifiers();
     return coerce(std::make_shared<const Expr>(std::move(typed)), to, context);
 }
 

@@ -40,6 +40,9 @@ struct OptimizerSettings {
 
 /// `$1` and the rest. A statement is described with no values, which settles the unknown types.
 struct Parameters {
+    /// A generic plan has these two as well, beyond any that a statement can name.
+    static constexpr std::uint32_t kTransactionStart = UINT32_MAX, kStatementStart = UINT32_MAX - 1;
+
     std::vector<Type> types;
     std::optional<Row> values = Row{};
 };
@@ -81,6 +84,8 @@ struct Environment {
     bool notes_row_ages = false;
     /// Whether a maintained query keeps what its ORDER BY sorts by, after its own columns.
     bool carries_sort_keys = false;
+    /// Whether the plan is to be run in later transactions, with other values. It is `maintained` too.
+    bool is_generic = false;
     OptimizerSettings settings{};
     Parameters parameters{};
     Word transaction_start = 0;  ///< What `now()` gives, in microseconds.

@@ -1,4 +1,4 @@
-// A query's plan with its parameters left open, so that it can be run again without being planned again.
+// A statement's plan with its parameters left open, so that it can be run again without being planned again.
 //
 // It is planned as a view would be, which refuses whatever could mean something else at another time.
 #pragma once
@@ -7,22 +7,26 @@
 
 namespace tideline::sql {
 
+/// Of a `PlannedQuery` or a `PlannedWrite`.
+template <class Planned>
 class GenericPlan {
 public:
-    /// `particular` is the query's plan in this environment. There is no generic one unless that reads one
-    /// relation, by key or with no index to choose, and is just what the generic one gives for the same
-    /// values.
-    static std::optional<GenericPlan> of(const ast::Query& query, const Environment& environment,
-                                         const PlannedQuery& particular);
+    using Planner = std::function<Planned(Environment&)>;
+
+    /// `particular` is what `plan` gives in this environment. There is no generic plan unless that reads one
+    /// row of values or one relation, by key or with no index to choose, and is just what the generic one
+    /// gives for the same values.
+    static std::optional<GenericPlan> of(const Planner& plan, const Environment& environment,
+                                         const Planned& particular);
 
     /// The environment may differ from the first only in its parameters' values, and in the state of its
-    /// transaction. Nothing if the query must be planned afresh for those.
-    std::optional<PlannedQuery> particular_to(const Environment& environment) const;
+    /// transaction. Nothing if the statement must be planned afresh for those.
+    std::optional<Planned> particular_to(const Environment& environment) const;
 
 private:
-    explicit GenericPlan(PlannedQuery open) : open_(std::move(open)) {}
+    explicit GenericPlan(Planned open) : open_(std::move(open)) {}
 
-    PlannedQuery open_;
+    Planned open_;
 };
 
 }  // namespace tideline::sql

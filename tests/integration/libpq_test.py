@@ -82,6 +82,10 @@ class LibpqTest(ServerTest):
         self.assertEqual(sqlstate(result), b"22P02")
         self.assertEqual(result.error_field(DiagnosticField.STATEMENT_POSITION), b"25")
         self.assertEqual(sqlstate(self.pq.exec_(b"INSERT INTO t VALUES (14, 'sixsix')")), b"22001")
+        self.db.execute("CREATE TABLE terms (length interval year)")
+        for text in ["1 year", "2 year", "3 year", "4     "]:
+            self.db.execute(f"INSERT INTO terms VALUES ('{text}')")
+        self.assertEqual(self.db.execute("SELECT sum(length)::text FROM terms").fetchone(), ("10 years",))
 
     def test_a_statement_is_described_without_running(self) -> None:
         self.pq.prepare(b"s", b"INSERT INTO t VALUES ($1, $2) RETURNING b, a + $3", [0, 0, 20])

@@ -30,8 +30,8 @@ public:
     Async operator()(const ast::Subscribe& subscribe) { return run_subscribe(execution_, subscribe); }
     Async operator()(const std::derived_from<ast::Write> auto& /*write*/) {
         return run_write(execution_, write_command(*execution_.statement),
-                         {[statement = execution_.statement](sql::Environment& environment) {
-                             return sql::plan_write(*statement, environment);
+                         {[&execution = execution_](sql::Environment& environment) {
+                             return execution.session.plans().plan_write(execution, environment);
                          }});
     }
     Async operator()(const ast::Execute& statement) { return execute(execution_, statement); }

@@ -155,7 +155,8 @@ ExprPtr Binder::bind_clock(const ast::Call& call, Level& level) {
         {"localtimestamp", TypeId::Timestamp}, {"clock_timestamp", TypeId::TimestampTz}};
     const auto clock = clocks.find(call.name);
     if (clock == clocks.end() || call.arguments.size() > 1) return nullptr;
-    if (environment_.maintained && !level.clause.time && !environment_.runs_at_writes) {
+    if (environment_.maintained && !level.clause.time && !environment_.runs_at_writes &&
+        !environment_.is_generic) {
         throw Error(sqlstate::kFeatureNotSupported, "{}() cannot be used here in a maintained query",
                     call.name)
             .with_detail("It would have to be worked out afresh at every moment.")
@@ -172,12 +173,19 @@ ExprPtr Binder::bind_clock(const ast::Call& call, Level& level) {
         return expr::coerce(expr::apply({"now", moment, true, true}, {}, TypeId::TimestampTz), type,
                             expr::CastContext::Explicit);
     }
+    const bool is_fresh = call.name == "statement_timestamp" || call.name == "clock_timestamp";
+    if (environment_.is_generic) {
+        const expr::Expr moment{
+            .kind = expr::Kind::Parameter,
+            .type = TypeId::TimestampTz,
+            .column = is_fresh ? Parameters::kStatementStart : Parameters::kTransactionStart};
+        return expr::coerce(std::make_shared<const expr::Expr>(moment), type, expr::CastContext::Explicit);
+    }
     // A view that is looked into must have the rows that it had at the time of the read.
     if (environment_.maintained || (traced_ && view_ != nullptr)) {
         if (environment_.maintained) wall_clock_ = call.name;
         return expr::coerce(expr::call("$from_time", {expr::now()}), type, expr::CastContext::Explicit);
     }
-    const bool is_fresh = call.name == "statement_timestamp" || call.name == "clock_timestamp";
     const Value moment(is_fresh ? environment_.statement_start : environment_.transaction_start);
     return expr::coerce(expr::literal(moment, TypeId::TimestampTz), type, expr::CastContext::Explicit);
 }

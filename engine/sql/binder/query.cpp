@@ -137,7 +137,9 @@ RelationPtr Binder::values_relation(std::size_t count, const std::function<Exprs
             computed.push_back(std::move(row));
         }
     }
-    std::vector parts{make(rel::Constant{constants.take()}, {}, columns)};
+    std::vector<RelationPtr> parts;
+    if (computed.size() < count || computed.empty())
+        parts.push_back(make(rel::Constant{constants.take()}, {}, columns));
     const RelationPtr context = Builder::shared(attach_pending(Builder::unit(), level));
     for (Exprs& row : computed) parts.push_back(make(rel::Project{std::move(row)}, {context}, columns));
     return parts.size() == 1 ? parts.front() : make(rel::Union{}, std::move(parts), columns);

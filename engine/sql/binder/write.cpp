@@ -350,8 +350,9 @@ private:
     PlannedWrite finish(const RelationPtr& root) {
         write_.parameters = binder_.parameter_types();
         write_.dependencies = binder_.dependencies();
-        if (environment_.parameters.values)
-            static_cast<OptimizedPlan&>(write_) = optimize(root, builder_, environment_);
+        if (!environment_.parameters.values && !environment_.is_generic) return std::move(write_);
+        static_cast<OptimizedPlan&>(write_) = optimize(root, builder_, environment_);
+        write_.plan = work_out_single_row(write_.plan);
         return std::move(write_);
     }
 

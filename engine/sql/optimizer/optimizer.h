@@ -23,5 +23,8 @@ struct OptimizedPlan {
 
 /// The plan's columns are the root's, in order.
 OptimizedPlan optimize(RelationPtr root, Builder& builder, const Environment& environment);
+/// A plan that only computes one row from constants becomes that row, and so needs no dataflow. Any other
+/// stays as it is, and so does one that would fail.
+plan::PlanPtr work_out_single_row(const plan::PlanPtr& plan);
 
 }  // namespace tideline::sql

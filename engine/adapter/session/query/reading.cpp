@@ -11,8 +11,6 @@ namespace {
 
 using Objects = std::vector<const catalog::Object*>;
 
-constexpr std::size_t kLongestCachedQuery = 4096;
-
 /// The tables and sources under a query.
 Objects roots_of(const catalog::Catalog& catalog, std::span<const ObjectId> dependencies) {
     Objects roots = catalog.upstream_of(dependencies);
@@ -377,11 +375,7 @@ Async prepare_peek(Execution& execution, const ast::SelectStatement& select, sql
         while (true) {
             sql::Environment environment = transaction_environment(execution);
             environment.notes_row_ages = true;
-            // A long statement is seldom sent again, and its tree would be kept.
-            query =
-                execution.statement->text.size() <= kLongestCachedQuery && execution.written.empty()
-                    ? execution.session.plans().plan(select.query, environment, execution.session.settings())
-                    : sql::plan_query(*select.query, environment);
+            query = execution.session.plans().plan_query(select.query, execution, environment);
             const ReadTime chosen = transaction_time(execution, *query.plan, query.dependencies);
             peek.time = chosen.time;
             if (!chosen.readiness) break;
