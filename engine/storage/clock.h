@@ -17,6 +17,8 @@ namespace tideline::storage {
 inline constexpr Time kGreatestLead = 1000;
 
 struct ClockState {
+    bool operator==(const ClockState&) const = default;
+
     std::int64_t offset = 0;
     double rate = 1;
     bool frozen = false;

@@ -73,7 +73,9 @@ storage::ClockState SavedFrontiers::clock_to_save() const {
     state.offset -= std::exchange(state.skew, 0);
     const auto lead =
         state.frozen ? 1 : static_cast<Time>(storage::kGreatestLead * std::max(state.rate, 1.0));
-    state.horizon = std::max(oracle_.reach(), clock_.now() + lead);
+    // A horizon that moves in steps is the same for a run of commits, which then need not write it.
+    const Time step = std::max<Time>(lead / 10, 1);
+    state.horizon = std::max(oracle_.reach(), (clock_.now() + lead) / step * step);
     return state;
 }
 

@@ -131,11 +131,24 @@ public:
         return std::make_unique<ThreadExecutor>(name);
     }
 
-    MemoryUse memory() const override { return memory_.measure(); }
-    void trim_memory() const override { malloc_trim(0); }
+    /// Measuring costs as much as a tenth of a short statement, so one measure serves for a millisecond.
+    MemoryUse memory() const override {
+        const std::lock_guard lock(mutex_);
+        if (const Time now = uptime(); std::exchange(measured_at_, now) != now) measured_ = memory_.measure();
+        return measured_;
+    }
+
+    void trim_memory() const override {
+        malloc_trim(0);
+        const std::lock_guard lock(mutex_);
+        measured_at_.reset();
+    }
 
 private:
     ProcessMemory memory_;
+    mutable std::mutex mutex_;
+    mutable std::optional<Time> measured_at_;
+    mutable MemoryUse measured_{};
 };
 
 }  // namespace

@@ -187,6 +187,7 @@ Contents WorkspaceFile::read() {
 void WorkspaceFile::write(const Changeset& changes) {
     database_.write(changes.is_upkeep(), [&](Sqlite& database) { apply(database, changes); });
     removed_.insert(changes.removed.begin(), changes.removed.end());
+    if (changes.clock) saved_clock_ = changes.clock;
 }
 
 void WorkspaceFile::apply(Sqlite& database, const Changeset& changes) {
@@ -208,7 +209,7 @@ void WorkspaceFile::apply(Sqlite& database, const Changeset& changes) {
     for (const ObjectId id : changes.finished_cleanups)
         database.run("DELETE FROM cleanups WHERE id = ?", stored(id));
     for (const auto& [name, text] : changes.documents) save_document(database, name, text);
-    if (const auto& clock = changes.clock) {
+    if (const auto& clock = changes.clock; clock && clock != saved_clock_) {
         database.run("REPLACE INTO clock VALUES (1, ?, ?, ?, ?, NULL)", stored(clock->horizon), clock->offset,
                      clock->rate, stored(clock->frozen));
         seal_rows(database, kClockTable);

@@ -25,6 +25,7 @@ private:
 
     LoggedDatabase database_;
     std::set<ObjectId> removed_;  ///< A source or sink runs on while its removal is being saved.
+    std::optional<ClockState> saved_clock_;
     std::string record_;
 };
 
