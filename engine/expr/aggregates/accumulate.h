@@ -17,8 +17,11 @@ public:
     void update(std::span<const GroupId> groups, ColumnRefs arguments, std::span<const Diff> diffs) override {
         State* states = states_.data();
         if (std::ranges::none_of(arguments, &Column::may_have_nulls)) {
-            for (std::size_t row = 0; row < groups.size(); ++row)
+            for (std::size_t row = 0; row < groups.size(); ++row) {
+                if (row + kLookahead < groups.size())
+                    __builtin_prefetch(&states[groups[row + kLookahead]], 1);
                 states[groups[row]].add(arguments, row, diffs[row]);
+            }
             return;
         }
         for (std::size_t row = 0; row < groups.size(); ++row) {
@@ -30,7 +33,6 @@ public:
 
     /// A group's result is taken before it is updated, so this is where its state is sent for.
     void results(std::span<const GroupId> groups, Column& out, RowErrors& errors) override {
-        constexpr std::size_t kLookahead = 16;
         for (std::uint32_t place = 0; place < groups.size(); ++place) {
             if (place + kLookahead < groups.size()) {
                 const auto* later = reinterpret_cast<const char*>(&states_[groups[place + kLookahead]]);
@@ -49,6 +51,8 @@ public:
     std::size_t memory() const override { return states_.capacity() * sizeof(State); }
 
 private:
+    static constexpr std::size_t kLookahead = 16;
+
     /// A call through `std::invoke` is not inlined.
     static decltype(auto) finish(State& state) {
         if constexpr (std::is_member_function_pointer_v<decltype(Finish)>)

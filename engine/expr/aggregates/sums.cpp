@@ -34,16 +34,43 @@ struct [[gnu::packed, gnu::aligned(8)]] IntegerTotal {
     Diff count = 0;
 };
 
-struct NumericTotal {
-    void add(ColumnRefs arguments, std::size_t row, Diff diff) {
-        total.add_encoded(arguments[0]->bytes(row), diff);
+/// Nearly all sums are of short values with one scale, which need only a total of their coefficients.
+class NumericTotal {
+public:
+    [[gnu::always_inline]] void add(ColumnRefs arguments, std::size_t row, Diff diff) {
+        const std::string_view bytes = arguments[0]->bytes(row);
+        if (mixed_ || !ShortNumeric::is_encoded_by(bytes)) return add_to_mixed(bytes, diff);
+        const ShortNumeric value(bytes);
+        if (value.scale != scale_ && (usual_.count != 0 || usual_.total != 0))
+            return add_to_mixed(bytes, diff);
+        scale_ = value.scale;
+        usual_.total += Int128{value.coefficient} * diff;
+        usual_.count += diff;
     }
-    const NumericSum& sum() const { return total; }
+    const NumericTotal& sum() const { return *this; }
+    void push_to(Column& out) const {
+        if (mixed_) return mixed_->push_to(out);
+        usual_.count == 0 ? out.push_null() : Numeric::push(out, usual_.total, scale_);
+    }
     std::optional<Numeric> mean() const {
-        return total.count() == 0 ? std::nullopt : std::optional(total.value() / Numeric(total.count()));
+        const Diff count = mixed_ ? mixed_->count() : usual_.count;
+        if (count == 0) return {};
+        return (mixed_ ? mixed_->value() : Numeric(Int128{usual_.total}, scale_)) / Numeric(count);
     }
 
-    NumericSum total;
+private:
+    [[gnu::noinline]] void add_to_mixed(std::string_view bytes, Diff diff) {
+        if (!mixed_) {
+            mixed_ = std::make_unique<NumericSum>();
+            mixed_->add(Numeric(Int128{usual_.total}, scale_), 1);
+            mixed_->add(Numeric(0, scale_), usual_.count - 1);
+        }
+        mixed_->add_encoded(bytes, diff);
+    }
+
+    IntegerTotal usual_;
+    std::uint16_t scale_ = 0;
+    std::unique_ptr<NumericSum> mixed_;  ///< It takes over for good, at the first value that is not usual.
 };
 
 struct FloatTotal {
