@@ -1,7 +1,5 @@
 #include "compute/dataflow.h"
 
-#include <numeric>
-
 #include "core/overloaded.h"
 #include "plan/distribution.h"
 
@@ -24,6 +22,10 @@ bool passes_on_insertions(const plan::Node& node) {
     using namespace plan;
     return std::visit(
         Overloaded{
+            [](const Constant& constant) {
+                return std::ranges::none_of(
+                    constant.rows, [](const BlockPtr& block) { return has_retractions(block->diffs()); });
+            },
             [](const Scan& scan) { return !scan.is_index; },
             [](const Join& join) {
                 const auto is_plain = [](const JoinSide& side) {
@@ -61,8 +63,9 @@ void Dataflow::render(const SharedArrangements& indexes) {
     const auto open_input = [&](ObjectId id) -> InputQueue& {
         return inputs_.emplace_back(id, InputQueue{}).second;
     };
-    std::vector<plan::NodeId> last_feeder(nodes.size());
-    std::iota(last_feeder.begin(), last_feeder.end(), 0);
+    std::vector<Feeders> feeders;
+    feeders.reserve(nodes.size());
+    for (plan::NodeId id = 0; id < nodes.size(); ++id) feeders.push_back({id, id});
     vertices_.resize(nodes.size());
     std::vector<bool> gives_only_insertions(nodes.size());
     for (plan::NodeId id = 0; id < nodes.size(); ++id) {
@@ -75,9 +78,11 @@ void Dataflow::render(const SharedArrangements& indexes) {
             const plan::NodeId input = node.inputs[port];
             if (port == 1) context.second_input = types_of(nodes[input].columns);
             vertices_[input].consumers.push_back({id, port});
-            context.last_feeders.push_back(last_feeder[input]);
-            last_feeder[id] = std::max(last_feeder[id], last_feeder[input]);
+            context.feeders.push_back(feeders[input]);
+            feeders[id] = {std::min(feeders[id].first, feeders[input].first),
+                           std::max(feeders[id].last, feeders[input].last)};
         }
+        context.runs_once = step_.is_last;
         context.gets_only_insertions =
             step_.is_last && std::ranges::all_of(node.inputs, [&](plan::NodeId input) {
                 return gives_only_insertions[input];
@@ -85,6 +90,11 @@ void Dataflow::render(const SharedArrangements& indexes) {
         gives_only_insertions[id] = context.gets_only_insertions && passes_on_insertions(node);
         vertices_[id].op = make_operator(node, context);
         if (vertices_[id].op->keeps_time()) timekeepers_.push_back(id);
+        if (const Cutoff* cutoff = vertices_[id].op->cutoff()) {
+            for (const auto& [origin, column] :
+                 origins_of(*spec_.plan, node.inputs.front(), cutoff->column()))
+                vertices_[origin].op->heed({cutoff, column});
+        }
     }
 }
 

@@ -3,12 +3,16 @@
 #include <numeric>
 
 #include "core/error.h"
-#include "core/values/numbers/short_numeric.h"
 
 namespace tideline::compute {
 
-FirstRows::FirstRows(std::vector<Type> types, std::vector<SortKey> order, std::size_t wanted)
-    : types_(std::move(types)), order_(std::move(order)), wanted_(wanted), kept_(types_), spare_(types_) {}
+FirstRows::FirstRows(std::vector<Type> types, std::vector<SortKey> order, std::size_t wanted, Cutoff& cutoff)
+    : types_(std::move(types)),
+      order_(std::move(order)),
+      wanted_(wanted),
+      cutoff_(cutoff),
+      kept_(types_),
+      spare_(types_) {}
 
 void FirstRows::add(Chunk chunk) {
     ensure(std::ranges::all_of(chunk.diffs, [](Diff diff) { return diff >= 0; }),
@@ -16,7 +20,7 @@ void FirstRows::add(Chunk chunk) {
     if (wanted_ == 0) return;
     choose_candidates(chunk);
     kept_.append(chunk, chosen_);
-    if (kept_.size() >= wanted_ + std::max(wanted_, kBlockRows / 2)) trim();
+    if (kept_.size() >= (is_trimmed_ ? 2 : 1) * wanted_) trim();
 }
 
 bool FirstRows::less(Chunk a, std::size_t row, Chunk b, std::size_t other_row) const {
@@ -34,33 +38,11 @@ bool FirstRows::less(Chunk a, std::size_t row, Chunk b, std::size_t other_row) c
 
 /// A row that equals the last one wanted is not needed, since there are enough copies without it.
 void FirstRows::choose_candidates(Chunk chunk) {
-    chosen_.clear();
-    const auto choose_unless = [&](auto is_plainly_later) {
-        for (std::uint32_t row = 0; row < chunk.size(); ++row) {
-            if (!is_plainly_later(row) && chunk.diffs[row] > 0 &&
-                (!is_trimmed_ || less(chunk, row, rows(), wanted_ - 1)))
-                chosen_.push_back(row);
-        }
+    cutoff_.choose(*chunk.columns[cutoff_.column()], chosen_);
+    const auto is_unwanted = [&](std::uint32_t row) {
+        return chunk.diffs[row] == 0 || (is_trimmed_ && !less(chunk, row, rows(), wanted_ - 1));
     };
-    const auto never = [](std::uint32_t /*row*/) { return false; };
-    if (!is_trimmed_ || types_.empty()) return choose_unless(never);
-
-    const SortKey key = order_.empty() ? SortKey() : order_.front();
-    const Type& type = types_[key.column];
-    const Column& values = *chunk.columns[key.column];
-    const Datum last = kept_.column(key.column).datum(wanted_ - 1);
-    if (last.null || values.may_have_nulls()) return choose_unless(never);
-    if (type.is_integer() || type.has_date()) {
-        choose_unless([&](std::uint32_t row) {
-            return key.descending ? values.word(row) < last.word : values.word(row) > last.word;
-        });
-    } else if (type.is(TypeId::Numeric) && !order_.empty()) {
-        choose_unless([&, sign = key.descending ? -1 : 1](std::uint32_t row) {
-            return sign * compare_encoded_numerics(values.bytes(row), last.bytes) > 0;
-        });
-    } else {
-        choose_unless(never);
-    }
+    chosen_.resize(std::ranges::remove_if(chosen_, is_unwanted).begin() - chosen_.begin());
 }
 
 void FirstRows::trim() {
@@ -73,6 +55,7 @@ void FirstRows::trim() {
     spare_.append(rows(), chosen_);
     std::swap(kept_, spare_);
     is_trimmed_ = true;
+    cutoff_.move_to(kept_.column(cutoff_.column()).datum(wanted_ - 1));
 }
 
 }  // namespace tideline::compute

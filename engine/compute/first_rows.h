@@ -1,15 +1,15 @@
 #pragma once
 
-#include "core/rows/block.h"
+#include "compute/cutoff.h"
 #include "core/rows/row_order.h"
 
 namespace tideline::compute {
 
 /// Keeps the first few of a stream of insertions, in the order of a `RowOrder`, and a bounded number of
-/// others. Most rows are turned away on their first key, by the last row that was still wanted.
+/// others. Most rows are turned away on their first key, by the cutoff that it moves.
 class FirstRows {
 public:
-    FirstRows(std::vector<Type> types, std::vector<SortKey> order, std::size_t wanted);
+    FirstRows(std::vector<Type> types, std::vector<SortKey> order, std::size_t wanted, Cutoff& cutoff);
 
     void add(Chunk chunk);
     /// In no order.
@@ -24,9 +24,10 @@ private:
     std::vector<Type> types_;
     std::vector<SortKey> order_;
     std::size_t wanted_;
+    Cutoff& cutoff_;
     Block kept_, spare_;
-    bool is_trimmed_ =
-        false;  ///< Then the last of the first `wanted_` that it keeps is the greatest of those.
+    /// Then the last of the first `wanted_` that it keeps is the greatest of those.
+    bool is_trimmed_ = false;
     Buffer<std::uint32_t> chosen_;
 };
 

@@ -7,6 +7,7 @@
 
 #include <coroutine>
 
+#include "compute/cutoff.h"
 #include "compute/protocol.h"
 #include "core/rows/batch.h"
 #include "plan/plan.h"
@@ -89,6 +90,11 @@ public:
     virtual bool keeps_time() const { return false; }
     /// The time of the next such work.
     virtual Time next_time() const { return kEndOfTime; }
+
+    /// Of its input, if it has one.
+    virtual const Cutoff* cutoff() const { return nullptr; }
+    /// Allows it to leave out the rows that a later operator's cutoff excludes.
+    virtual void heed(CutoffColumn /*cutoff*/) {}
 
     virtual std::size_t memory() const { return 0; }
 };

@@ -5,7 +5,7 @@ namespace tideline::compute {
 
 namespace {
 
-void take_amounts(const Column& values, Column& zeros, Buffer<Word>& amounts) {
+void split(const Column& values, Column& zeros, Buffer<Word>& amounts) {
     zeros.clear();
     amounts.clear();
     if (values.physical() == Physical::Word) {
@@ -28,40 +28,24 @@ void take_amounts(const Column& values, Column& zeros, Buffer<Word>& amounts) {
 
 }  // namespace
 
-void SummedRows::update(Arrangement& arrangement, Chunk chunk) {
-    columns_.assign(chunk.columns.begin(), chunk.columns.end());
+ColumnRefs SummedRows::take_amounts(ColumnRefs columns) {
+    columns_.assign(columns.begin(), columns.end());
     for (std::size_t c = 0; c < summed_.size(); ++c) {
-        take_amounts(*columns_[summed_[c]], zeros_[c], amounts_[c]);
+        split(*columns_[summed_[c]], zeros_[c], amounts_[c]);
         columns_[summed_[c]] = &zeros_[c];
     }
-    const std::span<const Slot> slots = arrangement.place({columns_, chunk.diffs});
-    totals_.resize(arrangement.rows().slot_limit() * stride(), 0);
-    for (const Slot slot : slots) __builtin_prefetch(&totals_[slot * stride()], 1);
-
-    // Within a time, a number of rows can pass through zero while their totals do not.
-    presence_.resize(chunk.size());
-    for (std::size_t i = 0; i < chunk.size(); ++i) {
-        Int128* totals = &totals_[slots[i] * stride()];
-        Int128 before = totals[0];
-        Int128 after = totals[0] += chunk.diffs[i];
-        for (std::size_t c = 0; c < summed_.size(); ++c) {
-            before |= totals[c + 1];
-            after |= totals[c + 1] += Int128{amounts_[c][i]} * chunk.diffs[i];
-        }
-        presence_[i] = Diff{after != 0} - Diff{before != 0};
-    }
-    arrangement.add_to_placed(presence_);
+    return columns_;
 }
 
-void SummedRows::spell_out(Buffer<std::uint32_t>& places, Buffer<Match>& matches) {
+void SummedRows::spell_out(Buffer<std::uint32_t>& places, Buffer<Match>& matches,
+                           std::span<const Int128> totals) {
     // A total too large for a word is made up with copies of this.
     constexpr Word kLargeValue = Word{1} << 62;
     places_.clear();
     matches_.clear();
     values_.clear();
-    for (std::size_t i = 0; i < matches.size(); ++i) {
-        const Int128* totals = &totals_[matches[i].row * stride()];
-        auto rows_left = static_cast<Diff>(totals[0]);
+    for (std::size_t i = 0; i < matches.size(); ++i, totals = totals.subspan(summed_.size())) {
+        Diff rows_left = matches[i].count;
         const auto add_row = [&](Diff copies) {
             rows_left -= copies;
             places_.push_back(places[i]);
@@ -74,10 +58,9 @@ void SummedRows::spell_out(Buffer<std::uint32_t>& places, Buffer<Match>& matches
         };
         Word* values = add_row(1);
         for (std::size_t c = 0; c < summed_.size(); ++c)
-            values[c] = static_cast<Word>(totals[c + 1] - Int128{large_copies(totals[c + 1])} * kLargeValue);
+            values[c] = static_cast<Word>(totals[c] - Int128{large_copies(totals[c])} * kLargeValue);
         for (std::size_t c = 0; c < summed_.size(); ++c) {
-            if (const Diff copies = large_copies(totals[c + 1]); copies != 0)
-                add_row(copies)[c] = kLargeValue;
+            if (const Diff copies = large_copies(totals[c]); copies != 0) add_row(copies)[c] = kLargeValue;
         }
         if (rows_left != 0) add_row(rows_left);
     }

@@ -16,28 +16,22 @@ public:
     SummedRows(const plan::Columns& summed, std::span<const Type> types)
         : summed_(summed), zeros_(make_columns(choose_types(types, summed))), amounts_(summed.size()) {}
 
-    /// The arrangement holds each row once, with zero or NULL in the summed columns.
-    void update(Arrangement& arrangement, Chunk chunk);
+    /// Gives the columns with zero or NULL in place of the summed values, which are then the `amounts`.
+    ColumnRefs take_amounts(ColumnRefs columns);
+    std::span<const Buffer<Word>> amounts() const { return amounts_; }
 
-    /// Replaces each match with the rows that stand for it, and repeats its place to suit.
-    void spell_out(Buffer<std::uint32_t>& places, Buffer<Match>& matches);
+    /// Replaces each match with the rows that stand for it and its totals, and repeats its place to suit.
+    void spell_out(Buffer<std::uint32_t>& places, Buffer<Match>& matches, std::span<const Int128> totals);
     /// Overwrites `out` with those rows' values, if it is for a summed column.
     void fill(std::uint32_t column, Column& out) const;
 
-    std::size_t memory() const { return totals_.memory(); }
-
 private:
-    /// For each slot: the number of rows, then a total for each column.
-    std::size_t stride() const { return summed_.size() + 1; }
-
     const plan::Columns& summed_;
-    Buffer<Int128> totals_;
 
     std::vector<Column> zeros_;
-    std::vector<Buffer<Word>> amounts_;  ///< What was taken out of each of those.
+    std::vector<Buffer<Word>> amounts_;
     mutable Column filled_{Physical::Bytes};
     std::vector<const Column*> columns_;
-    Buffer<Diff> presence_;
     Buffer<std::uint32_t> places_;
     Buffer<Match> matches_;
     Buffer<Word> values_;  ///< By row, then by summed column.

@@ -17,7 +17,7 @@ Piece load_bytes(std::string_view from, std::size_t offset) {
 /// Gives the end of the copy. Two pieces that overlap cover every length from one piece to two.
 [[gnu::always_inline]] inline char* copy_bytes(std::string_view from, char* to) {
     const std::size_t size = from.size();
-    const auto copy_ends = [&](std::size_t piece) {
+    const auto copy_ends = [&](std::size_t piece) __attribute__((always_inline)) {
         std::memcpy(to, from.data(), piece);
         std::memcpy(to + size - piece, from.data() + size - piece, piece);
     };

@@ -87,7 +87,8 @@ private slots:
             std::mt19937_64 random(seed);
             const RowOrder order(sorted_types, random_keys(random));
             const std::size_t wanted = random() % (seed % 2 == 0 ? 5 : 900);
-            compute::FirstRows first(sorted_types, order.keys(), wanted);
+            compute::Cutoff cutoff(sorted_types, order.keys());
+            compute::FirstRows first(sorted_types, order.keys(), wanted, cutoff);
             Block all(sorted_types);
             for (int chunks = 0; chunks < 4; ++chunks) {
                 const Block rows = random_rows(random);

@@ -48,9 +48,7 @@ private:
 
     void share_out(Chunk chunk) {
         const auto& shares = router_.split(chunk);
-        for (std::size_t part = 0; part < kParts; ++part) {
-            if (!shares[part].empty()) parts_[part].next().append(chunk, shares[part]);
-        }
+        for (std::size_t part = 0; part < kParts; ++part) parts_[part].append(chunk, shares[part]);
     }
 
     Router router_;

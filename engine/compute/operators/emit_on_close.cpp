@@ -12,7 +12,7 @@ class CloseWindows final : public Operator {
 public:
     CloseWindows(const plan::EmitOnClose& closing, const OperatorContext& context)
         : plan_(closing),
-          clock_(closing.clock, context.last_feeders.size() - 1),
+          clock_(closing.clock, context.feeders.size() - 1),
           open_(context.input),
           packed_(context.input),
           out_(context.output) {}

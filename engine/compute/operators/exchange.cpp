@@ -20,9 +20,8 @@ public:
             return {};
         }
         const auto& shares = router_.split(chunk);
-        for (std::size_t worker = 0; worker < shares.size(); ++worker) {
-            if (!shares[worker].empty()) channel_.outgoing[worker].next().append(chunk, shares[worker]);
-        }
+        for (std::size_t worker = 0; worker < shares.size(); ++worker)
+            channel_.outgoing[worker].append(chunk, shares[worker]);
         return {};
     }
 

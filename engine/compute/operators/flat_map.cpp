@@ -25,6 +25,7 @@ public:
         return expand(chunk, step, false);
     }
 
+    void heed(CutoffColumn ordinals) override { cutoff_ = ordinals.cutoff; }
     bool has_pending() const override { return !long_rows_.empty(); }
     std::size_t memory() const override { return long_rows_.memory(); }
 
@@ -55,11 +56,16 @@ private:
                 co_yield flush(chunk);
                 skip_eager_rows(row);
             }
-            while (draw(row, gives_rest ? std::numeric_limits<Word>::max() : kEagerRows))
+            while (!is_cut_off() && draw(row, gives_rest ? std::numeric_limits<Word>::max() : kEagerRows))
                 co_yield flush(chunk);
             if (!gives_rest && drawn_ == kEagerRows) hold(chunk, row);
         }
         co_yield flush(chunk);
+    }
+
+    /// Whether a top-k wants none of the rows that the present input row has yet to give.
+    bool is_cut_off() const {
+        return cutoff_ != nullptr && !cutoff_->is_descending() && cutoff_->excludes(Datum::of(drawn_ + 1));
     }
 
     void hold(Chunk chunk, std::uint32_t row) {
@@ -120,6 +126,7 @@ private:
     }
 
     const plan::FlatMap& plan_;
+    const Cutoff* cutoff_ = nullptr;  ///< On the ordinals.
     Consolidator long_rows_;
     Block held_;
     RowFilter filter_{{}};

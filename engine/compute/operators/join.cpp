@@ -20,14 +20,17 @@ class JoinRows final : public Operator {
 public:
     JoinRows(const plan::Join& join, const OperatorContext& context)
         : plan_(join),
-          left_(join.left, 0, context.indexes),
-          right_(join.right, join.left.columns.size(), context.indexes),
+          keys_(choose_types(types_of(join.left.columns), join.left.key),
+                group_bytes(join.left, context) + group_bytes(join.right, context)),
+          left_(join.left, 0, context.indexes, keys_, only_probes(join.left, context)),
+          right_(join.right, join.left.columns.size(), context.indexes, keys_,
+                 only_probes(join.right, context)),
           filter_(join.filters),
           pairs_(both_types(join)),
           out_(context.output) {
         for (JoinSide* side : {&left_, &right_}) {
             if (side->shared) continue;
-            side->last_feeder = context.last_feeders[ports_.size()];
+            side->last_feeder = context.feeders[ports_.size()].last;
             ports_.push_back(side);
         }
         std::set<std::uint32_t> used(join.outputs.begin(), join.outputs.end());
@@ -72,13 +75,25 @@ public:
                         right_.shared ? right_.shared->next_time() : kEndOfTime);
     }
 
-    std::size_t memory() const override { return left_.memory() + right_.memory(); }
+    std::size_t memory() const override { return keys_.memory() + left_.memory() + right_.memory(); }
 
 private:
     static std::vector<Type> both_types(const plan::Join& join) {
         std::vector<Type> types = types_of(join.left.columns);
         for (const Field& field : join.right.columns) types.push_back(field.type);
         return types;
+    }
+
+    /// Whether all of its rows come after all of the other side's, with no later time to keep them for.
+    bool only_probes(const plan::JoinSide& side, const OperatorContext& context) const {
+        const std::size_t port = &side == &plan_.left ? 0 : 1;
+        return context.runs_once && context.feeders.size() == 2 &&
+               context.feeders[port].first > context.feeders[1 - port].last;
+    }
+
+    std::size_t group_bytes(const plan::JoinSide& side, const OperatorContext& context) const {
+        const bool has_groups = JoinSide::is_factored(side) && !only_probes(side, context);
+        return has_groups ? FactoredRows::group_bytes(side.summed.size()) : 0;
     }
 
     bool is_delta_step() const { return plan_.delta != plan::DeltaStep::None; }
@@ -94,6 +109,7 @@ private:
     Emissions match(JoinSide& side, Chunk chunk, Step& step) {
         JoinSide& other = other_than(side);
         if (side.plan.preserved || other.plan.preserved) matched_.assign(chunk.size(), 0);
+        side.take_keys(chunk);
         for (other.search(side, chunk, plan_.nulls_match, visible_time(other, step));
              other.next_pairs(candidates_);) {
             co_yield pair_up(side, chunk, step);
@@ -115,6 +131,15 @@ private:
         }
     }
 
+    /// Where the side's own chunk has a column of a pair. The other side's key is there too, bit for bit.
+    std::optional<std::size_t> place_in_chunk(const JoinSide& side, std::size_t column) {
+        if (side.has(column)) return column - side.first_column;
+        const JoinSide& other = other_than(side);
+        const auto part = std::ranges::find(other.plan.key, column - other.first_column);
+        if (part == other.plan.key.end()) return {};
+        return side.plan.key[part - other.plan.key.begin()];
+    }
+
     /// Turns the candidate pairs gathered so far into output.
     Chunk pair_up(const JoinSide& side, Chunk chunk, Step& step) {
         JoinSide& other = other_than(side);
@@ -129,8 +154,8 @@ private:
                                             : multiply_diffs(chunk.diffs[probing[i]], stored[i].count);
         }
         for (const auto column : used_) {
-            if (side.has(column)) {
-                pairs_.column(column).append(*chunk.columns[column - side.first_column], probing);
+            if (const std::optional<std::size_t> given = place_in_chunk(side, column)) {
+                pairs_.column(column).append(*chunk.columns[*given], probing);
             } else {
                 other.unpack(packed_, column - other.first_column, pairs_.column(column));
             }
@@ -196,6 +221,7 @@ private:
     }
 
     const plan::Join& plan_;
+    JoinKeys keys_;
     JoinSide left_, right_;
     std::vector<JoinSide*> ports_;
     RowFilter filter_;

@@ -4,31 +4,49 @@
 
 namespace tideline::compute {
 
-JoinSide::JoinSide(const plan::JoinSide& side, std::size_t first_column, const SharedArrangements& indexes)
+JoinSide::JoinSide(const plan::JoinSide& side, std::size_t first_column, const SharedArrangements& indexes,
+                   JoinKeys& join_keys, bool only_probes)
     : plan(side),
       first_column(first_column),
       types_(types_of(side.columns)),
+      join_keys_(join_keys),
       keys_(choose_types(types_, side.key)) {
     if (side.index) {
         plan::Columns all(types_.size());
         std::iota(all.begin(), all.end(), 0);
         shared.emplace(indexes.at(*side.index), types_, std::move(all));
-    } else {
+    } else if (!is_factored(side)) {
         own_.emplace(types_, side.key);
-        if (!side.summed.empty()) sums_.emplace(side.summed, types_);
         if (side.lower) ranges_.emplace(side);
+    } else if (!only_probes) {
+        for (std::uint32_t column = 0; column < types_.size(); ++column) {
+            if (std::ranges::count(side.key, column) == 0) rest_.push_back(column);
+        }
+        factored_.emplace(join_keys, choose_types(types_, rest_), side.summed.size());
+        if (!side.summed.empty()) sums_.emplace(side.summed, types_);
     }
 }
 
 void JoinSide::unpack(std::span<const PackedRow> packed, std::size_t column, Column& out) const {
-    rows().layout().unpack(packed, column, out);
+    rows().layout().unpack(packed, factored_ ? std::ranges::find(rest_, column) - rest_.begin() : column,
+                           out);
     if (sums_) sums_->fill(column, out);
 }
 
+void JoinSide::take_keys(Chunk chunk) {
+    keys_.pack(chunk, plan.key);
+    own_key_slots_.clear();
+}
+
 void JoinSide::search(JoinSide& other, Chunk chunk, const std::vector<bool>& nulls_match, Time visible) {
+    if (!factored_ && !own_ && !shared) return;
     const plan::Columns& key = other.plan.key;
-    keys_.pack(chunk, key);
-    arrangement().find_keys(keys_, key_slots_);
+    if (factored_) {
+        join_keys_.find(other.keys_, key_slots_);
+        other.own_key_slots_.append(key_slots_);
+    } else {
+        arrangement().find_keys(other.keys_, key_slots_);
+    }
     for (std::size_t part = 0; part < key.size(); ++part) {
         const Column& column = *chunk.columns[key[part]];
         if (nulls_match[part] || !column.may_have_nulls()) continue;
@@ -36,6 +54,7 @@ void JoinSide::search(JoinSide& other, Chunk chunk, const std::vector<bool>& nul
             if (column.is_null(row)) key_slots_[row] = kNoSlot;
         }
     }
+    if (factored_) return factored_->start_reading(key_slots_);
     if (ranges_) return ranges_->start_search(*own_, key_slots_, other.ranges_.value().ranges_of(chunk));
     if (own_) return own_->start_walk(key_slots_, walkers_);
     visible_ = visible;
@@ -45,11 +64,13 @@ void JoinSide::search(JoinSide& other, Chunk chunk, const std::vector<bool>& nul
 bool JoinSide::next_pairs(CandidatePairs& pairs) {
     pairs.probing.clear();
     pairs.stored.clear();
+    totals_.clear();
+    if (factored_) factored_->read(pairs.probing, pairs.stored, totals_);
     if (shared) read_index(pairs);
     if (ranges_) ranges_->search(*own_, pairs.probing, pairs.stored);
     while (!walkers_.empty() && (pairs.stored.empty() || pairs.stored.size() + walkers_.size() <= kBlockRows))
         own_->walk(walkers_, pairs.probing, pairs.stored);
-    if (sums_) sums_->spell_out(pairs.probing, pairs.stored);
+    if (sums_) sums_->spell_out(pairs.probing, pairs.stored, totals_);
     return !pairs.stored.empty();
 }
 
@@ -72,7 +93,15 @@ void JoinSide::read_index(CandidatePairs& pairs) {
 }
 
 void JoinSide::store(Chunk chunk, std::span<const Diff> matched) {
-    if (sums_) return sums_->update(*own_, chunk);
+    if (factored_) {
+        const ColumnRefs columns = sums_ ? sums_->take_amounts(chunk.columns) : chunk.columns;
+        rest_columns_.clear();
+        for (const std::uint32_t column : rest_) rest_columns_.push_back(columns[column]);
+        if (own_key_slots_.empty() || std::ranges::count(own_key_slots_, kNoSlot) > 0)
+            join_keys_.intern(keys_, own_key_slots_);
+        return factored_->update(own_key_slots_, rest_columns_, chunk.diffs,
+                                 sums_ ? sums_->amounts() : std::span<const Buffer<Word>>());
+    }
     const std::span<const Slot> slots = ranges_ ? ranges_->update(*own_, chunk) : own_->update(chunk);
     if (!plan.preserved) return;
     matches.resize(rows().slot_limit());
@@ -92,14 +121,15 @@ void JoinSide::put_off(Chunk chunk, std::span<const Diff> matched) {
 
 void JoinSide::store_backlog() {
     const auto& [block, matched] = backlog_.front();
+    take_keys(block.chunk());
     store(block.chunk(), matched);
     backlog_bytes_ -= block.memory();
     backlog_.pop_front();
 }
 
 std::size_t JoinSide::memory() const {
-    return (own_ ? own_->memory() : 0) + (sums_ ? sums_->memory() : 0) + (ranges_ ? ranges_->memory() : 0) +
-           matches.memory() + backlog_bytes_;
+    return (own_ ? own_->memory() : 0) + (factored_ ? factored_->memory() : 0) +
+           (ranges_ ? ranges_->memory() : 0) + matches.memory() + backlog_bytes_;
 }
 
 }  // namespace tideline::compute

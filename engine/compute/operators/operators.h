@@ -12,19 +12,24 @@ namespace tideline::compute {
 /// A stored collection's updates that one scan has yet to read.
 using InputQueue = std::deque<Delta>;
 
+/// The first and the last node that can affect an input.
+struct Feeders {
+    plan::NodeId first, last;
+};
+
 /// Where a node stands in its dataflow.
 struct OperatorContext {
     std::vector<Type> input;  ///< Of the first input.
     std::vector<Type> output;
-    /// For each input, the last node that can affect it.
-    std::vector<plan::NodeId> last_feeders;
+    std::vector<Feeders> feeders;  ///< For each input.
     const SharedArrangements& indexes;
     /// Gives a queue that will be fed with a collection's updates.
     std::function<InputQueue&(ObjectId)> open_input;
     const WorkerGroup& group;
     Channel* channel = nullptr;  ///< For an exchange.
     std::vector<Type> second_input{};
-    /// Whether the dataflow runs for one time only, and no input of this operator then retracts a row.
+    bool runs_once = false;  ///< Whether the dataflow runs for one time only.
+    /// Whether it does, and no input of this operator then retracts a row.
     bool gets_only_insertions = false;
 };
 

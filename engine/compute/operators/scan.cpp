@@ -41,6 +41,7 @@ public:
           queue_(context.open_input(scan.object)),
           group_(context.group) {}
 
+    void heed(CutoffColumn cutoff) override { cutoff_ = cutoff; }
     bool keeps_time() const override { return true; }
     Time next_time() const override { return queue_.empty() ? kEndOfTime : queue_.front().time; }
 
@@ -59,16 +60,26 @@ public:
         // A row that is long gone must not be joined or expanded, only to be retracted again.
         RetractionFilter retractions(types_);
         for (const BlockPtr& block : delta.blocks) {
-            retractions.note(project(*block));
+            if (has_retractions(block->diffs())) retractions.note(project(*block));
             co_yield Chunk{};
         }
-        for (std::size_t i = 0; i < delta.blocks.size(); ++i) {
-            const Chunk left = retractions.filter(project(*delta.blocks[i]));
+        // Rows tend to be stored in ascending order, so the greatest are soonest found from the end.
+        const bool goes_back = cutoff_.cutoff != nullptr && cutoff_.cutoff->is_descending();
+        for (std::size_t done = 0; done < delta.blocks.size(); ++done) {
+            const std::size_t i = goes_back ? delta.blocks.size() - 1 - done : done;
+            const Block& block = *delta.blocks[i];
+            const Chunk left = is_cut_off(block) ? Chunk{} : retractions.filter(project(block));
             co_yield is_dealt(group_, i) ? left : Chunk{};
         }
     }
 
 private:
+    /// Its other columns are then never read, and so stay compressed if they came from a file.
+    bool is_cut_off(const Block& block) const {
+        return cutoff_.cutoff != nullptr &&
+               cutoff_.cutoff->excludes_all(block.column(chosen_[cutoff_.column]));
+    }
+
     Chunk project(const Block& block) {
         columns_.clear();
         for (const auto column : chosen_) columns_.push_back(&block.column(column));
@@ -80,6 +91,7 @@ private:
     std::vector<Type> types_;
     InputQueue& queue_;
     const WorkerGroup& group_;
+    CutoffColumn cutoff_;
     std::vector<const Column*> columns_;
 };
 

@@ -19,8 +19,8 @@ constexpr Word kLongAgo = 86'400'000;
 class FilterByTime final : public Operator {
 public:
     FilterByTime(const plan::TemporalFilter& filter, const OperatorContext& context)
-        : clock_(filter.clock, context.last_feeders.size() - 1),
-          reads_only_now_(context.last_feeders.size() == 1),
+        : clock_(filter.clock, context.feeders.size() - 1),
+          reads_only_now_(context.feeders.size() == 1),
           width_(static_cast<std::uint32_t>(context.input.size())),
           condition_(expr::rewrite(filter.condition,
                                    [&](const expr::ExprPtr& node) {

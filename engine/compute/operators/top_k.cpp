@@ -16,8 +16,10 @@ public:
         cuts_.push_back({top.offset + std::min(top.limit.value_or(kAll), kAll - top.offset), 1});
         if (top.offset > 0) cuts_.push_back({top.offset, -1});
         constexpr Diff kMostFirstRows = 1'000'000;
-        if (context.gets_only_insertions && top.key.empty() && cuts_.front().length <= kMostFirstRows)
-            first_.emplace(context.input, top.order, cuts_.front().length);
+        if (context.gets_only_insertions && top.key.empty() && !context.input.empty() &&
+            cuts_.front().length <= kMostFirstRows)
+            first_.emplace(context.input, top.order, cuts_.front().length,
+                           cutoff_.emplace(context.input, top.order));
     }
 
     Emissions consume(std::size_t /*port*/, Chunk chunk, Step& /*step*/) override {
@@ -28,6 +30,7 @@ public:
         return {};
     }
 
+    const Cutoff* cutoff() const override { return cutoff_ ? &*cutoff_ : nullptr; }
     bool has_pending() const override { return rows_.has_changes(); }
     std::size_t memory() const override {
         return (first_ ? first_->memory() : 0) + rows_.memory() +
@@ -105,6 +108,7 @@ private:
         }
     }
 
+    std::optional<Cutoff> cutoff_;
     std::optional<FirstRows> first_;  ///< Where no row that falls beyond the limit can come back.
     Partitions rows_;
     std::vector<Cut> cuts_;

@@ -25,6 +25,7 @@ void Block::load(std::size_t index) const {
     // An attempt that ran out of memory may have left some of it.
     columns_[index].clear();
     saved_->columns[index].load(columns_[index]);
+    columns_[index].seal();
     saved_->columns[index].load = {};
     saved_->is_loaded[index] = true;
 }
@@ -75,7 +76,7 @@ void Block::seal() {
         all.fill(1);
         return all;
     }();
-    for (Column& column : columns_) column.shrink();
+    for (Column& column : columns_) column.seal();
     if (size() <= ones.size() && std::equal(diffs_.begin(), diffs_.end(), ones.begin()))
         diffs_ = Buffer<Diff>::borrowing({ones.data(), size()});
     diffs_.shrink();
@@ -92,6 +93,16 @@ Block& BlockWriter::next() {
         blocks_.push_back(open_);
     }
     return *open_;
+}
+
+/// Each block is filled exactly, and so never outgrows the room that was made for it.
+void BlockWriter::append(Chunk chunk, Selection rows) {
+    while (!rows.empty()) {
+        Block& block = next();
+        const std::size_t count = std::min(rows.size(), kBlockRows - block.size());
+        block.append(chunk, rows.first(count));
+        rows = rows.subspan(count);
+    }
 }
 
 Blocks BlockWriter::take() {

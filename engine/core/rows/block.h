@@ -105,6 +105,7 @@ public:
     /// The block that the next row belongs in.
     Block& next();
     void push(const Row& row, Diff diff = 1) { next().push(row, diff); }
+    void append(Chunk chunk, Selection rows);
     Blocks take();
 
 private:

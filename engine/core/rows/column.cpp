@@ -1,5 +1,7 @@
 #include "core/rows/column.h"
 
+#include <array>
+
 namespace tideline {
 
 void Column::push_nulls(std::size_t count) {
@@ -86,6 +88,27 @@ void Column::truncate(std::size_t size) {
     words_.resize(size);
     nulls_.resize(std::min(size, nulls_.size()));
     if (physical_ == Physical::Bytes) bytes_.resize(size == 0 ? 0 : words_.back());
+}
+
+/// Numerics, intervals and the like have one size, so their columns share a list of where each ends.
+void Column::seal() {
+    constexpr std::size_t kWidest = 16;
+    constexpr std::size_t kMostRows = 1024;
+    static auto even_ends = [] {
+        std::array<std::array<Word, kMostRows>, kWidest + 1> all{};
+        for (std::size_t width = 0; width <= kWidest; ++width) {
+            for (std::size_t row = 0; row < kMostRows; ++row)
+                all[width][row] = static_cast<Word>((row + 1) * width);
+        }
+        return all;
+    }();
+    if (physical_ == Physical::Bytes && size() > 0 && size() <= kMostRows && bytes(0).size() <= kWidest) {
+        const std::span ends = std::span(even_ends[bytes(0).size()]).first(size());
+        if (std::ranges::equal(ends, words_)) words_ = Buffer<Word>::borrowing(ends);
+    }
+    words_.shrink();
+    bytes_.shrink();
+    nulls_.shrink();
 }
 
 std::vector<Column> make_columns(std::span<const Type> types) {

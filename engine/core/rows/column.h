@@ -71,11 +71,8 @@ public:
         words_.reserve(other.size());
         bytes_.reserve(other.bytes_.size() + other.bytes_.size() / 16);
     }
-    void shrink() {
-        words_.shrink();
-        bytes_.shrink();
-        nulls_.shrink();
-    }
+    /// Gives back the memory that it does not need. Nothing may change it afterwards.
+    void seal();
     /// Keeps the memory, for reuse.
     void clear() {
         words_.clear();

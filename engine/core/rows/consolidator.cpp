@@ -45,6 +45,10 @@ bool Consolidator::drain(Block& out) {
 }
 
 /// A rough hash of each row, made a column at a time. Of a run of bytes it takes in only the ends.
+bool has_retractions(std::span<const Diff> diffs) {
+    return std::reduce(diffs.begin(), diffs.end(), Diff{0}, std::bit_or()) < 0;
+}
+
 void RetractionFilter::sketch(Chunk chunk) {
     sketches_.assign(chunk.size(), 0);
     const auto mix_in = [&](auto value_at) {
@@ -69,7 +73,7 @@ void RetractionFilter::sketch(Chunk chunk) {
 }
 
 void RetractionFilter::note(Chunk chunk) {
-    if (std::reduce(chunk.diffs.begin(), chunk.diffs.end(), Diff{0}, std::bit_or()) >= 0) return;
+    if (!has_retractions(chunk.diffs)) return;
     rows_.clear();
     for (std::uint32_t i = 0; i < chunk.size(); ++i) {
         if (chunk.diffs[i] < 0) rows_.push_back(i);

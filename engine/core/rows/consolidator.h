@@ -32,13 +32,15 @@ private:
 /// The rows of `added` less those of `removed`, each once.
 Blocks consolidate(std::span<const Type> types, const Blocks& added, const Blocks& removed = {});
 
+bool has_retractions(std::span<const Diff> diffs);
+
 /// Streams a collection's contents without the rows that were retracted. It hashes against the
 /// retractions alone, so it needs memory only for them, and no work at all where there are none.
 class RetractionFilter {
 public:
     explicit RetractionFilter(std::span<const Type> types) : packed_(types), owed_(types), scratch_(types) {}
 
-    /// Every chunk must be noted before any is filtered.
+    /// Every chunk that has retractions must be noted before any is filtered.
     void note(Chunk chunk);
     /// The chunk itself, or what is left of it, valid until the next call.
     Chunk filter(Chunk chunk);

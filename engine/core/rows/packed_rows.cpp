@@ -16,6 +16,16 @@ std::uint64_t mix_word(std::uint64_t state, std::uint64_t word) {
 
 constexpr std::uint64_t kHashSeed = 0x2545f4914f6cdd1dULL;
 
+/// Most strings in keys are so short that two pieces, which may overlap, cover them.
+[[gnu::always_inline]] inline std::uint64_t hash_bytes(std::string_view bytes) {
+    const auto hash_ends = [&]<class Piece>(Piece) {
+        return mix_word(kHashSeed, load_bytes<Piece>(bytes, 0)) ^
+               load_bytes<Piece>(bytes, bytes.size() - sizeof(Piece));
+    };
+    if (bytes.size() > 16 || bytes.size() < 4) return XXH3_64bits(bytes.data(), bytes.size());
+    return mix_word(bytes.size() >= 8 ? hash_ends(std::uint64_t{}) : hash_ends(std::uint32_t{}), 0);
+}
+
 std::uint32_t fold_hash(std::uint64_t state) {
     return static_cast<std::uint32_t>(state ^ state >> 32);
 }
@@ -31,11 +41,7 @@ RowLayout::RowLayout(std::span<const Type> types)
 }
 
 std::uint32_t RowLayout::hash(PackedRow row) const {
-    std::uint64_t state = kHashSeed;
-    if (has_tail()) {
-        const std::string_view bytes = tail(row);
-        state = XXH3_64bits(bytes.data(), bytes.size());
-    }
+    std::uint64_t state = has_tail() ? hash_bytes(tail(row)) : kHashSeed;
     for (std::size_t i = 0; i < compared_words_; ++i) state = mix_word(state, row[i]);
     return fold_hash(state);
 }
@@ -84,11 +90,30 @@ void PackedRows::pack_words(ColumnRefs columns) {
     }
 }
 
+/// The same for a lone column of bytes with no NULLs, whose values are tails already.
+void PackedRows::pack_lone_bytes(const Column& column) {
+    Word* row = words_.data();
+    std::uint32_t* hashes = hashes_.data();
+    const char* const first = column.all_bytes().begin();
+    const Word* ends = column.words();
+    Word start = 0;
+    for (std::size_t i = 0, end = size(); i < end; ++i, row += 3) {
+        const std::string_view bytes(first + start, ends[i] - start);
+        row[0] = 0;
+        row[1] = ends[i] - start;
+        row[2] = std::bit_cast<Word>(first + start);
+        start += std::ssize(bytes);
+        hashes[i] = fold_hash(mix_word(mix_word(hash_bytes(bytes), 0), bytes.size()));
+    }
+}
+
 [[gnu::flatten]] void PackedRows::pack(ColumnRefs columns, std::size_t size) {
     const std::size_t stride = layout_.words();
     words_.resize(size * stride);
     hashes_.resize(size);
-    if (!layout_.has_tail() && std::ranges::none_of(columns, &Column::may_have_nulls)) {
+    const bool has_nulls = std::ranges::any_of(columns, &Column::may_have_nulls);
+    if (layout_.has_tail() && !has_nulls && columns.size() == 1) return pack_lone_bytes(*columns.front());
+    if (!layout_.has_tail() && !has_nulls) {
         switch (columns.size()) {
             case 1: return pack_words<1>(columns);
             case 2: return pack_words<2>(columns);

@@ -49,12 +49,20 @@ public:
         return !has_tail() || equal_bytes(tail(a), tail(b));
     }
 
-    /// Calls `work` with a function that compares two rows. For narrow rows of words it has no loop.
+    /// Calls `work` with a function that compares two rows. For narrow rows it has no loop.
     template <class Work>
     void with_equality(Work work) const {
         const auto fixed = [&]<std::size_t... Places>(std::index_sequence<Places...>) {
             work([](PackedRow a, PackedRow b) { return ((a[Places] ^ b[Places]) | ...) == 0; });
         };
+        if (has_tail() && compared_words_ == 2) {
+            return work([](PackedRow a, PackedRow b) {
+                const auto bytes = [](PackedRow row) {
+                    return std::string_view(std::bit_cast<const char*>(row[2]), row[1]);
+                };
+                return a[0] == b[0] && equal_bytes(bytes(a), bytes(b));
+            });
+        }
         switch (has_tail() ? 0 : compared_words_) {
             case 2: return fixed(std::make_index_sequence<2>());
             case 3: return fixed(std::make_index_sequence<3>());
@@ -93,6 +101,7 @@ public:
 private:
     template <std::size_t Width>
     void pack_words(ColumnRefs columns);
+    void pack_lone_bytes(const Column& column);
     void pack_tails(ColumnRefs columns);
 
     RowLayout layout_;

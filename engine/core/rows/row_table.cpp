@@ -41,9 +41,12 @@ void RowSet::guess_slots(const PackedRows& rows, Buffer<Slot>& slots) const {
         if (is_large && i + kLookahead < size)
             __builtin_prefetch(buckets + (rows.hash(i + kLookahead) & mask));
         const std::uint32_t hash = rows.hash(i);
-        std::size_t position = hash & mask;
-        while (buckets[position].hash != hash && buckets[position].slot != kNoSlot)
-            position = (position + 1) & mask;
+        const auto is_another = [&](std::size_t at) {
+            return std::size_t{buckets[at].hash != hash} & std::size_t{buckets[at].slot != kNoSlot};
+        };
+        // Most collisions take one step, which costs less to add than to guess at.
+        std::size_t position = (hash + is_another(hash & mask)) & mask;
+        while (is_another(position) != 0) position = (position + 1) & mask;
         const Slot slot = slots[i] = buckets[position].slot;
         if (!is_large || slot == kNoSlot) continue;
         __builtin_prefetch(row(slot));

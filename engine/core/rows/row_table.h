@@ -69,7 +69,9 @@ class RowTable : public RowSet {
     static_assert(std::is_trivially_copyable_v<State> && alignof(State) <= alignof(Word));
 
 public:
-    explicit RowTable(std::span<const Type> types) : RowSet(types, sizeof(State)) {}
+    /// With more `state_bytes` than it has, each state can run on past its end.
+    explicit RowTable(std::span<const Type> types, std::size_t state_bytes = sizeof(State))
+        : RowSet(types, state_bytes) {}
 
     State& operator[](Slot slot) { return *static_cast<State*>(state(slot)); }
     const State& operator[](Slot slot) const { return *static_cast<const State*>(state(slot)); }

@@ -3,8 +3,25 @@
 
 namespace tideline {
 
+const char* CommonTails::share(std::string_view tail) {
+    if (credit_ == 0) return nullptr;
+    if (const auto known = tails_.find(tail); known != tails_.end()) {
+        credit_ = std::min(credit_ + 1, kMostCredit);
+        return known->data();
+    }
+    if (--credit_ == 0) tails_ = {};
+    if (credit_ == 0 || tail.size() > kBytes - bytes_.size()) return nullptr;
+    bytes_.append(tail);
+    return tails_.emplace(bytes_.end() - tail.size(), tail.size()).first->data();
+}
+
 const char* TailPool::copy(std::string_view bytes) {
     if (bytes.empty()) return nullptr;
+    if (!common_ && memory_ > 2 * CommonTails::kBytes) {
+        common_ = std::make_unique<CommonTails>();
+        memory_ += CommonTails::kBytes;
+    }
+    if (const char* shared = common_ ? common_->share(bytes) : nullptr) return shared;
     char* piece = allocate(bytes.size());
     copy_bytes(bytes, piece);
     return piece;
@@ -33,6 +50,7 @@ char* TailPool::allocate(std::size_t size) {
 }
 
 void TailPool::release(std::string_view copied) {
+    if (common_ && common_->holds(copied)) return;
     if (copied.size() > kLargestPooled) {
         large_.erase(copied.data());
         memory_ -= copied.size();
