@@ -175,6 +175,30 @@ private slots:
         QCOMPARE(desk.panels().catalog->model().entry(desk.wait_for_entry("t")).note, "");
     }
 
+    void a_reopened_workspace_answers_at_once_and_marks_what_is_loading() {
+        const QTemporaryDir folder;
+        const QString workspace = folder.filePath("slow.tideline");
+        {
+            Desk desk({}, workspace);
+            QVERIFY(desk.run_script(
+                "CREATE TABLE t (a bigint); INSERT INTO t VALUES (1e15);"
+                "CREATE MATERIALIZED VIEW endless AS SELECT count(*) FROM t, generate_series(1, a)"));
+        }
+        Desk desk({}, workspace);
+        const auto note_of = [&](const QString& name) {
+            return desk.panels().catalog->model().entry(desk.wait_for_entry(name)).note;
+        };
+        const auto says = [&](const QString& text) {
+            return desk.wait_for_overview([&] { return desk.panels().status->activity_text() == text; });
+        };
+        QVERIFY(says("Loading endless"));
+        QCOMPARE(note_of("endless"), "loading");
+        QCOMPARE(note_of("t"), "");
+        QVERIFY(desk.run_script("TABLE t") && settle(desk.result()));
+        QCOMPARE(shown_rows(desk.result().model()), QStringList{"1000000000000000"});
+        QVERIFY(desk.run_script("DROP MATERIALIZED VIEW endless") && says(""));
+    }
+
     void presenting_enlarges_every_panel_and_the_lanes_still_take_clicks() {
         Desk desk;
         QVERIFY(desk.run_script(QString(kLedger) + "CREATE TABLE t (a int); SUBSCRIBE s") && desk.catch_up());

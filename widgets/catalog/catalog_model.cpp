@@ -19,9 +19,12 @@ CatalogEntry entry_for(const api::Overview& /*overview*/, const api::Timeline& t
 
 CatalogEntry entry_for(const api::Overview& overview, const api::Object& object) {
     QString trouble;
-    if (is_behind_clock(overview, object)) trouble = CatalogModel::tr("behind");
+    if (is_behind_clock(overview, object) && !object.is_loading) trouble = CatalogModel::tr("behind");
     if (object.check && object.check->first_failed_at) trouble = "✕ " + format_status(*object.check);
     if (is_halted(object)) trouble = QString::fromStdString(object.status);
+    QString note = trouble;
+    if (note.isEmpty() && object.is_loading) note = CatalogModel::tr("loading");
+    if (note.isEmpty() && object.check) note = format_status(*object.check);
     const QString timeline = QString::fromStdString(object.timeline);
     QStringList lines{display_name(object) + ", " + format_kind(object.kind)};
     if (!timeline.isEmpty()) lines << CatalogModel::tr("timeline: %1").arg(timeline);
@@ -32,8 +35,8 @@ CatalogEntry entry_for(const api::Overview& overview, const api::Object& object)
             .object = object.id,
             .has_columns = !object.columns.empty(),
             .timeline = timeline,
-            .volatility = object.check ? std::nullopt : std::optional(object.volatility),
-            .note = object.check && trouble.isEmpty() ? format_status(*object.check) : trouble,
+            .volatility = object.check || object.is_loading ? std::nullopt : std::optional(object.volatility),
+            .note = note,
             .troubled = !trouble.isEmpty(),
             .tooltip = lines.join('\n')};
 }

@@ -10,6 +10,22 @@
 
 namespace tideline::widgets {
 
+namespace {
+
+/// Nothing, or one phrase.
+QStringList describe_loading(const api::Overview& overview) {
+    QStringList names;
+    for (const api::Object& object : overview.objects) {
+        if (object.is_loading) names << display_name(object);
+    }
+    if (names.empty()) return {};
+    return {names.size() == 1 ? StatusStrip::tr("Loading %1").arg(names.front())
+                              : StatusStrip::tr("Loading %1 and %2 more")
+                                    .arg(names.front(), QString::number(names.size() - 1))};
+}
+
+}  // namespace
+
 StatusStrip::StatusStrip(PanelContext& context) : context_(context) {
     auto* bar = new QProgressBar;
     bar->setAccessibleName(tr("Running"));
@@ -110,7 +126,7 @@ QString StatusStrip::describe_activity() const {
                      ? tr("shows %1").arg(time)
                      : tr("on %1 shows %2").arg(QString::fromStdString(timeline), time));
     }
-    QStringList parts;
+    QStringList parts = describe_loading(overview);
     if (current_.transaction == api::TransactionStatus::Open) parts << tr("A transaction is open");
     if (current_.transaction == api::TransactionStatus::Failed)
         parts << tr("The transaction has failed: run ROLLBACK");

@@ -1,5 +1,7 @@
 #include "adapter/coordinator/causes.h"
 
+#include <ranges>
+
 #include "adapter/coordinator/sources/ingestion.h"
 #include "core/spelling.h"
 #include "plan/explain.h"
@@ -96,6 +98,19 @@ std::optional<api::Cause> root_cause(const Coordinator& coordinator, ObjectId id
     }
     const catalog::Object* root = coordinator.catalog().find(id);
     return root != nullptr ? source_cause(coordinator, *root) : std::nullopt;
+}
+
+bool is_loading(const Coordinator& coordinator, const catalog::Object& object) {
+    const auto flow = coordinator.controller().flows().find(object.id);
+    if (flow != coordinator.controller().flows().end()) {
+        const auto runs = flow->second.runs | std::views::values;
+        return !runs.empty() && std::ranges::all_of(runs, &compute::Run::is_hydrating);
+    }
+    const bool is_committed_source =
+        object.is<catalog::Source>() && coordinator.catalog().find(object.id) != nullptr;
+    const std::optional<api::Cause> cause =
+        is_committed_source ? source_cause(coordinator, object) : std::nullopt;
+    return cause && cause->kind == CauseKind::Loading;
 }
 
 std::string waiting_on(const Coordinator& coordinator, const api::Cause& cause) {

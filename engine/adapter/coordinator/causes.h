@@ -24,6 +24,8 @@ std::string name_of(const Coordinator& coordinator, ObjectId id);
 std::string cluster_name(const catalog::Catalog& catalog, ObjectId cluster);
 /// The root cause of a write frontier standing where it does; nothing if that is only the passing of time.
 std::optional<api::Cause> root_cause(const Coordinator& coordinator, ObjectId id);
+/// Whether its own work on its first contents is under way.
+bool is_loading(const Coordinator& coordinator, const catalog::Object& object);
 /// The cause as a phrase, such as "ticks, which is paused".
 std::string waiting_on(const Coordinator& coordinator, const api::Cause& cause);
 /// An error for want of memory gets a detail that says what has the most. Any other stays as it is.

@@ -176,6 +176,7 @@ api::Object describe_object(const Coordinator& coordinator, const catalog::Objec
     described.dependencies = public_ids(object.dependencies);
     described.owner = static_cast<api::Id>(object.owner.value_or(ObjectId{}));
     described.comments = object.comments;
+    described.is_loading = is_loading(coordinator, object);
     if (const auto* table = object.as<catalog::Table>(); table != nullptr && table->partition) {
         if (const catalog::Object* parent = coordinator.catalog().find(table->partition->parent))
             described.partition_of = static_cast<api::Id>(parent->id);

@@ -140,6 +140,9 @@ struct Object {
     Comments comments{};
     Id partition_of = 0;
     std::optional<CheckRecord> check{};
+    /// Whether it is working out its first result, as after a workspace opens, or reading its initial
+    /// contents.
+    bool is_loading = false;
 };
 
 /// A read at one time, which is running or has lately ended.
