@@ -1,8 +1,8 @@
-// A join's side with some columns summed away: aggregation, pushed below the join.
+// Rows with some columns summed away: aggregation, pushed below a join or an exchange.
 //
 // Rows that differ only in those columns are stored as one, beside their number and their totals. To a sum,
 // n rows that total s are the same as one row of s and n - 1 rows of zero, so that is how they are read back.
-// Nothing above the join needs to know. A numeric's zero keeps its scale, and one that is too long for a word
+// Nothing above needs to know. A numeric's zero keeps its scale, and one that is too long for a word
 // is stored as it is.
 #pragma once
 

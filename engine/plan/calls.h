@@ -16,6 +16,11 @@ struct Aggregate {
     std::vector<SortKey> order;
 
     bool operator==(const Aggregate&) const = default;
+    /// Whether it needs only the number of its arguments and their total.
+    bool is_linear() const {
+        const std::string& name = function->name;
+        return !distinct && order.empty() && (name == "sum" || name == "avg" || name == "count");
+    }
 };
 
 enum class WindowFunction : std::uint8_t {

@@ -17,12 +17,22 @@ Exchange route_into_join(const Join& join, std::size_t port) {
     return is_left ? by_whole_row(side.columns) : Exchange{.to_all = true};
 }
 
+Exchange route_into_reduce(const Reduce& reduce, const Schema& input) {
+    if (!std::ranges::all_of(reduce.aggregates, &Aggregate::is_linear)) return {reduce.key};
+    Columns summed;
+    for (std::uint32_t column = 0; column < input.size(); ++column) {
+        if (is_summable(input[column].type) && std::ranges::count(reduce.key, column) == 0)
+            summed.push_back(column);
+    }
+    return {.key = reduce.key, .summed = summed};
+}
+
 /// Nothing if the node can take any row on any worker.
 Route route_into(const Node& node, std::size_t port, const Schema& input) {
     return std::visit(
         Overloaded{
             [&](const Join& join) -> Route { return route_into_join(join, port); },
-            [](const Reduce& reduce) -> Route { return Exchange{reduce.key}; },
+            [&](const Reduce& reduce) -> Route { return route_into_reduce(reduce, input); },
             [](const TopK& top) -> Route { return Exchange{top.key}; },
             [](const Window& window) -> Route { return Exchange{window.key}; },
             [&](const OneOf<TemporalFilter, EmitOnClose> auto&) -> Route {

@@ -111,6 +111,11 @@ struct FlatMap {
     bool ordinality = false;
 };
 
+/// Whether values of it add up exactly, so that a total can stand for them.
+inline bool is_summable(const Type& type) {
+    return type.is_integer() || type.is(TypeId::Numeric);
+}
+
 struct JoinSide {
     /// A shared arrangement to look up, in place of an input.
     std::optional<ObjectId> index;
@@ -184,6 +189,8 @@ struct Exchange {
 
     Columns key{};
     bool to_all = false;
+    /// Set where only linear aggregates follow. Rows that differ only in these columns may then go as one.
+    std::optional<Columns> summed{};
 };
 
 struct Node {

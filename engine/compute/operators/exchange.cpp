@@ -1,5 +1,6 @@
 // Moves rows between workers. What goes in here comes out of the same operator on the row's worker.
 
+#include "compute/combiner.h"
 #include "compute/operators/operators.h"
 #include "compute/router.h"
 
@@ -11,9 +12,12 @@ public:
     ExchangeRows(const plan::Exchange& exchange, const OperatorContext& context)
         : to_all_(exchange.to_all),
           router_(context.input, exchange.key, context.group.size),
-          channel_(*context.channel) {}
+          channel_(*context.channel) {
+        if (exchange.summed) combiner_.emplace(*exchange.summed, context.input);
+    }
 
     Emissions consume(std::size_t /*port*/, Chunk chunk, Step& /*step*/) override {
+        if (combiner_) chunk = combiner_->combine(chunk);
         channel_.rows_in_flight += chunk.size();
         if (to_all_) {
             for (BlockWriter& rows : channel_.outgoing) rows.next().append(chunk);
@@ -34,6 +38,7 @@ public:
 
 private:
     bool to_all_;
+    std::optional<Combiner> combiner_;
     Router router_;
     Channel& channel_;
 };

@@ -16,15 +16,10 @@ void rule_out(const plan::Columns& used, OnlySummed& columns) {
     for (const auto column : used) columns[column] = false;
 }
 
-bool is_linear(const plan::Aggregate& call) {
-    const std::string& name = call.function->name;
-    return !call.distinct && call.order.empty() && (name == "sum" || name == "avg" || name == "count");
-}
-
 void note_uses(const plan::Reduce& reduce, OnlySummed& input) {
     rule_out(reduce.key, input);
     for (const plan::Aggregate& call : reduce.aggregates) {
-        if (!is_linear(call)) rule_out(call.arguments, input);
+        if (!call.is_linear()) rule_out(call.arguments, input);
         if (call.filter) input[*call.filter] = false;
         for (const SortKey& key : call.order) input[key.column] = false;
     }
@@ -49,7 +44,7 @@ void sum_within(plan::Join& join, const OnlySummed& output, std::span<OnlySummed
         const std::size_t first = side == &join.left ? 0 : join.left.columns.size();
         for (std::uint32_t column = 0; column < side->columns.size(); ++column) {
             const Type& type = side->columns[column].type;
-            if (both[first + column] && (type.is_integer() || type.is(TypeId::Numeric)) &&
+            if (both[first + column] && plan::is_summable(type) &&
                 std::ranges::count(side->key, column) == 0) {
                 side->summed.push_back(column);
             } else {
