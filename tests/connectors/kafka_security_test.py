@@ -46,6 +46,7 @@ class KafkaSecurityTest(SourceTest):
         topic = f"KAFKA CONNECTION bus (TOPIC 't') WITH (ssl_ca_location = '{self.certificate}')"
         self.db.execute(f"CREATE TABLE t (n int); CREATE SINK k FROM t INTO {topic} FORMAT JSON")
         self.db.execute(f"CREATE SOURCE topic FROM {topic}; CREATE TABLE s (n int) FROM SOURCE topic FORMAT JSON")
+        self.assertEqual(self.column("SHOW TABLES"), ["s", "t"])
         for name in "s", "k":
             self.assertIn("wrong credentials", self.await_status(name, "stalled"))
         self.db.execute(f"ALTER SECRET pw AS '{PASSWORD}'; INSERT INTO t VALUES (1)")

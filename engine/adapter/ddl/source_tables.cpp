@@ -106,15 +106,27 @@ std::string columns_wanted(const ast::CreateSourceTable& statement, const catalo
 }
 
 void add_view_of(Draft& draft, const ast::CreateSourceTable& statement, const catalog::Object& relation) {
-    const std::string text =
-        fmt::format("CREATE VIEW {} AS SELECT {} FROM {}", full_name(statement.name).to_sql(),
-                    columns_wanted(statement, relation), relation.name.to_qualified_sql());
+    const std::string text = fmt::format(
+        "CREATE VIEW {} WITH (source_table = true) AS SELECT {} FROM {}", full_name(statement.name).to_sql(),
+        columns_wanted(statement, relation), relation.name.to_qualified_sql());
     ast::CreateView view = *sql::parse_statement(text)->as<ast::CreateView>();
-    static_cast<ast::Create&>(view) = {statement.name, statement.if_not_exists, statement.or_replace};
+    static_cast<ast::Create&>(view) = {statement.name, statement.if_not_exists, statement.or_replace,
+                                       view.options};
     plan_statement(draft, view, text);
 }
 
 }  // namespace
+
+bool is_source_table(const catalog::Catalog& catalog, const catalog::Object& object) {
+    if (const auto* source = object.as<catalog::Source>()) {
+        return std::ranges::any_of(source->needs, [&](const catalog::Need& need) {
+            return catalog.get(need.id).kind() == catalog::Kind::Source;
+        });
+    }
+    if (!std::holds_alternative<catalog::View>(object.details)) return object.is<catalog::Subsource>();
+    const ast::StatementPtr view = parse_definition(catalog::definition_of(object));
+    return flag_option(view->as<ast::CreateView>()->options, "source_table", false);
+}
 
 std::optional<Resolved<ast::CreateSource>> source_for_topic(const Draft& draft,
                                                             const ast::CreateSourceTable& statement) {

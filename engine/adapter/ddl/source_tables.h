@@ -6,6 +6,9 @@
 
 namespace tideline::adapter {
 
+/// Whether it is one of a source's tables, or the source or view that stands for one.
+bool is_source_table(const catalog::Catalog& catalog, const catalog::Object& object);
+
 /// The table of a topic is a source of its own, with the other's settings. Nothing for any other source.
 std::optional<Resolved<ast::CreateSource>> source_for_topic(const Draft& draft,
                                                             const ast::CreateSourceTable& statement);

@@ -126,9 +126,10 @@ catalog::Name index_name(const catalog::Catalog& catalog, const Object& object,
 
 void plan_view(Draft& draft, const catalog::Definition& definition, const ast::CreateView& statement) {
     std::vector<std::string> options{"timezone"};
-    if (statement.materialized) options.emplace_back("retain history");
+    options.emplace_back(statement.materialized ? "retain history" : "source_table");
     if (statement.is_check) options.emplace_back("on_failure");
     check_options(statement.options, options);
+    flag_option(statement.options, "source_table", false);  // SHOW TABLES reads it, and must not fail.
 
     sql::Environment environment = environment_for(draft, definition, statement.materialized);
     if (find_option(statement.options, "timezone") != nullptr)

@@ -1,6 +1,7 @@
 // SHOW.
 
 #include "adapter/ddl/names.h"
+#include "adapter/ddl/source_tables.h"
 #include "adapter/introspection/introspection.h"
 #include "adapter/session/statements.h"
 #include "catalog/saved_form.h"
@@ -18,7 +19,9 @@ Schema text_columns(std::initializer_list<const char*> names) {
 
 bool is_listed(const catalog::Catalog& catalog, const ast::ShowObjects& statement,
                const catalog::Object& object) {
-    if (statement.kind && object.kind() != catalog_kind(*statement.kind)) return false;
+    if (statement.kind && object.kind() != catalog_kind(*statement.kind) &&
+        !(statement.kind == ast::ObjectKind::Table && is_source_table(catalog, object)))
+        return false;
     if (statement.cluster && object.cluster != statement.cluster->name) return false;
     if (!statement.from) return !object.is_builtin();
     if (object.kind() == catalog::Kind::Index &&
