@@ -9,6 +9,7 @@
 #include "core/values/ascii.h"
 #include "core/values/text_form.h"
 #include "core/values/times/interval.h"
+#include "sql/parser/parser.h"
 #include "sql/parser/secrets.h"
 
 namespace tideline::connectors {
@@ -183,9 +184,7 @@ void ConnectorOptions::take_secret(const std::string& name, const Preparation& p
     const auto given = std::ranges::find(options_, name, &sql::ast::Option::name);
     const sql::ast::Option* stored = find(reference);
     if (given == options_.end() && stored == nullptr) return;
-    if (given != options_.end() && stored != nullptr)
-        throw Error(sqlstate::kSyntaxError, "option \"{}\" is given more than once", name)
-            .at(stored->position);
+    if (given != options_.end() && stored != nullptr) throw sql::repeated_option(name).at(stored->position);
 
     std::optional<std::string> value;
     if (stored == nullptr) {

@@ -7,6 +7,7 @@
 #include "core/overloaded.h"
 #include "core/spelling.h"
 #include "core/values/ascii.h"
+#include "sql/parser/parser.h"
 #include "sql/parser/secrets.h"
 
 namespace tideline::adapter {
@@ -233,9 +234,7 @@ catalog::Object plan_connection(const Draft& draft, const ast::CreateConnection&
     for (const ast::Option& given : statement.options) {
         const catalog::Connection::Option& option =
             connection.options.emplace_back(checked_option(draft, statement.kind, given));
-        if (count(option.name) > 1)
-            throw Error(sqlstate::kSyntaxError, "option \"{}\" is given more than once", option.name)
-                .at(given.position);
+        if (count(option.name) > 1) throw sql::repeated_option(option.name).at(given.position);
         if (option.secret) secrets.push_back(*option.secret);
     }
     for (const ConnectionOption& known : connection_options()) {

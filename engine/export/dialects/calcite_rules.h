@@ -31,6 +31,14 @@ std::optional<std::string> date_format(std::string_view format, std::span<const 
 /// date_bin, given how a target counts a timestamp's milliseconds and makes one from them.
 std::string binned(Values values, std::string_view to_milliseconds, std::string_view from_milliseconds);
 
+/// The difference of two times, or `extract` or `date_part` of the epoch, given how a target counts a time's
+/// seconds.
+template <std::string (*epoch_of)(const Written& time)>
+std::string by_epoch(std::string_view name, Values values) {
+    if (name == "-") return fmt::format("({} - {})", epoch_of(values[0]), epoch_of(values[1]));
+    return name == "extract" ? epoch_of(values[1]) : "CAST(" + epoch_of(values[1]) + " AS DOUBLE)";
+}
+
 /// A key, or a place in an array from 0.
 using JsonPath = std::vector<std::variant<std::string, int>>;
 /// Gives what is at a path, as JSON or else as `->>` would.

@@ -19,11 +19,6 @@ std::string epoch_of(const Written& time) {
         std::array{time});
 }
 
-std::string epoch(std::string_view name, Values values) {
-    if (name == "-") return fmt::format("({} - {})", epoch_of(values[0]), epoch_of(values[1]));
-    return name == "extract" ? epoch_of(values[1]) : "CAST(" + epoch_of(values[1]) + " AS DOUBLE)";
-}
-
 std::string date_bin(std::string_view /*name*/, Values values) {
     const bool is_local = values[1].type.is(TypeId::Timestamp);
     return calcite::binned(
@@ -96,8 +91,10 @@ std::vector<Rule> feldera_rules() {
         {"lag lead", "* # *"},
         {"greatest", "ilnrfsdtz ...", "GREATEST_IGNORE_NULLS($*)"},
         {"least", "ilnrfsdtz ...", "LEAST_IGNORE_NULLS($*)"},
-        {.names = "-", .arguments = "tz tz", .spell = feldera::epoch},
-        {.names = "extract date_part", .arguments = "'epoch tz", .spell = feldera::epoch},
+        {.names = "-", .arguments = "tz tz", .spell = calcite::by_epoch<feldera::epoch_of>},
+        {.names = "extract date_part",
+         .arguments = "'epoch tz",
+         .spell = calcite::by_epoch<feldera::epoch_of>},
         {"extract", "'second tz", "(EXTRACT(MICROSECOND FROM $2) * 0.000001)"},
         {.names = "date_bin", .arguments = "w tz tz", .spell = feldera::date_bin},
         {"date_trunc", "'year|quarter|month|day|hour|minute|second tz", "TIMESTAMP_TRUNC($2, @1)"},

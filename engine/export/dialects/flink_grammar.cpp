@@ -25,11 +25,6 @@ std::string epoch_of(const Written& time) {
                           std::array{time});
 }
 
-std::string epoch(std::string_view name, Values values) {
-    if (name == "-") return fmt::format("({} - {})", epoch_of(values[0]), epoch_of(values[1]));
-    return name == "extract" ? epoch_of(values[1]) : "CAST(" + epoch_of(values[1]) + " AS DOUBLE)";
-}
-
 std::string field(std::string_view name, Values values) {
     const std::map<std::string, std::string> fields{
         {"year", "DATE_FORMAT($2, 'yyyy')"},
@@ -157,8 +152,8 @@ std::vector<Rule> rules() {
         {"percentile_cont", "nf ilnrf", "PERCENTILE($2, $1)"},
         {"bool_or", "b", "MAX($1)"},
         {.names = "greatest least", .arguments = "ilnrfsdtz * * ...", .spell = extreme},
-        {.names = "-", .arguments = "tz tz", .spell = epoch},
-        {.names = "extract date_part", .arguments = "'epoch dtz", .spell = epoch},
+        {.names = "-", .arguments = "tz tz", .spell = calcite::by_epoch<epoch_of>},
+        {.names = "extract date_part", .arguments = "'epoch dtz", .spell = calcite::by_epoch<epoch_of>},
         {.names = "extract date_part", .arguments = "! tz", .spell = field},
         {"extract", "'second tz", "CAST(DATE_FORMAT($2, 'ss.SSSSSS') AS DECIMAL(8, 6))"},
         {.names = "date_bin", .arguments = "w tz tz", .spell = date_bin},

@@ -2,6 +2,7 @@
 #include "export/query/query_writer.h"
 #include "sql/binder/binder.h"
 #include "sql/binder/level.h"
+#include "sql/binder/routines.h"
 #include "sql/ddl/rewriting.h"
 
 namespace tideline::exporting {
@@ -10,16 +11,6 @@ namespace {
 
 const ast::CreateFunction& statement_of(const Object& function) {
     return *function.as<catalog::Routine>()->statement->as<ast::CreateFunction>();
-}
-
-/// Null unless its body only computes one value.
-const ast::Expr* only_value_in(const ast::CreateFunction& function) {
-    const ast::Query& query = *function.body;
-    const auto* select = std::get_if<ast::Select>(&query.body);
-    const bool is_plain = select != nullptr && select->items.size() == 1 && select->from.empty() &&
-                          !select->where && !select->having && select->group_by.empty() &&
-                          query.with.tables.empty() && !query.limit && !query.offset;
-    return is_plain && !function.returns_set ? select->items.front().value.get() : nullptr;
 }
 
 /// Empty if it is called whatever its arguments are.
@@ -113,7 +104,7 @@ Written QueryWriter::inlined_value(const Object& function, const ast::Call& call
     const Columns arguments = placed_arguments(function, call, level);
     const std::string guard = strictness_of(statement, values_in(arguments));
     const std::string text = in_body(function, arguments, [&] {
-        const ast::Expr* only = only_value_in(statement);
+        const ast::Expr* only = sql::only_value_of(statement);
         if (only == nullptr) return enclosed(body_query(statement, {{"", result}}, ""));
         Level inner;
         const Written value = expression_as_literal(*only, result, inner);
@@ -125,7 +116,7 @@ Written QueryWriter::inlined_value(const Object& function, const ast::Call& call
 
 std::optional<std::string> QueryWriter::function_value(const Object& function, const Schema& parameters) {
     const ast::CreateFunction& statement = statement_of(function);
-    const ast::Expr* only = only_value_in(statement);
+    const ast::Expr* only = sql::only_value_of(statement);
     if (only == nullptr || !find_within(*only, is_subquery).empty()) return {};
     sql::Environment environment = sql::stored_environment(function, job_.catalog());
     sql::Binder(environment, &facts_).check_body(function);

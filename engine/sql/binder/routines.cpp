@@ -1,5 +1,7 @@
 // Functions and aggregates that are written in SQL. A call of a function is replaced by its body, so the
 // optimizer sees through it, and a view that calls one is maintained like any other.
+#include "sql/binder/routines.h"
+
 #include "core/values/list.h"
 #include "core/values/text_form.h"
 #include "expr/evaluator.h"
@@ -51,15 +53,6 @@ std::optional<Exprs> in_places(const expr::Signature& signature, const std::vect
                                 arguments.size(), signature.parameters.size() - signature.defaults.size()));
     return std::find(arguments.begin(), first_default, nullptr) == first_default ? std::optional(arguments)
                                                                                  : std::nullopt;
-}
-
-/// Whether it only computes one value, so that it can stand in an expression as it is.
-const ast::Expr* only_value_of(const ast::Query& query) {
-    const auto* select = std::get_if<ast::Select>(&query.body);
-    const bool is_plain = select != nullptr && select->items.size() == 1 && select->from.empty() &&
-                          !select->where && !select->having && select->group_by.empty() &&
-                          query.with.tables.empty() && !query.limit && !query.offset;
-    return is_plain ? select->items.front().value.get() : nullptr;
 }
 
 ExprPtr as_result(const ExprPtr& value, const Type& wanted, const catalog::Object& function) {
@@ -227,11 +220,20 @@ ExprPtr Binder::find_argument(const ast::ColumnRef& reference) const {
     return found != names.end() ? body_->call.arguments[found - names.begin()] : nullptr;
 }
 
+const ast::Expr* only_value_of(const ast::CreateFunction& function) {
+    const ast::Query& query = *function.body;
+    const auto* select = std::get_if<ast::Select>(&query.body);
+    const bool is_plain = select != nullptr && select->items.size() == 1 && select->from.empty() &&
+                          !select->where && !select->having && select->group_by.empty() &&
+                          query.with.tables.empty() && !query.limit && !query.offset;
+    return is_plain && !function.returns_set ? select->items.front().value.get() : nullptr;
+}
+
 /// Null unless the body is one value, with no aggregate or the like in it.
 ExprPtr Binder::inline_function(const RoutineCall& call, Level& level) {
     const ast::CreateFunction& function = *routine_of(*call.routine).statement->as<ast::CreateFunction>();
-    const ast::Expr* source = only_value_of(*function.body);
-    if (source == nullptr || function.returns_set || call.results.size() != 1) return nullptr;
+    const ast::Expr* source = only_value_of(function);
+    if (source == nullptr || call.results.size() != 1) return nullptr;
     std::ranges::for_each(call.arguments, [](const ExprPtr& argument) { check_operand_size(*argument); });
 
     const Body body{call, function, body_};

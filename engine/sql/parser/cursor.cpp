@@ -162,6 +162,12 @@ std::string Cursor::option_value() {
     return sign + std::string(take(1).text());
 }
 
+void add_option(ast::Options& options, ast::Option option) {
+    if (std::ranges::count(options, option.name, &ast::Option::name) > 0)
+        throw repeated_option(option.name).at(option.position);
+    options.push_back(std::move(option));
+}
+
 ast::Options Cursor::options(bool takes_lists) {
     return take_parenthesized().bare_options(takes_lists);
 }
@@ -169,12 +175,7 @@ ast::Options Cursor::options(bool takes_lists) {
 ast::Options Cursor::bare_options(bool takes_lists) {
     ast::Options options;
     do {
-        ast::Option option = read_option(take(find(",")), takes_lists);
-        if (std::ranges::count(options, option.name, &ast::Option::name) > 0) {
-            throw Error(sqlstate::kSyntaxError, "option \"{}\" is given more than once", option.name)
-                .at(option.position);
-        }
-        options.push_back(std::move(option));
+        add_option(options, read_option(take(find(",")), takes_lists));
     } while (accept(","));
     return options;
 }

@@ -78,4 +78,7 @@ std::optional<std::string> unquote(const Token& token);
 
 Error syntax_error_near(std::string_view token);
 
+/// Throws if there is one of that name already.
+void add_option(ast::Options& options, ast::Option option);
+
 }  // namespace tideline::sql::parser

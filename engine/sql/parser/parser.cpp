@@ -94,6 +94,10 @@ std::vector<TextSpan> split_statements(std::string_view script) {
     return statements;
 }
 
+Error repeated_option(std::string_view name) {
+    return Error(sqlstate::kSyntaxError, "option \"{}\" is given more than once", name);
+}
+
 ast::Name parse_name(std::string_view text) {
     try {
         const std::vector<parser::Token> tokens = parser::Scanned(text).tokens;

@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "core/error.h"
 #include "sql/ast/statement.h"
 
 namespace tideline::sql {
@@ -27,5 +28,7 @@ std::vector<TextSpan> split_statements(std::string_view script);
 ast::StatementPtr parse_statement(std::string_view text);
 /// A name that was given as a string, read as SQL would. Neither it nor an error has a position.
 ast::Name parse_name(std::string_view text);
+
+Error repeated_option(std::string_view name);
 
 }  // namespace tideline::sql

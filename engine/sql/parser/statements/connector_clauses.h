@@ -27,13 +27,7 @@ Postgres parse_postgres_connection(Cursor& in) {
 
 /// Adds those of a `WITH (…)` that comes next.
 inline void add_with_options(Cursor& in, ast::Options& options) {
-    for (ast::Option& option : in.with_options()) {
-        if (std::ranges::count(options, option.name, &ast::Option::name) > 0) {
-            throw Error(sqlstate::kSyntaxError, "option \"{}\" is given more than once", option.name)
-                .at(option.position);
-        }
-        options.push_back(std::move(option));
-    }
+    for (ast::Option& option : in.with_options()) add_option(options, std::move(option));
 }
 
 /// The kind whose phrase comes next.
