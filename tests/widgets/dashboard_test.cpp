@@ -219,6 +219,19 @@ private slots:
         QVERIFY(desk.result().isVisible());
     }
 
+    void a_reopened_dashboard_is_not_covered_by_the_rows_of_a_mark() {
+        const QTemporaryDir folder;
+        {
+            Desk desk({}, folder.filePath("w.tideline"));
+            QVERIFY(open_ledger(desk) && click_mark(desk, 1, 1) && desk.result().isVisible());
+            QVERIFY(desk.window().close());
+        }
+        const Desk desk({}, folder.filePath("w.tideline"));
+        QVERIFY(wait_until(desk.panels().results, &ResultPanel::changed,
+                           [&] { return desk.panels().results->tab_count() == 1; }));
+        QVERIFY(grid(desk).isVisible() && !desk.panels().results->isVisible());
+    }
+
     void the_rows_of_a_mark_follow_their_column_data() {
         QTest::addColumn<QString>("columns");
         QTest::addColumn<QString>("row");

@@ -59,7 +59,8 @@ void restore_layout(Area& layout, const QJsonArray& saved) {
             return;
         if (named != place) swap_cards(**place, **named);
         (*place)->share = std::clamp(entry["share"].toInt(), 1, 1000 * kShareScale);
-        (*place)->is_hidden = entry["hidden"].toBool();
+        // A card that floats covers others, so only a fresh request opens it.
+        (*place)->is_hidden = entry["hidden"].toBool() || ((*place)->floats && (*place)->is_hidden);
     }
     layout = std::move(restored);
 }
