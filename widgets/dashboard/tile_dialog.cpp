@@ -42,12 +42,10 @@ TileDialog::TileDialog(PanelContext& context, const Tile& tile, QWidget* parent)
     pacer_.add(*preview_);
     pacer_.set_in_sight(true);
 
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    QDialogButtonBox* buttons = make_dialog_buttons(*this);
     accept_ =
         buttons->addButton(tile.cells.isEmpty() ? tr("&Add") : tr("&Keep"), QDialogButtonBox::AcceptRole);
     accept_->setDefault(true);
-    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
     auto* fields = new QVBoxLayout;
     QLabel* prompt =

@@ -13,6 +13,7 @@
 #include "dialogs/preview.h"
 #include "dialogs/time_offers.h"
 #include "editor/sql_colors.h"
+#include "parts/controls.h"
 #include "theme/wording.h"
 
 namespace tideline::widgets {
@@ -41,7 +42,7 @@ FormDialog::FormDialog(PanelContext& context, Form form, const FormValues& initi
     color_sql(*sql_->document());
     sql_->setFixedHeight(form_.preview ? 118 : 70);
 
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    QDialogButtonBox* buttons = make_dialog_buttons(*this);
     write_ = buttons->addButton(tr("&Write the SQL"), QDialogButtonBox::AcceptRole);
     if (form_.can_run) {
         run_ = buttons->addButton(tr("Write and &run"), QDialogButtonBox::ActionRole);
@@ -50,8 +51,6 @@ FormDialog::FormDialog(PanelContext& context, Form form, const FormValues& initi
             accept();
         });
     }
-    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
     auto* layout = new QGridLayout(this);
     layout->setContentsMargins(16, 14, 16, 14);

@@ -298,12 +298,7 @@ void EventPlot::paint_cursor(QPainter& painter) const {
     painter.setFont(ui_font(12, QFont::DemiBold));
     const double length = painter.fontMetrics().horizontalAdvance(label) + 16;
     const QRectF pill(x + 1 - length / 2, frame_.bottom() + 2, length, 18);
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(theme().accent.ink);
-    painter.drawRoundedRect(pill, 5, 5);
-    painter.setPen(theme().on_accent);
-    painter.drawText(pill, Qt::AlignCenter, label);
+    paint_cursor_pill(painter, pill, label);
 }
 
 }  // namespace tideline::widgets

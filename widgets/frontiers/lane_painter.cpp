@@ -159,12 +159,7 @@ void LanePainter::paint_cursor_label(const Moment& cursor) {
     if (in_range(cursor.time))
         painter_.fillRect(pixel(cursor.time), pill.bottom(), 2, kAxisHeight - pill.bottom(),
                           theme().accent.ink);
-    painter_.setRenderHint(QPainter::Antialiasing);
-    painter_.setPen(Qt::NoPen);
-    painter_.setBrush(theme().accent.ink);
-    painter_.drawRoundedRect(pill, 5, 5);
-    painter_.setPen(theme().on_accent);
-    painter_.drawText(pill, Qt::AlignCenter, cursor_label(cursor));
+    paint_cursor_pill(painter_, pill, cursor_label(cursor));
 }
 
 void LanePainter::paint_queries(api::Id lane, int top) {

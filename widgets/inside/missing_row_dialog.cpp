@@ -14,12 +14,10 @@ namespace tideline::widgets {
 MissingRowDialog::MissingRowDialog(const Subject& subject, QWidget* parent) : QDialog(parent) {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("Why is a row missing from %1?").arg(subject.name));
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    QDialogButtonBox* buttons = make_dialog_buttons(*this);
     QPushButton* find = buttons->addButton(tr("&Find out"), QDialogButtonBox::AcceptRole);
     find->setDefault(true);
     find->setEnabled(false);
-    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
     auto* body = new QWidget;
     auto* rows = new QFormLayout(body);

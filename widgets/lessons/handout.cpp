@@ -2,11 +2,11 @@
 
 #include <QBuffer>
 #include <QPdfWriter>
-#include <QSaveFile>
 #include <QTextBlock>
 #include <QTextCursor>
 
 #include "lessons/lesson_panel.h"
+#include "parts/file_choice.h"
 #include "parts/markdown.h"
 
 namespace tideline::widgets {
@@ -113,10 +113,7 @@ QString save_handout(const lessons::Lesson& lesson, const std::vector<StepRecord
     const QByteArray bytes = path.endsWith(".pdf", Qt::CaseInsensitive)
                                  ? handout_pdf(QString::fromStdString(lesson.title), html)
                                  : html.toUtf8();
-    QSaveFile file(path);
-    return file.open(QIODevice::WriteOnly) && file.write(bytes) == bytes.size() && file.commit()
-               ? QString()
-               : file.errorString();
+    return save_bytes(path, bytes);
 }
 
 }  // namespace tideline::widgets

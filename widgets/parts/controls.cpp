@@ -3,6 +3,8 @@
 #include <QBoxLayout>
 #include <QButtonGroup>
 #include <QComboBox>
+#include <QDialog>
+#include <QDialogButtonBox>
 #include <QLineEdit>
 #include <QListView>
 #include <QMenu>
@@ -90,6 +92,13 @@ QPlainTextEdit* make_text_view(const QString& name, const QFont& font) {
     view->setReadOnly(true);
     view->setFont(font);
     return view;
+}
+
+QDialogButtonBox* make_dialog_buttons(QDialog& dialog) {
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    return buttons;
 }
 
 Segments::Segments(const QStringList& labels) : buttons_(new QButtonGroup(this)) {

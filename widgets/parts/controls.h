@@ -4,6 +4,8 @@
 #include <QWidget>
 
 class QButtonGroup;
+class QDialog;
+class QDialogButtonBox;
 class QComboBox;
 class QLineEdit;
 class QMenu;
@@ -25,6 +27,8 @@ QLineEdit* make_short_line_edit(const QString& placeholder);
 QComboBox* make_combo(const QString& name);
 /// Text to read and copy, and not to edit.
 QPlainTextEdit* make_text_view(const QString& name, const QFont& font);
+/// It has Cancel. A button that is added with `AcceptRole` accepts the dialog.
+QDialogButtonBox* make_dialog_buttons(QDialog& dialog);
 
 /// A row of chips, of which one is chosen.
 class Segments : public QWidget {

@@ -1,5 +1,7 @@
 #include "parts/file_choice.h"
 
+#include <QSaveFile>
+
 namespace tideline::widgets {
 
 QString choose_file_to_save(QWidget* parent, const QString& title, const QString& name,
@@ -15,6 +17,13 @@ QString choose_file_to_save(QWidget* parent, const QString& title, const QString
     dialog.selectFile(name);
     use_kind(kinds.front());
     return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().constFirst() : QString();
+}
+
+QString save_bytes(const QString& path, const QByteArray& bytes) {
+    QSaveFile file(path);
+    const bool is_saved =
+        file.open(QIODevice::WriteOnly) && file.write(bytes) == bytes.size() && file.commit();
+    return is_saved ? QString() : file.errorString();
 }
 
 }  // namespace tideline::widgets

@@ -9,4 +9,7 @@ namespace tideline::widgets {
 QString choose_file_to_save(QWidget* parent, const QString& title, const QString& name,
                             const QStringList& kinds, QFileDialog::Options options = {});
 
+/// Replaces the file as a whole. Gives what went wrong, or nothing.
+QString save_bytes(const QString& path, const QByteArray& bytes);
+
 }  // namespace tideline::widgets

@@ -7,10 +7,10 @@
 #include <QMimeData>
 #include <QPainter>
 #include <QPdfWriter>
-#include <QSaveFile>
 #include <QSvgGenerator>
 #include <cmath>
 
+#include "parts/file_choice.h"
 #include "theme/theme.h"
 
 namespace tideline::widgets {
@@ -63,10 +63,7 @@ bool Picture::is_picture_file(const QString& path) {
 QString Picture::save(const QString& path) const {
     const QByteArray bytes = encode_picture(*this, QFileInfo(path).suffix().toLower());
     if (bytes.isEmpty()) return QObject::tr("the image could not be made");
-    QSaveFile file(path);
-    return file.open(QIODevice::WriteOnly) && file.write(bytes) == bytes.size() && file.commit()
-               ? QString()
-               : file.errorString();
+    return save_bytes(path, bytes);
 }
 
 void Picture::copy() const {

@@ -97,13 +97,11 @@ void ConnectDialog::lay_out(ScratchPostgres& scratch) {
     traffic_->setToolTip(
         tr("Hires, moves and lets go of employees in the scratch server, also after this dialog has closed"));
     traffic_->setChecked(scratch.has_traffic());
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    QDialogButtonBox* buttons = make_dialog_buttons(*this);
     write_ = buttons->addButton(tr("&Write the SQL"), QDialogButtonBox::AcceptRole);
     connect(check_button, &QPushButton::clicked, this, &ConnectDialog::check);
     connect(scratch_button, &QPushButton::clicked, &scratch, &ScratchPostgres::start);
     connect(traffic_, &QCheckBox::toggled, &scratch, &ScratchPostgres::set_traffic);
-    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
     auto* row = new QHBoxLayout;
     row->addWidget(conninfo_);

@@ -6,6 +6,7 @@
 #include "bridge/lookup.h"
 #include "bridge/overview_queries.h"
 #include "bridge/sql_text.h"
+#include "parts/closing_box.h"
 #include "theme/wording.h"
 #include "tideline/upstream.h"
 
@@ -13,23 +14,17 @@ namespace tideline::widgets {
 namespace {
 
 bool release_slots(api::Engine& engine, const std::vector<std::string>& statements, QWidget& window) {
-    QMessageBox box(QMessageBox::Information, QObject::tr("Close Tideline"), QObject::tr("Releasing…"),
-                    QMessageBox::NoButton, &window);
-    box.setTextFormat(Qt::PlainText);
-    const QPushButton* close_anyway =
-        box.addButton(QObject::tr("Close anyway"), QMessageBox::DestructiveRole);
-    box.setDefaultButton(box.addButton(QObject::tr("Keep open"), QMessageBox::RejectRole));
+    ClosingBox box(QObject::tr("Releasing…"), window);
     bool is_released = false;
     Lookup releasing;
     releasing.ask(engine, statements, [&](const Answer& answer) {
         is_released = !answer.failure;
         if (is_released) return box.accept();
-        box.setIcon(QMessageBox::Warning);
-        box.setText(QString::fromStdString(answer.failure->message) + "\n\n" +
-                    shortened(failure_explanation(*answer.failure), 2000));
+        box.show_problem(QString::fromStdString(answer.failure->message),
+                         failure_explanation(*answer.failure));
     });
     box.exec();
-    return is_released || box.clickedButton() == close_anyway;
+    return is_released || box.closes_anyway();
 }
 
 }  // namespace

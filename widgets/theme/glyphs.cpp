@@ -79,4 +79,13 @@ QIcon glyph_icon(Glyph glyph, Ink ink) {
     return QIcon(new GlyphIconEngine(glyph, ink));
 }
 
+void paint_cursor_pill(QPainter& painter, const QRectF& box, const QString& label) {
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme().accent.ink);
+    painter.drawRoundedRect(box, 5, 5);
+    painter.setPen(theme().on_accent);
+    painter.drawText(box, Qt::AlignCenter, label);
+}
+
 }  // namespace tideline::widgets

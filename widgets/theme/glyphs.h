@@ -14,4 +14,7 @@ void paint_glyph(QPainter& painter, Glyph glyph, QPointF center, const QColor& c
 QPixmap glyph_pixmap(Glyph glyph, const QColor& color, qreal pixel_ratio);
 QIcon glyph_icon(Glyph glyph, Ink ink);
 
+/// The label of the time cursor, in the painter's font.
+void paint_cursor_pill(QPainter& painter, const QRectF& box, const QString& label);
+
 }  // namespace tideline::widgets
