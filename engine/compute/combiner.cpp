@@ -9,41 +9,39 @@ Combiner::Combiner(const plan::Columns& summed, const std::vector<Type>& types)
     std::iota(all_columns_.begin(), all_columns_.end(), 0);
 }
 
-Chunk Combiner::combine(Chunk chunk) {
-    // Each row that stays is spelled out as two.
-    constexpr std::size_t kLeastGain = 4;
-    constexpr std::size_t kChunksBetweenTrials = 64;
-    if (chunk.size() < kLeastGain) return chunk;
+bool Combiner::absorb(Chunk chunk) {
     if (chunks_to_pass_ > 0) {
         --chunks_to_pass_;
-        return chunk;
+        return false;
     }
+    absorbed_ += chunk.size();
     packed_.pack(sums_.take_amounts(chunk.columns), chunk.size());
-    rows_.clear();
     rows_.intern(packed_, slots_);
-    if (rows_.size() * kLeastGain > chunk.size()) {
-        chunks_to_pass_ = kChunksBetweenTrials;
-        return chunk;
+    const std::span<const Buffer<Word>> amounts = sums_.amounts();
+    while (counts_.size() < rows_.size()) counts_.push_back({static_cast<Slot>(counts_.size()), 0});
+    totals_.resize(rows_.size() * amounts.size(), 0);
+    for (std::size_t i = 0; i < chunk.size(); ++i) counts_[slots_[i]].count += chunk.diffs[i];
+    for (std::size_t c = 0; c < amounts.size(); ++c) {
+        for (std::size_t i = 0; i < chunk.size(); ++i)
+            totals_[slots_[i] * amounts.size() + c] += Int128{amounts[c][i]} * chunk.diffs[i];
     }
-    add_up(chunk.diffs);
-    places_.assign(matches_.size(), 0);
-    sums_.spell_out(places_, matches_, totals_);
-    out_.clear();
-    unpack_matches(rows_, matches_, all_columns_, out_);
-    for (const std::uint32_t column : all_columns_) sums_.fill(column, out_.column(column));
-    return out_.chunk();
+    return true;
 }
 
-void Combiner::add_up(std::span<const Diff> diffs) {
-    const std::span<const Buffer<Word>> amounts = sums_.amounts();
-    matches_.clear();
-    for (Slot row = 0; row < rows_.slot_limit(); ++row) matches_.push_back({row, 0});
-    totals_.assign(matches_.size() * amounts.size(), 0);
-    for (std::size_t i = 0; i < diffs.size(); ++i) matches_[slots_[i]].count += diffs[i];
-    for (std::size_t c = 0; c < amounts.size(); ++c) {
-        for (std::size_t i = 0; i < diffs.size(); ++i)
-            totals_[slots_[i] * amounts.size() + c] += Int128{amounts[c][i]} * diffs[i];
-    }
+Chunk Combiner::drain() {
+    // Each row that stays is spelled out as two.
+    constexpr std::size_t kLeastGain = 4;
+    constexpr std::size_t kChunksBetweenTrials = 256;
+    if (std::exchange(absorbed_, 0) < rows_.size() * kLeastGain) chunks_to_pass_ = kChunksBetweenTrials;
+    places_.assign(counts_.size(), 0);
+    sums_.spell_out(places_, counts_, totals_);
+    out_.clear();
+    unpack_matches(rows_, counts_, all_columns_, out_);
+    for (const std::uint32_t column : all_columns_) sums_.fill(column, out_.column(column));
+    rows_.clear();
+    counts_.clear();
+    totals_.clear();
+    return out_.chunk();
 }
 
 }  // namespace tideline::compute

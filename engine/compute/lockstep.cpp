@@ -10,11 +10,15 @@ Channel& Lockstep::open_channel(plan::NodeId exchange, const std::vector<Type>& 
 
 void Lockstep::vote(const Vote& vote, ErrorCounts errors) {
     has_voted_ = true;
+    for (auto& [exchange, channel] : channels_) {
+        if (channel.flush) channel.flush();
+    }
     for (std::size_t to = 0; to < group_.size; ++to) {
         ExchangeMessage message{vote, {}, std::exchange(errors, {})};
         for (auto& [exchange, channel] : channels_) {
-            if (Blocks rows = channel.outgoing[to].take(); !rows.empty())
-                message.rows.emplace_back(exchange, std::move(rows));
+            Blocks rows = channel.outgoing[to].take();
+            if (to != group_.worker) lent_.insert(lent_.end(), rows.begin(), rows.end());
+            if (!rows.empty()) message.rows.emplace_back(exchange, std::move(rows));
         }
         if (to == group_.worker) {
             receive(to, std::move(message));
@@ -27,6 +31,7 @@ void Lockstep::vote(const Vote& vote, ErrorCounts errors) {
 std::optional<Vote> Lockstep::tally(ErrorCounts& errors) {
     if (std::ranges::any_of(received_, [](const auto& messages) { return messages.empty(); })) return {};
     has_voted_ = false;
+    std::erase_if(lent_, [](const BlockPtr& block) { return block.use_count() == 1; });
     Vote agreed = received_.front().front().vote;
     for (auto& messages : received_) {
         ExchangeMessage& message = messages.front();

@@ -51,6 +51,7 @@ struct Channel {
     std::vector<BlockWriter> outgoing;  ///< By worker.
     std::size_t rows_in_flight = 0;     ///< Put in since the workers last took theirs out.
     std::deque<BlockPtr> arrived;
+    std::function<void()> flush;  ///< If set, it puts in the rows that its operator has held back.
 };
 
 class Lockstep {
@@ -71,6 +72,8 @@ private:
     WorkerGroup group_;
     std::map<plan::NodeId, Channel> channels_;
     std::vector<std::deque<ExchangeMessage>> received_;  ///< By sender, who may be a round ahead.
+    /// Until their receivers have done with them. A thread that freed another's memory would wait for its heap.
+    Blocks lent_;
     bool has_voted_ = false;
 };
 

@@ -13,23 +13,23 @@ public:
         : to_all_(exchange.to_all),
           router_(context.input, exchange.key, context.group.size),
           channel_(*context.channel) {
-        if (exchange.summed) combiner_.emplace(*exchange.summed, context.input);
+        if (!exchange.summed) return;
+        combiner_.emplace(*exchange.summed, context.input);
+        channel_.flush = [this] {
+            if (!combiner_->is_empty()) send(combiner_->drain());
+        };
     }
 
     Emissions consume(std::size_t /*port*/, Chunk chunk, Step& /*step*/) override {
-        if (combiner_) chunk = combiner_->combine(chunk);
-        channel_.rows_in_flight += chunk.size();
-        if (to_all_) {
-            for (BlockWriter& rows : channel_.outgoing) rows.next().append(chunk);
-            return {};
+        if (!combiner_ || !combiner_->absorb(chunk)) {
+            send(chunk);
+        } else if (combiner_->is_full()) {
+            send(combiner_->drain());
         }
-        const auto& shares = router_.split(chunk);
-        for (std::size_t worker = 0; worker < shares.size(); ++worker)
-            channel_.outgoing[worker].append(chunk, shares[worker]);
         return {};
     }
 
-    bool has_pending() const override { return channel_.rows_in_flight > 0; }
+    bool has_pending() const override { return channel_.rows_in_flight > 0 || (combiner_ && !combiner_->is_empty()); }
 
     Emissions complete(Step& /*step*/) override {
         for (; !channel_.arrived.empty(); channel_.arrived.pop_front())
@@ -37,6 +37,17 @@ public:
     }
 
 private:
+    void send(Chunk chunk) {
+        channel_.rows_in_flight += chunk.size();
+        if (to_all_) {
+            for (BlockWriter& rows : channel_.outgoing) rows.next().append(chunk);
+            return;
+        }
+        const auto& shares = router_.split(chunk);
+        for (std::size_t worker = 0; worker < shares.size(); ++worker)
+            channel_.outgoing[worker].append(chunk, shares[worker]);
+    }
+
     bool to_all_;
     std::optional<Combiner> combiner_;
     Router router_;
