@@ -18,8 +18,15 @@ public:
           before_{make_columns(std::span(context.output).subspan(key_.size()))},
           after_(before_),
           out_(context.output) {
-        for (const plan::Aggregate& call : reduce.aggregates)
-            aggregators_.emplace_back(call, context.input, context.gets_only_insertions);
+        for (std::size_t place = 0; place < reduce.aggregates.size(); ++place) {
+            const plan::Aggregate& call = reduce.aggregates[place];
+            if (call.function->name == "count" && call.arguments.empty() && !call.filter) {
+                row_counts_.push_back(place);
+            } else {
+                aggregators_.emplace_back(call, context.input, context.gets_only_insertions);
+                places_.push_back(place);
+            }
+        }
         if (!is_total_) return;
         // The one group exists from the start, though nothing has been said about it yet.
         packed_.pack(ColumnRefs{}, 1);
@@ -104,9 +111,12 @@ private:
         present_.resize(count);
         results.size += count;
         if (present_.empty()) return;
-        for (std::size_t i = 0; i < aggregators_.size(); ++i) {
-            aggregators_[i].results(present_, results.columns[i], errors_);
+        for (const std::size_t place : row_counts_) {
+            Word* counts = results.columns[place].extend_words(present_.size());
+            for (const Slot group : present_) *counts++ = groups_[group].rows;
         }
+        for (std::size_t i = 0; i < aggregators_.size(); ++i)
+            aggregators_[i].results(present_, results.columns[places_[i]], errors_);
         if (errors_.empty()) return;
         keep_first_errors(errors_);
         for (const auto& [row, error] : errors_) {
@@ -133,7 +143,7 @@ private:
             }
         }
         differs_.assign(kept, false);
-        for (std::size_t c = 0; c < aggregators_.size(); ++c)
+        for (std::size_t c = 0; c < before_.columns.size(); ++c)
             before_.columns[c].mark_differences({rows_.data(), kept}, after_.columns[c], later_rows_,
                                                 differs_.data());
         std::uint32_t* next = changed_.extend(kept);
@@ -172,7 +182,7 @@ private:
         present_.resize(count);
         rows_.resize(count);
         groups_.unpack(present_, out_.columns().first(key_.size()));
-        for (std::size_t i = 0; i < aggregators_.size(); ++i) {
+        for (std::size_t i = 0; i < results.columns.size(); ++i) {
             out_.column(key_.size() + i).append(results.columns[i], rows_);
         }
         out_.diffs().resize(out_.size() + rows_.size(), diff);
@@ -182,6 +192,8 @@ private:
     bool is_total_;
     RowTable<Group> groups_;
     std::vector<Aggregator> aggregators_;
+    // The places among the results of each of those, and of each count(*), which a group knows already.
+    std::vector<std::size_t> places_, row_counts_;
 
     PackedRows packed_;
     Buffer<Noted> touched_, current_;

@@ -3,6 +3,17 @@
 #include <array>
 
 namespace tideline {
+namespace {
+
+/// Whether each row follows the one before, as they do where nearly all pass.
+bool is_run(Selection rows) {
+    if (rows.empty() || rows.back() - rows.front() != rows.size() - 1) return false;
+    std::uint32_t strays = 0;
+    for (std::uint32_t expected = rows.front(); const std::uint32_t row : rows) strays |= row ^ expected++;
+    return strays == 0;
+}
+
+}  // namespace
 
 void Column::push_nulls(std::size_t count) {
     if (count == 0) return;
@@ -39,15 +50,24 @@ void Column::append(const Column& source) {
         nulls_.resize(size(), 0);
         nulls_.append(source.nulls_);
     }
-    const auto shift = static_cast<Word>(bytes_.size());
-    Word* words = words_.extend(source.size());
-    for (std::size_t row = 0; row < source.size(); ++row) words[row] = source.words_[row] + shift;
-    bytes_.append(source.bytes_);
+    append_run(source, 0, source.size());
+}
+
+/// Of values, and not of NULLs.
+void Column::append_run(const Column& source, std::size_t first, std::size_t count) {
+    const std::span words(source.words() + first, count);
+    if (physical_ == Physical::Word || count == 0) return words_.append(words);
+    const Word start = first == 0 ? 0 : source.word(first - 1);
+    std::ranges::transform(words, words_.extend(count),
+                           [shift = std::ssize(bytes_) - start](Word end) { return end + shift; });
+    bytes_.append({source.bytes_.data() + start, source.bytes_.data() + words.back()});
 }
 
 void Column::append(const Column& source, Selection rows) {
     const std::size_t start = size();
-    if (physical_ == Physical::Word) {
+    if (is_run(rows)) {
+        append_run(source, rows.front(), rows.size());
+    } else if (physical_ == Physical::Word) {
         Word* words = words_.extend(rows.size());
         const Word* from = source.words();
         for (std::size_t i = 0; i < rows.size(); ++i) words[i] = from[rows[i]];

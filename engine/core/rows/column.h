@@ -81,6 +81,7 @@ public:
     }
 
 private:
+    void append_run(const Column& source, std::size_t first, std::size_t count);
     void append_bytes(const Column& source, Selection rows);
 
     Physical physical_;

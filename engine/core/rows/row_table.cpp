@@ -29,7 +29,7 @@ std::size_t RowSet::memory() const {
 
 /// Gives the first slot with each row's hash, which is nearly always the row's, and starts to fetch it.
 void RowSet::guess_slots(const PackedRows& rows, Buffer<Slot>& slots) const {
-    constexpr std::size_t kLookahead = 16;
+    constexpr std::size_t kLookahead = 64;
     const std::size_t size = rows.size();
     const std::size_t mask = buckets_.size() - 1;
     const Bucket* buckets = buckets_.data();

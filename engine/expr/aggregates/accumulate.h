@@ -51,7 +51,7 @@ public:
     std::size_t memory() const override { return states_.capacity() * sizeof(State); }
 
 private:
-    static constexpr std::size_t kLookahead = 16;
+    static constexpr std::size_t kLookahead = 64;
 
     /// A call through `std::invoke` is not inlined.
     static decltype(auto) finish(State& state) {
