@@ -1,8 +1,11 @@
 // The text forms and the order of values. The expected texts are PostgreSQL's.
+#include <QRegularExpression>
 #include <random>
 
 #include "core/error.h"
+#include "core/values/numbers/numeric.h"
 #include "core/values/order.h"
+#include "core/values/plain_values.h"
 #include "core/values/text_form.h"
 #include "core/values/times/datetime.h"
 #include "support/suites.h"
@@ -62,6 +65,20 @@ class ValuesTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void the_quick_reader_of_numbers_takes_just_the_plain_ones() {
+        const QRegularExpression plain(R"(^(?!-[0.]*$)-?(0|[1-9]\d*)(\.\d+)?$)");
+        constexpr std::string_view kCharacters = "00112345678999..-/:e\xb0";
+        std::mt19937 random(1);
+        for (int turn = 0; turn < 100'000; ++turn) {
+            std::string text(random() % 17, '0');
+            for (char& each : text) each = kCharacters[random() % (turn % 2 == 0 ? 15 : kCharacters.size())];
+            const std::optional<PlainDecimal> number = read_plain_decimal(text);
+            const bool is_plain = text.size() <= 15 && plain.match(QString::fromLatin1(text)).hasMatch();
+            QVERIFY2(number.has_value() == is_plain, text.c_str());
+            if (number) QCOMPARE(Numeric(number->coefficient, number->scale).to_string(), text);
+        }
+    }
+
     void textIsReadAndPrintedAsInPostgres() {
         for (const auto& [type, written, printed] : spellings()) QCOMPARE(reprinted(type, written), printed);
     }

@@ -14,10 +14,13 @@ bool push_plain_numeric(const Type& type, PlainDecimal number, Column& out) {
         return true;
     }
     if (type.scale < number.scale || type.scale > kMostDigits) return false;
-    Int128 coefficient = number.coefficient;
-    for (int places = number.scale; places < type.scale; ++places) coefficient *= 10;
-    Word limit = 1;
-    for (int digits = 0; digits < std::min<int>(type.precision, kMostDigits); ++digits) limit *= 10;
+    static constexpr auto kPowersOfTen = [] {
+        std::array<Word, kMostDigits + 1> powers{1};
+        for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
+        return powers;
+    }();
+    const Int128 coefficient = Int128{number.coefficient} * kPowersOfTen[type.scale - number.scale];
+    const Word limit = kPowersOfTen[std::min<int>(type.precision, kMostDigits)];
     if (coefficient >= limit || coefficient <= -limit) return false;
     Numeric::push(out, coefficient, type.scale);
     return true;
@@ -37,7 +40,7 @@ bool push_plain_numeric(const Type& type, PlainDecimal number, Column& out) {
     if (!type.is(TypeId::Date) && !type.is(TypeId::Timestamp)) return false;
     const auto time = read_plain_time(text);
     if (!time) return false;
-    const Word days = time->date.days();
+    const Word days = std::chrono::sys_days(time->date).time_since_epoch().count();
     out.push_word(type.id == TypeId::Date ? days : days * kMicrosPerDay + time->micros.value_or(0));
     return true;
 }
