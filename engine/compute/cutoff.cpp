@@ -4,6 +4,13 @@
 #include "core/values/numbers/short_numeric.h"
 
 namespace tideline::compute {
+namespace {
+
+bool can_any_fail(const expr::Exprs& values) {
+    return std::ranges::any_of(values, [](const expr::ExprPtr& value) { return expr::can_fail(*value); });
+}
+
+}  // namespace
 
 Cutoff::Cutoff(std::span<const Type> types, std::span<const SortKey> order)
     : key_(order.empty() ? SortKey() : order.front()),
@@ -61,38 +68,51 @@ std::vector<std::pair<plan::NodeId, std::uint32_t>> origins_of(const plan::Plan&
         for (const plan::NodeId input : each.inputs) ++readers[input];
     }
     std::vector<std::pair<plan::NodeId, std::uint32_t>> origins;
-    std::vector pending{std::pair(node, column)};
+    struct Source {
+        plan::NodeId node;
+        std::uint32_t place;
+        bool may_fail_later;
+    };
+    std::vector<Source> pending{{node, column, false}};
     while (!pending.empty()) {
-        const plan::NodeId id = pending.back().first;
-        const std::uint32_t place = pending.back().second;
+        const Source source = pending.back();
+        const plan::NodeId id = source.node;
+        const std::uint32_t place = source.place;
         pending.pop_back();
         if (readers[id] > 1) continue;
         const std::vector<plan::NodeId>& inputs = plan.nodes[id].inputs;
-        std::visit(Overloaded{
-                       [&](const plan::Scan&) { origins.emplace_back(id, place); },
-                       [&](const plan::Map& map) {
-                           if (map.outputs[place]->is(expr::Kind::Column) && !map.is_random())
-                               pending.emplace_back(inputs.front(), map.outputs[place]->column);
-                       },
-                       [&](const plan::FlatMap& flat_map) {
-                           if (place < flat_map.kept.size())
-                               pending.emplace_back(inputs.front(), flat_map.kept[place]);
-                           if (flat_map.ordinality && place + 1 == plan.nodes[id].columns.size())
-                               origins.emplace_back(id, place);
-                       },
-                       [&](const plan::Join& join) {
-                           if (inputs.size() < 2 || join.left.preserved || join.right.preserved) return;
-                           const std::uint32_t paired = join.outputs[place];
-                           const std::size_t left = join.left.columns.size();
-                           pending.emplace_back(inputs[paired < left ? 0 : 1],
-                                                paired < left ? paired : paired - left);
-                       },
-                       [&](const OneOf<plan::Union, plan::Exchange> auto&) {
-                           for (const plan::NodeId input : inputs) pending.emplace_back(input, place);
-                       },
-                       [](const auto&) {},
-                   },
-                   plan.nodes[id].op);
+        const auto follow = [&](plan::NodeId input, std::uint32_t from, bool may_fail) {
+            pending.push_back({input, from, may_fail || source.may_fail_later});
+        };
+        std::visit(
+            Overloaded{
+                [&](const plan::Scan&) {
+                    if (!source.may_fail_later) origins.emplace_back(id, place);
+                },
+                [&](const plan::Map& map) {
+                    if (map.outputs[place]->is(expr::Kind::Column) && !map.is_random())
+                        follow(inputs.front(), map.outputs[place]->column,
+                               can_any_fail(map.filters) || can_any_fail(map.outputs));
+                },
+                [&](const plan::FlatMap& flat_map) {
+                    if (place < flat_map.kept.size()) follow(inputs.front(), flat_map.kept[place], true);
+                    if (flat_map.ordinality && place + 1 == plan.nodes[id].columns.size())
+                        origins.emplace_back(id, place);
+                },
+                [&](const plan::Join& join) {
+                    if (inputs.size() < 2 || join.left.preserved || join.right.preserved || join.left.lower)
+                        return;
+                    const std::uint32_t paired = join.outputs[place];
+                    const auto left = static_cast<std::uint32_t>(join.left.columns.size());
+                    follow(inputs[paired < left ? 0 : 1], paired < left ? paired : paired - left,
+                           can_any_fail(join.filters));
+                },
+                [&](const OneOf<plan::Union, plan::Exchange> auto&) {
+                    for (const plan::NodeId input : inputs) follow(input, place, false);
+                },
+                [](const auto&) {},
+            },
+            plan.nodes[id].op);
     }
     return origins;
 }

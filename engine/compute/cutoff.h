@@ -38,7 +38,10 @@ struct CutoffColumn {
 };
 
 /// The scans and the numbered set functions that `column` of `node` comes from, each with its own place for
-/// it. Leaving out one of their rows takes from `node` only rows with that value, and changes nothing else.
+/// it. Leaving out one of their rows takes from `node` only rows with that value.
+///
+/// A scan is not among them if its rows could fail on the way, since the query must fail as its view would. A
+/// set function is, as in PostgreSQL, since it may never end.
 std::vector<std::pair<plan::NodeId, std::uint32_t>> origins_of(const plan::Plan& plan, plan::NodeId node,
                                                                std::uint32_t column);
 

@@ -72,7 +72,8 @@ private:
     WorkerGroup group_;
     std::map<plan::NodeId, Channel> channels_;
     std::vector<std::deque<ExchangeMessage>> received_;  ///< By sender, who may be a round ahead.
-    /// Until their receivers have done with them. A thread that freed another's memory would wait for its heap.
+    /// Until their receivers have done with them. A thread that freed another's memory would wait for its
+    /// heap.
     Blocks lent_;
     bool has_voted_ = false;
 };

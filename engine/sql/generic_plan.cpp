@@ -55,13 +55,10 @@ expr::ExprPtr value_of(const expr::Expr& parameter, const Environment& environme
                         parameter.type, expr::CastContext::Implicit);
 }
 
-void fill_in(const std::vector<expr::ExprPtr*>& places, const Environment& environment) {
-    for (expr::ExprPtr* value : places) {
-        const expr::ExprPtr filled = expr::rewrite(*value, [&](const expr::ExprPtr& node) {
-            return node->is(expr::Kind::Parameter) ? value_of(*node, environment) : nullptr;
-        });
-        if (filled != *value) *value = fold_constants(filled);
-    }
+expr::ExprPtr filled_in(const expr::ExprPtr& value, const Environment& environment) {
+    return expr::rewrite(value, [&](const expr::ExprPtr& node) {
+        return node->is(expr::Kind::Parameter) ? value_of(*node, environment) : nullptr;
+    });
 }
 
 /// A constant is given the type that it is compared with, where a parameter keeps its own if the bits are the
@@ -134,8 +131,12 @@ std::optional<Planned> GenericPlan<Planned>::particular_to(const Environment& en
     const LocalMoment moment(environment.transaction_start);
     Planned planned = open_;
     const auto plan = std::make_shared<plan::Plan>(*open_.plan);
-    fill_in(expressions_of(*plan), environment);
-    fill_in(expressions_of(planned), environment);
+    // Planning afresh would fold the constants of the plan, and no others.
+    for (expr::ExprPtr* value : expressions_of(*plan)) {
+        if (const expr::ExprPtr filled = filled_in(*value, environment); filled != *value)
+            *value = fold_constants(filled);
+    }
+    for (expr::ExprPtr* value : expressions_of(planned)) *value = filled_in(*value, environment);
     planned.plan = std::same_as<Planned, PlannedWrite> ? work_out_single_row(plan) : plan;
     if (planned.probes.empty()) return planned;
     const bool is_filtered =

@@ -14,8 +14,8 @@ public:
     using Planner = std::function<Planned(Environment&)>;
 
     /// `particular` is what `plan` gives in this environment. There is no generic plan unless that reads one
-    /// row of values or one relation, by key or with no index to choose, and is just what the generic one
-    /// gives for the same values.
+    /// row of values or one relation, by key or with no index to choose, and has just the operators that the
+    /// generic one gives for the same values.
     static std::optional<GenericPlan> of(const Planner& plan, const Environment& environment,
                                          const Planned& particular);
 

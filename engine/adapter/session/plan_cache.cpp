@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t kLongestCachedStatement = 4096;
 constexpr std::size_t kMostCachedPlans = 64;
 
-/// Null for a write that has no such part.
+/// The part of a write's tree by which it is known. Null if it has no rows to insert, or no condition.
 std::shared_ptr<const void> shared_part_of(const sql::ast::Statement& write) {
     if (const auto* insert = write.as<sql::ast::Insert>()) return insert->source;
     if (const auto* update = write.as<sql::ast::Update>()) return update->where;

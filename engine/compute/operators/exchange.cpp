@@ -29,7 +29,9 @@ public:
         return {};
     }
 
-    bool has_pending() const override { return channel_.rows_in_flight > 0 || (combiner_ && !combiner_->is_empty()); }
+    bool has_pending() const override {
+        return channel_.rows_in_flight > 0 || (combiner_ && !combiner_->is_empty());
+    }
 
     Emissions complete(Step& /*step*/) override {
         for (; !channel_.arrived.empty(); channel_.arrived.pop_front())

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "core/rows/block.h"
+
 namespace tideline {
 namespace {
 
@@ -53,7 +55,7 @@ void Column::append(const Column& source) {
     append_run(source, 0, source.size());
 }
 
-/// Of values, and not of NULLs.
+/// The caller marks the NULLs among them.
 void Column::append_run(const Column& source, std::size_t first, std::size_t count) {
     const std::span words(source.words() + first, count);
     if (physical_ == Physical::Word || count == 0) return words_.append(words);
@@ -113,16 +115,15 @@ void Column::truncate(std::size_t size) {
 /// Numerics, intervals and the like have one size, so their columns share a list of where each ends.
 void Column::seal() {
     constexpr std::size_t kWidest = 16;
-    constexpr std::size_t kMostRows = 1024;
     static auto even_ends = [] {
-        std::array<std::array<Word, kMostRows>, kWidest + 1> all{};
+        std::array<std::array<Word, kBlockRows>, kWidest + 1> all{};
         for (std::size_t width = 0; width <= kWidest; ++width) {
-            for (std::size_t row = 0; row < kMostRows; ++row)
+            for (std::size_t row = 0; row < kBlockRows; ++row)
                 all[width][row] = static_cast<Word>((row + 1) * width);
         }
         return all;
     }();
-    if (physical_ == Physical::Bytes && size() > 0 && size() <= kMostRows && bytes(0).size() <= kWidest) {
+    if (physical_ == Physical::Bytes && size() > 0 && size() <= kBlockRows && bytes(0).size() <= kWidest) {
         const std::span ends = std::span(even_ends[bytes(0).size()]).first(size());
         if (std::ranges::equal(ends, words_)) words_ = Buffer<Word>::borrowing(ends);
     }

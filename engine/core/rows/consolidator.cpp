@@ -44,11 +44,11 @@ bool Consolidator::drain(Block& out) {
     return !out.empty();
 }
 
-/// A rough hash of each row, made a column at a time. Of a run of bytes it takes in only the ends.
 bool has_retractions(std::span<const Diff> diffs) {
     return std::reduce(diffs.begin(), diffs.end(), Diff{0}, std::bit_or()) < 0;
 }
 
+/// A rough hash of each row, made a column at a time. Of a run of bytes it takes in only the ends.
 void RetractionFilter::sketch(Chunk chunk) {
     sketches_.assign(chunk.size(), 0);
     const auto mix_in = [&](auto value_at) {

@@ -20,8 +20,8 @@ struct PlainDecimal {
     std::uint16_t scale = 0;
 };
 
-/// One to eight digits, of which any but the last may be a point. They are read all at once, since the end of
-/// a loop over them could not be guessed.
+/// One to eight characters: digits, and at most one point, which is not last. They are read all at once,
+/// since the end of a loop over them could not be guessed.
 [[gnu::always_inline]] inline std::optional<PlainDecimal> read_few_digits(std::string_view text) {
     static_assert(std::endian::native == std::endian::little);
     constexpr std::uint64_t kOnes = 0x0101010101010101;

@@ -20,14 +20,14 @@ public:
             for (std::size_t row = 0; row < groups.size(); ++row) {
                 if (row + kLookahead < groups.size())
                     __builtin_prefetch(&states[groups[row + kLookahead]], 1);
-                states[groups[row]].add(arguments, row, diffs[row]);
+                add(states[groups[row]], arguments, row, diffs[row]);
             }
             return;
         }
         for (std::size_t row = 0; row < groups.size(); ++row) {
             // No aggregate has more than two arguments.
             if (arguments.front()->is_null(row) || arguments.back()->is_null(row)) continue;
-            states[groups[row]].add(arguments, row, diffs[row]);
+            add(states[groups[row]], arguments, row, diffs[row]);
         }
     }
 
@@ -48,10 +48,20 @@ public:
         }
     }
 
-    std::size_t memory() const override { return states_.capacity() * sizeof(State); }
+    std::size_t memory() const override { return states_.capacity() * sizeof(State) + heap_bytes_; }
 
 private:
     static constexpr std::size_t kLookahead = 64;
+
+    [[gnu::always_inline]] void add(State& state, ColumnRefs arguments, std::size_t row, Diff diff) {
+        if constexpr (requires { state.heap_bytes(); }) {
+            const std::size_t before = state.heap_bytes();
+            state.add(arguments, row, diff);
+            if (state.heap_bytes() != before) heap_bytes_ += state.heap_bytes() - before;
+        } else {
+            state.add(arguments, row, diff);
+        }
+    }
 
     /// A call through `std::invoke` is not inlined.
     static decltype(auto) finish(State& state) {
@@ -62,6 +72,7 @@ private:
     }
 
     std::vector<State> states_;
+    std::size_t heap_bytes_ = 0;
 };
 
 template <class State, auto Finish>

@@ -47,6 +47,7 @@ public:
         usual_.total += Int128{value.coefficient} * diff;
         usual_.count += diff;
     }
+    std::size_t heap_bytes() const { return mixed_ ? sizeof(NumericSum) : 0; }
     const NumericTotal& sum() const { return *this; }
     void push_to(Column& out) const {
         if (mixed_) return mixed_->push_to(out);

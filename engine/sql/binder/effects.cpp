@@ -44,7 +44,8 @@ std::optional<catalog::SequenceUse> Binder::bind_sequence(const ast::Expr& sourc
         written = cast->operand.get();
     const ExprPtr text =
         fold_constants(expr::coerce(bind(*written, level), TypeId::Text, expr::CastContext::Implicit));
-    if (!environment_.parameters.values && !expr::is_constant(*text)) return {};
+    const bool only_describes = !environment_.parameters.values && !environment_.is_generic;
+    if (only_describes && !expr::is_constant(*text)) return {};
     if (!expr::is_constant(*text)) throw unsupported("a sequence whose name is not a constant");
     const Value value = expr::evaluate_row(text);
     if (value.is_null()) return {};

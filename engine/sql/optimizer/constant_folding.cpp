@@ -87,31 +87,27 @@ RelationPtr fold_constants(const RelationPtr& root) {
     });
 }
 
-plan::PlanPtr work_out_single_row(const plan::PlanPtr& plan) try {
+plan::PlanPtr work_out_single_row(const plan::PlanPtr& plan) {
     const auto* constant = std::get_if<plan::Constant>(&plan->nodes.front().op);
     const auto* map = std::get_if<plan::Map>(&plan->nodes.back().op);
     if (plan->nodes.size() != 2 || constant == nullptr || map == nullptr || !map->filters.empty() ||
         constant->rows.size() != 1 || constant->rows.front()->size() != 1)
         return plan;
     const Block& given = *constant->rows.front();
-    const auto is_open = [](const expr::Expr& node) { return node.is_clock() || node.is(Kind::Parameter); };
-    const auto must_wait = [&](const ExprPtr& value) {
-        return expr::contains(*value, is_open) || expr::is_random(*value);
+    const auto given_value = [&](const ExprPtr& node) {
+        return node->is(Kind::Column) ? expr::literal(Value(given.column(node->column).datum(0)), node->type)
+                                      : nullptr;
     };
-    if (std::ranges::any_of(map->outputs, must_wait)) return plan;
-    const Row inputs = given.row(0);
     Row row;
-    for (const ExprPtr& value : map->outputs) {
-        row.push_back(is_literal(value) ? value->literal
-                      : value->is(Kind::Column)
-                          ? inputs[value->column]
-                          : expr::evaluate_row(value, inputs, types_of(plan->nodes.front().columns)));
+    row.reserve(map->outputs.size());
+    for (const ExprPtr& output : map->outputs) {
+        const ExprPtr value = fold_constants(expr::rewrite(output, given_value));
+        if (!is_literal(value)) return plan;
+        row.push_back(value->literal);
     }
     BlockWriter result(types_of(plan->columns()));
     result.push(row, given.diffs()[0]);
     return std::make_shared<plan::Plan>(plan::Plan{{{plan::Constant{result.take()}, {}, plan->columns()}}});
-} catch (const Error&) {
-    return plan;
 }
 
 }  // namespace tideline::sql
