@@ -32,7 +32,7 @@ sql::PlannedWrite PlanCache::plan_write(const Execution& execution, sql::Environ
 template <class Planned>
 Planned PlanCache::plan(Entries<Planned>& entries, const Tree& tree, const Execution& execution,
                         sql::Environment& environment,
-                        const typename sql::GenericPlan<Planned>::Planner& plan_afresh) {
+                        const sql::GenericPlan<Planned>::Planner& plan_afresh) {
     if (!tree || execution.only_describes() || !execution.written.empty() ||
         execution.statement->text.size() > kLongestCachedStatement)
         return plan_afresh(environment);

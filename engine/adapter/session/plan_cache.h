@@ -31,8 +31,7 @@ private:
 
     template <class Planned>
     Planned plan(Entries<Planned>& entries, const Tree& tree, const Execution& execution,
-                 sql::Environment& environment,
-                 const typename sql::GenericPlan<Planned>::Planner& plan_afresh);
+                 sql::Environment& environment, const sql::GenericPlan<Planned>::Planner& plan_afresh);
 
     // All the entries are for these.
     catalog::Catalog catalog_;
