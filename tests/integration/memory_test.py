@@ -27,7 +27,7 @@ class MemoryTest(ServerTest):
         self.db.execute("ALTER CLUSTER main SET (MEMORY LIMIT = '100MB')")
         for query in ("SELECT length(string_agg(repeat('x', 1000000), '')) FROM generate_series(1, 2000)",
                       "SELECT count(DISTINCT repeat(i::text, 1000000)) FROM generate_series(1000, 1500) i",
-                      "SELECT max(repeat(i::text, 5000)) FROM generate_series(1000, 900000) i"):
+                      "SELECT mode() WITHIN GROUP (ORDER BY repeat(i::text, 5000)) FROM generate_series(1, 90000) i"):
             with self.subTest(query), self.refused("53200", "replica's 100 MiB"):
                 self.db.execute(query)
         self.assertLess(self.peak_mib(), 500)

@@ -127,7 +127,7 @@ private slots:
 
     void memory_colours_and_ranks_objects_and_shows_in_the_margin() {
         Desk desk;
-        QVERIFY(desk.run_script("CREATE TABLE t (a int); INSERT INTO t SELECT generate_series(1, 5000);\n"
+        QVERIFY(desk.run_script("CREATE TABLE t (a int); INSERT INTO t SELECT generate_series(1, 20000);\n"
                                 "CREATE MATERIALIZED VIEW light AS SELECT count(*) FROM t;\n"
                                 "CREATE MATERIALIZED VIEW heavy AS SELECT count(*) FROM t\n"
                                 "  JOIN t u USING (a);\nTABLE heavy;") &&
