@@ -160,7 +160,7 @@ class DialectsTest(UpstreamTest):
         self.db("CREATE SOURCE moves (id int) FROM MANUAL")
         for dialect, query, is_left_out, construct in [
             ("flink", "SELECT name ~ '[[:alpha:]]' AS b FROM t", True, "text ~ text"),
-            ("flink", "SELECT to_char(at, 'Month') FROM t", True, "to_char(timestamptz, text)"),
+            ("flink", "SELECT to_char(at, 'RM') FROM t", True, "to_char(timestamptz, text)"),
             ("flink", "SELECT interval '1 month' AS span", True, "an interval with months"),
             ("flink", f"SELECT {'round(' * 30}x{')' * 30} FROM t", True, "nested so deeply"),
             ("flink", "SELECT ARRAY(SELECT id FROM t)", True, "ARRAY of a subquery"),

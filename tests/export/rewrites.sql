@@ -25,6 +25,14 @@ CREATE MATERIALIZED VIEW times AS
            wait > interval '1 hour' AS is_slow, (seen AT TIME ZONE 'UTC') + boxes * interval '1 day' AS stored, seal,
            datediff('hours', seen, timestamptz '2024-01-01 00:00+00') AS hours, datediff('month', sent, date '2024-03-01') AS months
     FROM parcels WHERE seen < '2030-01-01';
+CREATE MATERIALIZED VIEW captions AS
+    SELECT id, to_char(sent, 'Dy, FMDD Mon YYYY') AS short, to_char(seen, 'Day FMMONTH "at" HH:MI:SS pm') AS long,
+           to_char(sent + 1, 'IYYY-"W"IW-ID, "Q"Q, DDD D') AS week,
+           format('%s: 100%% of %3$s''s %2$s, %4$s', id, sent, level::text, boxes > 1) AS filled
+    FROM parcels;
+CREATE MATERIALIZED VIEW ages AS
+    SELECT id, extract(year FROM age(date '2021-02-28', sent)) AS years, date_part('month', age(sent, seen)) AS months
+    FROM parcels;
 CREATE MATERIALIZED VIEW strings AS
     SELECT id, split_part(item, 'n', 2) AS part, lpad(item, 4, '.') AS padded, right(item, 2) AS tail, left(item, quantity) AS head,
            substr(item, quantity, 2) AS middle, regexp_replace(item, '[aeiou]', '#') AS first, regexp_replace(item, '[aeiou]', '', 'g') AS every,

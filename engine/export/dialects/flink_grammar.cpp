@@ -136,6 +136,13 @@ std::string json(std::string_view name, Values values) {
     return calcite::json_operator(name, values, read_json);
 }
 
+std::string json_object(std::string_view /*name*/, Values values) {
+    std::vector<std::string> members;
+    for (; values.size() > 1 && values[0].constant && values[0].type.is_string(); values = values.subspan(2))
+        members.push_back(literal(*values[0].constant) + " VALUE " + values[1].at_least(Binding::Atom));
+    return values.empty() ? "JSON_OBJECT(" + joined(members) + ")" : "";
+}
+
 /// Of more than two. Each NULL is replaced by some other argument.
 std::string extreme(std::string_view name, Values values) {
     std::vector<std::string> present;
@@ -183,6 +190,7 @@ std::vector<Rule> rules() {
         {"rpad", "s # !", "RPAD($*)"},
         {"translate", "s s s", "TRANSLATE($*)"},
         {.names = "-> ->> #> #>> @>", .arguments = "j =", .caution = kJsonAsText, .spell = json},
+        {.names = "jsonb_build_object json_build_object", .arguments = "bilns ...", .caution = kJsonAsText, .spell = json_object},
         {"jsonb_array_elements_text", "j", "UNNEST(JSON_QUERY($1, 'lax $$' RETURNING ARRAY<STRING>))",
          kJsonAsText},
         {"jsonb_array_length", "j", "CARDINALITY(JSON_QUERY($1, 'lax $$' RETURNING ARRAY<STRING>))"},

@@ -1,5 +1,6 @@
 // Operators and functions, each of which the grammar must allow.
 #include "core/values/ascii.h"
+#include "export/query/expansions.h"
 #include "export/query/query_writer.h"
 #include "expr/calls.h"
 #include "expr/coercion.h"
@@ -36,6 +37,11 @@ bool is_in_postgres(std::string_view name) {
             return !chapter.title.ends_with("system") &&
                    std::ranges::count(chapter.functions, name, &expr::Function::name) > 0;
         });
+}
+
+bool has_call(const Grammar& grammar, std::string_view name, std::span<const Written> arguments) {
+    return find_rule(grammar.rules(), name, arguments) != nullptr ||
+           (grammar.has(Feature::Everything) && is_in_postgres(name));
 }
 
 bool depends_on_zone(std::string_view name, std::span<const Written> arguments, const Type& result) {
@@ -92,7 +98,7 @@ std::string QueryWriter::spelled(std::string_view name, std::span<const Written>
     if (!arguments.empty() && depends_on_letters(name, arguments)) job_.note_letters();
     const Rule* rule = find_rule(grammar_.rules(), name, arguments);
     const bool is_postgres = grammar_.has(Feature::Everything);
-    if (rule == nullptr && !(is_postgres && is_in_postgres(name)))
+    if (rule == nullptr && !has_call(grammar_, name, arguments))
         throw grammar_.lacks(describe_call(name, arguments));
     if ((is_postgres || zone_ != "UTC") && depends_on_zone(name, arguments, result)) {
         const std::string construct = describe_call(name, arguments);
@@ -204,9 +210,13 @@ Written QueryWriter::write(const ast::Call& call, const ast::Expr& source, Level
     if (routine != nullptr || call.is_variadic)
         return {plain_call(call, routine, routine_arguments(call, level), level)};
 
+    if (std::string part = part_of_age(call, facts_.type(source), level); !part.empty()) return {std::move(part)};
+
     std::vector<Written> values = arguments(call.name, call.arguments, source, level);
-    if (call.name == "datediff" && may_rewrite() && find_rule(target_->rules(), call.name, values) == nullptr)
-        return {rewritten(date_difference(values))};
+    if (may_rewrite() && !has_call(*target_, call.name, values)) {
+        if (std::string simpler = expanded_call(call.name, values); !simpler.empty())
+            return {rewritten(std::move(simpler))};
+    }
     const bool is_by_order = is_among(call.name, {"greatest", "least"});
     if (is_by_order) order_alike(values);
     std::string text = spelled(call.name, values, facts_.type(source));

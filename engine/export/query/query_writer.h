@@ -335,8 +335,8 @@ private:
     std::vector<Written> temporal_operands(const ast::Operator& operation, Level& level);
     /// A series of times as a query over one of numbers. Empty unless the target needs that, and it can be.
     std::string series_of_times(const ast::Expr& source, Level& level);
-    /// Materialize's datediff, in PostgreSQL's functions.
-    std::string date_difference(std::span<const Written> arguments);
+    /// The years or months of an `age`, with no interval on the way. Empty for any other call.
+    std::string part_of_age(const ast::Call& call, const Type& result, Level& level);
 
     // aggregate.cpp
     /// Or a window function.

@@ -1,6 +1,7 @@
-// Conditions on the present time, and differences of times.
+// Conditions on the present time, series of times, and ages.
 #include "core/values/ascii.h"
 #include "core/values/times/interval.h"
+#include "export/query/expansions.h"
 #include "export/query/query_writer.h"
 #include "expr/calls.h"
 #include "sql/binder/level.h"
@@ -85,28 +86,15 @@ std::string QueryWriter::series_of_times(const ast::Expr& source, Level& level) 
                     first, steps, step.text, last, static_cast<Word>(length.span() / 1'000'000)));
 }
 
-std::string QueryWriter::date_difference(std::span<const Written> arguments) {
-    std::string unit = ascii::lowered(arguments[0].constant.value_or(""));
-    if (unit.ends_with('s')) unit.pop_back();
-    const std::map<std::string, Word> seconds{
-        {"second", 1}, {"minute", 60}, {"hour", 3600}, {"day", 86'400}, {"week", 604'800}};
-    const std::map<std::string, std::string_view> periods{
-        {"month", "extract(year FROM $1) * 12 + extract(month FROM $1)"},
-        {"quarter", "extract(year FROM $1) * 4 + extract(quarter FROM $1)"},
-        {"year", "extract(year FROM $1)"}};
-    if (!arguments[1].type.has_date() || arguments[1].type.id != arguments[2].type.id ||
-        !(seconds.contains(unit) || periods.contains(unit)))
-        throw target().lacks("datediff in that unit, or of those types");
-    const auto difference = [&](std::string_view measure) {
-        return fmt::format("(({}) - ({}))", apply_spelling(measure, arguments.subspan(2)),
-                           apply_spelling(measure, arguments.subspan(1)));
-    };
-    if (periods.contains(unit)) return fmt::format("CAST({} AS bigint)", difference(periods.at(unit)));
-    return fmt::format(
-        "(CAST(trunc({}) AS bigint) / {})",
-        difference(arguments[1].type.is(TypeId::Date) ? "extract(epoch FROM CAST($1 AS timestamp))"
-                                                      : "extract(epoch FROM $1)"),
-        seconds.at(unit));
+std::string QueryWriter::part_of_age(const ast::Call& call, const Type& result, Level& level) {
+    if (!must_rewrite(Feature::Everything) || !is_among(call.name, {"extract", "date_part"})) return {};
+    const ast::Expr& interval = *call.arguments.back();
+    const auto* age = interval.as<ast::Call>();
+    if (age == nullptr || age->name != "age" || routine_of(*age, interval) != nullptr) return {};
+    const Written field = expression(*call.arguments.front(), level);
+    const std::string number = field_of_age(ascii::lowered(field.constant.value_or("")),
+                                            arguments(age->name, age->arguments, interval, level));
+    return number.empty() ? "" : rewritten(fmt::format("CAST({} AS {})", number, grammar_.type(result)));
 }
 
 }  // namespace tideline::exporting

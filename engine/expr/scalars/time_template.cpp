@@ -117,6 +117,14 @@ std::vector<TimeTemplateItem> split_time_template(std::string_view pattern) {
 
 }  // namespace
 
+std::string TimeTemplateItem::styled(std::string_view word) const {
+    std::string result(word);
+    if (ascii::is_lower(text[0])) result = ascii::lowered(word);
+    if (ascii::is_upper(text[1])) result = ascii::uppered(word);
+    if (padded && !result.empty()) result.resize(width, ' ');
+    return result;
+}
+
 const std::vector<TimeTemplateItem>& parse_time_template(std::string_view pattern) {
     static thread_local std::pair<std::string, std::vector<TimeTemplateItem>> last;
     if (last.first != pattern) last = {std::string(pattern), split_time_template(pattern)};

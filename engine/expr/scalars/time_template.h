@@ -47,6 +47,8 @@ enum class TimeField : std::uint8_t {
 
 struct TimeTemplateItem {
     bool is_number() const { return field != TimeField::Literal && field < TimeField::Meridiem; }
+    /// The word in the case that this is written in, and padded to its width.
+    std::string styled(std::string_view word) const;
 
     TimeField field;
     /// As written: a word takes its case and its dots from this.

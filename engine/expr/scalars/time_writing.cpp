@@ -29,7 +29,7 @@ public:
             } else if (item.field == TimeField::ZoneName || item.field == TimeField::ZoneOffset) {
                 out += zone(item);
             } else {
-                out += item.is_number() ? digits(item) : styled(word(item), item);
+                out += item.is_number() ? digits(item) : item.styled(word(item));
             }
         }
         return out;
@@ -120,14 +120,6 @@ private:
             case TimeField::MonthName: return kMonthNames[date_.month - 1].substr(0, item.width);
             default: return kWeekdayNames[weekday(day)].substr(0, item.width);
         }
-    }
-
-    static std::string styled(Text word, const TimeTemplateItem& item) {
-        std::string text(word);
-        if (ascii::is_lower(item.text[0])) text = ascii::lowered(word);
-        if (ascii::is_upper(item.text[1])) text = ascii::uppered(word);
-        if (item.padded && !text.empty()) text.resize(item.width, ' ');
-        return text;
     }
 
     Word offset_ = 0;
