@@ -6,6 +6,7 @@
 
 #include "core/spelling.h"
 #include "core/values/csv_text.h"
+#include "core/values/json/json.h"
 #include "expr/scalars/quoting.h"
 #include "sql/parser/lexer.h"
 #include "sql/parser/parser.h"
@@ -104,6 +105,10 @@ std::string quote_identifier(std::string_view name) {
 
 std::string quote_literal(std::string_view text) {
     return tideline::quote_literal(text);
+}
+
+std::string quote_json(std::string_view text) {
+    return quoted_json(text);
 }
 
 std::string quote_csv_field(std::string_view text, char delimiter, bool force_quotes) {

@@ -120,7 +120,7 @@ private slots:
     void keeps_types_in_json() {
         QCOMPARE(
             run("json", "SELECT 1.50 AS n, 'NaN'::float8 AS f, true AS b, NULL AS z, E'\"\\t' AS t").output,
-            "{\"n\":1.50,\"f\":\"NaN\",\"b\":true,\"z\":null,\"t\":\"\\\"\\u0009\"}\n");
+            "{\"n\":1.50,\"f\":\"NaN\",\"b\":true,\"z\":null,\"t\":\"\\\"\\t\"}\n");
     }
 
     void aligns_a_table_by_display_width() {

@@ -33,6 +33,7 @@ private slots:
         QTest::newRow("an expression")
             << "(SELECT name, n % 2 AS odd FROM t ORDER BY n % 2, name DESC)" << "b c a d";
         QTest::newRow("a key that is not shown") << "(SELECT name, 1 AS one FROM t ORDER BY -n)" << "c b a d";
+        QTest::newRow("the same, falling") << "(SELECT name, 1 AS one FROM t ORDER BY n DESC)" << "d c b a";
     }
     void a_live_table_and_its_chart_follow_order_by() {
         QFETCH(const QString, subscription);
@@ -120,6 +121,16 @@ private slots:
         click(desk.result(), "Scatter");
         QCOMPARE(data(desk).caption, "n, avg_delay by day");
         QCOMPARE(data(desk).series.at(1).points.size(), 3U);
+    }
+
+    void a_time_is_plotted_at_its_instant_in_any_zone() {
+        Desk desk;
+        for (const char* zone : {"UTC", "Asia/Tokyo", "Asia/Kolkata", "America/Lima"}) {
+            QVERIFY(desk.run_script(QString("SET TIME ZONE '%1'").arg(zone)));
+            QVERIFY(open_chart(desk, "SELECT to_timestamp(n + 0.5) AS at, n FROM generate_series(1, 2) n"));
+            QCOMPARE(data(desk).note, "");
+            QCOMPARE(data(desk).series.at(0).points.at(0).x, 1500);
+        }
     }
 
     void each_kind_is_drawn_where_its_marks_are_data() {

@@ -264,6 +264,28 @@ private slots:
         QCOMPARE(shown_rows(desk.result().model()), QStringList{"1|5|it's; --"});
     }
 
+    void an_inserted_time_is_in_the_zone_that_is_shown() {
+        Desk desk;
+        QVERIFY(desk.run_script("CREATE TABLE t (at timestamptz); SET TIME ZONE 'Asia/Tokyo'; SUBSCRIBE t") &&
+                desk.wait_for_snapshot() && desk.catch_up());
+        choose_from_menu(*desk.result().table().viewport(), {20, 20}, "Insert a row…");
+        const auto& dialog = *desk.window().findChild<RowDialog*>();
+        widget_named<QLineEdit>(dialog, "at").setText("2001-01-02 08:30");
+        click(dialog, "Insert");
+        QVERIFY(Desk::wait_for_change(desk.result(), {}));
+        QCOMPARE(shown_rows(desk.result().model()), QStringList{"2001-01-02 08:30:00+09"});
+    }
+
+    void a_row_of_no_columns_is_inserted() {
+        Desk desk;
+        QVERIFY(desk.run_script("CREATE TABLE t (); SUBSCRIBE t") && desk.wait_for_snapshot() &&
+                desk.catch_up());
+        choose_from_menu(*desk.result().table().viewport(), {20, 20}, "Insert a row…");
+        click(*desk.window().findChild<RowDialog*>(), "Insert");
+        QVERIFY(Desk::wait_for_change(desk.result(), {}));
+        QCOMPARE(desk.result().summary_text().left(5), "1 row");
+    }
+
     void f1_goes_to_the_word_at_the_caret_data() {
         QTest::addColumn<QString>("typed");
         QTest::addColumn<QString>("page");

@@ -149,6 +149,17 @@ private slots:
         QVERIFY(desk.wait_for_snapshot());
         QCOMPARE(gutter(desk.result().model()), QStringList{"×1,000,000,000"});
         QCOMPARE(desk.result().summary_text(), "1,000,000,000 rows");
+        desk.result().table().copy(true);
+        QCOMPARE(QApplication::clipboard()->text(), "copies\ta\n1000000000\t1");
+    }
+
+    void a_repeated_row_is_copied_each_time() {
+        Desk desk;
+        QVERIFY(
+            desk.run_script("CREATE TABLE t (a int); INSERT INTO t VALUES (7), (7), (7), (8); SUBSCRIBE t") &&
+            desk.wait_for_snapshot());
+        desk.result().table().copy(false);
+        QCOMPARE(QApplication::clipboard()->text(), "7\n7\n7\n8");
     }
 
     void without_a_snapshot_the_first_change_is_still_a_change() {

@@ -7,6 +7,7 @@
 
 #include "desk.h"
 #include "results/export_job.h"
+#include "results/result_pane.h"
 #include "results/value_dialog.h"
 #include "support/suites.h"
 
@@ -153,6 +154,17 @@ private slots:
                  "@a|\\\"b\\\"\",\"b\":null,\"n\":null},{\"+s\":\"\",\"b\":false,\"n\":\"NaN\"}]");
     }
 
+    void an_export_outlives_its_tab() {
+        Desk desk;
+        QVERIFY(desk.run_script("SELECT 1 AS a") && desk.wait_for_snapshot());
+        desk.result().export_to(desk.path_of("kept.csv"));
+        desk.window().findChild<ResultPane*>()->close_page(desk.result());
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+        QVERIFY(wait_until(desk.panels().log, &LogView::textChanged,
+                           [&] { return desk.log().contains("kept.csv"); }));
+        QCOMPARE(contents_of(desk.path_of("kept.csv")), "a\n1\n");
+    }
+
     void a_cancelled_export_leaves_no_file() {
         Desk desk;
         QVERIFY(
@@ -160,7 +172,7 @@ private slots:
                             "SUBSCRIBE (SELECT x.a FROM t x, t y, t z);") &&
             desk.wait_for_snapshot());
         desk.result().export_to(desk.path_of("endless.csv"));
-        auto* job = desk.result().findChild<ExportJob*>();
+        auto* job = desk.window().findChild<ExportJob*>();
         job->show();
         click(*job, "Cancel");
         QVERIFY(wait_until(desk.panels().log, &LogView::textChanged,

@@ -1,6 +1,7 @@
 #include "bridge/event_times.h"
 
 #include <QDateTime>
+#include <QRegularExpression>
 
 #include <algorithm>
 #include <charconv>
@@ -49,8 +50,9 @@ std::optional<double> parse_event_time(QString text) {
     bool is_number = false;
     if (const double number = text.toDouble(&is_number); is_number) return number;
     if (!text.replace(' ', 'T').contains('T')) text += "T00:00:00";
+    static const QRegularExpression offset("T.*[+-]");
     const QDateTime moment =
-        QDateTime::fromString(text.endsWith("+00") ? text + ":00" : text + 'Z', Qt::ISODateWithMs);
+        QDateTime::fromString(text.contains(offset) ? text : text + 'Z', Qt::ISODateWithMs);
     return moment.isValid() ? std::optional(static_cast<double>(moment.toMSecsSinceEpoch())) : std::nullopt;
 }
 

@@ -91,9 +91,11 @@ ChartSpec suggest_chart(const Sheet& sheet, const api::Started& result) {
     for (auto column = columns.begin(); column != columns.end(); ++column) {
         if (is_number_column(*column)) spec.values = QStringList{name_of(column)};
     }
-    if (!result.order.empty() && result.order.front().descending &&
-        is_number_column(columns.at(result.order.front().column)))
-        spec.values = QStringList{spec.columns[static_cast<qsizetype>(result.order.front().column)]};
+    // A sort key that is not shown is numbered after the columns.
+    if (const auto key = result.order.begin(); key != result.order.end() && key->descending &&
+                                               key->column < columns.size() &&
+                                               is_number_column(columns[key->column]))
+        spec.values = QStringList{spec.columns[static_cast<qsizetype>(key->column)]};
     spec.aggregate = aggregate_for(spec.values.value(0));
 
     const auto date = std::ranges::find_if(columns, is_dated_type, &api::ResultColumn::type);

@@ -54,9 +54,7 @@ private:
     const api::Object* scanned_by(const Operator& node) const {
         if (!node.description.startsWith("Scan ")) return nullptr;
         if (!node.indexes.empty()) return find_object(overview_, node.indexes.front());
-        const auto found =
-            std::ranges::find(overview_.objects, node.description.section(' ', 1), display_name);
-        return found == overview_.objects.end() ? nullptr : &*found;
+        return find_displayed(overview_, node.description.section(' ', 1));
     }
 
     void add_operator(int number, const Operator& node) {

@@ -99,9 +99,7 @@ QString FormDialog::script_name() const {
 }
 
 QWidget* FormDialog::make_fields(const FormValues& initial) {
-    auto* body = new QWidget;
-    rows_ = new QFormLayout(body);
-    rows_->setContentsMargins(0, 0, 6, 0);
+    rows_ = new QFormLayout;
     rows_->setLabelAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     for (const FormField& field : form_.fields) {
         QWidget* input = inputs_.emplace_back(make_input(field, initial.value(field.key)));
@@ -112,10 +110,7 @@ QWidget* FormDialog::make_fields(const FormValues& initial) {
             make_label(ui_font(13, field.is_required ? QFont::DemiBold : QFont::Normal), Ink::Text, label),
             with_browse_button(input, field));
     }
-    scroller_ = new QScrollArea;
-    scroller_->setWidgetResizable(true);
-    scroller_->setFocusPolicy(Qt::NoFocus);
-    scroller_->setWidget(body);
+    scroller_ = make_scrolling_form(rows_);
     return scroller_;
 }
 
@@ -196,9 +191,7 @@ void FormDialog::follow_fields() {
     }
     write_->setEnabled(missing.isEmpty());
     // What would replace an object must be seen before it runs.
-    const bool is_taken = std::ranges::any_of(context_.overview().objects, [&](const api::Object& object) {
-        return display_name(object) == current.value("name");
-    });
+    const bool is_taken = find_displayed(context_.overview(), current.value("name")) != nullptr;
     if (run_ != nullptr) run_->setEnabled(missing.isEmpty() && !is_taken);
     sql_->setPlaceholderText(tr("Still needed: %1").arg(missing.join(", ")));
     const QString warning =

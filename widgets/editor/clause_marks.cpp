@@ -14,15 +14,12 @@ namespace {
 constexpr int kCostMarginWidth = 104;
 
 QMultiHash<QString, api::TextSpan> definitions_in(SqlEditor& editor) {
-    constexpr std::size_t kOpening = 400;
     constexpr int kLongestSearched = 1 << 20;
     QMultiHash<QString, api::TextSpan> definitions;
     if (editor.length() > kLongestSearched) return definitions;
     for (const api::TextSpan statement : editor.statements()) {
-        const std::string_view opening =
-            editor.bytes().substr(statement.offset, std::min(statement.length, kOpening));
-        if (!opening.starts_with('C') && !opening.starts_with('c')) continue;
-        const std::vector<Word> words = words_of(opening);
+        if (const char first = editor.bytes()[statement.offset]; first != 'C' && first != 'c') continue;
+        const std::vector<Word> words = opening_words(editor.bytes(), statement);
         if (const auto name = defined_name(words)) definitions.insert(words[*name].text, statement);
     }
     return definitions;

@@ -27,7 +27,7 @@ SqlEditor* EditorTabs::current() const {
 
 QStringList EditorTabs::paths() const {
     QStringList paths;
-    for (int index = 0; index < tab_count(); ++index) paths << editor_at(index)->path();
+    for (const SqlEditor* editor : editors()) paths << editor->path();
     paths.removeAll(QString());
     return paths;
 }
@@ -114,7 +114,7 @@ void EditorTabs::relabel(SqlEditor& editor) {
 
 SqlEditor* EditorTabs::add_untitled() {
     QStringList taken;  // A recovered draft has its name from an earlier run.
-    for (int index = 0; index < tab_count(); ++index) taken << editor_at(index)->name();
+    for (const SqlEditor* editor : editors()) taken << editor->name();
     while (true) {
         const QString name = tr("query%1.sql").arg(++untitled_count_);
         if (!taken.contains(name)) return add_script(name, {});
@@ -166,10 +166,8 @@ bool EditorTabs::choose_and_save(SqlEditor& editor) {
 }
 
 bool EditorTabs::release_all() {
-    for (int index = 0; index < tab_count(); ++index) {
-        if (is_at_risk(*editor_at(index)) && !release_tab(editor_at(index))) return false;
-    }
-    return true;
+    return std::ranges::all_of(
+        editors(), [this](SqlEditor* editor) { return !is_at_risk(*editor) || release_tab(editor); });
 }
 
 QStringList EditorTabs::recover_drafts() {
@@ -183,12 +181,10 @@ QStringList EditorTabs::recover_drafts() {
 }
 
 bool EditorTabs::show_definition(const QString& name) {
-    constexpr std::size_t kOpening = 400;
     for (int step = 0; step < tab_count(); ++step) {
         SqlEditor* editor = editor_at((tabs().currentIndex() + step) % tab_count());
         for (const api::TextSpan statement : editor->statements()) {
-            const auto words =
-                words_of(editor->bytes().substr(statement.offset, std::min(statement.length, kOpening)));
+            const std::vector<Word> words = opening_words(editor->bytes(), statement);
             const auto defined = defined_name(words);
             if (!defined || words[*defined].text != name) continue;
             tabs().setCurrentWidget(editor);
@@ -202,9 +198,8 @@ bool EditorTabs::show_definition(const QString& name) {
 
 void EditorTabs::keep_drafts() {
     std::vector<Draft> drafts;
-    for (int index = 0; index < tab_count(); ++index) {
-        const SqlEditor& editor = *editor_at(index);
-        if (is_at_risk(editor)) drafts.push_back({editor.name(), editor.path(), editor.text()});
+    for (const SqlEditor* editor : editors()) {
+        if (is_at_risk(*editor)) drafts.push_back({editor->name(), editor->path(), editor->text()});
     }
     drafts_.keep(std::move(drafts));
 }
@@ -229,12 +224,9 @@ SqlEditor* EditorTabs::editor_at(int index) const {
 
 void EditorTabs::open_script(const QString& path) {
     const QFileInfo file(path);
-    for (int index = 0; index < tab_count(); ++index) {
-        if (const QString& open = editor_at(index)->path();
-            !open.isEmpty() && file.exists() && QFileInfo(open) == file) {
-            tabs().setCurrentIndex(index);
-            return;
-        }
+    for (SqlEditor* editor : editors()) {
+        if (!editor->path().isEmpty() && file.exists() && QFileInfo(editor->path()) == file)
+            return tabs().setCurrentWidget(editor);
     }
     add_script(file.fileName(), read_script_file(path))->set_path(file.absoluteFilePath());
 }

@@ -8,6 +8,7 @@
 
 #include "bridge/paths.h"
 #include "bridge/sql_text.h"
+#include "parts/file_choice.h"
 #include "tideline/dump.h"
 
 namespace tideline::widgets {
@@ -61,10 +62,8 @@ QString read_script_file(const QString& path) {
 }
 
 void write_script_file(const QString& path, std::string_view text) {
-    QSaveFile file(path);
-    if (!file.open(QIODevice::WriteOnly) || file.write(text.data(), static_cast<qint64>(text.size())) < 0 ||
-        !file.commit())
-        throw FileError(ScriptFiles::tr("Cannot save %1: %2").arg(path, file.errorString()));
+    const QString problem = save_bytes(path, QByteArray::fromRawData(text.data(), std::ssize(text)));
+    if (!problem.isEmpty()) throw FileError(ScriptFiles::tr("Cannot save %1: %2").arg(path, problem));
 }
 
 bool write_private_file(const QString& path, const QByteArray& bytes) {

@@ -71,6 +71,11 @@ std::vector<Word> words_of(std::string_view text) {
     return words;
 }
 
+std::vector<Word> opening_words(std::string_view script, api::TextSpan statement) {
+    constexpr std::size_t kOpening = 400;
+    return words_of(script.substr(statement.offset, std::min(statement.length, kOpening)));
+}
+
 const api::Object* object_named_at(const std::vector<Word>& words, std::size_t index,
                                    const api::Overview& overview) {
     const std::string name = words[index].text.toStdString();

@@ -29,6 +29,8 @@ struct Word {
 
 /// Every token, symbols and literals too.
 std::vector<Word> words_of(std::string_view text);
+/// Those of a statement's start, which is enough to tell what it defines. Their spans count from there.
+std::vector<Word> opening_words(std::string_view script, api::TextSpan statement);
 /// The object that the word at `index` names, in the schema before it if there is one.
 const api::Object* object_named_at(const std::vector<Word>& words, std::size_t index,
                                    const api::Overview& overview);

@@ -41,8 +41,7 @@ bool may_be_made_earlier(SqlEditor& editor, api::TextSpan statement, const api::
     for (const api::TextSpan earlier : editor.statements()) {
         if (earlier.offset >= statement.offset) break;
         if (editor.marks().state_at(editor.line_at(earlier.offset)) == Statement::State::Done) continue;
-        const std::vector<Word> words =
-            words_of(editor.bytes().substr(earlier.offset, std::min<std::size_t>(earlier.length, 400)));
+        const std::vector<Word> words = opening_words(editor.bytes(), earlier);
         const auto name = defined_name(words);
         const auto makes_relations = [](const Word& word) {
             return word.text == "generator" || word.text == "sqlite" || word.text == "postgres";

@@ -4,7 +4,6 @@
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QScrollArea>
 
 #include "parts/controls.h"
 #include "parts/labels.h"
@@ -19,9 +18,7 @@ MissingRowDialog::MissingRowDialog(const Subject& subject, QWidget* parent) : QD
     find->setDefault(true);
     find->setEnabled(false);
 
-    auto* body = new QWidget;
-    auto* rows = new QFormLayout(body);
-    rows->setContentsMargins(0, 0, 6, 0);
+    auto* rows = new QFormLayout;
     for (const api::ResultColumn& column : subject.columns) {
         QLineEdit* field = make_line_edit(QString::fromStdString(column.type));
         field->setAccessibleName(QString::fromStdString(column.name));
@@ -30,19 +27,8 @@ MissingRowDialog::MissingRowDialog(const Subject& subject, QWidget* parent) : QD
         rows->addRow(make_label(ui_font(13), Ink::Text, field->accessibleName()), field);
         fields_ << field;
     }
-    auto* scroller = new QScrollArea;
-    scroller->setWidgetResizable(true);
-    scroller->setFocusPolicy(Qt::NoFocus);
-    scroller->setWidget(body);
-
-    auto* layout = new QVBoxLayout(this);
-    layout->addWidget(
-        make_paragraph(ui_font(13), Ink::Muted,
-                       tr("Give the values that you expected. A field that is left empty may have any.")));
-    layout->addWidget(scroller, 1);
-    layout->addWidget(buttons);
-    resize(480, std::min(body->sizeHint().height() + 130, 560));
-    if (!fields_.isEmpty()) fields_.front()->setFocus();
+    lay_out_row_form(*this, tr("Give the values that you expected. A field that is left empty may have any."),
+                     rows, {buttons});
 }
 
 ColumnValues MissingRowDialog::expected() const {

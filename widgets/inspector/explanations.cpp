@@ -227,9 +227,7 @@ private:
     }
 
     const api::Object* object_named(const std::string& name) const {
-        const QString wanted = QString::fromStdString(name);
-        const auto found = std::ranges::find(overview_.objects, wanted, display_name);
-        return found == overview_.objects.end() ? nullptr : &*found;
+        return find_displayed(overview_, QString::fromStdString(name));
     }
 
     static bool passes_on_a_hold(const api::Object* holder) {

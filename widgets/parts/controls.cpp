@@ -5,13 +5,16 @@
 #include <QComboBox>
 #include <QDialog>
 #include <QDialogButtonBox>
+#include <QFormLayout>
 #include <QLineEdit>
 #include <QListView>
 #include <QMenu>
 #include <QPlainTextEdit>
+#include <QScrollArea>
 #include <QStyledItemDelegate>
 #include <QToolButton>
 
+#include "parts/labels.h"
 #include "theme/theme.h"
 #include "theme/wording.h"
 
@@ -99,6 +102,27 @@ QDialogButtonBox* make_dialog_buttons(QDialog& dialog) {
     QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
     QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
     return buttons;
+}
+
+QScrollArea* make_scrolling_form(QFormLayout* rows) {
+    auto* body = new QWidget;
+    body->setLayout(rows);
+    rows->setContentsMargins(0, 0, 6, 0);
+    auto* scroller = new QScrollArea;
+    scroller->setWidgetResizable(true);
+    scroller->setFocusPolicy(Qt::NoFocus);
+    scroller->setWidget(body);
+    return scroller;
+}
+
+void lay_out_row_form(QDialog& dialog, const QString& introduction, QFormLayout* rows,
+                      std::initializer_list<QWidget*> footer) {
+    auto* layout = new QVBoxLayout(&dialog);
+    layout->addWidget(make_paragraph(ui_font(13), Ink::Muted, introduction));
+    layout->addWidget(make_scrolling_form(rows), 1);
+    for (QWidget* part : footer) layout->addWidget(part);
+    dialog.resize(480, std::min(rows->sizeHint().height() + 90 + 40 * static_cast<int>(footer.size()), 560));
+    if (auto* first = dialog.findChild<QLineEdit*>()) first->setFocus();
 }
 
 Segments::Segments(const QStringList& labels) : buttons_(new QButtonGroup(this)) {

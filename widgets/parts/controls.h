@@ -7,9 +7,11 @@ class QButtonGroup;
 class QDialog;
 class QDialogButtonBox;
 class QComboBox;
+class QFormLayout;
 class QLineEdit;
 class QMenu;
 class QPlainTextEdit;
+class QScrollArea;
 class QToolButton;
 
 namespace tideline::widgets {
@@ -29,6 +31,11 @@ QComboBox* make_combo(const QString& name);
 QPlainTextEdit* make_text_view(const QString& name, const QFont& font);
 /// It has Cancel. A button that is added with `AcceptRole` accepts the dialog.
 QDialogButtonBox* make_dialog_buttons(QDialog& dialog);
+/// It takes the rows over.
+QScrollArea* make_scrolling_form(QFormLayout* rows);
+/// Fills a dialog that asks for a value of each column, and gives the first field the focus.
+void lay_out_row_form(QDialog& dialog, const QString& introduction, QFormLayout* rows,
+                      std::initializer_list<QWidget*> footer);
 
 /// A row of chips, of which one is chosen.
 class Segments : public QWidget {

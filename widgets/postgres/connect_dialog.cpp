@@ -279,22 +279,21 @@ void ConnectDialog::show_fix(const QTreeWidgetItem* item) {
 void ConnectDialog::run_fix() {
     run_fix_->setEnabled(false);
     fixer_ = api::connect_to_postgres(conninfo_->text().toStdString());
-    asking_.ask(
-        *fixer_, as_careful_statements(fix_->toPlainText().toStdString()), [this](const Answer& answer) {
-            if (!answer.failure) {
-                const QString ran = fix_->toPlainText();
-                check();
-                fix_that_ran_ = ran;
-                return;
-            }
-            fixer_.reset();
-            problem_->setText(shortened(tr("PostgreSQL refused it: %1. Copy it for someone who may run it.")
-                                            .arg(QString::fromStdString(answer.failure->message)),
-                                        400));
-            set_ink(*problem_, Ink::Bad);
-            run_fix_->setEnabled(true);
-            emit checked();
-        });
+    const QString fix = fix_->toPlainText();
+    asking_.ask(*fixer_, as_careful_statements(fix.toStdString()), [this, fix](const Answer& answer) {
+        if (!answer.failure) {
+            check();
+            fix_that_ran_ = fix;
+            return;
+        }
+        fixer_.reset();
+        problem_->setText(shortened(tr("PostgreSQL refused it: %1. Copy it for someone who may run it.")
+                                        .arg(QString::fromStdString(answer.failure->message)),
+                                    400));
+        set_ink(*problem_, Ink::Bad);
+        run_fix_->setEnabled(true);
+        emit checked();
+    });
 }
 
 /// A source follows one publication, or none.

@@ -10,7 +10,6 @@
 #include "inspector/explanations.h"
 #include "parts/badge.h"
 #include "parts/file_choice.h"
-#include "results/export_job.h"
 #include "results/result_words.h"
 #include "results/row_dialog.h"
 #include "results/row_edits.h"
@@ -116,7 +115,8 @@ void ResultPage::export_to(const QString& path) {
                                                            : tr("Did not export %1: %2").arg(path, problem));
         return;
     }
-    connect(new ExportJob(model().grid(), path, this), &ExportJob::ended, this, &ResultPage::reported);
+    // The job is the window's, since running a script again replaces this page.
+    emit export_started(new ExportJob(model().grid(), path, window()));
 }
 
 void ResultPage::showEvent(QShowEvent* /*event*/) {
@@ -260,7 +260,10 @@ void ResultPage::show_rows_of(const Series& series, const Series::Point& point) 
 }
 
 void ResultPage::insert_row() {
-    if (const api::Object* table = edited_table()) (new RowDialog(context_.engine, *table, window()))->open();
+    const api::Object* table = edited_table();
+    if (table == nullptr) return;
+    const auto settings = source_.scope().statements(context_.overview(), source_.result().cluster);
+    (new RowDialog(context_.engine, *table, settings, window()))->open();
 }
 
 void ResultPage::follow_overview() {

@@ -5,6 +5,7 @@
 
 #include "chart/chart_view.h"
 #include "parts/callout.h"
+#include "results/export_job.h"
 #include "results/result_bar.h"
 #include "results/result_request.h"
 #include "results/result_table.h"
@@ -74,6 +75,7 @@ signals:
     void tile_requested();
     void rows_requested(const tideline::widgets::ResultRequest& request);
     void reported(bool succeeded, const QString& message);
+    void export_started(tideline::widgets::ExportJob* job);
 
 protected:
     void showEvent(QShowEvent* event) override;

@@ -5,7 +5,6 @@
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QScrollArea>
 
 #include "parts/card.h"
 #include "parts/controls.h"
@@ -14,13 +13,12 @@
 
 namespace tideline::widgets {
 
-RowDialog::RowDialog(api::Engine& engine, api::Object table, QWidget* parent)
-    : QDialog(parent), engine_(engine), table_(std::move(table)) {
+RowDialog::RowDialog(api::Engine& engine, api::Object table, std::vector<std::string> settings,
+                     QWidget* parent)
+    : QDialog(parent), engine_(engine), table_(std::move(table)), settings_(std::move(settings)) {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("Insert a row in %1").arg(display_name(table_)));
-    auto* body = new QWidget;
-    auto* rows = new QFormLayout(body);
-    rows->setContentsMargins(0, 0, 6, 0);
+    auto* rows = new QFormLayout;
     for (const auto& [name, type] : table_.columns) {
         const Field& field =
             fields_.emplace_back(Field{make_line_edit(QString::fromStdString(type)), new QCheckBox("NULL")});
@@ -31,25 +29,15 @@ RowDialog::RowDialog(api::Engine& engine, api::Object table, QWidget* parent)
         rows->addRow(make_label(ui_font(13), Ink::Text, QString::fromStdString(name)),
                      in_a_row({field.text, field.is_null}));
     }
-    auto* scroller = new QScrollArea;
-    scroller->setWidgetResizable(true);
-    scroller->setFocusPolicy(Qt::NoFocus);
-    scroller->setWidget(body);
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     buttons->addButton(tr("&Insert"), QDialogButtonBox::AcceptRole)->setDefault(true);
     connect(buttons, &QDialogButtonBox::accepted, this, &RowDialog::insert);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
-    auto* layout = new QVBoxLayout(this);
-    layout->addWidget(
-        make_paragraph(ui_font(13), Ink::Muted, tr("A field that is left empty gets its column's default.")));
-    layout->addWidget(scroller, 1);
-    layout->addWidget(refusal_);
-    layout->addWidget(buttons);
+    lay_out_row_form(*this, tr("A field that is left empty gets its column's default."), rows,
+                     {refusal_, buttons});
     refusal_->hide();
-    resize(480, std::min(body->sizeHint().height() + 170, 560));
-    fields_.front().text->setFocus();
 }
 
 void RowDialog::insert() {
@@ -62,7 +50,9 @@ void RowDialog::insert() {
         else if (!text->text().isEmpty())
             row.emplace_back(name, text->text().toStdString());
     }
-    inserting_.ask(engine_, {insert_statement(table_, row)}, [this](const Answer& answer) {
+    std::vector<std::string> statements = settings_;
+    statements.push_back(insert_statement(table_, row));
+    inserting_.ask(engine_, statements, [this](const Answer& answer) {
         if (!answer.failure) return accept();
         refusal_->explain(explain_failure(*answer.failure));
         refusal_->show();

@@ -15,7 +15,8 @@ class RowDialog : public QDialog {
     Q_OBJECT
 
 public:
-    RowDialog(api::Engine& engine, api::Object table, QWidget* parent);
+    /// `settings` are run first, so that a time is read in the zone that the table is shown in.
+    RowDialog(api::Engine& engine, api::Object table, std::vector<std::string> settings, QWidget* parent);
 
 signals:
     void refused();
@@ -30,6 +31,7 @@ private:
 
     api::Engine& engine_;
     api::Object table_;
+    std::vector<std::string> settings_;
     std::vector<Field> fields_;
     Callout* refusal_ = new Callout;
     Lookup inserting_;

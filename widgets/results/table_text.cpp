@@ -1,8 +1,6 @@
 #include "results/table_text.h"
 
 #include <QIODevice>
-#include <QJsonArray>
-#include <QJsonDocument>
 
 #include <set>
 
@@ -38,9 +36,7 @@ QString delimited_field(const Cell& cell, Category category, char delimiter) {
 }
 
 QString json_string(const QString& text) {
-    return QString::fromUtf8(QJsonDocument(QJsonArray{text}).toJson(QJsonDocument::Compact))
-        .sliced(1)
-        .chopped(1);
+    return QString::fromStdString(api::quote_json(text.toStdString()));
 }
 
 /// Numbers and JSON go as they are, which keeps every digit.
@@ -58,6 +54,22 @@ QString markdown_cell(const Cell& cell) {
         if (each != '\r') text += each == '\n' ? QString("<br>") : each;
     }
     return text;
+}
+
+struct CopiedLine {
+    QString text;
+    std::int64_t copies;
+};
+
+/// A few lines can stand for more rows than a clipboard holds, or for fewer than none.
+bool can_be_repeated(const std::vector<CopiedLine>& lines) {
+    constexpr double kMostRepeatedLetters = 4e6;
+    double letters = 0;
+    for (const auto& [text, copies] : lines) {
+        if (copies < 0) return false;
+        letters += static_cast<double>(copies - 1) * static_cast<double>(text.size() + 1);
+    }
+    return letters <= kMostRepeatedLetters;
 }
 
 class TableWriter {
@@ -119,23 +131,29 @@ QString copied_text(const Grid& grid, const std::vector<QRect>& blocks, bool wit
     if (positions.size() == 1 && columns.size() == 1 && !with_header)
         return cell_from(grid.cell(*positions.begin(), *columns.begin())).value_or("");
 
-    QStringList lines;
-    QStringList fields;
-    if (with_header) {
-        if (grid.part == SheetPart::Changes) fields << "diff";
-        for (const int column : columns)
-            fields << delimited_field(cell_from(grid.column(column).name), Category::Text, '\t');
-        lines << std::exchange(fields, {}).join('\t');
-    }
+    std::vector<CopiedLine> copied;
     for (const int position : positions) {
         const std::int64_t copies = grid.lines()[position].copies;
         if (copies == 0) continue;
-        if (grid.part == SheetPart::Changes) fields << QString::number(copies);
+        QStringList fields;
         for (const int column : columns)
             fields << delimited_field(cell_from(grid.cell(position, column)), grid.column(column).category,
                                       '\t');
-        lines << std::exchange(fields, {}).join('\t');
+        copied.push_back({fields.join('\t'), copies});
     }
+    const bool with_counts = grid.part == SheetPart::Changes || !can_be_repeated(copied);
+
+    QStringList lines;
+    if (with_header) {
+        QStringList names;
+        if (with_counts) names << (grid.part == SheetPart::Changes ? "diff" : "copies");
+        for (const int column : columns)
+            names << delimited_field(cell_from(grid.column(column).name), Category::Text, '\t');
+        lines << names.join('\t');
+    }
+    for (const auto& [text, copies] : copied)
+        lines << (with_counts ? QStringList{QString::number(copies) + '\t' + text}
+                              : QStringList(copies, text));
     return lines.join('\n');
 }
 

@@ -13,6 +13,7 @@ class QIODevice;
 namespace tideline::widgets {
 
 /// Blocks of cells as tab-separated text, as a spreadsheet reads it. One cell alone is copied as it is.
+/// A row comes once for each copy, unless that is far too many, when each line starts with its count.
 QString copied_text(const Grid& grid, const std::vector<QRect>& blocks, bool with_header);
 
 enum class TableFormat : std::uint8_t { Csv, Json, Markdown };

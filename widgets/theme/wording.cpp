@@ -134,6 +134,11 @@ QString display_name(const api::Object& object) {
     return QString::fromStdString(qualify ? object.schema + '.' + object.name : object.name);
 }
 
+const api::Object* find_displayed(const api::Overview& overview, const QString& name) {
+    const auto found = std::ranges::find(overview.objects, name, display_name);
+    return found == overview.objects.end() ? nullptr : &*found;
+}
+
 QString declared_name(const api::Declaration& declaration) {
     return display_name({.schema = declaration.schema, .name = declaration.name});
 }

@@ -39,6 +39,8 @@ QString format_kind(api::ObjectKind kind);
 QString format_status(const api::CheckRecord& check);
 /// With its schema, unless that is the default one.
 QString display_name(const api::Object& object);
+/// Null if no object is displayed so.
+const api::Object* find_displayed(const api::Overview& overview, const QString& name);
 QString declared_name(const api::Declaration& declaration);
 
 /// A row's first values, each cut short.

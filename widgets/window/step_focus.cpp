@@ -66,11 +66,10 @@ void StepFocus::follow_run() {
 /// The one that it says to select, or else the first that it names.
 void StepFocus::select_object() {
     static const QRegularExpression name("`([^`]+)`");
-    const std::vector<api::Object>& objects = context_.overview().objects;
     for (const QRegularExpressionMatch& match : name.globalMatch(
              watch_, std::max<qsizetype>(watch_.indexOf("select `", 0, Qt::CaseInsensitive), 0))) {
-        const auto object = std::ranges::find(objects, match.captured(1), display_name);
-        if (object == objects.end()) continue;
+        const api::Object* object = find_displayed(context_.overview(), match.captured(1));
+        if (object == nullptr) continue;
         if (is_about_operators())
             window_.panels().dataflow->open(object->id);
         else

@@ -135,9 +135,13 @@ void Workbench::connect_page(ResultPage* page) {
     connect(page, &ResultPage::arranging_changed, this, &Workbench::update_actions);
     connect(page, &ResultPage::verification_requested, this, [this, page] { verify(*page); });
     connect(page, &ResultPage::window_questioned, this, &Workbench::question_window);
-    connect(page, &ResultPage::reported, this, [log = panels().log](bool succeeded, const QString& message) {
+    LogView* log = panels().log;
+    const auto report = [log](bool succeeded, const QString& message) {
         succeeded ? log->add_success(message) : log->add_problem(message);
-    });
+    };
+    connect(page, &ResultPage::reported, log, report);
+    connect(page, &ResultPage::export_started, log,
+            [log, report](ExportJob* job) { connect(job, &ExportJob::ended, log, report); });
 }
 
 void Workbench::connect_run_actions() {

@@ -1,6 +1,4 @@
 // JSON Lines: an object for each row, so that a stream can be read as it comes.
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "output/row_writer.h"
@@ -10,28 +8,13 @@ namespace tideline::cli {
 
 namespace {
 
-std::string json_string(std::string_view text) {
-    std::string result = "\"";
-    for (const char byte : text) {
-        if (byte == '"' || byte == '\\')
-            result += {'\\', byte};
-        else if (byte == '\n')
-            result += "\\n";
-        else if (static_cast<unsigned char>(byte) < 0x20)
-            result += fmt::format("\\u{:04x}", static_cast<int>(byte));
-        else
-            result += byte;
-    }
-    return result + '"';
-}
-
 std::string json_value(const std::optional<std::string>& cell, api::ResultColumn::Category category) {
     using enum api::ResultColumn::Category;
     if (!cell) return "null";
     if (category == Boolean) return cell->starts_with('t') ? "true" : "false";
     // JSON has no numbers for NaN and Infinity.
     const bool is_number = category == Number && cell->find_first_of("NI") == std::string::npos;
-    if (!is_number && category != Json) return json_string(*cell);
+    if (!is_number && category != Json) return api::quote_json(*cell);
     // A `json` value keeps its spacing, which must not end the line.
     std::string value = *cell;
     std::ranges::replace_if(value, [](char byte) { return byte == '\n' || byte == '\r'; }, ' ');
@@ -46,7 +29,7 @@ public:
         std::string line = "{";
         for (std::size_t i = 0; i < row.size(); ++i) {
             if (i > 0) line += ',';
-            line += json_string(columns_[i].name) + ':' + json_value(row[i], columns_[i].category);
+            line += api::quote_json(columns_[i].name) + ':' + json_value(row[i], columns_[i].category);
         }
         line += "}\n";
         for (; copies > 0; --copies) write_output(line);

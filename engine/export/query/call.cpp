@@ -210,7 +210,8 @@ Written QueryWriter::write(const ast::Call& call, const ast::Expr& source, Level
     if (routine != nullptr || call.is_variadic)
         return {plain_call(call, routine, routine_arguments(call, level), level)};
 
-    if (std::string part = part_of_age(call, facts_.type(source), level); !part.empty()) return {std::move(part)};
+    if (std::string part = part_of_age(call, facts_.type(source), level); !part.empty())
+        return {std::move(part)};
 
     std::vector<Written> values = arguments(call.name, call.arguments, source, level);
     if (may_rewrite() && !has_call(*target_, call.name, values)) {

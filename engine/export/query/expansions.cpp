@@ -74,7 +74,8 @@ std::string expanded_format(std::string_view pattern, std::span<const Written> v
 bool is_plain(const TimeTemplateItem& item) {
     if (item.field == TimeField::Literal) return is_among(item.text, {"-", "/", ":", ".", ",", " "});
     return item.padded && item.ordinal.empty() &&
-           is_among(ascii::uppered(item.text), {"YYYY", "YY", "MM", "DD", "HH24", "HH12", "MI", "SS", "MS", "US"});
+           is_among(ascii::uppered(item.text),
+                    {"YYYY", "YY", "MM", "DD", "HH24", "HH12", "MI", "SS", "MS", "US"});
 }
 
 /// Empty for a field that has no spelling here.
@@ -83,7 +84,8 @@ std::string_view number_in(const TimeTemplateItem& item) {
         using enum TimeField;
         case Year: return item.width == 4 ? "extract(year FROM $1)" : "";
         // A week belongs to the year that has its Thursday.
-        case IsoYear: return item.width == 4 ? "extract(year FROM date_trunc('week', $1) + interval '3 days')" : "";
+        case IsoYear:
+            return item.width == 4 ? "extract(year FROM date_trunc('week', $1) + interval '3 days')" : "";
         case Quarter: return "extract(quarter FROM $1)";
         case Month: return "extract(month FROM $1)";
         case IsoWeek: return "extract(week FROM $1)";
@@ -161,7 +163,8 @@ std::string field_of_age(std::string_view field, std::span<const Written> times)
     // The last month counts only if it is whole.
     const std::string unfinished = apply_spelling(
         "CASE WHEN $1 > $2 AND to_char($1, 'DD HH24:MI:SS.US') < to_char($2, 'DD HH24:MI:SS.US') THEN 1 "
-        "WHEN $1 < $2 AND to_char($1, 'DD HH24:MI:SS.US') > to_char($2, 'DD HH24:MI:SS.US') THEN -1 ELSE 0 END",
+        "WHEN $1 < $2 AND to_char($1, 'DD HH24:MI:SS.US') > to_char($2, 'DD HH24:MI:SS.US') THEN -1 ELSE 0 "
+        "END",
         both);
     return fmt::format("(CAST({} AS integer) - {}) {} 12", difference_by(kMonthsInAll, both[1], both[0]),
                        unfinished, field == "year" ? '/' : '%');

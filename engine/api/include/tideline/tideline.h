@@ -121,6 +121,8 @@ std::string quote_literal(std::string_view text);
 /// Writes a field of CSV, with quotes if it needs them or `force_quotes` says so. Empty text has them, to
 /// tell it from NULL.
 std::string quote_csv_field(std::string_view text, char delimiter = ',', bool force_quotes = false);
+/// Writes a string of JSON.
+std::string quote_json(std::string_view text);
 
 std::string_view version();
 
