@@ -124,7 +124,15 @@ const RowIndex* TableState::foreign_key_index(const plan::Columns& slots) const 
 
 void TableState::follow_rows(const catalog::Object& table, const Blocks& blocks) {
     for (auto& [key, index] : keys_) {
-        for (const BlockPtr& block : blocks) index.move_to(Keys::of_rows(table, key, block));
+        for (const BlockPtr& block : blocks) {
+            try {
+                index.move_to(Keys::of_rows(table, key, block));
+            } catch (const Error&) {
+                // The key may fail for a row that was deleted before it was made. The index keeps its old
+                // blocks.
+                continue;
+            }
+        }
     }
 }
 
@@ -135,7 +143,10 @@ void TableState::apply(const catalog::Object& table, TableWrites& writes, Time t
     for (auto& [slots, index] : foreign_keys_) {
         for (const BlockPtr& block : writes.rows.blocks) index.add(*block, 1, version, time);
     }
-    if (writes.has_all_keys) keys_.clear();
+    if (writes.has_all_keys) {
+        keys_.clear();
+        last_removal = time;
+    }
     for (std::size_t key = 0; key < writes.keys.size(); ++key) {
         KeyChanges& changes = writes.keys[key];
         if (stored_.latest_count() == 0) {
