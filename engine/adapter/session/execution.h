@@ -63,6 +63,7 @@ struct Procedure {
     std::vector<Parameter> parameters;
     std::function<Async(Execution&, Row arguments)> run;
     std::optional<Schema> result{};
+    bool only_reads = false;
 };
 
 }  // namespace tideline::adapter

@@ -22,6 +22,12 @@ bool ends_failure(const sql::ast::Statement& statement) {
             control->kind == Control::Kind::RollbackTo);
 }
 
+std::function<void(Event)> without_notices(std::function<void(Event)> on_event) {
+    return [on_event = std::move(on_event)](Event event) {
+        if (!std::holds_alternative<Notice>(event)) on_event(std::move(event));
+    };
+}
+
 }  // namespace
 
 void Session::submit(Request request) {
@@ -58,6 +64,7 @@ void Session::end_running(Event outcome) {
 
 Async Session::run(Request& request, std::string& tag) {
     if (request.is_canceled) throw cancellation();
+    if (settings_.hides_notices()) request.on_event = without_notices(std::move(request.on_event));
     sql::ast::StatementPtr statement;
     if (const auto* text = std::get_if<std::string>(&request.statement))
         statement = sql::parse_statement(*text);
@@ -212,7 +219,9 @@ void Session::set(const sql::ast::SetVariable& variable) {
     transaction();
     if (variable.name == "cluster" && variable.value)
         resolve_cluster(transaction().catalog(), *variable.value);
+    const bool stays_read_only = variable.name == "all" && in_block() && settings_.is_read_only();
     settings_.set(variable.name, variable.value);
+    if (stays_read_only) settings_.set("transaction_read_only", "on");
     if (!variable.local && variable.name != "transaction_read_only")
         open_->lasting_settings.set(variable.name, variable.value);
 }

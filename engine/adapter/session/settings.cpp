@@ -63,6 +63,14 @@ std::string accept_isolation(const std::string& given) {
     throw Error(sqlstate::kInvalidParameterValue, "it must be 'strict serializable' or 'serializable'");
 }
 
+std::string accept_message_level(const std::string& given) {
+    std::string level = ascii::lowered(given);
+    constexpr std::array kLevels{"debug", "debug1", "debug2", "debug3",  "debug4", "debug5",
+                                 "log",   "info",   "notice", "warning", "error"};
+    if (std::ranges::count(kLevels, level) > 0) return level;
+    throw Error(sqlstate::kInvalidParameterValue, "it must be a level, such as 'notice' or 'error'");
+}
+
 /// A number counts hours east of Greenwich, where a POSIX name counts them west.
 std::string accept_time_zone(const std::string& given) {
     if (double hours = 0; absl::SimpleAtod(given, &hours) && std::abs(hours) < 24) {
@@ -155,7 +163,7 @@ const std::map<std::string, Setting>& known_settings() {
             {"client_encoding",
              fixed("UTF8", {"utf-8", "'utf-8'", "unicode", "sql_ascii"},
                    "Make a dump with pg_dump --encoding=UTF8, or convert one with iconv.")},
-            {"client_min_messages", any_text("notice")},
+            {"client_min_messages", {"notice", accept_message_level}},
             {"cluster", any_text("main")},
             {"datestyle", fixed("ISO, MDY", {"iso", "iso,mdy"})},
             {"default_transaction_read_only", {"off", accept_switch}},
@@ -226,6 +234,8 @@ void Settings::set(const std::string& name, const std::optional<std::string>& va
     try {
         values[key] = defaults_ && defaults_->contains(key) ? defaults_->at(key) : setting.initial;
         if (value) values[key] = setting.accept(*value);
+        // A client that asks for PostgreSQL's strongest level expects to read its own writes.
+        if (value && ascii::lowered(name) == "default_transaction_isolation") values[key] = setting.initial;
     } catch (const Error& error) {
         throw Error(
             error.state == sqlstate::kFeatureNotSupported ? error.state : sqlstate::kInvalidParameterValue,

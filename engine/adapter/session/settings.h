@@ -31,6 +31,8 @@ public:
 
     std::string cluster() const { return get("cluster"); }
     bool is_strict() const { return get("transaction_isolation") == "strict serializable"; }
+    /// A notice counts as a warning, since it may say that something was left out.
+    bool hides_notices() const { return changed_ && get("client_min_messages") == "error"; }
     bool is_read_only() const { return changed_ && get("transaction_read_only") == "on"; }
     /// Zero for none.
     std::chrono::milliseconds statement_timeout() const;

@@ -69,6 +69,7 @@ Async call_procedure(Execution& execution, const ast::CallProcedure& statement) 
     }
     execution.tag = "CALL";
     execution.session.check_outside_block(procedure.name);
+    if (!procedure.only_reads) execution.session.check_writable(procedure.name);
     co_await execution.session.commit();
     co_await procedure.run(execution, arguments);
     co_await execution.session.commit();

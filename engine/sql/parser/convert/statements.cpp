@@ -115,10 +115,11 @@ ast::SetVariable Converter::set_variable(const PgQuery__VariableSetStmt& node) {
             if (set.name == "TRANSACTION SNAPSHOT") refuse("SET TRANSACTION SNAPSHOT");
             for (const PgNode* option : values) {
                 const std::string name = option->def_elem->defname;
-                const bool is_default = set.name != "TRANSACTION";
-                set.others.push_back({(is_default ? "default_" : "") + name,
-                                      setting_text(option->def_elem->arg),
-                                      !is_default && name != "transaction_isolation"});
+                const bool is_local = set.name == "TRANSACTION";
+                // Only under its other name does "serializable" mean what it does in PostgreSQL.
+                const bool is_default = !is_local || name == "transaction_isolation";
+                set.others.push_back(
+                    {(is_default ? "default_" : "") + name, setting_text(option->def_elem->arg), is_local});
             }
             set.name = set.others.back().name;
             set.value = set.others.back().value;
