@@ -56,6 +56,24 @@ class CopyTest(ServerTest):
         self.copy_in(b'5,""', "(FORMAT csv, FORCE_NULL (b))")
         self.assertEqual(self.rows("SELECT b FROM t ORDER BY a"), [("ABq",), ("default",), (" xy,z ",), ("",), (None,)])
 
+    def test_no_row_is_split_or_lost_at_an_odd_line(self) -> None:
+        for data, place in (b"a\rb\nc\n", "line 2"), (b"a\nb\r\nc\rd\n", "line 3"):
+            with self.refused("22P04", place):
+                self.copy_in(data, target="t (b)")
+        self.copy_in(b"1\ta\r2\tb\r")
+        self.assertEqual(self.rows("TABLE t ORDER BY a"), [(1, "a"), (2, "b")])
+        (self.folder / "rows").write_text("x\n\\.\ny\n")
+        self.db.execute(f"CREATE TABLE lines (line text); COPY lines FROM '{self.folder}/rows' CSV")
+        self.assertEqual(self.rows("TABLE lines ORDER BY line"), [("\\.",), ("x",), ("y",)])
+
+    def test_only_the_level_error_silences_notices(self) -> None:
+        notices: list[object] = []
+        self.db.add_notice_handler(notices.append)
+        for level in "warning", "error":
+            self.db.execute(f"SET client_min_messages = {level}")
+            self.db.execute("DROP TABLE IF EXISTS absent")
+            self.assertEqual(len(notices), 1)
+
     def test_bad_data_names_its_place_and_stores_nothing(self) -> None:
         for data, sqlstate, place in [(b'1,"a\nb"\nx,c\n', "22P02", "line 3, column a"),
                                       (b"1,a\n2\n", "22P04", "line 2"),

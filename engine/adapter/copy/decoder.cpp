@@ -17,6 +17,7 @@ CopyDecoder::CopyDecoder(const sql::ast::CopyFrom& statement, const Schema& colu
       rows_(types_of(columns)),
       growth_(budget),
       time_zone_(time_zone),
+      has_end_marker_(!format_.csv || !statement.path),
       cells_(columns.size()),
       unescaped_(columns.size()) {}
 
@@ -24,8 +25,11 @@ void CopyDecoder::append(std::string_view data) {
     growth_.add(data.size());
     const LocalZone zone(time_zone_);
     while (!data.empty() && !ended_) {
-        if (std::exchange(after_carriage_return_, false) && ascii::take(data, '\n')) continue;
-        if (!line_.empty() || !take_plain_line(data)) gather_line(data);
+        if (std::exchange(after_carriage_return_, false)) {
+            check_line_end(ascii::take(data, '\n'));
+        } else if (!line_.empty() || !take_plain_line(data)) {
+            gather_line(data);
+        }
     }
     if (line_.size() > kMaxValueBytes) {
         throw Error(sqlstate::kProgramLimitExceeded, "line {} is longer than {} MiB", line_number_,
@@ -45,6 +49,7 @@ bool CopyDecoder::take_plain_line(std::string_view& data) {
         return false;
     data.remove_prefix(end + 1);
     end_line(line, true);
+    check_line_end(true);
     return true;
 }
 
@@ -55,7 +60,9 @@ void CopyDecoder::gather_line(std::string_view& data) {
         const bool escaped = std::exchange(after_escape_, false);
         if ((c == '\n' || c == '\r') && !in_quotes_ && !escaped) {
             after_carriage_return_ = c == '\r';
-            return end_line(line_, false);
+            end_line(line_, false);
+            if (c == '\n') check_line_end(true);
+            return;
         }
         line_ += c;
         if (c == '\n') ++quoted_lines_;
@@ -66,6 +73,16 @@ void CopyDecoder::gather_line(std::string_view& data) {
             after_escape_ = format_.csv ? in_quotes_ && c == format_.escape : c == '\\';
         }
     }
+}
+
+/// Where the ends differ, one of them is likely to be part of a value.
+void CopyDecoder::check_line_end(bool has_line_feed) {
+    if (!has_line_feeds_) has_line_feeds_ = has_line_feed;
+    if (has_line_feeds_ == has_line_feed || ended_) return;
+    throw Error(sqlstate::kBadCopyFormat, "{} {} found in data", format_.csv ? "unquoted" : "literal",
+                has_line_feed ? "newline" : "carriage return")
+        .with_detail(fmt::format("COPY {}, line {}", table_, line_number_ - 1))
+        .with_hint("Some lines end with a carriage return alone, and others do not.");
 }
 
 Blocks CopyDecoder::finish() {
@@ -90,7 +107,7 @@ void CopyDecoder::end_line(std::string_view line, bool is_plain) {
 void CopyDecoder::take_line(std::string_view line, bool is_plain) {
     if (in_quotes_) throw Error(sqlstate::kBadCopyFormat, "unterminated CSV quoted field");
     utf8::validate(line);
-    ended_ = line == "\\.";
+    ended_ = has_end_marker_ && line == "\\.";
     const bool is_header = line_number_ == 1 && format_.header != CopyFormat::Header::Absent;
     if (ended_ || (is_header && format_.header != CopyFormat::Header::Match)) return;
 

@@ -31,6 +31,7 @@ private:
 
     bool take_plain_line(std::string_view& data);
     void gather_line(std::string_view& data);
+    void check_line_end(bool has_line_feed);
     /// A plain one has no quote or escape.
     void end_line(std::string_view line, bool is_plain);
     void take_line(std::string_view line, bool is_plain);
@@ -46,6 +47,7 @@ private:
     BlockWriter rows_;
     GrowingWrite growth_;
     const TimeZone* time_zone_;
+    bool has_end_marker_;  ///< In a file of CSV, a line of `\.` is data.
 
     std::string line_;
     std::size_t line_number_ = 1;
@@ -53,7 +55,8 @@ private:
     bool in_quotes_ = false;
     bool after_escape_ = false;
     bool after_carriage_return_ = false;
-    bool ended_ = false;  ///< By a line of `\.`
+    std::optional<bool> has_line_feeds_;  ///< As the first line ended.
+    bool ended_ = false;                  ///< By a line of `\.`
     std::vector<Cell> cells_;
     std::vector<std::string>
         unescaped_;                  ///< For each column, what its cell stands for, unless the line is plain.
