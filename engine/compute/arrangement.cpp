@@ -16,14 +16,15 @@ void consolidate_matches(Buffer<Match>& matches) {
     matches.resize(kept);
 }
 
-void unpack_matches(const RowSet& rows, std::span<const Match> matches, Selection columns, Block& out) {
+void unpack_matches(const RowSet& rows, std::span<const Match> matches, Block& out, Selection columns) {
     static thread_local Buffer<PackedRow> packed;
     packed.clear();
     for (const auto& [row, count] : matches) {
         packed.push_back(rows.row(row));
         out.diffs().push_back(count);
     }
-    for (std::size_t i = 0; i < columns.size(); ++i) rows.layout().unpack(packed, columns[i], out.column(i));
+    for (std::uint32_t i = 0; i < out.width(); ++i)
+        rows.layout().unpack(packed, columns.empty() ? i : columns[i], out.column(i));
 }
 
 Arrangement::Arrangement(const std::vector<Type>& types, plan::Columns key)

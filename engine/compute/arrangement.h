@@ -108,7 +108,7 @@ private:
 /// The arrangements that a replica's indexes maintain.
 using SharedArrangements = std::unordered_map<ObjectId, std::shared_ptr<Arrangement>>;
 
-/// Appends the matches to `out`, whose columns are the arrangement's `columns`.
-void unpack_matches(const RowSet& rows, std::span<const Match> matches, Selection columns, Block& out);
+/// Appends the matches to `out`, whose columns are the rows' `columns`, or else their first.
+void unpack_matches(const RowSet& rows, std::span<const Match> matches, Block& out, Selection columns = {});
 
 }  // namespace tideline::compute

@@ -1,13 +1,9 @@
 #include "compute/combiner.h"
 
-#include <numeric>
-
 namespace tideline::compute {
 
 Combiner::Combiner(const plan::Columns& summed, const std::vector<Type>& types)
-    : sums_(summed, types), packed_(types), rows_(types, 0), all_columns_(types.size()), out_(types) {
-    std::iota(all_columns_.begin(), all_columns_.end(), 0);
-}
+    : sums_(summed, types), packed_(types), rows_(types, 0), out_(types) {}
 
 bool Combiner::absorb(Chunk chunk) {
     if (chunks_to_pass_ > 0) {
@@ -36,8 +32,8 @@ Chunk Combiner::drain() {
     places_.assign(counts_.size(), 0);
     sums_.spell_out(places_, counts_, totals_);
     out_.clear();
-    unpack_matches(rows_, counts_, all_columns_, out_);
-    for (const std::uint32_t column : all_columns_) sums_.fill(column, out_.column(column));
+    unpack_matches(rows_, counts_, out_);
+    for (std::uint32_t column = 0; column < out_.width(); ++column) sums_.fill(column, out_.column(column));
     rows_.clear();
     counts_.clear();
     totals_.clear();

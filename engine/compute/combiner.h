@@ -26,7 +26,6 @@ private:
     std::size_t absorbed_ = 0;
     std::size_t chunks_to_pass_ = 0;
 
-    plan::Columns all_columns_;
     Buffer<Slot> slots_;
     Buffer<std::uint32_t> places_;
     Block out_;

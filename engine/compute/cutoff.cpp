@@ -4,13 +4,6 @@
 #include "core/values/numbers/short_numeric.h"
 
 namespace tideline::compute {
-namespace {
-
-bool can_any_fail(const expr::Exprs& values) {
-    return std::ranges::any_of(values, [](const expr::ExprPtr& value) { return expr::can_fail(*value); });
-}
-
-}  // namespace
 
 Cutoff::Cutoff(std::span<const Type> types, std::span<const SortKey> order)
     : key_(order.empty() ? SortKey() : order.front()),
@@ -92,7 +85,7 @@ std::vector<std::pair<plan::NodeId, std::uint32_t>> origins_of(const plan::Plan&
                 [&](const plan::Map& map) {
                     if (map.outputs[place]->is(expr::Kind::Column) && !map.is_random())
                         follow(inputs.front(), map.outputs[place]->column,
-                               can_any_fail(map.filters) || can_any_fail(map.outputs));
+                               expr::can_any_fail(map.filters) || expr::can_any_fail(map.outputs));
                 },
                 [&](const plan::FlatMap& flat_map) {
                     if (place < flat_map.kept.size()) follow(inputs.front(), flat_map.kept[place], true);
@@ -105,7 +98,7 @@ std::vector<std::pair<plan::NodeId, std::uint32_t>> origins_of(const plan::Plan&
                     const std::uint32_t paired = join.outputs[place];
                     const auto left = static_cast<std::uint32_t>(join.left.columns.size());
                     follow(inputs[paired < left ? 0 : 1], paired < left ? paired : paired - left,
-                           can_any_fail(join.filters));
+                           expr::can_any_fail(join.filters));
                 },
                 [&](const OneOf<plan::Union, plan::Exchange> auto&) {
                     for (const plan::NodeId input : inputs) follow(input, place, false);

@@ -1,7 +1,6 @@
 #include "compute/dataflow.h"
 
 #include "core/overloaded.h"
-#include "plan/distribution.h"
 
 namespace tideline::compute {
 namespace {

@@ -14,7 +14,7 @@ Emissions IndexReader::catch_up(Step& step, bool with_snapshot) {
     for (std::size_t start = 0; start < matches_.size(); start += kBlockRows) {
         block_.clear();
         unpack_matches(arrangement_->rows(),
-                       {&matches_[start], std::min(kBlockRows, matches_.size() - start)}, columns_, block_);
+                       {&matches_[start], std::min(kBlockRows, matches_.size() - start)}, block_, columns_);
         co_yield block_.chunk();
     }
     if (step.is_first) matches_ = {};

@@ -1,6 +1,5 @@
 #include "compute/ordered_groups.h"
 
-#include <numeric>
 #include "core/rows/row_sort.h"
 
 namespace tideline::compute {
@@ -17,10 +16,7 @@ OrderedGroups::OrderedGroups(const std::vector<Type>& types, std::vector<SortKey
     : width_(types.size()),
       order_(with_group_column(types), std::move(order)),
       rows_(with_group_column(types)),
-      all_columns_(width_),
-      packed_(with_group_column(types)) {
-    std::iota(all_columns_.begin(), all_columns_.end(), 0);
-}
+      packed_(with_group_column(types)) {}
 
 void OrderedGroups::absorb(std::span<const GroupId> groups, Chunk chunk) {
     group_column_.clear();
@@ -106,7 +102,7 @@ std::span<const Slot> OrderedGroups::first_group(std::span<const Slot> touched) 
 }
 
 void OrderedGroups::unpack(std::span<const Match> matches, Block& out) const {
-    unpack_matches(rows_, matches, Selection(all_columns_).first(out.width()), out);
+    unpack_matches(rows_, matches, out);
 }
 
 std::size_t OrderedGroups::memory() const {

@@ -82,7 +82,6 @@ private:
     Buffer<Slot> touched_;
     Buffer<std::uint32_t> places_;  ///< By group. All are zero, except while rows are gathered.
 
-    plan::Columns all_columns_;
     PackedRows packed_;
     Column group_column_;
     std::vector<const Column*> columns_;

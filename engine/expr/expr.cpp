@@ -151,11 +151,19 @@ bool can_fail(const Expr& root) {
     if (root.is(Kind::Call) && root.function->can_fail &&
         (root.function->is_safe_with == nullptr || !root.function->is_safe_with(root.arguments)))
         return true;
-    return std::ranges::any_of(root.arguments, [](const ExprPtr& argument) { return can_fail(*argument); });
+    return can_any_fail(root.arguments);
+}
+
+bool can_any_fail(std::span<const ExprPtr> roots) {
+    return std::ranges::any_of(roots, [](const ExprPtr& root) { return can_fail(*root); });
 }
 
 bool is_random(const Expr& root) {
     return contains(root, [](const Expr& node) { return node.is(Kind::Call) && node.function->random; });
+}
+
+bool is_any_random(std::span<const ExprPtr> roots) {
+    return std::ranges::any_of(roots, [](const ExprPtr& root) { return is_random(*root); });
 }
 
 bool reads_now(const Expr& root) {

@@ -89,8 +89,10 @@ bool contains(const Expr& root, const std::function<bool(const Expr&)>& test);
 void for_each_column(const Expr& root, const std::function<void(const Expr&)>& visit);
 
 bool can_fail(const Expr& root);
+bool can_any_fail(std::span<const ExprPtr> roots);
 /// Whether it may differ each time that it is evaluated, as `random()` does.
 bool is_random(const Expr& root);
+bool is_any_random(std::span<const ExprPtr> roots);
 /// Whether it reads `mz_now()` or a watermark.
 bool reads_now(const Expr& root);
 /// Whether its value is known without a row or a time.

@@ -12,8 +12,7 @@ constexpr std::array<std::string_view, 11> kWindowFunctionNames{
 }  // namespace
 
 bool Map::is_random() const {
-    const auto draws = [](const expr::ExprPtr& value) { return expr::is_random(*value); };
-    return std::ranges::any_of(filters, draws) || std::ranges::any_of(outputs, draws);
+    return expr::is_any_random(filters) || expr::is_any_random(outputs);
 }
 
 std::vector<ObjectId> Plan::collections() const {

@@ -66,14 +66,6 @@ class CopyTest(ServerTest):
         self.db.execute(f"CREATE TABLE lines (line text); COPY lines FROM '{self.folder}/rows' CSV")
         self.assertEqual(self.rows("TABLE lines ORDER BY line"), [("\\.",), ("x",), ("y",)])
 
-    def test_only_the_level_error_silences_notices(self) -> None:
-        notices: list[object] = []
-        self.db.add_notice_handler(notices.append)
-        for level in "warning", "error":
-            self.db.execute(f"SET client_min_messages = {level}")
-            self.db.execute("DROP TABLE IF EXISTS absent")
-            self.assertEqual(len(notices), 1)
-
     def test_bad_data_names_its_place_and_stores_nothing(self) -> None:
         for data, sqlstate, place in [(b'1,"a\nb"\nx,c\n', "22P02", "line 3, column a"),
                                       (b"1,a\n2\n", "22P04", "line 2"),

@@ -48,6 +48,14 @@ class PsycopgTest(ServerTest):
         with self.refused("42883", "HINT", "lower"):
             self.db.execute("SELECT lowr(b) FROM t")
 
+    def test_only_the_level_error_silences_notices(self) -> None:
+        notices: list[object] = []
+        self.db.add_notice_handler(notices.append)
+        for level in "warning", "error":
+            self.db.execute(f"SET client_min_messages = {level}")
+            self.db.execute("DROP TABLE IF EXISTS absent")
+            self.assertEqual(len(notices), 1)
+
     def test_settings_given_on_connecting(self) -> None:
         db = self.connect(application_name="first", options="-c statement_timeout=5s -c TimeZone=Asia/Tokyo")
         self.assertEqual(db.execute("SHOW statement_timeout").fetchone(), ("5s",))

@@ -157,9 +157,7 @@ void Database::find_upstream(api::Id source, std::function<void(std::variant<std
                                        : nullptr;
             if (upstream == nullptr)
                 throw Error(sqlstate::kUndefinedObject, "there is no PostgreSQL source of that name");
-            if (running->is_held())
-                throw Error(sqlstate::kObjectNotInPrerequisiteState, "the source is held")
-                    .with_hint("Start it with CALL tideline.trust().");
+            running->check_is_not_held();
             on_found(upstream->settings().endpoint.conninfo());
         } catch (const std::exception&) {
             on_found(current_error());

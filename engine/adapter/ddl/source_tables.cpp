@@ -21,15 +21,6 @@ bool picks_columns(const ast::CreateSourceTable& statement) {
     return !statement.text_columns.empty() || !statement.excluded_columns.empty();
 }
 
-/// What is new starts at once, and so must not take its settings from what the user has yet to trust.
-void check_is_not_held(const Draft& draft, const catalog::Object& source) {
-    if (const Ingestion* running = draft.coordinator.source(source.id);
-        running == nullptr || !running->is_held())
-        return;
-    throw Error(sqlstate::kObjectNotInPrerequisiteState, "source {} is held", source.name.to_string())
-        .with_hint("Start it with CALL tideline.trust().");
-}
-
 /// Null for a table of PostgreSQL's that is not followed yet.
 const catalog::Object* referenced_relation(const Draft& draft, const ast::CreateSourceTable& statement) {
     const catalog::Object& source = resolve_source(draft.catalog, statement.source);
@@ -134,7 +125,7 @@ std::optional<Resolved<ast::CreateSource>> source_for_topic(const Draft& draft,
     const ast::CreateSource own = statement_of(source);
     const auto* kafka = std::get_if<ast::KafkaConnector>(&own.connector);
     if (kafka == nullptr || !kafka->is_for_tables) return {};
-    check_is_not_held(draft, source);
+    if (const Ingestion* running = draft.coordinator.source(source.id)) running->check_is_not_held();
     if (picks_columns(statement)) throw unsupported("TEXT COLUMNS or EXCLUDE COLUMNS for a topic");
     if (statement.reference && statement.reference->name != kafka->topic)
         throw Error(sqlstate::kUndefinedTable, "{} has only the topic {}", source.title(),
@@ -167,7 +158,7 @@ Preparer<connectors::PreparedSource> begin_table(Draft& draft, const ast::Create
     const catalog::Object& source = resolve_source(draft.catalog, statement.source);
     if (statement.if_not_exists && draft.catalog.find(full_name(statement.name)) != nullptr) return {};
     draft.catalog.check_available(full_name(statement.name));
-    check_is_not_held(draft, source);
+    if (const Ingestion* running = draft.coordinator.source(source.id)) running->check_is_not_held();
     ast::CreateSource probe = statement_of(source);
     std::get<ast::PostgresConnector>(probe.connector).tables = {
         {statement.reference.value(), {.name = followed_name(draft, statement, source)}}};

@@ -188,11 +188,7 @@ std::string plan_statement(Draft& draft, const ast::PaceSource& statement, const
 /// The source is replaced by one with the same definition, which has read nothing.
 std::string plan_statement(Draft& draft, const ast::RestartSource& statement, const std::string& /*text*/) {
     catalog::Definition definition = catalog::definition_of(resolve_file_source(draft, statement.name));
-    if (const Ingestion* running = draft.coordinator.source(definition.id);
-        running != nullptr && running->is_held()) {
-        throw Error(sqlstate::kObjectNotInPrerequisiteState, "source {} is held", definition.name.to_string())
-            .with_hint("Start it with CALL tideline.trust().");
-    }
+    if (const Ingestion* running = draft.coordinator.source(definition.id)) running->check_is_not_held();
     definition.id = draft.coordinator.allocate_id();
     definition.is_paused = false;
     create_or_replace(draft, definition.name, [&] { plan_definition(draft, definition); });

@@ -1,14 +1,12 @@
 #include "adapter/session/qualify.h"
 
 #include "adapter/ddl/names.h"
+#include "core/overloaded.h"
 
 namespace tideline::adapter {
 namespace {
 
 namespace ast = sql::ast;
-
-template <class Node, class... Kinds>
-concept OneOf = (std::same_as<Node, Kinds> || ...);
 
 class Qualifier {
 public:

@@ -15,9 +15,8 @@ namespace {
 const Ingestion* started_source(const Execution& execution, const catalog::Object& source) {
     execution.session.check_writable("ALTER SOURCE");
     const Ingestion* running = execution.coordinator.source(source.id);
-    if (running == nullptr || !running->is_held()) return running;
-    throw Error(sqlstate::kObjectNotInPrerequisiteState, "source {} is held", source.name.to_string())
-        .with_hint("Start it with CALL tideline.trust().");
+    if (running != nullptr) running->check_is_not_held();
+    return running;
 }
 
 /// Why it can commit nothing just now, if that is so.

@@ -73,8 +73,7 @@ WindowReach reach_of(const std::vector<plan::WindowCall>& calls) {
 
 WindowSlice::WindowSlice(const plan::Window& window, const std::vector<Type>& input,
                          const std::vector<Type>& output)
-    : plan_(window), types_(input), all_columns_(input.size()), rows_(input) {
-    std::iota(all_columns_.begin(), all_columns_.end(), 0);
+    : plan_(window), types_(input), rows_(input) {
     const WindowReach reach = reach_of(window.calls);
     is_suffix_ = reach.to_end && !reach.from_start;
     // Aggregates also see each row's position, for those that depend on order.
@@ -112,7 +111,7 @@ void WindowSlice::add(Match row, bool is_peer_of_last) {
 }
 
 void WindowSlice::load(const RowSet& rows) {
-    unpack_matches(rows, copies_, all_columns_, rows_);
+    unpack_matches(rows, copies_, rows_);
 }
 
 void WindowSlice::fold_into(expr::GroupId partition, Totals& totals, Diff sign) {

@@ -84,7 +84,6 @@ private:
     std::vector<Call> calls_;
     std::size_t partitions_ = 0;
 
-    plan::Columns all_columns_;
     Buffer<Match> copies_;
     Block rows_;
     Buffer<Word> peer_starts_;

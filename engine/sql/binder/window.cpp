@@ -59,8 +59,7 @@ bool is_same_window(const PendingWindow& a, const PendingWindow& b) {
     const Exprs values = values_of(a);
     return a.shape.function == b.shape.function && a.shape.frame == b.shape.frame &&
            a.call.function == b.call.function && a.partition.size() == b.partition.size() &&
-           expr::equal(values, values_of(b)) &&
-           std::ranges::none_of(values, [](const ExprPtr& each) { return expr::is_random(*each); });
+           expr::equal(values, values_of(b)) && !expr::is_any_random(values);
 }
 
 /// Months differ in length, and so do days where the clocks change.

@@ -1,6 +1,5 @@
 #include "sql/optimizer/lowering.h"
 
-#include <numeric>
 #include <ranges>
 
 #include "core/values/order.h"
@@ -194,9 +193,7 @@ Lowering::Stream Lowering::lower(const Relation& relation, const rel::Project& p
     Stream stream{input.source, std::move(input.filters), {}, input.source_span};
     for (std::size_t i = 0; i < columns.size(); ++i)
         stream.columns[columns[i]] = substitute(values[i], input.columns);
-    const bool is_random =
-        std::ranges::any_of(values, [](const ExprPtr& value) { return expr::is_random(*value); });
-    return is_random ? settled(stream) : stream;
+    return expr::is_any_random(values) ? settled(stream) : stream;
 }
 
 Lowering::Stream Lowering::lower(const Relation& relation, const rel::FlatMap& flat_map,

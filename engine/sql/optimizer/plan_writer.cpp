@@ -10,15 +10,14 @@ namespace {
 
 /// Whether a second node that is the same would give the same rows, and is worth sharing.
 bool can_share(const plan::Node& node) {
-    const auto is_random = [](const expr::ExprPtr& each) { return expr::is_random(*each); };
     return std::visit(
         Overloaded{
             [](const plan::Map& map) { return !map.is_random(); },
-            [&](const plan::Join& join) { return std::ranges::none_of(join.filters, is_random); },
+            [](const plan::Join& join) { return !expr::is_any_random(join.filters); },
             // A HOP is shared for the sake of the aggregate above it.
-            [&](const plan::FlatMap& flat_map) {
+            [](const plan::FlatMap& flat_map) {
                 const plan::TableCall& call = flat_map.calls.front();
-                return call.function->name == "hop" && std::ranges::none_of(call.arguments, is_random);
+                return call.function->name == "hop" && !expr::is_any_random(call.arguments);
             },
             [](const OneOf<plan::Scan, plan::TemporalFilter, plan::Reduce, plan::TopK, plan::Window,
                            plan::Sessions, plan::AsOfJoin, plan::EmitOnClose, plan::Union> auto&) {

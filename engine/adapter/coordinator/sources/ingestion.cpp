@@ -20,6 +20,13 @@ Ingestion::Ingestion(Coordinator& coordinator, const catalog::Object& source,
     update_frontier();
 }
 
+void Ingestion::check_is_not_held() const {
+    if (!is_held_) return;
+    throw Error(sqlstate::kObjectNotInPrerequisiteState, "source {} is held",
+                coordinator_.catalog().find(source_)->name.to_string())
+        .with_hint("Start it with CALL tideline.trust().");
+}
+
 void Ingestion::start() {
     is_held_ = false;
     if (prepared().is_local && bookmark_.position) coordinator_.resuming_sources_.insert(source_);

@@ -20,6 +20,8 @@ public:
     void start();
     /// Until it is started, it touches nothing outside. Its rows can be read meanwhile.
     bool is_held() const { return is_held_; }
+    /// Throws if it is held. Nothing may act on settings that the user has yet to trust.
+    void check_is_not_held() const;
     /// Whether it has yet to catch up with what was there when it started.
     bool is_loading() const { return !has_caught_up_ && !is_kept_behind(); }
     /// Whether it has resumed, and cannot catch up since it is held or paused, or the clock is frozen.
