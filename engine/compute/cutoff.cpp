@@ -100,8 +100,12 @@ std::vector<std::pair<plan::NodeId, std::uint32_t>> origins_of(const plan::Plan&
                     follow(inputs[paired < left ? 0 : 1], paired < left ? paired : paired - left,
                            expr::can_any_fail(join.filters));
                 },
-                [&](const OneOf<plan::Union, plan::Exchange> auto&) {
+                [&](const plan::Union&) {
                     for (const plan::NodeId input : inputs) follow(input, place, false);
+                },
+                // One before a top-k has a cutoff of its own, which moves sooner.
+                [&](const plan::Exchange& exchange) {
+                    if (!exchange.top) follow(inputs.front(), place, false);
                 },
                 [](const auto&) {},
             },

@@ -6,21 +6,35 @@
 
 namespace tideline::compute {
 
-FirstRows::FirstRows(std::vector<Type> types, std::vector<SortKey> order, std::size_t wanted, Cutoff& cutoff)
+std::optional<FirstRows> FirstRows::of(const plan::TopK& top, const OperatorContext& context) {
+    constexpr Diff kMostRows = 1'000'000;
+    if (!context.gets_only_insertions || !top.key.empty() || context.input.empty() ||
+        top.limit.value_or(0) == 0 || *top.limit > kMostRows - top.offset)
+        return {};
+    return FirstRows(context.input, top.order, top.offset + *top.limit);
+}
+
+FirstRows::FirstRows(std::vector<Type> types, std::vector<SortKey> order, std::size_t wanted)
     : types_(std::move(types)),
       order_(std::move(order)),
       wanted_(wanted),
-      cutoff_(cutoff),
+      cutoff_(types_, order_),
       kept_(types_),
       spare_(types_) {}
 
 void FirstRows::add(Chunk chunk) {
     ensure(std::ranges::all_of(chunk.diffs, [](Diff diff) { return diff >= 0; }),
            "the first rows are of insertions alone");
-    if (wanted_ == 0) return;
     choose_candidates(chunk);
     kept_.append(chunk, chosen_);
     if (kept_.size() >= (is_trimmed_ ? 2 : 1) * wanted_) trim();
+}
+
+Chunk FirstRows::take() {
+    spare_.clear();
+    std::swap(kept_, spare_);
+    is_trimmed_ = false;
+    return spare_.chunk();
 }
 
 bool FirstRows::less(Chunk a, std::size_t row, Chunk b, std::size_t other_row) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/cutoff.h"
+#include "compute/operator.h"
 #include "core/rows/row_order.h"
 
 namespace tideline::compute {
@@ -9,14 +9,22 @@ namespace tideline::compute {
 /// others. Most rows are turned away on their first key, by the cutoff that it moves.
 class FirstRows {
 public:
-    FirstRows(std::vector<Type> types, std::vector<SortKey> order, std::size_t wanted, Cutoff& cutoff);
+    /// Nothing unless there is one group, with a small limit, and no row that falls beyond that can come
+    /// back.
+    static std::optional<FirstRows> of(const plan::TopK& top, const OperatorContext& context);
 
     void add(Chunk chunk);
-    /// In no order.
-    Chunk rows() const { return kept_.chunk(); }
+    /// Gives up its rows, in no order. The cutoff stays where it is.
+    Chunk take();
+
+    bool empty() const { return kept_.empty(); }
+    const Cutoff& cutoff() const { return cutoff_; }
     std::size_t memory() const { return kept_.memory() + spare_.memory(); }
 
 private:
+    FirstRows(std::vector<Type> types, std::vector<SortKey> order, std::size_t wanted);
+
+    Chunk rows() const { return kept_.chunk(); }
     bool less(Chunk a, std::size_t row, Chunk b, std::size_t other_row) const;
     void choose_candidates(Chunk chunk);
     void trim();
@@ -24,7 +32,7 @@ private:
     std::vector<Type> types_;
     std::vector<SortKey> order_;
     std::size_t wanted_;
-    Cutoff& cutoff_;
+    Cutoff cutoff_;
     Block kept_, spare_;
     /// Then the last of the first `wanted_` that it keeps is the greatest of those.
     bool is_trimmed_ = false;

@@ -33,7 +33,9 @@ Route route_into(const Node& node, std::size_t port, const Schema& input) {
         Overloaded{
             [&](const Join& join) -> Route { return route_into_join(join, port); },
             [&](const Reduce& reduce) -> Route { return route_into_reduce(reduce, input); },
-            [](const TopK& top) -> Route { return Exchange{top.key}; },
+            [](const TopK& top) -> Route {
+                return top.key.empty() ? Exchange{.top = top} : Exchange{top.key};
+            },
             [](const Window& window) -> Route { return Exchange{window.key}; },
             [&](const OneOf<TemporalFilter, EmitOnClose> auto&) -> Route {
                 return port == 0 ? by_whole_row(input) : Exchange{.to_all = true};

@@ -44,16 +44,13 @@ bool same_op(const Join& a, const Join& b) {
 bool same_op(const Reduce& a, const Reduce& b) {
     return a.key == b.key && a.aggregates == b.aggregates && a.is_distinct == b.is_distinct;
 }
-bool same_op(const TopK& a, const TopK& b) {
-    return a.key == b.key && a.order == b.order && a.offset == b.offset && a.limit == b.limit;
-}
 bool same_op(const Window& a, const Window& b) {
     return a.key == b.key && a.order == b.order && a.calls == b.calls;
 }
 bool same_op(const Iterate& a, const Iterate& b) {
     return a.distinct_key == b.distinct_key && a.iteration_limit == b.iteration_limit;
 }
-template <OneOf<Exchange, Sessions, AsOfJoin, EmitOnClose> Plain>
+template <OneOf<TopK, Exchange, Sessions, AsOfJoin, EmitOnClose> Plain>
 bool same_op(const Plain& a, const Plain& b) {
     return a == b;
 }

@@ -152,6 +152,8 @@ struct Reduce {
 };
 
 struct TopK {
+    bool operator==(const TopK&) const = default;
+
     Columns key;
     std::vector<SortKey> order;
     Diff offset = 0;
@@ -191,6 +193,8 @@ struct Exchange {
     bool to_all = false;
     /// Set where only linear aggregates follow. Rows that differ only in these columns may then go as one.
     std::optional<Columns> summed{};
+    /// Set where only this follows. Each worker may then send just its own first rows.
+    std::optional<TopK> top{};
 };
 
 struct Node {

@@ -11,15 +11,12 @@ namespace {
 class TopRows final : public Operator {
 public:
     TopRows(const plan::TopK& top, const OperatorContext& context)
-        : rows_(context.input, top.key, top.order), out_(context.output) {
+        : first_(FirstRows::of(top, context)),
+          rows_(context.input, top.key, top.order),
+          out_(context.output) {
         constexpr Diff kAll = std::numeric_limits<Diff>::max();
         cuts_.push_back({top.offset + std::min(top.limit.value_or(kAll), kAll - top.offset), 1});
         if (top.offset > 0) cuts_.push_back({top.offset, -1});
-        constexpr Diff kMostFirstRows = 1'000'000;
-        if (context.gets_only_insertions && top.key.empty() && !context.input.empty() &&
-            cuts_.front().length <= kMostFirstRows)
-            first_.emplace(context.input, top.order, cuts_.front().length,
-                           cutoff_.emplace(context.input, top.order));
     }
 
     Emissions consume(std::size_t /*port*/, Chunk chunk, Step& /*step*/) override {
@@ -30,7 +27,7 @@ public:
         return {};
     }
 
-    const Cutoff* cutoff() const override { return cutoff_ ? &*cutoff_ : nullptr; }
+    const Cutoff* cutoff() const override { return first_ ? &first_->cutoff() : nullptr; }
     bool has_pending() const override { return rows_.has_changes(); }
     std::size_t memory() const override {
         return (first_ ? first_->memory() : 0) + rows_.memory() +
@@ -38,8 +35,7 @@ public:
     }
 
     Emissions complete(Step& step) override {
-        if (first_) rows_.absorb(first_->rows());
-        first_.reset();
+        if (first_) rows_.absorb(first_->take());
         // With no later time to come, rows beyond the limit need not even be sorted.
         const Buffer<Slot> touched =
             rows_.take_touched(step.is_last ? cuts_.front().length : OrderedGroups::kAll);
@@ -108,8 +104,7 @@ private:
         }
     }
 
-    std::optional<Cutoff> cutoff_;
-    std::optional<FirstRows> first_;  ///< Where no row that falls beyond the limit can come back.
+    std::optional<FirstRows> first_;
     Partitions rows_;
     std::vector<Cut> cuts_;
     Buffer<Match> emitted_;

@@ -30,12 +30,15 @@ std::optional<std::vector<Value>> allowed_values(const expr::Expr& part, const E
 }
 
 std::optional<std::vector<Row>> allowed_keys(const Exprs& parts, const Exprs& filters) {
-    constexpr std::size_t kMostCombinations = 1'000'000;
+    constexpr std::size_t kMostCombinations = 10'000;
     if (parts.empty()) return {};
     std::vector<Row> keys(1);
     for (const ExprPtr& part : parts) {
         const auto values = allowed_values(*part, filters);
-        if (!values || keys.size() * values->size() > kMostCombinations) return {};
+        if (!values) return {};
+        // One long list costs only its length, but two cost their product.
+        if (keys.size() > 1 && values->size() > 1 && keys.size() * values->size() > kMostCombinations)
+            return {};
         std::vector<Row> longer;
         for (const Row& key : keys) {
             for (const Value& value : *values) longer.emplace_back(key).push_back(value);

@@ -239,6 +239,7 @@ Lowering::Stream Lowering::lower(const Relation& relation, const rel::Reduce& /*
 }
 
 Lowering::Stream Lowering::lower(const Relation& relation, const rel::TopK& top, const ColumnSet& wanted) {
+    if (top.limit == 0) return emit({plan::Constant{}}, those_in(relation.columns, wanted));
     return lower_keyed(relation, top, {}, wanted);
 }
 
