@@ -174,6 +174,7 @@ class DialectsTest(UpstreamTest):
             ("flink", "SELECT * FROM events_late", True, "events_late"),
             ("feldera", "SELECT a FROM paired p (a, b) WHERE b IS NULL", True, "column code"),
             ("flink", "SELECT id, count(*) FROM t GROUP BY ROLLUP (id)", False, "a total over all rows"),
+            ("flink", "SELECT 6 / id AS share FROM t", False, "a division"),
             ("flink", "SELECT id / 3.0 AS third FROM t", False, "integer / numeric"),
             ("flink", "SELECT (SELECT name FROM t u WHERE u.id = t.id) FROM t", False, "a subquery for a value"),
             ("feldera", "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n FROM r WHERE false) TABLE r", True,

@@ -73,6 +73,7 @@ class ClusterTest(SourceTest):
         self.assertIn('"op":"d"', (self.folder / "changes/orders.json").read_text())
 
         job = submit(self.folder)
+        self.assertEqual(ask(cluster, f"jobs/{job}/exceptions")["exceptionHistory"]["entries"], [])
         self.assertGreater(ask(cluster, f"jobs/{job}/checkpoints")["counts"]["completed"], 0)
         self.assertTrue((self.folder / "checkpoints" / job).is_dir())
         for view in results_of(REWRITES + DESKS):

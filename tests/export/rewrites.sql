@@ -55,6 +55,13 @@ CREATE MATERIALIZED VIEW gathered AS
 CREATE MATERIALIZED VIEW nothing_counted AS SELECT count(*) AS n, coalesce(sum(quantity), -1) AS total, max(item),
     coalesce(sum(price), 0) / nullif(count(*), 0) AS mean FROM orders WHERE id < 0;
 
+CREATE MATERIALIZED VIEW shares_of_orders AS
+    SELECT id, 100 / (SELECT count(*) FROM orders o WHERE o.customer = c.id) AS percent,
+           (1::float8 / (SELECT count(*) FROM orders o WHERE o.customer = c.id))::numeric(4, 3) AS share
+    FROM customers c WHERE id IN (SELECT customer FROM orders);
+CREATE MATERIALIZED VIEW labelled AS
+    SELECT id, jsonb_build_object('n', boxes, 'to', details #>> '{to,city}', 'two', boxes = 2) AS label FROM parcels;
+
 CREATE MATERIALIZED VIEW memberships AS
     SELECT id, quantity IN (SELECT boxes FROM parcels) AS is_in, quantity > ALL (SELECT id FROM customers WHERE id < 3) AS is_above,
            EXISTS (SELECT FROM customers c WHERE c.id = customer AND vip) AS is_vip

@@ -10,6 +10,7 @@ public:
     FlinkGrammar();
 
     std::string type(const Type& type) const override;
+    bool has_transient_rows() const override { return true; }
     std::string constant(const Type& type, const std::string& value) const override;
     OwnWindows windows(const TimeWindows& terms) const override;
 

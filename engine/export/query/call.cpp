@@ -60,6 +60,11 @@ bool depends_on_zone(std::string_view name, std::span<const Written> arguments, 
            (result.id == TypeId::TimestampTz && !arguments.empty());
 }
 
+bool may_be_zero(const ast::Expr& source, const Written& value) {
+    const auto* call = source.as<ast::Call>();
+    return !value.constant && !value.literal && (call == nullptr || call->name != "nullif");
+}
+
 std::string describe_call(std::string_view name, std::span<const Written> arguments) {
     std::vector<std::string> types;
     for (const Written& argument : arguments) types.push_back(argument.type.without_modifiers().short_name());
@@ -140,6 +145,12 @@ std::vector<Written> QueryWriter::arguments(std::string_view name, const ast::Ex
                     (resolved.has_date() && value.type.has_date()))) {
             value = cast(value, resolved);
         }
+    }
+    if (grammar_.has_transient_rows() && is_among(name, {"/", "%", "mod"}) &&
+        may_be_zero(*sources.back(), values.back())) {
+        caution("a division",
+                "By zero it gives NULL, since a row that was never true could otherwise stop the job.");
+        values.back() = {fmt::format("NULLIF({}, 0)", values.back().text), values.back().type};
     }
     return values;
 }

@@ -97,6 +97,8 @@ public:
     virtual std::string type(const Type& type) const;
     /// What is lost when a value of the type is stored there; empty if nothing.
     virtual std::string_view loss(const Type& /*type*/) const { return {}; }
+    /// Whether it evaluates rows that were never true, such as a join's padded row before its match has come.
+    virtual bool has_transient_rows() const { return false; }
     /// `value` is as PostgreSQL prints it.
     virtual std::string constant(const Type& type, const std::string& value) const;
 
