@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/operator.h"
+#include "compute/operators/operators.h"
 #include "core/rows/row_order.h"
 
 namespace tideline::compute {
