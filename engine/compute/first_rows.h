@@ -9,6 +9,8 @@ namespace tideline::compute {
 /// others. Most rows are turned away on their first key, by the cutoff that it moves.
 class FirstRows {
 public:
+    /// At least one must be `wanted`.
+    FirstRows(std::vector<Type> types, std::vector<SortKey> order, std::size_t wanted);
     /// Nothing unless there is one group, with a small limit, and no row that falls beyond that can come
     /// back.
     static std::optional<FirstRows> of(const plan::TopK& top, const OperatorContext& context);
@@ -22,8 +24,6 @@ public:
     std::size_t memory() const { return kept_.memory() + spare_.memory(); }
 
 private:
-    FirstRows(std::vector<Type> types, std::vector<SortKey> order, std::size_t wanted);
-
     Chunk rows() const { return kept_.chunk(); }
     bool less(Chunk a, std::size_t row, Chunk b, std::size_t other_row) const;
     void choose_candidates(Chunk chunk);

@@ -86,17 +86,17 @@ private slots:
         for (std::uint64_t seed = 0; seed < 100; ++seed) {
             std::mt19937_64 random(seed);
             const RowOrder order(sorted_types, random_keys(random));
-            const std::size_t wanted = random() % (seed % 2 == 0 ? 5 : 900);
-            compute::Cutoff cutoff(sorted_types, order.keys());
-            compute::FirstRows first(sorted_types, order.keys(), wanted, cutoff);
+            const std::size_t wanted = 1 + random() % (seed % 2 == 0 ? 5 : 900);
+            compute::FirstRows first(sorted_types, order.keys(), wanted);
             Block all(sorted_types);
             for (int chunks = 0; chunks < 4; ++chunks) {
                 const Block rows = random_rows(random);
                 all.append(rows.chunk());
                 first.add(rows.chunk());
             }
-            QVERIFY(first.rows().size() <= 2 * wanted + kBlockRows);
-            QVERIFY2(first_of(first.rows(), order, wanted) == first_of(all.chunk(), order, wanted),
+            const Chunk kept = first.take();
+            QVERIFY(kept.size() <= 2 * wanted + kBlockRows);
+            QVERIFY2(first_of(kept, order, wanted) == first_of(all.chunk(), order, wanted),
                      qPrintable(QString("seed %1").arg(seed)));
         }
     }
