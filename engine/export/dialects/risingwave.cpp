@@ -11,6 +11,12 @@ namespace {
 constexpr int kRisingWaveDigits = 28;
 constexpr std::string_view kHalves = "Its manual does not say which way a half is rounded.";
 
+std::string rounded_cast(std::string_view /*name*/, std::span<const Written> values) {
+    const Type& type = values[1].type;
+    return type.precision < 0 ? ""
+                              : fmt::format("round(CAST({} AS numeric), {})", values[0].text, type.scale);
+}
+
 std::string binned_by_epoch(std::string_view /*name*/, std::span<const Written> values) {
     const std::string start =
         "to_timestamp(CAST(floor((extract(epoch FROM $2) - extract(epoch FROM $3)) / extract(epoch FROM $1)) "
@@ -35,6 +41,7 @@ public:
                        {"round", "nf", "", kHalves},
                        {"round", "n i", "", kHalves},
                        {"cast", "nrf il", "", kHalves},
+                       {.names = "cast", .arguments = "nrfs n", .caution = kHalves, .spell = rounded_cast},
                        {"+ -", "z v", "", "The interval must have no days, months or years."},
                        {"+ -", "d i"},
                        {"rpad", "s i"},
@@ -70,7 +77,7 @@ public:
         if (type.id != TypeId::Numeric) return "";
         return exceeds_digits(type, kRisingWaveDigits)
                    ? "RisingWave keeps 28 digits."
-                   : "RisingWave does not round a value to a declared scale.";
+                   : "RisingWave has no declared precision, and rounds no stored value to a scale.";
     }
 
     bool takes_window(const WindowUse& use) const override {
