@@ -62,7 +62,7 @@ QString read_script_file(const QString& path) {
 }
 
 void write_script_file(const QString& path, std::string_view text) {
-    const QString problem = save_bytes(path, QByteArray::fromRawData(text.data(), std::ssize(text)));
+    const QString problem = save_bytes(path, text);
     if (!problem.isEmpty()) throw FileError(ScriptFiles::tr("Cannot save %1: %2").arg(path, problem));
 }
 

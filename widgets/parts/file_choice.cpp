@@ -19,10 +19,10 @@ QString choose_file_to_save(QWidget* parent, const QString& title, const QString
     return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().constFirst() : QString();
 }
 
-QString save_bytes(const QString& path, const QByteArray& bytes) {
+QString save_bytes(const QString& path, QByteArrayView bytes) {
     QSaveFile file(path);
-    const bool is_saved =
-        file.open(QIODevice::WriteOnly) && file.write(bytes) == bytes.size() && file.commit();
+    const bool is_saved = file.open(QIODevice::WriteOnly) &&
+                          file.write(bytes.data(), bytes.size()) == bytes.size() && file.commit();
     return is_saved ? QString() : file.errorString();
 }
 

@@ -10,6 +10,6 @@ QString choose_file_to_save(QWidget* parent, const QString& title, const QString
                             const QStringList& kinds, QFileDialog::Options options = {});
 
 /// Replaces the file as a whole. Gives what went wrong, or nothing.
-QString save_bytes(const QString& path, const QByteArray& bytes);
+QString save_bytes(const QString& path, QByteArrayView bytes);
 
 }  // namespace tideline::widgets

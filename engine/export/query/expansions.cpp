@@ -42,6 +42,12 @@ std::string expanded_datediff(std::string unit, const Written& from, const Writt
                        seconds.at(unit));
 }
 
+/// `format` writes a boolean as one letter, where its cast gives a word.
+std::string_view spelling_as_text(const Type& type) {
+    if (type.is(TypeId::Boolean)) return "CASE WHEN $1 THEN 't' WHEN NOT $1 THEN 'f' END";
+    return type.is_string() ? "$1" : "CAST($1 AS text)";
+}
+
 /// Only `%s`, `%1$s` and `%%` have a match in `concat`.
 std::string expanded_format(std::string_view pattern, std::span<const Written> values) {
     std::vector<std::string> parts;
@@ -60,12 +66,7 @@ std::string expanded_format(std::string_view pattern, std::span<const Written> v
         }
         if (!ascii::take(pattern, 's') || next >= values.size()) return {};
         const auto value = values.subspan(next++, 1);
-        // A boolean is written as one letter here, and as a word by its cast.
-        const bool is_boolean = value.front().type.is(TypeId::Boolean);
-        parts.push_back(apply_spelling(value.front().type.is_string() ? "$1"
-                                       : is_boolean ? "CASE WHEN $1 THEN 't' WHEN NOT $1 THEN 'f' END"
-                                                    : "CAST($1 AS text)",
-                                       value));
+        parts.push_back(apply_spelling(spelling_as_text(value.front().type), value));
     }
     return parts.empty() ? "''" : "concat(" + joined(parts) + ")";
 }

@@ -56,14 +56,14 @@ public:
     std::optional<Numeric> mean() const {
         const Diff count = mixed_ ? mixed_->count() : usual_.count;
         if (count == 0) return {};
-        return (mixed_ ? mixed_->value() : Numeric(Int128{usual_.total}, scale_)) / Numeric(count);
+        return (mixed_ ? mixed_->value() : Numeric(usual_.total, scale_)) / Numeric(count);
     }
 
 private:
     [[gnu::noinline]] void add_to_mixed(std::string_view bytes, Diff diff) {
         if (!mixed_) {
             mixed_ = std::make_unique<NumericSum>();
-            mixed_->add(Numeric(Int128{usual_.total}, scale_), 1);
+            mixed_->add(Numeric(usual_.total, scale_), 1);
             mixed_->add(Numeric(0, scale_), usual_.count - 1);
         }
         mixed_->add_encoded(bytes, diff);
