@@ -13,8 +13,10 @@ Aggregator::Aggregator(const plan::Aggregate& call, const std::vector<Type>& inp
     } else if (function.fold != nullptr) {
         std::vector<SortKey> order = call.order;
         for (SortKey& key : order) {
-            inputs_.push_back(key.column);
-            key.column = static_cast<std::uint32_t>(inputs_.size() - 1);
+            const auto place =
+                static_cast<std::size_t>(std::ranges::find(inputs_, key.column) - inputs_.begin());
+            if (place == inputs_.size()) inputs_.push_back(key.column);
+            key.column = static_cast<std::uint32_t>(place);
         }
         accumulator_ = make_ordered_fold(function, choose_types(input, inputs_), arguments.size(), order);
     } else {

@@ -92,6 +92,9 @@ PendingCall Binder::bind_aggregate_call(const ast::Call& call, Level& level, Rou
         throw Error(sqlstate::kWrongObjectType, "WITHIN GROUP is {} for aggregate {}",
                     call.within_group ? "not allowed" : "required", call.name);
     }
+    // The values are sorted as the function takes them, so that those before the cast need not be kept too.
+    if (call.within_group && pending.arguments.back()->type.is_float())
+        order.back().value = pending.arguments.back();
     pending.filter = filter;
     pending.distinct = call.distinct;
     pending.order = std::move(order);
