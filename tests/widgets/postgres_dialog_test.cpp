@@ -85,6 +85,26 @@ private slots:
         QVERIFY(second.script(desk.overview()).startsWith("CREATE OR REPLACE SOURCE upstream_2 "));
     }
 
+    void a_fix_that_is_chosen_while_another_runs_can_still_be_run() {
+        const lessons::ScratchServer server;
+        QCOMPARE(
+            server.run("CREATE TABLE a (n int); CREATE TABLE b (n int); CREATE PUBLICATION p FOR TABLE a, b")
+                .error,
+            "");
+        Desk desk;
+        ConnectDialog& dialog = open_dialog(desk);
+        dialog.findChild<QLineEdit*>()->setText(QString::fromStdString(server.conninfo()));
+        QVERIFY(click_and_wait(dialog, "Check"));
+
+        auto& findings = *dialog.findChild<QTreeWidget*>();
+        QCOMPARE(findings.currentItem()->text(0), "public.a");
+        connect(&button_in(dialog, "Run it there"), &QAbstractButton::clicked, &dialog,
+                [&] { findings.setCurrentItem(findings.itemBelow(findings.currentItem())); });
+        QVERIFY(click_and_wait(dialog, "Run it there"));
+        QCOMPARE(findings.currentItem()->text(0), "public.b");
+        QVERIFY(button_in(dialog, "Run it there").isEnabled());
+    }
+
     void a_script_runs_upstream_a_sink_shares_the_connection_and_closing_releases_the_slot() {
         const lessons::ScratchServer server;
         QCOMPARE(server.run("CREATE TABLE t (a int PRIMARY KEY); CREATE PUBLICATION p FOR TABLE t").error,
