@@ -3,6 +3,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.configuration.Configuration;
@@ -33,6 +34,11 @@ public final class Submit {
             System.exit(2);
         }
 
+        if (option < 0 && Files.exists(Path.of("results"))) {
+            System.err.println("Move or delete results/ first. Another job would add the same rows to it again.");
+            System.exit(1);
+        }
+
         String prefix = Matcher.quoteReplacement(folder.replace("'", "''") + "/");
         String script = Files.readString(Path.of("job.sql")).replaceAll("(?m)^--.*\n", "");
         Configuration settings = new Configuration();
@@ -50,10 +56,23 @@ public final class Submit {
                 TableResult result = flink.executeSql(statement);
                 result.getJobClient().ifPresent(job -> System.out.println(job.getJobID()));
                 if (waits) {
-                    result.await();
+                    await(result);
                 }
             }
         }
         System.exit(0);
+    }
+
+    private static void await(TableResult result) throws InterruptedException {
+        try {
+            result.await();
+        } catch (ExecutionException failure) {
+            Throwable cause = failure;
+            while (cause.getCause() != null) {
+                cause = cause.getCause();
+            }
+            System.err.println("The job failed: " + cause.getMessage());
+            System.exit(1);
+        }
     }
 }

@@ -11,7 +11,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from flink import ask, flink_home, standalone_cluster, unused_port
-from serving import CLI
+from serving import CLI, comes_to
 from shop import EVENT_TIME, REWRITES, changes_for_rewrites, counted, export, results_of
 from sourcing import SourceTest
 
@@ -42,9 +42,15 @@ def setUpModule() -> None:
     cluster = unittest.enterModuleContext(standalone_cluster())
 
 
+def try_submit(folder: Path, *options: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(["bash", folder / "submit.sh", cluster, *options], capture_output=True, text=True,
+                          env={**os.environ, "FLINK_HOME": str(flink_home())})
+
+
 def submit(folder: Path) -> str:
-    return subprocess.run(["bash", folder / "submit.sh", cluster, "--wait"], check=True, stdout=subprocess.PIPE,
-                          text=True, env={**os.environ, "FLINK_HOME": str(flink_home())}).stdout.strip()
+    done = try_submit(folder, "--wait")
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
 
 
 def net_rows(results: Path) -> Counter[tuple[object, ...]]:
@@ -82,6 +88,32 @@ class ClusterTest(SourceTest):
                 self.assertTrue(rows)
                 self.assertEqual(net_rows(self.folder / "results" / view), rows)
 
+    def test_a_job_that_goes_on_shows_its_rows_and_restarts(self) -> None:
+        """A watched folder stands in for Kafka, whose connector does not come with Flink."""
+        self.db.execute(f"CREATE SOURCE clicks (page text) FROM KAFKA BROKER '127.0.0.1:{unused_port()}' TOPIC 'c'"
+                        " FORMAT JSON")
+        self.db.execute("CREATE VIEW pages AS SELECT page FROM clicks; CREATE VIEW numbers AS SELECT page::int"
+                        " FROM pages; CREATE VIEW fixed AS SELECT 7")
+        watched = """    'connector' = 'filesystem',
+    'path' = 'topic',
+    'format' = 'json',
+    'source.monitor-interval' = '1 s'"""
+        for name, text in export(self.rows, "flink-cluster").files.items():
+            (self.folder / name).write_text(re.sub(r"    'connector' = 'kafka'.*?(?=\n\);)", watched, text, flags=re.S))
+        (self.folder / "topic").mkdir()
+        (self.folder / "topic/first").write_text('{"page": "3"}\n')
+
+        ending, lasting = try_submit(self.folder).stdout.split()
+        self.addCleanup(ask, cluster, f"jobs/{lasting}?mode=cancel", "PATCH")
+        self.assertEqual(comes_to(lambda: ask(cluster, f"jobs/{ending}")["state"], "FINISHED"), "FINISHED")
+        self.assertEqual(net_rows(self.folder / "results/fixed"), {(7,): 1})
+        self.assertEqual(comes_to(lambda: net_rows(self.folder / "results/numbers"), {(3,): 1}), {(3,): 1})
+
+        (self.folder / "second").write_text('{"page": "home"}\n')
+        (self.folder / "second").rename(self.folder / "topic/second")
+        self.assertTrue(comes_to(lambda: ask(cluster, f"jobs/{lasting}/checkpoints")["counts"]["restored"] > 0, True))
+        self.assertEqual(net_rows(self.folder / "results/numbers"), {(3,): 1})
+
 
 class CommandsTest(unittest.TestCase):
     def setUp(self) -> None:
@@ -97,6 +129,14 @@ class CommandsTest(unittest.TestCase):
         submit(self.folder / "job")
         rows = net_rows(self.folder / "job/results/so_far")
         self.assertEqual(sum(int(str(row[2])) * copies for row, copies in rows.items()), 40)
+        self.assertIn("Move or delete results/", try_submit(self.folder / "job").stderr)
+
+    def test_a_job_that_ends_stops_at_a_failure(self) -> None:
+        self.cli("export", "--dialect", "flink-cluster", "--output", "job", "codes").check_returncode()
+        done = try_submit(self.folder / "job", "--wait")
+        self.assertRegex(done.stderr, "The job failed: .*decimal")
+        self.assertEqual(done.returncode, 1)
+        self.assertEqual(len(ask(cluster, f"jobs/{done.stdout.strip()}/exceptions")["exceptionHistory"]["entries"]), 1)
 
     def test_verify_runs_on_the_cluster(self) -> None:
         done = self.cli("verify", "--on", "flink", "--cluster", cluster, *results_of(EVENT_TIME))

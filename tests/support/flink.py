@@ -36,8 +36,9 @@ def run_on_flink(script: str, folder: Path) -> None:
                    check=True)
 
 
-def ask(address: str, path: str) -> Any:
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://{address}/{path}") as answer:
+def ask(address: str, path: str, method: str = "GET") -> Any:
+    request = urllib.request.Request(f"http://{address}/{path}", method=method)
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
         return json.load(answer)
 
 

@@ -1,4 +1,4 @@
-// Flink SQL: a connector table for each input, a view for each view, and one job that writes the results.
+// Flink SQL: a connector table for each input, a view for each view, and jobs that write the results.
 #include "export/dialects/calcite_rules.h"
 #include "export/dialects/common.h"
 #include "export/dialects/dialects.h"
@@ -36,6 +36,10 @@ std::optional<KafkaTopic> topic_for_flink(const Object& input) {
     return has_finer_times ? std::nullopt : kafka;
 }
 
+std::string statement_set(const std::string& inserts) {
+    return inserts.empty() ? "" : "\nEXECUTE STATEMENT SET BEGIN\n" + inserts + "END;\n";
+}
+
 class FlinkWriter {
 public:
     enum class Purpose : std::uint8_t { Script, Cluster, Trial };
@@ -51,9 +55,9 @@ public:
         if (object.kind() == Kind::Sink) return sink(object);
         if (!object.is<catalog::View>()) return is_input(object) ? input(object) : "";
         std::string view = view_statement(job_, grammar_, object, false);
-        if (purpose_ == Purpose::Trial || !job_.is_result(object)) return view;
-        return view + output(helper(object, "result"), object, grammar_, {},
-                             flink_file_settings("results/" + flink_file_name(object), "debezium-json"));
+        if (std::ranges::any_of(object.dependencies, [&](ObjectId id) { return unbounded_.contains(id); }))
+            unbounded_.insert(object.id);
+        return purpose_ != Purpose::Trial && job_.is_result(object) ? view + result(object) : view;
     }
 
     std::string script(const std::string& settings) {
@@ -62,11 +66,23 @@ public:
                    "For Flink 2, from Tideline. Results are right once the job has caught up, but not at "
                    "every "
                    "moment before. Arithmetic that overflows is an error in Tideline, and is not in Flink.") +
-               "\nSET 'table.local-time-zone' = 'UTC';\n" + settings + definitions +
-               (inserts_.empty() ? "" : "\nEXECUTE STATEMENT SET BEGIN\n" + inserts_ + "END;\n");
+               "\nSET 'table.local-time-zone' = 'UTC';\n" + settings + definitions + jobs();
     }
 
 private:
+    /// Flink publishes a file's rows as soon as their input ends, with no checkpoint. A restart after that
+    /// would write them again, so such files have a job of their own, which fails instead.
+    std::string jobs() const {
+        if (purpose_ != Purpose::Cluster || bounded_inserts_.empty())
+            return statement_set(bounded_inserts_ + inserts_);
+        const auto job = [](std::string_view strategy, const std::string& inserts) {
+            return fmt::format("SET 'restart-strategy.type' = '{}';{}", strategy, statement_set(inserts));
+        };
+        return "\n" + comment("This job ends. If it restarted, it could write a row twice.") +
+               job("disable", bounded_inserts_) +
+               (inserts_.empty() ? "" : "\n" + job("exponential-delay", inserts_));
+    }
+
     std::string helper(const Object& object, std::string_view role) const {
         return grammar_.name(unused_name(fmt::format("{}_{}", object.name.to_string(), role),
                                          [&](const std::string& each) { return job_.has_name(each); }));
@@ -128,8 +144,10 @@ private:
     std::string input(const Object& object) {
         const bool may_read = purpose_ != Purpose::Trial && !has_column_of(object, TypeId::Interval) &&
                               !has_column_of(object, TypeId::Bytea);
-        if (const auto kafka = may_read ? topic_for_flink(object) : std::nullopt)
+        if (const auto kafka = may_read ? topic_for_flink(object) : std::nullopt) {
+            unbounded_.insert(object.id);
             return own_input(object, flink_source_settings(job_, *kafka), !kafka->registry.empty());
+        }
         // A cluster's workers do not have this computer's files.
         if (const auto path =
                 may_read && purpose_ == Purpose::Script ? plain_json_file(object) : std::nullopt)
@@ -146,7 +164,8 @@ private:
     }
 
     std::string output(const std::string& table_name, const Object& read, const Grammar& types,
-                       const std::vector<std::string>& key, const FlinkSettings& settings) {
+                       const std::vector<std::string>& key, const FlinkSettings& settings,
+                       std::string& inserts) const {
         std::vector<std::string> columns;
         std::vector<std::string> values;
         for (const Field& column : read.columns) {
@@ -162,9 +181,17 @@ private:
         keys.reserve(key.size());
         for (const std::string& column : key) keys.push_back(grammar_.name(column));
         if (!keys.empty()) columns.push_back("PRIMARY KEY (" + joined(keys) + ") NOT ENFORCED");
-        inserts_ += fmt::format("    INSERT INTO {} SELECT {} FROM {};\n", table_name, joined(values),
-                                grammar_.relation(read));
+        inserts += fmt::format("    INSERT INTO {} SELECT {} FROM {};\n", table_name, joined(values),
+                               grammar_.relation(read));
         return table(table_name, columns, settings);
+    }
+
+    std::string result(const Object& view) {
+        const bool is_bounded = !unbounded_.contains(view.id);
+        if (!is_bounded && purpose_ == Purpose::Script)
+            job_.caution("its files", "Flink publishes them at checkpoints, which must be turned on.");
+        return output(helper(view, "result"), view, grammar_, {}, flink_result_settings(view, is_bounded),
+                      is_bounded ? bounded_inserts_ : inserts_);
     }
 
     std::string sink(const Object& object) {
@@ -182,7 +209,8 @@ private:
         if (is_avro && (has_column_of(read, TypeId::Timestamp) || has_column_of(read, TypeId::TimestampTz)))
             job_.caution("its timestamps", "Flink's Avro has them in milliseconds.");
         return output(grammar_.relation(object), read, is_avro ? avro_ : grammar_,
-                      is_upsert ? kafka->key : std::vector<std::string>(), flink_sink_settings(*kafka));
+                      is_upsert ? kafka->key : std::vector<std::string>(), flink_sink_settings(*kafka),
+                      inserts_);
     }
 
     Job& job_;
@@ -190,6 +218,8 @@ private:
     const FlinkGrammar grammar_;
     const FlinkAvroGrammar avro_;
     std::vector<Feed> feeds_;
+    std::set<ObjectId> unbounded_;  ///< The Kafka inputs, and the views that read them.
+    std::string bounded_inserts_;   ///< Into the files of the other views.
     std::string inserts_;
 };
 

@@ -64,6 +64,14 @@ FlinkSettings flink_file_settings(const std::string& path, const std::string& fo
     return FlinkSettings{{"connector", "filesystem"}, {"path", path}} + json_settings("format", format);
 }
 
+FlinkSettings flink_result_settings(const Object& view, bool is_bounded) {
+    FlinkSettings settings = flink_file_settings("results/" + flink_file_name(view), "debezium-json");
+    if (is_bounded) return settings;
+    // By default a file would stay hidden for half an hour.
+    return settings + FlinkSettings{{"sink.rolling-policy.rollover-interval", "10 s"},
+                                    {"sink.rolling-policy.check-interval", "5 s"}};
+}
+
 FlinkSettings flink_source_settings(Job& job, const KafkaTopic& kafka) {
     // By default it would count the records of aborted transactions.
     FlinkSettings settings =
