@@ -80,6 +80,7 @@ WHERE `clicks`.`page` NOT LIKE '{{%';
 
 -- materialized view busiest: timeline system, volatility volatile
 -- CAUTION (avg(numeric)): The result may be rounded to 6 decimal places.
+-- CAUTION (its files): Flink publishes them at checkpoints, which must be turned on.
 CREATE VIEW `busiest` AS
 SELECT
     `visits`.`name`,
@@ -97,7 +98,9 @@ CREATE TABLE `busiest_result` (
     'connector' = 'filesystem',
     'path' = 'results/busiest',
     'format' = 'debezium-json',
-    'debezium-json.timestamp-format.standard' = 'ISO-8601'
+    'debezium-json.timestamp-format.standard' = 'ISO-8601',
+    'sink.rolling-policy.rollover-interval' = '10 s',
+    'sink.rolling-policy.check-interval' = '5 s'
 );
 
 -- index busiest_name_idx: timeline system, volatility volatile
@@ -197,8 +200,8 @@ CREATE TABLE `busiest_out` (
 );
 
 EXECUTE STATEMENT SET BEGIN
-    INSERT INTO `busiest_result` SELECT `name`, CAST(`visits` AS BIGINT), CAST(`worth` AS DECIMAL(38, 6)) FROM `busiest`;
     INSERT INTO `numbered_result` SELECT `page`, CAST(`rank` AS BIGINT) FROM `numbered`;
     INSERT INTO `hashed_result` SELECT `md5` FROM `hashed`;
+    INSERT INTO `busiest_result` SELECT `name`, CAST(`visits` AS BIGINT), CAST(`worth` AS DECIMAL(38, 6)) FROM `busiest`;
     INSERT INTO `busiest_out` SELECT `name`, CAST(`visits` AS BIGINT), CAST(`worth` AS DECIMAL(38, 6)) FROM `busiest`;
 END;
