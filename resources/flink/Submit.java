@@ -1,6 +1,9 @@
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
@@ -18,6 +21,8 @@ public final class Submit {
     /** A relative path would mean another folder on each machine. */
     private static final Pattern RELATIVE_PATH =
         Pattern.compile("(?m)^(    'path'|SET 'execution.checkpointing.dir') = '(?![a-z0-9]+:|/)");
+    private static final DateTimeFormatter FOLDER_NAME =
+        DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss.SSSX").withZone(ZoneOffset.UTC);
 
     public static void main(String[] words) throws Exception {
         List<String> arguments = new ArrayList<>(List.of(words));
@@ -34,13 +39,13 @@ public final class Submit {
             System.exit(2);
         }
 
-        if (option < 0 && Files.exists(Path.of("results"))) {
-            System.err.println("Move or delete results/ first. Another job would add the same rows to it again.");
-            System.exit(1);
-        }
+        // In an earlier submission's folder, each row would count twice.
+        String results = "results/" + FOLDER_NAME.format(Instant.now()) + "/";
+        System.err.println("The results go to " + folder + "/" + results);
 
         String prefix = Matcher.quoteReplacement(folder.replace("'", "''") + "/");
-        String script = Files.readString(Path.of("job.sql")).replaceAll("(?m)^--.*\n", "");
+        String script = Files.readString(Path.of("job.sql")).replaceAll("(?m)^--.*\n", "")
+            .replace("\n    'path' = 'results/", "\n    'path' = '" + results);
         Configuration settings = new Configuration();
         settings.setString("execution.target", "remote");
         settings.setString("rest.address", cluster.getHost());

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -47,15 +48,15 @@ def try_submit(folder: Path, *options: str) -> subprocess.CompletedProcess[str]:
                           env={**os.environ, "FLINK_HOME": str(flink_home())})
 
 
-def submit(folder: Path) -> str:
-    done = try_submit(folder, "--wait")
+def submit(folder: Path, *options: str) -> str:
+    done = try_submit(folder, "--wait", *options)
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
 
 
-def net_rows(results: Path) -> Counter[tuple[object, ...]]:
+def net_rows(folder: Path, view: str) -> Counter[tuple[object, ...]]:
     rows: Counter[tuple[object, ...]] = Counter()
-    for part in results.glob("part-*"):
+    for part in folder.glob(f"**/{view}/part-*"):
         for change in (json.loads(line, parse_float=Decimal) for line in part.read_text().splitlines()):
             [row] = counted([(change["after"] or change["before"]).values()])
             rows[row] += 1 if change["after"] else -1
@@ -86,7 +87,7 @@ class ClusterTest(SourceTest):
             with self.subTest(view):
                 rows = counted(self.rows(f"TABLE {view}"))
                 self.assertTrue(rows)
-                self.assertEqual(net_rows(self.folder / "results" / view), rows)
+                self.assertEqual(net_rows(self.folder / "results", view), rows)
 
     def test_a_job_that_goes_on_shows_its_rows_and_restarts(self) -> None:
         """A watched folder stands in for Kafka, whose connector does not come with Flink."""
@@ -106,13 +107,13 @@ class ClusterTest(SourceTest):
         ending, lasting = try_submit(self.folder).stdout.split()
         self.addCleanup(ask, cluster, f"jobs/{lasting}?mode=cancel", "PATCH")
         self.assertEqual(comes_to(lambda: ask(cluster, f"jobs/{ending}")["state"], "FINISHED"), "FINISHED")
-        self.assertEqual(net_rows(self.folder / "results/fixed"), {(7,): 1})
-        self.assertEqual(comes_to(lambda: net_rows(self.folder / "results/numbers"), {(3,): 1}), {(3,): 1})
+        self.assertEqual(net_rows(self.folder / "results", "fixed"), {(7,): 1})
+        self.assertEqual(comes_to(lambda: net_rows(self.folder / "results", "numbers"), {(3,): 1}), {(3,): 1})
 
         (self.folder / "second").write_text('{"page": "home"}\n')
         (self.folder / "second").rename(self.folder / "topic/second")
         self.assertTrue(comes_to(lambda: ask(cluster, f"jobs/{lasting}/checkpoints")["counts"]["restored"] > 0, True))
-        self.assertEqual(net_rows(self.folder / "results/numbers"), {(3,): 1})
+        self.assertEqual(net_rows(self.folder / "results", "numbers"), {(3,): 1})
 
 
 class CommandsTest(unittest.TestCase):
@@ -126,10 +127,13 @@ class CommandsTest(unittest.TestCase):
 
     def test_an_exported_folder_has_the_present_rows(self) -> None:
         self.cli("export", "--dialect", "flink-cluster", "--output", "job", "so_far").check_returncode()
-        submit(self.folder / "job")
-        rows = net_rows(self.folder / "job/results/so_far")
-        self.assertEqual(sum(int(str(row[2])) * copies for row, copies in rows.items()), 40)
-        self.assertIn("Move or delete results/", try_submit(self.folder / "job").stderr)
+        shared = self.folder / "shared"
+        shutil.copytree(self.folder / "job/changes", shared / "changes")
+        for _ in range(2):
+            submit(self.folder / "job", "--folder", f"file://{shared}")
+        first, second = (net_rows(results, "so_far") for results in (shared / "results").iterdir())
+        self.assertEqual(sum(int(str(row[2])) * copies for row, copies in first.items()), 40)
+        self.assertEqual(second, first)
 
     def test_a_job_that_ends_stops_at_a_failure(self) -> None:
         self.cli("export", "--dialect", "flink-cluster", "--output", "job", "codes").check_returncode()

@@ -36,8 +36,11 @@ std::optional<KafkaTopic> topic_for_flink(const Object& input) {
     return has_finer_times ? std::nullopt : kafka;
 }
 
-std::string statement_set(const std::string& inserts) {
-    return inserts.empty() ? "" : "\nEXECUTE STATEMENT SET BEGIN\n" + inserts + "END;\n";
+constexpr std::string_view kCheckpoints = "SET 'execution.checkpointing.interval' = '10 s';\n";
+
+std::string statement_set(std::string_view restart_strategy, const std::string& inserts) {
+    return fmt::format("SET 'restart-strategy.type' = '{}';\nEXECUTE STATEMENT SET BEGIN\n{}END;\n",
+                       restart_strategy, inserts);
 }
 
 class FlinkWriter {
@@ -73,14 +76,17 @@ private:
     /// Flink publishes a file's rows as soon as their input ends, with no checkpoint. A restart after that
     /// would write them again, so such files have a job of their own, which fails instead.
     std::string jobs() const {
-        if (purpose_ != Purpose::Cluster || bounded_inserts_.empty())
-            return statement_set(bounded_inserts_ + inserts_);
-        const auto job = [](std::string_view strategy, const std::string& inserts) {
-            return fmt::format("SET 'restart-strategy.type' = '{}';{}", strategy, statement_set(inserts));
-        };
-        return "\n" + comment("This job ends. If it restarted, it could write a row twice.") +
-               job("disable", bounded_inserts_) +
-               (inserts_.empty() ? "" : "\n" + job("exponential-delay", inserts_));
+        std::string text;
+        if (!bounded_inserts_.empty()) {
+            text += "\n" + comment("This job ends. If it restarted, it could write a row twice.") +
+                    statement_set("disable", bounded_inserts_);
+        }
+        if (!inserts_.empty()) {
+            text += "\n" + comment("This job publishes its files and Kafka transactions at checkpoints.");
+            if (purpose_ == Purpose::Script) text += kCheckpoints;  // A cluster's script starts with them.
+            text += statement_set("exponential-delay", inserts_);
+        }
+        return text;
     }
 
     std::string helper(const Object& object, std::string_view role) const {
@@ -188,8 +194,6 @@ private:
 
     std::string result(const Object& view) {
         const bool is_bounded = !unbounded_.contains(view.id);
-        if (!is_bounded && purpose_ == Purpose::Script)
-            job_.caution("its files", "Flink publishes them at checkpoints, which must be turned on.");
         return output(helper(view, "result"), view, grammar_, {}, flink_result_settings(view, is_bounded),
                       is_bounded ? bounded_inserts_ : inserts_);
     }
@@ -201,9 +205,6 @@ private:
         if (!is_upsert && (!kafka || kafka->envelope != KafkaTopic::Envelope::Debezium))
             throw grammar_.lacks("a sink other than to Kafka, as UPSERT in JSON or as DEBEZIUM");
         caution_about_messages(job_);
-        if (kafka->is_exactly_once && purpose_ == Purpose::Script)
-            job_.caution("exactly_once",
-                         "Flink commits its transactions at checkpoints, which must be turned on.");
         const Object& read = job_.catalog().get(object.dependencies.front());
         const bool is_avro = !kafka->registry.empty();
         if (is_avro && (has_column_of(read, TypeId::Timestamp) || has_column_of(read, TypeId::TimestampTz)))
@@ -233,8 +234,8 @@ std::vector<File> write_flink_cluster(Job& job) {
     std::vector<File> files{
         {"job.sql", FlinkWriter(job, FlinkWriter::Purpose::Cluster)
                         .script("SET 'pipeline.name' = 'tideline';\n"
-                                "SET 'parallelism.default' = '2';\n"
-                                "SET 'execution.checkpointing.interval' = '10 s';\n"
+                                "SET 'parallelism.default' = '2';\n" +
+                                std::string(kCheckpoints) +
                                 "SET 'execution.checkpointing.mode' = 'EXACTLY_ONCE';\n"
                                 "SET 'execution.checkpointing.dir' = 'checkpoints';\n"
                                 "SET 'execution.checkpointing.externalized-checkpoint-retention' = "

@@ -80,7 +80,6 @@ WHERE `clicks`.`page` NOT LIKE '{{%';
 
 -- materialized view busiest: timeline system, volatility volatile
 -- CAUTION (avg(numeric)): The result may be rounded to 6 decimal places.
--- CAUTION (its files): Flink publishes them at checkpoints, which must be turned on.
 CREATE VIEW `busiest` AS
 SELECT
     `visits`.`name`,
@@ -199,9 +198,17 @@ CREATE TABLE `busiest_out` (
     'value.json.timestamp-format.standard' = 'ISO-8601'
 );
 
+-- This job ends. If it restarted, it could write a row twice.
+SET 'restart-strategy.type' = 'disable';
 EXECUTE STATEMENT SET BEGIN
     INSERT INTO `numbered_result` SELECT `page`, CAST(`rank` AS BIGINT) FROM `numbered`;
     INSERT INTO `hashed_result` SELECT `md5` FROM `hashed`;
+END;
+
+-- This job publishes its files and Kafka transactions at checkpoints.
+SET 'execution.checkpointing.interval' = '10 s';
+SET 'restart-strategy.type' = 'exponential-delay';
+EXECUTE STATEMENT SET BEGIN
     INSERT INTO `busiest_result` SELECT `name`, CAST(`visits` AS BIGINT), CAST(`worth` AS DECIMAL(38, 6)) FROM `busiest`;
     INSERT INTO `busiest_out` SELECT `name`, CAST(`visits` AS BIGINT), CAST(`worth` AS DECIMAL(38, 6)) FROM `busiest`;
 END;
